@@ -1,0 +1,32 @@
+# Settings that every target of the project shares.
+
+function(oribi_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:/W4;/utf-8>")
+  else()
+    # Without contraction, a fused kernel rounds exactly as the ops that it replaces, on every processor.
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-ffp-contract=off;-fno-math-errno>")
+    if(ORIBI_WARNINGS_AS_ERRORS)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
+    endif()
+    # GCC 12 sees overlaps in std::string concatenation that are not there (GCC bug 105329).
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+    endif()
+  endif()
+  if(ORIBI_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${ORIBI_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+    target_link_options(${target} PRIVATE -fsanitize=${ORIBI_SANITIZE})
+  endif()
+endfunction()
+
+# One folder's share of the library. A part sees only the headers of the targets that it links, which is what
+# enforces the layering; library/ joins the parts.
+function(oribi_add_part target)
+  add_library(${target} OBJECT ${ARGN})
+  oribi_configure_target(${target})
+endfunction()

@@ -1,0 +1,18 @@
+# All that a backend may use. Modules compile it in, so that they need no link to the core.
+oribi_add_part(oribi_backend_interface
+  backend/device.cpp backend/patterns.cpp backend/program.cpp backend/shared_library.cpp)
+target_include_directories(oribi_backend_interface PUBLIC backend)
+target_link_libraries(oribi_backend_interface PUBLIC ${CMAKE_DL_LIBS})
+
+# The public headers, and the helpers for messages and files that the other folders share.
+add_library(oribi_framework_api INTERFACE)
+target_include_directories(oribi_framework_api INTERFACE include support)
+
+find_package(nlohmann_json 3.10 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp io/*.cpp support/*.cpp)
+oribi_add_part(oribi_framework ${sources})
+target_include_directories(oribi_framework PRIVATE .)
+target_compile_definitions(oribi_framework PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
+target_link_libraries(oribi_framework
+  PUBLIC oribi_framework_api
+  PRIVATE oribi_backend_interface nlohmann_json::nlohmann_json Threads::Threads)

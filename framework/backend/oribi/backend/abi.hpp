@@ -1,0 +1,190 @@
+// What the core and a backend exchange. Plain data and function pointers only, so that a backend can be a module
+// built by another compiler. Any change here or in ops.hpp needs a new abi_version.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#if defined(__CUDACC__)
+#define ORIBI_HOST_DEVICE __host__ __device__
+#else
+#define ORIBI_HOST_DEVICE
+#endif
+
+namespace oribi::backend {
+
+inline constexpr std::uint32_t abi_version = 1;
+inline constexpr int max_rank = 8;
+/// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
+inline constexpr std::int64_t alignment = 256;
+
+enum class Type : std::int32_t { float32, float64, int32, int64, uint8 };
+
+constexpr std::int64_t size_of(Type type) {
+  if (type == Type::uint8) return 1;
+  return type == Type::float32 || type == Type::int32 ? 4 : 8;
+}
+
+/// A dense row-major array inside a buffer; never empty. A reshape is just another operand on the same bytes.
+struct Operand {
+  std::int32_t buffer = -1;
+  Type type = Type::float32;
+  std::int64_t offset = 0;  ///< In bytes.
+  std::int64_t rank = 0;
+  std::array<std::int64_t, max_rank> dims{};
+
+  std::int64_t size() const {
+    std::int64_t count = 1;
+    for (std::int64_t axis = 0; axis < rank; ++axis) count *= dims[axis];
+    return count;
+  }
+  std::int64_t bytes() const { return size() * size_of(type); }
+  std::int64_t last_dim() const { return rank == 0 ? 1 : dims[rank - 1]; }
+};
+
+/// Holds one of the attribute structs of ops.hpp.
+struct Attributes {
+  std::array<std::int64_t, 20> words{};
+
+  template <class T>
+  static Attributes of(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(words) && sizeof(T) % 8 == 0);
+    Attributes packed;
+    std::memcpy(packed.words.data(), &value, sizeof(T));
+    return packed;
+  }
+  template <class T>
+  T as() const {
+    T value;
+    std::memcpy(static_cast<void*>(&value), words.data(), sizeof(T));
+    return value;
+  }
+};
+
+template <class T>
+struct List {
+  const T* items = nullptr;
+  std::int64_t count = 0;
+
+  const T* begin() const { return items; }
+  const T* end() const { return items + count; }
+  const T& operator[](std::int64_t index) const { return items[index]; }
+};
+
+template <class Container>
+List<typename Container::value_type> list_of(const Container& items) {
+  return {items.data(), static_cast<std::int64_t>(items.size())};
+}
+
+struct Node {
+  const char* op = nullptr;     ///< A name from ops.hpp.
+  const char* scope = nullptr;  ///< The layer that it came from, or "".
+  List<Operand> inputs;
+  List<Operand> outputs;
+  Attributes attributes;
+};
+
+/// An internal buffer is written once, whole, by one node, and a backend may fuse it away. An external one (weights,
+/// data, results) outlives the program and may be written in place, so the order of its users matters.
+struct Buffer {
+  std::int64_t bytes = 0;
+  bool external = false;
+};
+
+/// Nodes are in program order. The memory is the caller's and is valid only during `compile`.
+struct Graph {
+  List<Buffer> buffers;
+  List<Node> nodes;
+};
+
+enum class Precision : std::int32_t { fp32, tf32 };
+enum class Cudnn : std::int32_t { automatic, on, off };
+
+struct Options {
+  Precision precision = Precision::fp32;
+  Cudnn cudnn = Cudnn::automatic;
+  std::int32_t threads = 1;
+  bool deterministic = false;  ///< Choose algorithms by rule, never by timing; refuse what cannot repeat its bits.
+  bool deterministic_backward_filter = false;
+  bool deterministic_backward_data = false;
+};
+
+struct KernelInfo {
+  const char* name = nullptr;
+  List<std::int32_t> reads;  ///< Buffer numbers.
+  List<std::int32_t> writes;
+};
+
+/// What the core needs to plan a program's memory. It lives as long as the program.
+struct ProgramInfo {
+  List<KernelInfo> kernels;
+  List<std::int64_t> scratch_bytes;  ///< The backend's own buffers, numbered after the graph's.
+  std::int32_t overlap = 0;          ///< Keep a dead buffer for this many more kernels, so that branches can overlap.
+};
+
+/// Memory is an opaque handle plus an offset, because OpenCL's buffers are not pointers.
+struct Address {
+  void* memory = nullptr;
+  std::int64_t offset = 0;
+};
+
+struct Usage {
+  std::int64_t free_bytes = -1;  ///< Negative where unknown, like the others.
+  std::int64_t total_bytes = -1;
+  double utilization = -1;  ///< The share of recent time in which a kernel ran.
+};
+
+enum class Status : std::int32_t { ok, failed, out_of_memory };
+
+/// Services of the core.
+struct Host {
+  void (*notice)(const char* text) = nullptr;  ///< Tells the user of a choice made for them.
+};
+
+/// Devices, streams, events, programs and recordings are the backend's own objects, seen as `void*`.
+/// Work on one stream runs in order. Every function may be called from any thread.
+struct Table {
+  std::uint32_t version;
+  bool host_memory;             ///< Memory handles are host pointers and all work is done when a call returns.
+  const char* (*last_error)();  ///< Of the calling thread.
+
+  Status (*device_count)(std::int32_t* count);
+  Status (*open)(std::int32_t index, const Host* host, void** device);
+  /// The hardware and the library versions that `options` bring in. The text lasts until the thread's next call.
+  Status (*describe)(void* device, const Options* options, const char** text);
+  Status (*usage)(void* device, Usage* usage);
+
+  /// Pinned memory is host memory that `upload` and `download` reach without waiting.
+  Status (*allocate)(void* device, std::int64_t bytes, bool pinned, void** memory);
+  Status (*release)(void* device, void* memory, bool pinned);
+  /// Host memory that is not pinned is free again when `upload` returns. A download needs a wait before it is read.
+  Status (*upload)(void* device, void* stream, Address to, const void* from, std::int64_t bytes);
+  Status (*download)(void* device, void* stream, void* to, Address from, std::int64_t bytes);
+
+  Status (*create_stream)(void* device, void** stream);
+  Status (*destroy_stream)(void* device, void* stream);
+  Status (*wait_stream)(void* device, void* stream);
+  Status (*create_event)(void* device, void** event);
+  Status (*destroy_event)(void* device, void* event);
+  Status (*record_event)(void* device, void* stream, void* event);
+  /// Makes `stream` wait for the event, or the calling thread if `stream` is null.
+  Status (*wait_event)(void* device, void* stream, void* event);
+
+  /// Fuses nodes into kernels and chooses their algorithms.
+  Status (*compile)(void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info);
+  Status (*destroy_program)(void* device, void* program);
+  /// Launches each kernel. `addresses` has one entry for each buffer, scratch included.
+  Status (*run)(void* device, void* stream, void* program, const Address* addresses);
+  /// Prepares a program for cheap replay at fixed addresses, without running it. Null means "just call run".
+  Status (*record)(void* device, void* stream, void* program, const Address* addresses, void** recording);
+  Status (*replay)(void* device, void* stream, void* recording, std::int64_t times);
+  Status (*destroy_recording)(void* device, void* recording);
+};
+
+/// A module exports one C function of this type. It returns null if it was built for another abi_version.
+using EntryPoint = const Table* (*)(std::uint32_t version);
+inline constexpr const char* entry_point_name = "oribi_backend";
+
+}  // namespace oribi::backend

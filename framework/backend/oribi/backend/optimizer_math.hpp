@@ -1,0 +1,72 @@
+// Keras 3's update rules for one element, shared by host and device kernels.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "oribi/backend/ops.hpp"
+
+namespace oribi::backend {
+
+/// The constants of one step, worked out once and then applied to every element.
+template <class F>
+struct UpdateStep {
+  F rate, decay, momentum, rho, momentum_rest, rho_rest, epsilon;
+  bool nesterov;
+
+  ORIBI_HOST_DEVICE UpdateStep(const Update& update, std::int64_t step, double learning_rate)
+      : rate(static_cast<F>(learning_rate * bias_correction(update, static_cast<double>(step)))),
+        decay(static_cast<F>(learning_rate * update.weight_decay)),
+        momentum(static_cast<F>(update.momentum)),
+        rho(static_cast<F>(update.rho)),
+        momentum_rest(static_cast<F>(1 - update.momentum)),
+        rho_rest(static_cast<F>(1 - update.rho)),
+        epsilon(static_cast<F>(update.epsilon)),
+        nesterov(update.nesterov != 0) {}
+
+  /// `first` and `second` are the weight's slots. For one that the rule does not have, pass a zero and drop it.
+  template <Rule rule>
+  ORIBI_HOST_DEVICE void apply(F gradient, F& weight, F& first, F& second) const {
+    weight -= decay * weight;
+    if constexpr (rule == Rule::sgd) {
+      first = momentum * first - rate * gradient;
+      weight += nesterov ? momentum * first - rate * gradient : first;
+    } else if constexpr (rule == Rule::adam) {
+      first += (gradient - first) * momentum_rest;
+      second += (gradient * gradient - second) * rho_rest;
+      weight -= rate * first / (std::sqrt(second) + epsilon);
+    } else if constexpr (rule == Rule::adadelta) {
+      first = rho * first + rho_rest * gradient * gradient;
+      const F delta = gradient * std::sqrt(second + epsilon) / std::sqrt(first + epsilon);
+      second = rho * second + rho_rest * delta * delta;
+      weight -= rate * delta;
+    } else {
+      first = rho * first + rho_rest * gradient * gradient;
+      second = momentum * second + rate * gradient / std::sqrt(first + epsilon);
+      weight -= second;
+    }
+  }
+
+ private:
+  ORIBI_HOST_DEVICE static double bias_correction(const Update& update, double step) {
+    if (update.rule != Rule::adam) return 1;
+    return std::sqrt(1 - std::pow(update.rho, step)) / (1 - std::pow(update.momentum, step));
+  }
+};
+
+/// Calls `function.template operator()<rule>()`, so that the rule is a constant inside a kernel's loop.
+template <class Function>
+void dispatch_rule(Rule rule, Function&& function) {
+  switch (rule) {
+    case Rule::sgd:
+      return function.template operator()<Rule::sgd>();
+    case Rule::adam:
+      return function.template operator()<Rule::adam>();
+    case Rule::adadelta:
+      return function.template operator()<Rule::adadelta>();
+    case Rule::rmsprop:
+      return function.template operator()<Rule::rmsprop>();
+  }
+}
+
+}  // namespace oribi::backend

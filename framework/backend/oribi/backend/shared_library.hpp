@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace oribi::backend {
+
+/// A library loaded at run time. It is never unloaded: GPU libraries keep threads and exit handlers.
+class SharedLibrary {
+ public:
+  /// Loads the first candidate that loads: a path, or a bare name for the system's search. If none does, throws
+  /// std::runtime_error with the loader's reasons.
+  explicit SharedLibrary(const std::vector<std::string>& candidates);
+
+  /// Sets a function pointer; throws std::runtime_error if the library lacks the symbol.
+  template <class Function>
+  void bind(const char* name, Function*& function) const {
+    function = reinterpret_cast<Function*>(symbol(name));
+  }
+  /// Where it was found.
+  const std::string& path() const { return path_; }
+
+ private:
+  void* symbol(const char* name) const;
+
+  void* handle_ = nullptr;
+  std::string path_;
+};
+
+}  // namespace oribi::backend

@@ -1,0 +1,98 @@
+#include "oribi/backend/program.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace oribi::backend {
+namespace {
+
+std::vector<std::int32_t> buffers_of(const std::vector<Operand>& operands) {
+  std::vector<std::int32_t> buffers;
+  for (const Operand& operand : operands) {
+    if (operand.buffer >= 0) buffers.push_back(operand.buffer);
+  }
+  return buffers;
+}
+
+bool share_a_buffer(const List<Operand>& first, const List<Operand>& second) {
+  return std::find_first_of(first.begin(), first.end(), second.begin(), second.end(),
+                            [](const Operand& a, const Operand& b) { return a.buffer == b.buffer; }) != first.end();
+}
+
+}  // namespace
+
+Program::Program(std::vector<Kernel> kernels, std::vector<std::int64_t> scratch_bytes, std::int32_t overlap)
+    : kernels_(std::move(kernels)), scratch_bytes_(std::move(scratch_bytes)), overlap_(overlap) {
+  buffer_lists_.reserve(2 * kernels_.size());
+  for (const Kernel& kernel : kernels_) {
+    const auto reads = list_of(buffer_lists_.emplace_back(buffers_of(kernel.reads)));
+    const auto writes = list_of(buffer_lists_.emplace_back(buffers_of(kernel.writes)));
+    infos_.push_back({kernel.name.c_str(), reads, writes});
+  }
+}
+
+void Program::run(const Launch& launch) const {
+  for (const Kernel& kernel : kernels_) kernel.run(launch);
+}
+
+ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
+    : graph_(graph),
+      options_(options),
+      readers_(graph.buffers.count),
+      claimed_(graph.nodes.count),
+      kernels_at_(graph.nodes.count) {
+  for (const Node& node : graph.nodes) {
+    for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
+  }
+}
+
+const Node* ProgramBuilder::sole_reader(const Operand& result) const {
+  if (!is_internal(result) || readers(result).size() != 1) return nullptr;
+  const Node* reader = readers(result).front();
+  const bool reads_all = std::any_of(reader->inputs.begin(), reader->inputs.end(), [&](const Operand& input) {
+    return input.buffer == result.buffer && input.size() == result.size();
+  });
+  return reads_all && !is_claimed(*reader) ? reader : nullptr;
+}
+
+bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::vector<const Node*>& group) const {
+  const Node* const last = std::max(&node, &place);
+  for (const Node* other = std::min(&node, &place) + 1; other < last; ++other) {
+    if (std::find(group.begin(), group.end(), other) != group.end()) continue;
+    if (share_a_buffer(other->outputs, node.inputs) || share_a_buffer(other->outputs, node.outputs) ||
+        share_a_buffer(other->inputs, node.outputs)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Operand ProgramBuilder::scratch(Type type, std::int64_t count) {
+  const auto buffer = static_cast<std::int32_t>(graph_.buffers.count + std::ssize(scratch_bytes_));
+  const Operand operand{.buffer = buffer, .type = type, .rank = 1, .dims = {std::max<std::int64_t>(count, 1)}};
+  scratch_bytes_.push_back(operand.bytes());
+  return operand;
+}
+
+void ProgramBuilder::emit(const Node& place, Kernel kernel) {
+  if (*place.scope != '\0') kernel.name = std::string(place.scope) + ": " + kernel.name;
+  kernels_at_[position(place)].push_back(std::move(kernel));
+}
+
+void ProgramBuilder::lower_all(const std::function<void(const Node&)>& lower) {
+  for (const Node& node : graph_.nodes) {
+    if (is_claimed(node)) continue;
+    claim(node);
+    lower(node);
+  }
+}
+
+std::unique_ptr<Program> ProgramBuilder::finish(std::int32_t overlap) {
+  std::vector<Kernel> kernels;
+  for (std::vector<Kernel>& group : kernels_at_) {
+    for (Kernel& kernel : group) kernels.push_back(std::move(kernel));
+  }
+  return std::make_unique<Program>(std::move(kernels), std::move(scratch_bytes_), overlap);
+}
+
+}  // namespace oribi::backend

@@ -1,0 +1,30 @@
+#include "oribi/backend/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <stdexcept>
+
+namespace oribi::backend {
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
+  std::string reasons;
+  for (const std::string& candidate : candidates) {
+    handle_ = dlopen(candidate.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle_ != nullptr) {
+      const link_map* loaded = nullptr;
+      path_ = dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0 ? loaded->l_name : candidate;
+      return;
+    }
+    reasons += (reasons.empty() ? "" : "; ") + std::string(dlerror());
+  }
+  throw std::runtime_error(reasons);
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+  void* address = dlsym(handle_, name);
+  if (address == nullptr) throw std::runtime_error(path_ + " has no function " + name);
+  return address;
+}
+
+}  // namespace oribi::backend

@@ -1,0 +1,46 @@
+// How training reads a Dataset: in place if it is plain tensors, else through worker threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "oribi/dataset.hpp"
+
+namespace oribi::detail {
+
+/// A data set whose samples already lie in tensors, and need no work to be read.
+struct Table {
+  Sample columns;
+  std::vector<std::int64_t> rows;  ///< Sample i is row rows[i]; empty if it is row i.
+};
+
+/// The tensors behind `data`, if it has no transforms or maps. Fills a `cache()` that is still empty.
+std::optional<Table> table_of(const Dataset& data);
+
+/// The number of threads that read `data`: its `prefetch` value or the default.
+int worker_count(const Dataset& data);
+
+/// Reads samples into the caller's buffers on worker threads. Requests are served in the order given, and what is
+/// read never depends on the number of workers. Used from one thread.
+class Loader {
+ public:
+  explicit Loader(Dataset data);
+  Loader(const Loader&) = delete;
+  Loader& operator=(const Loader&) = delete;
+  /// Drops the requests that are left and joins the workers.
+  ~Loader();
+
+  /// Asks for sample `indices[i]` in row i of `into`'s CPU tensors, which may have more rows. A column that `into`
+  /// lacks is dropped. A sample whose shape or type differs from the rows' is an error that names it.
+  void request(std::vector<std::int64_t> indices, const ReadContext& context, Sample into);
+  /// Waits for the oldest request, doing its work here if there are no workers. Rethrows what reading it threw.
+  void wait();
+
+ private:
+  class Workers;
+  std::unique_ptr<Workers> workers_;
+};
+
+}  // namespace oribi::detail

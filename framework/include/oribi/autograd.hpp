@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+/// The gradient of the one-element `loss` by each of `sources`: weights, tensors marked with `set_requires_grad`, or
+/// results computed from them. A source that the loss does not depend on gets zeros. First derivatives only.
+std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources);
+
+/// The same for sum(output * upstream), where `upstream` has the output's shape.
+std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& sources, const Tensor& upstream);
+
+/// The same values, through which no gradient flows.
+Tensor stop_gradient(const Tensor& x);
+
+/// While one exists, its thread records nothing for `gradients`.
+class NoGrad {
+ public:
+  NoGrad();
+  NoGrad(const NoGrad&) = delete;
+  NoGrad& operator=(const NoGrad&) = delete;
+  ~NoGrad();
+
+ private:
+  bool was_recording_;
+};
+
+}  // namespace oribi

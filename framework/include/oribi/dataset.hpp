@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "oribi/random.hpp"
+#include "oribi/tensor.hpp"
+#include "oribi/transform.hpp"
+
+namespace oribi {
+
+/// One example, or a batch of them along a new first axis. The target and the weight may be undefined.
+struct Sample {
+  Tensor x{};
+  Tensor y{};
+  Tensor weight{};
+};
+
+/// Why a sample is being read. All randomness in a data set comes from this and the sample's index.
+struct ReadContext {
+  bool training = false;
+  std::uint64_t seed = 0;
+  std::int64_t epoch = 0;
+};
+
+/// The user's own supply of samples. `get` is called from several threads at once, in any order.
+class DataSource {
+ public:
+  virtual ~DataSource() = default;
+  virtual std::int64_t size() const = 0;
+  virtual Sample get(std::int64_t index, const ReadContext& context) const = 0;
+};
+
+namespace detail {
+struct DatasetImpl;
+}
+
+/// An indexed collection of samples. Each method gives a cheap view and leaves this one as it is.
+class Dataset {
+ public:
+  /// Row i of each tensor is sample i. Throws if their lengths differ.
+  explicit Dataset(const Tensor& x, const Tensor& y = {}, const Tensor& weight = {});
+  explicit Dataset(std::shared_ptr<const DataSource> source);
+
+  std::int64_t size() const;
+  Sample get(std::int64_t index, const ReadContext& context = {}) const;
+  /// Every sample, stacked; without a copy if the data set is plain tensors.
+  Sample tensors() const;
+
+  /// Such as "mnist"; may be empty.
+  const std::string& name() const;
+  /// What labels 0, 1, ... mean; may be empty. `fit` hands them to the model.
+  const std::vector<std::string>& class_names() const;
+  Dataset with_name(std::string name) const;
+  Dataset with_class_names(std::vector<std::string> names) const;
+
+  /// The first `count` samples, or all if there are fewer.
+  Dataset take(std::int64_t count) const;
+  Dataset skip(std::int64_t count) const;
+  Dataset select(std::vector<std::int64_t> indices) const;
+  /// The first floor(size * (1 - share)) samples and the rest, as Keras's validation_split cuts.
+  std::pair<Dataset, Dataset> split(double share) const;
+  /// One fixed random order, for use before `split`. `fit` reshuffles each epoch by itself.
+  Dataset shuffle(std::optional<std::uint64_t> seed = {}) const;
+  /// Applies `function` to each sample as it is read, on worker threads. It is not saved with a model.
+  Dataset map(std::function<Sample(const Sample&)> function) const;
+  /// Applies transforms to each input, in order, after fitting those that need statistics to this data set.
+  /// `fit` keeps their non-random part with the model, which applies it to validation data and in `predict`.
+  Dataset augment(const std::vector<Transform>& transforms) const;
+  /// Keeps what is read in memory. Transforms added by `augment` still run on every read.
+  Dataset cache() const;
+  /// Sets the batch size for iteration, and for `fit` and `evaluate` unless they name their own.
+  Dataset batch(std::int64_t batch_size) const;
+  /// Sets how many threads read ahead; 0 reads on the caller's. By default: the usable cores less one, up to 16.
+  Dataset prefetch(int workers) const;
+
+  /// The fitted transforms that `augment` added.
+  const std::vector<Transform>& transforms() const;
+  std::optional<std::int64_t> batch_size() const;
+
+ private:
+  explicit Dataset(std::shared_ptr<const detail::DatasetImpl> impl) : impl_(std::move(impl)) {}
+  friend struct detail::DatasetImpl;
+
+  std::shared_ptr<const detail::DatasetImpl> impl_;
+};
+
+}  // namespace oribi

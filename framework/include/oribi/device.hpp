@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace oribi {
+
+namespace detail {
+class DeviceState;
+}
+
+struct MemoryStats {
+  std::int64_t bytes_in_use = 0;    ///< Held by tensors and plans.
+  std::int64_t bytes_reserved = 0;  ///< In use, or kept in the pool for reuse.
+  std::int64_t peak_bytes = 0;      ///< The most that was ever in use.
+  std::int64_t allocations = 0;     ///< Requests so far, served from the pool or not.
+};
+
+/// A handle on the CPU or on one GPU.
+class Device {
+ public:
+  /// The CPU.
+  Device();
+  /// "cpu", "cuda", "cuda:N" or "auto". Throws, with the cause, if that device cannot be used.
+  explicit Device(const std::string& name);
+  explicit Device(detail::DeviceState& state) : state_(&state) {}
+
+  /// "cpu" or "cuda:N".
+  const std::string& name() const;
+  bool is_cpu() const;
+  /// One line: the hardware, library versions and precision in use, and why "auto" chose it if it did.
+  std::string description() const;
+  MemoryStats memory() const;
+  /// Waits for the work queued so far. Reading a tensor does this by itself; timing code needs it.
+  void synchronize() const;
+
+  detail::DeviceState& state() const { return *state_; }
+  friend bool operator==(const Device&, const Device&) = default;
+
+ private:
+  detail::DeviceState* state_;
+};
+
+/// Where new layers keep their weights: the `device` setting.
+Device default_device();
+
+}  // namespace oribi

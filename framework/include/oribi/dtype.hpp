@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <type_traits>
+
+namespace oribi {
+
+enum class DType : std::int32_t { float32, float64, int32, int64, uint8 };
+
+/// Bytes in one element.
+std::int64_t size_of(DType dtype);
+bool is_floating(DType dtype);
+std::string to_string(DType dtype);
+std::ostream& operator<<(std::ostream& stream, DType dtype);
+
+namespace detail {
+template <class T>
+constexpr DType dtype_of() {
+  if constexpr (std::is_same_v<T, float>) {
+    return DType::float32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return DType::float64;
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return DType::uint8;
+  } else {
+    static_assert(std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) >= 4,
+                  "a tensor holds float, double, int32_t, int64_t or uint8_t");
+    return sizeof(T) == 4 ? DType::int32 : DType::int64;
+  }
+}
+}  // namespace detail
+
+}  // namespace oribi

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+namespace detail {
+class Replay;
+}
+
+/// A function of tensors, recorded once, optimized, and replayed on demand. Copies share it; call it from one thread
+/// at a time.
+class Graph {
+ public:
+  explicit Graph(std::shared_ptr<detail::Replay> replay) : replay_(std::move(replay)) {}
+
+  /// Runs it on inputs of the traced shapes and types. The results are new tensors, outside autograd.
+  std::vector<Tensor> operator()(const std::vector<Tensor>& inputs = {}) const;
+
+  Device device() const;
+  /// The ops, one a line, after dead code and simplification.
+  std::string to_string() const;
+  /// The names of the kernels that the device runs, after fusion.
+  std::vector<std::string> kernels() const;
+
+ private:
+  std::shared_ptr<detail::Replay> replay_;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Graph& graph);
+
+using TensorFunction = std::function<std::vector<Tensor>(const std::vector<Tensor>&)>;
+
+/// Records what `function` does to stand-ins with the shapes and types of `examples`, without computing anything.
+/// Tensors that it captures on `device`, such as weights, are read and assigned afresh on every replay; all else that
+/// it reads on the host is frozen. Reading a traced value throws.
+Graph trace(const TensorFunction& function, const std::vector<Tensor>& examples = {},
+            const Device& device = default_device());
+
+}  // namespace oribi

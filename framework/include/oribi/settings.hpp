@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "oribi/dtype.hpp"
+
+namespace oribi {
+
+/// The process-wide settings in force.
+struct Settings {
+  std::string device = "auto";     ///< "auto", "cpu", "cuda" or "cuda:N". Existing weights stay where they are.
+  std::string cudnn = "auto";      ///< "on": convolutions run in cuDNN; "off": it is never loaded; "auto": the faster.
+  std::string precision = "fp32";  ///< "tf32" lets a GPU round the inputs of products to 10 mantissa bits.
+  DType floatx = DType::float32;   ///< The type of new weights and of what layers compute.
+  bool deterministic = false;      ///< The same seed, hardware and versions give the same bits.
+  bool deterministic_backward_filter = false;  ///< Only that cuDNN algorithm; `deterministic` implies it.
+  bool deterministic_backward_data = false;    ///< Likewise.
+  int threads = 0;                             ///< CPU compute threads; 0 is every core that the process may use.
+  std::int64_t memory_limit = 0;               ///< Bytes that oribi may hold on the default device; 0 is no limit.
+};
+
+/// Changes to the Settings of the same names; what is left out stays as it is.
+struct SettingChanges {
+  std::optional<std::string> device{};
+  std::optional<std::string> cudnn{};
+  std::optional<std::string> precision{};
+  std::optional<DType> floatx{};
+  std::optional<bool> deterministic{};
+  std::optional<bool> deterministic_backward_filter{};
+  std::optional<bool> deterministic_backward_data{};
+  std::optional<int> threads{};
+  std::optional<std::int64_t> memory_limit{};
+};
+
+Settings settings();
+
+/// `configure({.device = "cuda", .precision = "tf32"})`. A bad value or a missing device throws and changes nothing.
+void configure(const SettingChanges& changes);
+
+/// Such as "0.1.0".
+std::string version();
+
+}  // namespace oribi

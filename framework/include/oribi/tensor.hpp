@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "oribi/device.hpp"
+#include "oribi/dtype.hpp"
+#include "oribi/shape.hpp"
+
+namespace oribi {
+
+namespace detail {
+struct TensorImpl;
+}
+
+/// A dense row-major array. Copies are cheap handles on the same values. Tensors start on the CPU; an op runs on the
+/// GPU if one of its inputs is there, and reading a value brings it back.
+class Tensor {
+ public:
+  /// No tensor at all: `defined()` is false.
+  Tensor() = default;
+  /// `Tensor({2, 2}, {1, 2, 3, 4})`.
+  Tensor(const Shape& shape, std::initializer_list<double> values, DType dtype = DType::float32);
+  /// Copies the values and keeps their type.
+  template <class T>
+  Tensor(const Shape& shape, const std::vector<T>& values)
+      : Tensor(copy_of(shape, detail::dtype_of<T>(), values.data(), values.size())) {}
+  explicit Tensor(std::shared_ptr<detail::TensorImpl> impl) : impl_(std::move(impl)) {}
+
+  bool defined() const { return impl_ != nullptr; }
+  const Shape& shape() const;
+  int rank() const { return shape().rank(); }
+  std::int64_t size() const { return shape().size(); }
+  DType dtype() const;
+  std::int64_t byte_size() const { return size() * size_of(dtype()); }
+  Device device() const;
+
+  /// The only value of a one-element tensor.
+  double item() const;
+  double at(const std::vector<std::int64_t>& index) const;
+  /// Every value, in row-major order.
+  std::vector<double> values() const;
+  std::string to_string() const;
+
+  /// The memory of a tensor on the CPU. T must be its type.
+  template <class T>
+  T* data() const {
+    return static_cast<T*>(checked_data(detail::dtype_of<T>()));
+  }
+  void* raw_data() const { return checked_data(dtype()); }
+
+  /// Entry `index` of the first axis, sharing this tensor's memory.
+  Tensor operator[](std::int64_t index) const;
+  /// Entries [begin, end) of the first axis, sharing this tensor's memory.
+  Tensor rows(std::int64_t begin, std::int64_t end) const;
+  /// This tensor if it is already there, else a copy. Gradients flow back through it.
+  Tensor to(const Device& device) const;
+  /// The same values in memory of their own, outside autograd.
+  Tensor clone() const;
+  /// Overwrites the values, for every handle on them. `source` has this shape and any type and device.
+  void assign(const Tensor& source) const;
+
+  /// Whether ops on this tensor are recorded for `gradients`.
+  bool requires_grad() const;
+  /// Makes a floating-point tensor one to differentiate by, or stops that. Returns it.
+  Tensor set_requires_grad(bool required = true) const;
+
+  const std::shared_ptr<detail::TensorImpl>& impl() const;
+
+ private:
+  static Tensor copy_of(const Shape& shape, DType dtype, const void* values, std::size_t count);
+  void* checked_data(DType expected) const;
+
+  std::shared_ptr<detail::TensorImpl> impl_;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+
+/// Uninitialized values, to be written through `data` or `assign`.
+Tensor empty(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+Tensor full(const Shape& shape, double value, DType dtype = DType::float32, const Device& device = {});
+Tensor zeros(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+Tensor ones(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+/// 0, 1, ..., count - 1.
+Tensor arange(std::int64_t count, DType dtype = DType::int32, const Device& device = {});
+
+}  // namespace oribi

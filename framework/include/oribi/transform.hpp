@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "oribi/config.hpp"
+#include "oribi/random.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+class Dataset;
+
+/// What a Transform does. Instances are immutable, because worker threads share them.
+class TransformRule {
+ public:
+  virtual ~TransformRule() = default;
+
+  /// The name under which it is saved and registered.
+  virtual std::string name() const = 0;
+  /// Changes one sample's input, on the CPU, without touching `x`'s memory. `random` is null outside training.
+  virtual Tensor apply(const Tensor& x, Random* random) const = 0;
+  /// False if `apply` returns x as it is outside training; such a rule is not saved with a model.
+  virtual bool is_preprocessing() const = 0;
+  /// A rule that has learned its statistics from `samples`, or null if this one needs none or has them.
+  virtual std::shared_ptr<const TransformRule> fit(const Dataset& /*samples*/) const { return nullptr; }
+
+  virtual Config config() const { return Config::object(); }
+  /// What `fit` learned.
+  virtual std::map<std::string, Tensor> statistics() const { return {}; }
+};
+
+/// A step of augmentation or preprocessing, for `Dataset::augment`.
+class Transform {
+ public:
+  explicit Transform(std::shared_ptr<const TransformRule> rule) : rule_(std::move(rule)) {}
+
+  const TransformRule& rule() const { return *rule_; }
+
+ private:
+  std::shared_ptr<const TransformRule> rule_;
+};
+
+using TransformFactory = std::function<Transform(const Config&, const std::map<std::string, Tensor>& statistics)>;
+
+/// Lets `load_model` rebuild the user's own preprocessing from its name, config and statistics.
+void register_transform(const std::string& name, TransformFactory factory);
+
+}  // namespace oribi

@@ -1,0 +1,39 @@
+// Reading and writing files, with errors that name the path and the system's reason.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace oribi::detail {
+
+/// The whole of a regular file or a pipe.
+std::string read_file(const std::filesystem::path& path);
+
+/// Writes a temporary file beside `path`, and on `commit` flushes it to disk and renames it. Until then, and after
+/// any failure, `path` stays as it was.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail_to_write() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+  std::FILE* file_ = nullptr;
+};
+
+/// Through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace oribi::detail

@@ -1,0 +1,65 @@
+// Building messages, the same way in every locale.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "oribi/dtype.hpp"
+#include "oribi/error.hpp"
+#include "oribi/shape.hpp"
+
+namespace oribi::detail {
+
+/// The shortest text that reads back as the same value.
+std::string number_text(double value);
+std::string number_text(float value);
+std::string fixed_text(double value, int decimals);
+/// Such as "1.5 GiB".
+std::string bytes_text(std::int64_t bytes);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+template <class T>
+void append_text(std::string& out, const T& part) {
+  if constexpr (std::is_same_v<T, char>) {
+    out += part;
+  } else if constexpr (std::is_integral_v<T>) {
+    out += std::to_string(part);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    out += number_text(part);
+  } else if constexpr (std::is_same_v<T, Shape>) {
+    out += part.to_string();
+  } else if constexpr (std::is_same_v<T, Size2D>) {
+    out += std::to_string(part.height) + "x" + std::to_string(part.width);
+  } else if constexpr (std::is_same_v<T, DType>) {
+    out += to_string(part);
+  } else {
+    out += std::string_view(part);
+  }
+}
+
+/// Joins strings, numbers, shapes and types.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::string out;
+  (append_text(out, parts), ...);
+  return out;
+}
+
+template <class... Parts>
+[[noreturn]] void fail(const Parts&... parts) {
+  throw Error(text(parts...));
+}
+
+/// Throws unless `value` is one of `choices`, which the message lists. `what` is such as "padding".
+void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices);
+
+/// Called in a catch block: throws the oribi error in flight again, with `context` before its message.
+[[noreturn]] void rethrow_with_context(const std::string& context);
+
+/// Passes a line to the user's notice handler.
+void notice(const std::string& line);
+
+}  // namespace oribi::detail

@@ -1,0 +1,25 @@
+find_package(doctest 2.4 REQUIRED)
+
+add_library(oribi_test_support OBJECT support/main.cpp support/testing.cpp)
+oribi_configure_target(oribi_test_support)
+target_include_directories(oribi_test_support PUBLIC .)
+target_compile_definitions(oribi_test_support
+  PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
+  PRIVATE ORIBI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(oribi_test_support PUBLIC oribi::oribi oribi_framework_api doctest::doctest)
+
+# Makes the program NAME_test, and the CTest entry NAME, from the sources in the folder NAME.
+function(oribi_add_test_program name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_test ${sources})
+  oribi_configure_target(${name}_test)
+  target_link_libraries(${name}_test PRIVATE oribi_test_support)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ORIBI_TEST_DEVICE=cpu TIMEOUT 600)
+endfunction()
+
+# Runs a test program on the GPU too. CTest reports it as skipped where there is none.
+function(oribi_test_on_gpu name)
+  add_test(NAME ${name}_cuda COMMAND ${name}_test)
+  set_tests_properties(${name}_cuda PROPERTIES ENVIRONMENT ORIBI_TEST_DEVICE=cuda SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
