@@ -22,6 +22,9 @@ std::optional<Table> table_of(const Dataset& data);
 /// The number of threads that read `data`: its `prefetch` value or the default.
 int worker_count(const Dataset& data);
 
+/// Uninitialized CPU tensors with room for `rows` samples like this one.
+Sample empty_batch(const Sample& like, std::int64_t rows);
+
 /// Reads samples into the caller's buffers on worker threads. Requests are served in the order given, and what is
 /// read never depends on the number of workers. Used from one thread.
 class Loader {
@@ -34,8 +37,9 @@ class Loader {
 
   /// Asks for sample `indices[i]` in row i of `into`'s CPU tensors, which may have more rows. A column that `into`
   /// lacks is dropped. A sample whose shape or type differs from the rows' is an error that names it.
-  void request(std::vector<std::int64_t> indices, const ReadContext& context, Sample into);
-  /// Waits for the oldest request, doing its work here if there are no workers. Rethrows what reading it threw.
+  void request(std::vector<std::int64_t> indices, const ReadContext& context, const Sample& into);
+  /// Waits for the oldest request, doing its work here if there are no workers. Rethrows what its first failing sample
+  /// threw; later requests are still served.
   void wait();
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,12 +39,39 @@ class DataSource {
 
 namespace detail {
 struct DatasetImpl;
-}
+class Pass;
+}  // namespace detail
+
+/// Walks once through a data set: by batches, read ahead on worker threads, if it has a batch size, else by samples.
+class SampleIterator {
+ public:
+  using value_type = Sample;
+  using difference_type = std::ptrdiff_t;
+
+  explicit SampleIterator(std::shared_ptr<detail::Pass> pass) : pass_(std::move(pass)) {}
+
+  const Sample& operator*() const;
+  const Sample* operator->() const { return &**this; }
+  SampleIterator& operator++();
+  void operator++(int) { ++*this; }
+  bool operator==(std::default_sentinel_t /*end*/) const;
+
+ private:
+  std::shared_ptr<detail::Pass> pass_;
+};
+
+struct EpochOptions {
+  bool shuffle = true;
+  bool training = true;                 ///< Whether random transforms run.
+  std::optional<std::uint64_t> seed{};  ///< By default, the next that `set_random_seed` determines.
+};
+
+class Epoch;
 
 /// An indexed collection of samples. Each method gives a cheap view and leaves this one as it is.
 class Dataset {
  public:
-  /// Row i of each tensor is sample i. Throws if their lengths differ.
+  /// Row i of each tensor is sample i. Tensors on a GPU are copied to the CPU. Throws if their lengths differ.
   explicit Dataset(const Tensor& x, const Tensor& y = {}, const Tensor& weight = {});
   explicit Dataset(std::shared_ptr<const DataSource> source);
 
@@ -72,7 +100,8 @@ class Dataset {
   /// Applies transforms to each input, in order, after fitting those that need statistics to this data set.
   /// `fit` keeps their non-random part with the model, which applies it to validation data and in `predict`.
   Dataset augment(const std::vector<Transform>& transforms) const;
-  /// Keeps what is read in memory. Transforms added by `augment` still run on every read.
+  /// Keeps samples in memory, as read outside training. Transforms added by `augment`, and maps after them, still run
+  /// on every read.
   Dataset cache() const;
   /// Sets the batch size for iteration, and for `fit` and `evaluate` unless they name their own.
   Dataset batch(std::int64_t batch_size) const;
@@ -83,11 +112,31 @@ class Dataset {
   const std::vector<Transform>& transforms() const;
   std::optional<std::int64_t> batch_size() const;
 
+  /// `for (const Sample& batch : data.batch(32))` goes in order and outside training. The last batch may be short.
+  SampleIterator begin() const;
+  static std::default_sentinel_t end() { return {}; }
+  /// One pass of the user's own training loop: `for (const Sample& batch : data.batch(32).epoch(number))`.
+  Epoch epoch(std::int64_t number, const EpochOptions& options = {}) const;
+
  private:
   explicit Dataset(std::shared_ptr<const detail::DatasetImpl> impl) : impl_(std::move(impl)) {}
   friend struct detail::DatasetImpl;
 
   std::shared_ptr<const detail::DatasetImpl> impl_;
+};
+
+/// A data set in one epoch's order and with its randomness, for a range-based `for`.
+class Epoch {
+ public:
+  SampleIterator begin() const;
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class Dataset;
+  Epoch(Dataset data, const ReadContext& context) : data_(std::move(data)), context_(context) {}
+
+  Dataset data_;
+  ReadContext context_;
 };
 
 }  // namespace oribi

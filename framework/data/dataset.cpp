@@ -1,0 +1,152 @@
+#include "oribi/dataset.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/views.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::DatasetImpl;
+
+constexpr int most_default_workers = 16;
+constexpr int most_workers = 1024;
+
+template <class Field, class Value>
+Dataset with_field(const Dataset& data, Field DatasetImpl::* field, Value value) {
+  DatasetImpl changed = DatasetImpl::of(data);
+  changed.*field = std::move(value);
+  return DatasetImpl::make(std::move(changed));
+}
+
+void check_sample_index(const char* method, std::int64_t index, std::int64_t size) {
+  if (index < 0 || index >= size) {
+    detail::fail("Dataset::", method, ": there is no sample ", index, " among ", size, " samples");
+  }
+}
+
+std::int64_t clamped_count(const char* method, std::int64_t count, std::int64_t size) {
+  if (count < 0) detail::fail("Dataset::", method, ": the count must not be negative, but is ", count);
+  return std::min(count, size);
+}
+
+/// For reading while the caller only waits, which leaves its core free too.
+int bulk_worker_count(const Dataset& data) {
+  return DatasetImpl::of(data).workers.value_or(std::min(detail::usable_cores(), most_default_workers));
+}
+
+}  // namespace
+
+Dataset::Dataset(const Tensor& x, const Tensor& y, const Tensor& weight)
+    : Dataset(DatasetImpl::make({.view = detail::table_view({.x = x, .y = y, .weight = weight})})) {}
+
+Dataset::Dataset(std::shared_ptr<const DataSource> source)
+    : Dataset(DatasetImpl::make({.view = detail::source_view(std::move(source))})) {}
+
+std::int64_t Dataset::size() const { return impl_->view->size(); }
+
+Sample Dataset::get(std::int64_t index, const ReadContext& context) const {
+  check_sample_index("get", index, size());
+  return impl_->view->get(index, context);
+}
+
+Sample Dataset::tensors() const {
+  const std::optional<detail::Table> table = detail::table_of(*this);
+  if (table && table->rows.empty()) return table->columns;
+  return detail::stack_samples(prefetch(bulk_worker_count(*this)));
+}
+
+const std::string& Dataset::name() const { return impl_->name; }
+const std::vector<std::string>& Dataset::class_names() const { return impl_->class_names; }
+const std::vector<Transform>& Dataset::transforms() const { return impl_->transforms; }
+std::optional<std::int64_t> Dataset::batch_size() const { return impl_->batch_size; }
+
+Dataset Dataset::with_name(std::string name) const { return with_field(*this, &DatasetImpl::name, std::move(name)); }
+
+Dataset Dataset::with_class_names(std::vector<std::string> names) const {
+  return with_field(*this, &DatasetImpl::class_names, std::move(names));
+}
+
+Dataset Dataset::take(std::int64_t count) const {
+  return select(detail::index_range(0, clamped_count("take", count, size())));
+}
+
+Dataset Dataset::skip(std::int64_t count) const {
+  return select(detail::index_range(clamped_count("skip", count, size()), size()));
+}
+
+Dataset Dataset::select(std::vector<std::int64_t> indices) const {
+  const std::int64_t count = size();
+  for (const std::int64_t index : indices) check_sample_index("select", index, count);
+  return with_field(*this, &DatasetImpl::view, detail::selection_view(impl_->view, std::move(indices)));
+}
+
+std::pair<Dataset, Dataset> Dataset::split(double share) const {
+  if (std::isnan(share) || share <= 0 || share >= 1) {
+    detail::fail("Dataset::split: the share must lie between 0 and 1, but is ", share);
+  }
+  const auto first = static_cast<std::int64_t>(std::floor(static_cast<double>(size()) * (1 - share)));
+  if (first == 0 || first == size()) {
+    detail::fail("Dataset::split: a share of ", share, " of ", size(), " samples leaves one part empty");
+  }
+  return {take(first), skip(first)};
+}
+
+Dataset Dataset::shuffle(std::optional<std::uint64_t> seed) const {
+  return select((seed ? Random(*seed) : Random()).permutation(size()));
+}
+
+Dataset Dataset::map(std::function<Sample(const Sample&)> function) const {
+  if (!function) detail::fail("Dataset::map: the function is empty");
+  return with_field(*this, &DatasetImpl::view, detail::map_view(impl_->view, std::move(function)));
+}
+
+Dataset Dataset::augment(const std::vector<Transform>& transforms) const {
+  DatasetImpl result = *impl_;
+  for (const Transform& transform : transforms) {
+    const auto fitted = transform.rule().fit(DatasetImpl::make(result).prefetch(bulk_worker_count(*this)));
+    const Transform ready = fitted ? Transform(fitted) : transform;
+    result.view = detail::transform_view(result.view, ready, result.transforms.size());
+    result.transforms.push_back(ready);
+  }
+  return DatasetImpl::make(std::move(result));
+}
+
+Dataset Dataset::cache() const { return with_field(*this, &DatasetImpl::view, detail::cache_view(impl_->view)); }
+
+Dataset Dataset::batch(std::int64_t batch_size) const {
+  if (batch_size < 1) detail::fail("Dataset::batch: the batch size must be at least 1, but is ", batch_size);
+  return with_field(*this, &DatasetImpl::batch_size, batch_size);
+}
+
+Dataset Dataset::prefetch(int workers) const {
+  if (workers < 0 || workers > most_workers) {
+    detail::fail("Dataset::prefetch: the number of workers must be from 0 to ", most_workers, ", but is ", workers);
+  }
+  return with_field(*this, &DatasetImpl::workers, workers);
+}
+
+namespace detail {
+
+std::optional<Table> table_of(const Dataset& data) {
+  return DatasetImpl::of(data).view->table(bulk_worker_count(data));
+}
+
+int worker_count(const Dataset& data) {
+  return DatasetImpl::of(data).workers.value_or(std::clamp(usable_cores() - 1, 0, most_default_workers));
+}
+
+Sample stack_samples(const Dataset& data) {
+  if (data.size() == 0) fail("cannot stack the samples of an empty data set");
+  Sample all = empty_batch(data.get(0), data.size());
+  Loader loader(data);
+  loader.request(index_range(0, data.size()), {}, all);
+  loader.wait();
+  return all;
+}
+
+}  // namespace detail
+}  // namespace oribi

@@ -1,0 +1,61 @@
+#include "data/preprocessing.hpp"
+
+#include <mutex>
+#include <utility>
+
+#include "core/builtins.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi {
+namespace {
+
+class TransformRegistry {
+ public:
+  static TransformRegistry& instance() {
+    static TransformRegistry registry;
+    return registry;
+  }
+
+  void add(const std::string& name, TransformFactory factory) {
+    const std::scoped_lock lock(mutex_);
+    factories_[name] = std::move(factory);
+  }
+
+  TransformFactory find(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = factories_.find(name);
+    if (found == factories_.end()) {
+      detail::fail("unknown transform \"", name, "\": call register_transform for it before loading the model");
+    }
+    return found->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, TransformFactory> factories_;
+};
+
+}  // namespace
+
+void register_transform(const std::string& name, TransformFactory factory) {
+  if (name.empty()) detail::fail("register_transform: the name is empty");
+  if (!factory) detail::fail("register_transform: the factory for \"", name, "\" is empty");
+  TransformRegistry::instance().add(name, std::move(factory));
+}
+
+namespace detail {
+
+std::vector<Transform> preprocessing_of(const Dataset& data) {
+  std::vector<Transform> kept = data.transforms();
+  std::erase_if(kept, [](const Transform& transform) { return !transform.rule().is_preprocessing(); });
+  return kept;
+}
+
+Transform make_transform(const std::string& name, const Config& config,
+                         const std::map<std::string, Tensor>& statistics) {
+  ensure_builtins();
+  return TransformRegistry::instance().find(name)(config, statistics);
+}
+
+}  // namespace detail
+}  // namespace oribi
