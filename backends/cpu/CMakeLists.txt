@@ -1,0 +1,19 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(OpenBLAS QUIET NO_MODULE)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+oribi_add_part(oribi_cpu ${sources})
+target_include_directories(oribi_cpu PUBLIC include)
+target_link_libraries(oribi_cpu PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads)
+if(NOT MSVC)
+  # Kernels run with floating-point traps masked. Saying so lets loops with a condition vectorize; no value changes.
+  target_compile_options(oribi_cpu PRIVATE -fno-trapping-math)
+endif()
+
+if(OpenBLAS_FOUND)
+  target_compile_definitions(oribi_cpu PRIVATE ORIBI_HAS_OPENBLAS)
+  target_include_directories(oribi_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  target_link_libraries(oribi_cpu PRIVATE ${OpenBLAS_LIBRARIES})
+else()
+  message(WARNING "OpenBLAS was not found, so the CPU backend multiplies with Eigen, which is several times slower.")
+endif()

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <cmath>
+
+#include "epilogue.hpp"
+#include "lowering.hpp"
+#include "oribi/backend/dispatch.hpp"
+#include "processor.hpp"
+#include "sums.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+/// Two sums for each channel, over all the rows of an array.
+class ChannelSums {
+ public:
+  ChannelSums(ProgramBuilder& builder, const Operand& x)
+      : channels_(x.last_dim()),
+        rows_(x.size() / channels_),
+        chunks_(chunk_count(rows_, channels_)),
+        stride_(round_up(2 * channels_, 16)),
+        threads_(threads_of(builder)),
+        partials_(builder.scratch(Type::float64, chunks_ * stride_)) {}
+
+  const Operand& scratch() const { return partials_; }
+
+  /// `terms(flat position, channel)` gives a pair to add. Returns every first sum, followed by every second.
+  template <class Terms>
+  const double* run(const Launch& launch, const Terms& terms) const {
+    auto* const partials = launch.data<double>(partials_);
+    threads_.run(chunks_, [&](Index chunk, Index /*slot*/) {
+      double* const sums = partials + chunk * stride_;
+      std::fill_n(sums, stride_, 0.0);
+      vectorized([terms, sums, channels = channels_, rows = Range{0, rows_}.part(chunk, chunks_)] {
+        for (Index row = rows.begin; row < rows.end; ++row) {
+          for (Index c = 0; c < channels; ++c) {
+            const auto [first, second] = terms(row * channels + c, c);
+            sums[c] += first;
+            sums[channels + c] += second;
+          }
+        }
+      });
+    });
+    fold_rows(partials, chunks_, stride_);
+    return partials;
+  }
+
+ private:
+  Index channels_, rows_, chunks_, stride_;
+  Threads threads_;
+  Operand partials_;
+};
+
+struct TwoTerms {
+  double first, second;
+};
+
+/// Stores `value(flat position, channel)` everywhere in the output, and applies the epilogue.
+template <class F, class Value>
+void map_channels(const Threads& threads, const Operand& x, const FusedOutput<F>& y, const Value& value) {
+  const Index channels = x.last_dim();
+  threads.split(x.size() / channels, grain_for(channels), [&](Range rows) {
+    vectorized([value, rows, channels, to = y.data()] {
+      for (Index row = rows.begin; row < rows.end; ++row) {
+        for (Index c = 0; c < channels; ++c) to[row * channels + c] = value(row * channels + c, c);
+      }
+    });
+    y.finish({rows.begin * channels, rows.end * channels});
+  });
+}
+
+double inverse_deviation(double variance, const BatchNorm& norm) { return 1 / std::sqrt(variance + norm.epsilon); }
+
+std::vector<Operand> inputs_of(const Node& node) { return {node.inputs.begin(), node.inputs.end()}; }
+
+}  // namespace
+
+void lower_moments(ProgramBuilder& builder, const Node& node) {
+  const Operand x = node.inputs[0];
+  const ChannelSums sums(builder, x);
+  const auto run = [=, mean = node.outputs[0], variance = node.outputs[1]](const Launch& launch) {
+    dispatch_float(x.type, [&]<class F>() {
+      // Measuring from the first row keeps a large mean from cancelling the variance.
+      const F* const values = launch.data<F>(x);
+      const double* const totals = sums.run(launch, [values](Index at, Index c) {
+        const double shifted = static_cast<double>(values[at]) - values[c];
+        return TwoTerms{shifted, shifted * shifted};
+      });
+      const Index channels = x.last_dim();
+      const double rows = static_cast<double>(x.size()) / static_cast<double>(channels);
+      for (Index c = 0; c < channels; ++c) {
+        const double shift = totals[c] / rows;
+        launch.data<F>(mean)[c] = static_cast<F>(values[c] + shift);
+        launch.data<F>(variance)[c] = static_cast<F>(std::max(totals[channels + c] / rows - shift * shift, 0.0));
+      }
+    });
+  };
+  emit(builder, node, run, {sums.scratch()});
+}
+
+void lower_batch_norm(ProgramBuilder& builder, const Node& node) {
+  const Operand x = node.inputs[0];
+  const Operand scales = builder.scratch(x.type, x.last_dim());
+  const auto norm = node.attributes.as<BatchNorm>();
+  const Fusion fusion = fuse_epilogue(builder, node);
+  const auto run = [=, in = inputs_of(node), epilogue = fusion.epilogue,
+                    threads = threads_of(builder)](const Launch& launch) {
+    dispatch_float(x.type, [&]<class F>() {
+      const F* const values = launch.data<F>(x);
+      const F* const mean = launch.data<F>(in[1]);
+      const F* const variance = launch.data<F>(in[2]);
+      const F* const gamma = launch.data<F>(in[3]);
+      const F* const beta = launch.data<F>(in[4]);
+      F* const scale = launch.data<F>(scales);
+      for (Index c = 0; c < x.last_dim(); ++c)
+        scale[c] = static_cast<F>(gamma[c] * inverse_deviation(variance[c], norm));
+      map_channels(threads, x, FusedOutput<F>(epilogue, launch),
+                   [=](Index at, Index c) { return (values[at] - mean[c]) * scale[c] + beta[c]; });
+    });
+  };
+  emit(builder, node, fusion, run, {scales});
+}
+
+void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
+  const Operand x = node.inputs[1];
+  const ChannelSums sums(builder, x);
+  const auto norm = node.attributes.as<BatchNorm>();
+  const auto run = [=, in = inputs_of(node), dgamma = node.outputs[0], dbeta = node.outputs[1]](const Launch& launch) {
+    dispatch_float(x.type, [&]<class F>() {
+      const F* const dy = launch.data<F>(in[0]);
+      const F* const values = launch.data<F>(x);
+      const F* const mean = launch.data<F>(in[2]);
+      const F* const variance = launch.data<F>(in[3]);
+      const double* const totals = sums.run(launch, [=](Index at, Index c) {
+        return TwoTerms{static_cast<double>(dy[at]) * (values[at] - mean[c]), dy[at]};
+      });
+      for (Index c = 0; c < x.last_dim(); ++c) {
+        launch.data<F>(dgamma)[c] = static_cast<F>(totals[c] * inverse_deviation(variance[c], norm));
+        launch.data<F>(dbeta)[c] = static_cast<F>(totals[x.last_dim() + c]);
+      }
+    });
+  };
+  emit(builder, node, run, {sums.scratch()});
+}
+
+void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node) {
+  const Operand x = node.inputs[1];
+  const Index channels = x.last_dim();
+  const double per_row = static_cast<double>(channels) / static_cast<double>(x.size());
+  const Operand factors = builder.scratch(x.type, 3 * channels);
+  const auto norm = node.attributes.as<BatchNorm>();
+  const Fusion fusion = fuse_epilogue(builder, node);
+  const auto run = [=, in = inputs_of(node), epilogue = fusion.epilogue,
+                    threads = threads_of(builder)](const Launch& launch) {
+    dispatch_float(x.type, [&]<class F>() {
+      const F* const dy = launch.data<F>(in[0]);
+      const F* const values = launch.data<F>(x);
+      const F* const mean = launch.data<F>(in[2]);
+      F* const scale = launch.data<F>(factors);
+      F* const slope = scale + channels;
+      F* const offset = slope + channels;
+      for (Index c = 0; c < channels; ++c) {
+        const double r = inverse_deviation(launch.data<F>(in[3])[c], norm);
+        scale[c] = static_cast<F>(launch.data<F>(in[4])[c] * r);
+        slope[c] = static_cast<F>(launch.data<F>(in[5])[c] * r * per_row);
+        offset[c] = static_cast<F>(launch.data<F>(in[6])[c] * per_row);
+      }
+      const FusedOutput<F> dx(epilogue, launch);
+      if (norm.batch_statistics == 0) {
+        map_channels(threads, x, dx, [=](Index at, Index c) { return scale[c] * dy[at]; });
+      } else {
+        map_channels(threads, x, dx, [=](Index at, Index c) {
+          return scale[c] * (dy[at] - (offset[c] + (values[at] - mean[c]) * slope[c]));
+        });
+      }
+    });
+  };
+  emit(builder, node, fusion, run, {factors});
+}
+
+}  // namespace oribi::cpu

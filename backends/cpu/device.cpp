@@ -1,0 +1,118 @@
+#include "oribi/backend/device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <new>
+
+#include "gemm.hpp"
+#include "lowering.hpp"
+#include "oribi/cpu/table.hpp"
+#include "processor.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+struct OpEntry {
+  std::string_view op;
+  Lowering* lower;
+  Lowering* lower_float64 = nullptr;  ///< Where float64 has a kernel of its own.
+};
+
+constexpr auto op_entries = std::to_array<OpEntry>({
+    {op_cast, lower_cast},
+    {op_affine, lower_affine},
+    {op_unary, lower_unary},
+    {op_binary, lower_binary},
+    {op_binary_scalar, lower_binary_scalar},
+    {op_where, lower_where},
+    {op_strided_read, lower_strided_read},
+    {op_strided_write, lower_strided_write},
+    {op_concatenate, lower_concatenate},
+    {op_take, lower_take},
+    {op_take_grad, lower_take_grad},
+    {op_take_batch, lower_take_batch},
+    {op_reduce, lower_reduce},
+    {op_matmul, lower_matmul, reference::lower_matmul},
+    {op_conv2d, lower_conv, reference::lower_conv},
+    {op_conv2d_grad_input, lower_conv_grad_input, reference::lower_conv_grad_input},
+    {op_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
+    {op_max_pool, lower_max_pool, reference::lower_max_pool},
+    {op_max_pool_grad, lower_pool_grad, reference::lower_max_pool_grad},
+    {op_average_pool, lower_average_pool, reference::lower_average_pool},
+    {op_average_pool_grad, lower_pool_grad, reference::lower_average_pool_grad},
+    {op_moments, lower_moments},
+    {op_batch_norm, lower_batch_norm},
+    {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
+    {op_batch_norm_grad_input, lower_batch_norm_grad_input},
+    {op_softmax, lower_softmax},
+    {op_log_softmax, lower_softmax},
+    {op_softmax_cross_entropy, lower_cross_entropy},
+    {op_softmax_cross_entropy_grad, lower_cross_entropy_grad},
+    {op_advance, lower_advance},
+    {op_next_key, lower_next_key},
+    {op_accumulate, lower_accumulate},
+    {op_moving_average, lower_moving_average},
+    {op_optimizer_update, lower_optimizer_update},
+});
+
+void lower_node(ProgramBuilder& builder, const Node& node) {
+  if (lower_stages(builder, node)) return;
+  for (const OpEntry& entry : op_entries) {
+    if (entry.op != node.op) continue;
+    const bool is_reference = entry.lower_float64 != nullptr && node.outputs[0].type == Type::float64;
+    (is_reference ? entry.lower_float64 : entry.lower)(builder, node);
+    return;
+  }
+  throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + node.op + "'");
+}
+
+class CpuDevice final : public backend::Device {
+ public:
+  CpuDevice(int /*index*/, const Host& /*host*/) { keep_gemm_on_calling_thread(); }
+
+  static int count() { return 1; }
+
+  std::string describe(const Options& options) override {
+    const int threads = Threads(options.threads).count();
+    return processor_name() + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
+           gemm_libraries();
+  }
+
+  void* allocate(Index bytes, bool /*pinned*/) override {
+    void* memory = ::operator new(static_cast<std::size_t>(bytes), boundary, std::nothrow);
+    if (memory == nullptr) throw OutOfMemory("the system refused " + std::to_string(bytes) + " bytes");
+    return memory;
+  }
+  void release(void* memory, bool /*pinned*/) override { ::operator delete(memory, boundary); }
+
+  void upload(void* /*stream*/, Address to, const void* from, Index bytes) override {
+    std::memmove(static_cast<char*>(to.memory) + to.offset, from, static_cast<std::size_t>(bytes));
+  }
+  void download(void* /*stream*/, void* to, Address from, Index bytes) override {
+    std::memmove(to, static_cast<const char*>(from.memory) + from.offset, static_cast<std::size_t>(bytes));
+  }
+
+  std::unique_ptr<Program> compile(const backend::Graph& graph, const Options& options) override {
+    ProgramBuilder builder(graph, options);
+    builder.lower_all([&](const Node& node) { lower_node(builder, node); });
+    return builder.finish();
+  }
+
+  void run(const Program& program, const Launch& launch) override {
+    const KernelFloatMode mode;
+    program.run(launch);
+  }
+
+ private:
+  static constexpr auto boundary = static_cast<std::align_val_t>(alignment);
+};
+
+}  // namespace
+
+const Table& table() {
+  static const Table functions = make_table<CpuDevice>(true);
+  return functions;
+}
+
+}  // namespace oribi::cpu

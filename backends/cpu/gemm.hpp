@@ -1,0 +1,41 @@
+// Matrix products on the calling thread.
+#pragma once
+
+#include <string>
+
+#include "threads.hpp"
+
+namespace oribi::cpu {
+
+/// A row-major matrix whose stored rows are `stride` apart, read as it is or transposed.
+template <class F>
+struct Factor {
+  const F* data;
+  Index stride;
+  bool transposed = false;
+
+  /// The part that starts at this row and column of the matrix as it is read.
+  Factor from(Index row, Index column) const {
+    return {data + (transposed ? column * stride + row : row * stride + column), stride, transposed};
+  }
+};
+
+/// c (m, n) = a (m, k) * b (k, n), or += if `accumulate`.
+template <class F>
+struct Product {
+  Index m, n, k;
+  Factor<F> a, b;
+  F* c;
+  Index c_stride;
+  bool accumulate = false;
+};
+
+void gemm(const Product<float>& product);
+void gemm(const Product<double>& product);
+
+/// Turns off OpenBLAS's own threads, for the whole process.
+void keep_gemm_on_calling_thread();
+/// Such as "OpenBLAS 0.3.21 (Zen), Eigen 3.4.0".
+std::string gemm_libraries();
+
+}  // namespace oribi::cpu

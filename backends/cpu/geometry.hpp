@@ -1,0 +1,59 @@
+// Where a window lies on an image, for the float32 convolutions and pools.
+#pragma once
+
+#include <algorithm>
+
+#include "lowering.hpp"
+
+namespace oribi::cpu {
+
+/// The rows or the columns. Output cell `o` reads, as its tap `t`, input cell `origin(o) + t * dilation`.
+struct Slide {
+  Index input, output, taps, stride, dilation, pad;
+
+  Index origin(Index cell) const { return cell * stride - pad; }
+  /// From the first tap to the last.
+  Index extent() const { return (taps - 1) * dilation + 1; }
+
+  /// The taps of an output cell that fall on these input cells. It may be empty, but is never reversed.
+  Range taps_on(Index cell, Range cells) const {
+    const Index before = cells.begin - origin(cell);
+    const Index within = cells.end - origin(cell);
+    if (dilation == 1) return {std::clamp<Index>(before, 0, taps), std::clamp<Index>(within, 0, taps)};
+    return {std::clamp<Index>(ceil_div(before, dilation), 0, taps),
+            std::clamp<Index>(ceil_div(within, dilation), 0, taps)};
+  }
+  Range taps_inside(Index cell) const { return taps_on(cell, {0, input}); }
+
+  /// The output cells whose extent meets these input cells.
+  Range readers(Range cells) const {
+    return {std::clamp<Index>(ceil_div(cells.begin + pad - extent() + 1, stride), 0, output),
+            std::clamp<Index>(ceil_div(cells.end + pad, stride), 0, output)};
+  }
+  bool is_identity() const { return taps == 1 && stride == 1 && pad == 0 && input == output; }
+};
+
+struct Geometry {
+  Index batch, channels, filters;
+  Slide rows, columns;
+
+  /// `x` and `y` are the input and the output of the forward op, or their gradients.
+  Geometry(const Operand& x, const Operand& y, const Window& window)
+      : batch(x.dims[0]),
+        channels(x.dims[3]),
+        filters(y.dims[3]),
+        rows{x.dims[1], y.dims[1], window.height, window.stride_h, window.dilation_h, window.pad_top},
+        columns{x.dims[2], y.dims[2], window.width, window.stride_w, window.dilation_w, window.pad_left} {}
+
+  /// Output pixels, over the whole batch.
+  Index pixels() const { return batch * rows.output * columns.output; }
+  /// The values under one window.
+  Index patch_size() const { return rows.taps * columns.taps * channels; }
+  /// The values in one row of the input.
+  Index row_size() const { return columns.input * channels; }
+  Index image_size() const { return rows.input * row_size(); }
+  /// Whether the input is its own matrix of patches.
+  bool is_pointwise() const { return rows.is_identity() && columns.is_identity(); }
+};
+
+}  // namespace oribi::cpu

@@ -1,0 +1,52 @@
+// All that depends on the instruction set.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace oribi::cpu {
+
+/// Such as "AMD EPYC"; "CPU" where the processor does not say.
+std::string processor_name();
+
+/// One turn of a spin loop.
+void spin_pause();
+
+/// While one exists, its thread flushes denormals to zero, rounds to nearest and raises no trap.
+class KernelFloatMode {
+ public:
+  KernelFloatMode();
+  KernelFloatMode(const KernelFloatMode&) = delete;
+  KernelFloatMode& operator=(const KernelFloatMode&) = delete;
+  ~KernelFloatMode();
+
+ private:
+  std::uint64_t before_;
+};
+
+// `vectorized(loops)` runs a copy of `loops` that is compiled for the widest vectors that we use on this processor.
+// No copy contracts or reorders arithmetic, so all give the same bits. Capture by value: a store through a pointer
+// could change what is captured by reference, and the compiler would not vectorize.
+// Windows is left out because GCC does not align its stack for AVX there.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+template <class Loops>
+[[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(Loops loops) {
+  loops();
+}
+
+template <class Loops>
+void vectorized(const Loops& loops) {
+  if (__builtin_cpu_supports("avx2")) {
+    run_with_avx2(loops);
+  } else {
+    loops();
+  }
+}
+#else
+template <class Loops>
+void vectorized(const Loops& loops) {
+  loops();
+}
+#endif
+
+}  // namespace oribi::cpu

@@ -1,0 +1,123 @@
+// The ops that update state in place.
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "lowering.hpp"
+#include "oribi/backend/dispatch.hpp"
+#include "oribi/backend/optimizer_math.hpp"
+#include "oribi/backend/random_bits.hpp"
+#include "processor.hpp"
+#include "sums.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+/// A stretch of one weight. Slots that the rule lacks are absent.
+struct UpdatePiece {
+  Operand gradient, weight;
+  std::array<Operand, max_slots> slots;
+  Range range;
+};
+
+template <Rule rule, int slots, class F>
+void update_values(const UpdateStep<F> step, Range range, const F* __restrict gradient, F* __restrict weight,
+                   F* __restrict first, F* __restrict second) {
+  for (Index i = range.begin; i < range.end; ++i) {
+    F unused_first = 0;
+    F unused_second = 0;
+    step.template apply<rule>(gradient[i], weight[i], slots > 0 ? first[i] : unused_first,
+                              slots > 1 ? second[i] : unused_second);
+  }
+}
+
+template <class F>
+void update_piece(const Launch& launch, const Update& update, const UpdateStep<F>& step, const UpdatePiece& piece) {
+  const auto run = [&]<Rule rule, int slots>() {
+    const auto loop = [step, range = piece.range, gradient = launch.data<F>(piece.gradient),
+                       weight = launch.data<F>(piece.weight), first = launch.data<F>(piece.slots[0]),
+                       second = launch.data<F>(piece.slots[1])] {
+      update_values<rule, slots>(step, range, gradient, weight, first, second);
+    };
+    if constexpr (std::is_same_v<F, float>) {
+      vectorized(loop);
+    } else {
+      loop();
+    }
+  };
+  dispatch_rule(update.rule, [&]<Rule rule>() {
+    constexpr int without_momentum = Update{.rule = rule}.slot_count();
+    constexpr int with_momentum = Update{.rule = rule, .momentum = 1}.slot_count();
+    if (update.slot_count() == with_momentum) {
+      run.template operator()<rule, with_momentum>();
+    } else {
+      run.template operator()<rule, without_momentum>();
+    }
+  });
+}
+
+}  // namespace
+
+void lower_advance(ProgramBuilder& builder, const Node& node) {
+  emit(builder, node, [counter = node.outputs[0], amount = node.attributes.as<std::int64_t>()](const Launch& launch) {
+    *launch.data<std::int64_t>(counter) += amount;
+  });
+}
+
+void lower_next_key(ProgramBuilder& builder, const Node& node) {
+  emit(builder, node, [key = node.outputs[0], generator = node.outputs[1]](const Launch& launch) {
+    auto* const state = launch.data<std::uint64_t>(generator);
+    *launch.data<std::uint64_t>(key) = derive_key(state[0], state[1]++);
+  });
+}
+
+void lower_accumulate(ProgramBuilder& builder, const Node& node) {
+  emit(builder, node, [values = node.inputs[0], totals = node.outputs[0]](const Launch& launch) {
+    auto* const state = launch.data<double>(totals);
+    state[0] +=
+        dispatch_float(values.type, [&]<class F>() { return sum_values(launch.data<F>(values), values.size()); });
+    state[1] += static_cast<double>(values.size());
+  });
+}
+
+void lower_moving_average(ProgramBuilder& builder, const Node& node) {
+  const auto momentum = node.attributes.as<double>();
+  emit(builder, node, [momentum, value = node.inputs[0], average = node.outputs[0]](const Launch& launch) {
+    dispatch_float(value.type, [&]<class F>() {
+      const F* const from = launch.data<F>(value);
+      F* const to = launch.data<F>(average);
+      const Index count = average.size();
+      for (Index i = 0; i < count; ++i)
+        to[i] = to[i] * static_cast<F>(momentum) + from[i] * static_cast<F>(1 - momentum);
+    });
+  });
+}
+
+void lower_optimizer_update(ProgramBuilder& builder, const Node& node) {
+  constexpr Index piece_size = task_elements / 2;
+  const auto update = node.attributes.as<Update>();
+  std::vector<UpdatePiece> pieces;
+  Index total = 0;
+  for (Index i = 0; i + 2 < node.inputs.count; ++i) {
+    const Operand* const state = &node.outputs[i * (1 + update.slot_count())];
+    UpdatePiece piece{node.inputs[i + 2], state[0], {}, {}};
+    std::copy_n(state + 1, update.slot_count(), piece.slots.begin());
+    const Index size = piece.weight.size();
+    for (Index j = 0; j < ceil_div(size, piece_size); ++j) {
+      piece.range = Range{0, size}.piece(j, piece_size);
+      pieces.push_back(piece);
+    }
+    total += size;
+  }
+  const Threads threads = total > piece_size ? threads_of(builder) : Threads(1);
+  emit(builder, node, [=, step = node.inputs[0], rate = node.inputs[1]](const Launch& launch) {
+    threads.run(std::ssize(pieces), [&](Index task, Index /*slot*/) {
+      dispatch_float(pieces[task].weight.type, [&]<class F>() {
+        const UpdateStep<F> constants(update, *launch.data<std::int64_t>(step), *launch.data<double>(rate));
+        update_piece(launch, update, constants, pieces[task]);
+      });
+    });
+  });
+}
+
+}  // namespace oribi::cpu

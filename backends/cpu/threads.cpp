@@ -1,0 +1,113 @@
+#include "threads.hpp"
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "processor.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+/// Spins for long enough to bridge the gap between two kernels. Returns whether `done` came true.
+template <class Condition>
+bool spin_until(const Condition& done) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  do {
+    for (int turn = 0; turn < 32; ++turn) {
+      if (done()) return true;
+      spin_pause();
+    }
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+/// The caller offers its job to each worker, works on it too, and takes back the offers that nobody took up. So it
+/// never waits for a thread that is asleep or, after a fork, gone.
+class Pool {
+ public:
+  /// Returns false, having done nothing, if another caller has the pool.
+  bool try_run(Index tasks, Index slots, const void* body, Threads::Call call) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    start_workers(slots);
+    tasks_ = tasks;
+    body_ = body;
+    call_ = call;
+    next_task_.store(0, std::memory_order_relaxed);
+    for (Index slot = 1; slot < slots; ++slot) {
+      mailboxes_[slot].state = offered;
+      mailboxes_[slot].state.notify_one();
+    }
+    take_tasks(0);
+    for (Index slot = 1; slot < slots; ++slot) withdraw(mailboxes_[slot].state);
+    busy_.store(false, std::memory_order_release);
+    return true;
+  }
+
+ private:
+  static constexpr int idle = 0;
+  static constexpr int offered = 1;
+  static constexpr int working = 2;
+
+  struct alignas(cache_line) Mailbox {
+    std::atomic<int> state{idle};
+  };
+
+  void start_workers(Index slots) {
+    try {
+      for (; started_ < slots; ++started_) std::thread(&Pool::serve, this, started_).detach();
+    } catch (...) {
+      busy_.store(false, std::memory_order_release);
+      throw;
+    }
+  }
+
+  void take_tasks(Index slot) {
+    for (Index task = 0; (task = next_task_.fetch_add(1, std::memory_order_relaxed)) < tasks_;) {
+      call_(body_, task, slot);
+    }
+  }
+
+  static void withdraw(std::atomic<int>& state) {
+    int expected = offered;
+    if (state.compare_exchange_strong(expected, idle)) return;
+    const auto finished = [&] { return state == idle; };
+    if (spin_until(finished)) return;
+    while (!finished()) std::this_thread::yield();
+  }
+
+  [[noreturn]] void serve(Index slot) {
+    const KernelFloatMode mode;
+    std::atomic<int>& state = mailboxes_[slot].state;
+    while (true) {
+      if (!spin_until([&] { return state == offered; })) state.wait(idle);
+      int expected = offered;
+      if (!state.compare_exchange_strong(expected, working)) continue;
+      take_tasks(slot);
+      state = idle;
+    }
+  }
+
+  std::array<Mailbox, Threads::most> mailboxes_{};  ///< By slot. Slot 0 is the caller's.
+  alignas(cache_line) std::atomic<Index> next_task_{0};
+  alignas(cache_line) std::atomic<bool> busy_{false};
+  Index started_ = 1;
+  Index tasks_ = 0;
+  const void* body_ = nullptr;
+  Threads::Call call_ = nullptr;
+};
+
+/// It has no destructor to run, so its workers may outlive `main`.
+constinit Pool shared_pool;
+
+}  // namespace
+
+void Threads::run_tasks(Index tasks, const void* body, Call call) const {
+  if (slots(tasks) > 1 && shared_pool.try_run(tasks, slots(tasks), body, call)) return;
+  for (Index task = 0; task < tasks; ++task) call(body, task, 0);
+}
+
+}  // namespace oribi::cpu

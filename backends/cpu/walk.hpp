@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "lowering.hpp"
+
+namespace oribi::cpu {
+
+/// Pairs the elements of a dense array, in order, with strided positions in another.
+class Walk {
+ public:
+  /// Axes that move together are merged, so that runs are as long as they can be.
+  Walk(const Operand& dense, const Strided& strided) : start_(strided.start) {
+    dims_[0] = 1;
+    for (Index axis = dense.rank - 1; axis >= 0; --axis) {
+      const Index length = dense.dims[axis];
+      if (length == 1) continue;
+      if (dims_[last_] == 1 || strided.strides[axis] != strides_[last_] * dims_[last_]) {
+        if (dims_[last_] != 1) dims_[++last_] = 1;
+        strides_[last_] = strided.strides[axis];
+      }
+      dims_[last_] *= length;
+    }
+  }
+
+  /// dense[i - range.begin] = strided[position of i].
+  template <class T>
+  void gather(const T* strided, Range range, T* dense) const {
+    const Index step = strides_[0];
+    for_each_run(range, [=](Index done, Index position, Index count) {
+      if (step == 0) {
+        std::fill_n(dense + done, count, strided[position]);
+      } else if (step == 1) {
+        std::copy_n(strided + position, count, dense + done);
+      } else {
+        for (Index i = 0; i < count; ++i) dense[done + i] = strided[position + i * step];
+      }
+    });
+  }
+
+  /// strided[position of i] = dense[i - range.begin].
+  template <class T>
+  void scatter(const T* dense, Range range, T* strided) const {
+    const Index step = strides_[0];
+    for_each_run(range, [=](Index done, Index position, Index count) {
+      for (Index i = 0; i < count; ++i) strided[position + i * step] = dense[done + i];
+    });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_run(Range range, const Visit& visit) const {
+    std::array<Index, max_rank> index{};
+    Index position = start_;
+    for (Index axis = 0, rest = range.begin; rest != 0; rest /= dims_[axis++]) {
+      index[axis] = rest % dims_[axis];
+      position += index[axis] * strides_[axis];
+    }
+    for (Index done = 0; done < range.size();) {
+      const Index count = std::min(dims_[0] - index[0], range.size() - done);
+      visit(done, position, count);
+      done += count;
+      position -= index[0] * strides_[0];
+      index[0] = 0;
+      for (Index axis = 1; axis <= last_; ++axis) {
+        position += strides_[axis];
+        if (++index[axis] < dims_[axis]) break;
+        position -= dims_[axis] * strides_[axis];
+        index[axis] = 0;
+      }
+    }
+  }
+
+  Index start_;
+  Index last_ = 0;
+  std::array<Index, max_rank> dims_{};  ///< Innermost first, like the strides.
+  std::array<Index, max_rank> strides_{};
+};
+
+}  // namespace oribi::cpu
