@@ -82,6 +82,10 @@ class Config {
   static Config from_integer(std::int64_t value);
   static Config from_real(double value);
   template <class T>
+  static Config holding(T value);
+  template <class T>
+  const T* held() const;
+  template <class T>
   const T& expect(const char* kind) const;
 
   std::shared_ptr<const Value> value_;

@@ -18,6 +18,10 @@ Tensor log_softmax(const Tensor& x);
 
 /// An activation by its Keras name. An unknown name throws and lists the known ones.
 Tensor activate(const Tensor& x, const std::string& activation);
+namespace detail {
+/// Throws as `activate` would.
+void check_activation(const std::string& name);
+}  // namespace detail
 
 struct ConvOptions {
   Size2D strides = 1;

@@ -86,7 +86,8 @@ Tensor min(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
 /// The int32 position of the first maximum.
 Tensor argmax(const Tensor& x, int axis = -1);
 
-/// As NumPy's: the last two axes multiply and the others broadcast; a vector is a row on the left, a column on the right.
+/// As NumPy's: the last two axes multiply and the others broadcast; a vector is a row on the left, a column on the
+/// right.
 Tensor matmul(const Tensor& a, const Tensor& b);
 
 /// Shares x's memory. One length may be -1, for "the rest".

@@ -63,7 +63,8 @@ inline constexpr std::string_view op_dropout = "dropout";
 
 // ---- Moving data.
 
-/// Flat position of index (i0, i1, ...) = start + i0 * strides[0] + i1 * strides[1] + ...; strides may be 0 or negative.
+/// Flat position of index (i0, i1, ...) = start + i0 * strides[0] + i1 * strides[1] + ...; strides may be 0 or
+/// negative.
 struct Strided {
   std::int64_t start = 0;
   std::array<std::int64_t, max_rank> strides{};

@@ -1,0 +1,45 @@
+#include "core/device_state.hpp"
+
+#include "core/builtins.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi::detail {
+
+DeviceState::DeviceState(std::string name, const backend::Table& table, int index)
+    : name_(std::move(name)), table_(&table) {
+  const backend::Host host{.notice = [](const char* line) { notice(line); }};
+  check(table.open(index, &host, &handle_));
+  main_stream_ = create_stream();
+}
+
+void DeviceState::check(backend::Status status) const {
+  if (status == backend::Status::ok) return;
+  const std::string message = text(name_, ": ", table_->last_error());
+  if (status == backend::Status::out_of_memory) throw OutOfMemoryError(message);
+  throw Error(message);
+}
+
+backend::Usage DeviceState::usage() const {
+  backend::Usage result;
+  check(table_->usage(handle_, &result));
+  return result;
+}
+
+BackendObject DeviceState::create_stream() const {
+  void* stream = nullptr;
+  check(table_->create_stream(handle_, &stream));
+  return {stream, {table_->destroy_stream, handle_}};
+}
+
+BackendObject DeviceState::create_event() const {
+  void* event = nullptr;
+  check(table_->create_event(handle_, &event));
+  return {event, {table_->destroy_event, handle_}};
+}
+
+DeviceState& cpu_device() {
+  static auto* const device = new DeviceState("cpu", cpu_backend(), 0);
+  return *device;
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "oribi/device.hpp"
+
+namespace oribi::detail {
+
+class DeviceState;
+
+/// Counts a device's memory against a limit. On a GPU it also keeps freed blocks for reuse, because the driver's
+/// allocator waits for the device. Reuse is safe without waiting as long as all work goes to the device's main
+/// stream; a user of another stream must wait for it before freeing.
+class MemoryPool {
+ public:
+  explicit MemoryPool(DeviceState& device) : device_(&device) {}
+
+  /// Throws OutOfMemoryError with the amounts.
+  void* allocate(std::int64_t bytes);
+  void release(void* memory, std::int64_t bytes) noexcept;
+
+  /// 0 is no limit.
+  void set_limit(std::int64_t bytes) { limit_ = bytes; }
+  MemoryStats stats() const { return {in_use_, reserved_, peak_, allocations_}; }
+
+ private:
+  std::int64_t block_size(std::int64_t bytes) const;
+  void* take_cached(std::int64_t block);
+  void* try_reserve(std::int64_t block);
+  void unreserve(void* memory, std::int64_t block) noexcept;
+  void drop_cached();
+  [[noreturn]] void fail_to_allocate(std::int64_t bytes) const;
+
+  DeviceState* device_;
+  std::atomic<std::int64_t> limit_{0}, in_use_{0}, reserved_{0}, peak_{0}, allocations_{0};
+  std::mutex mutex_;
+  std::map<std::int64_t, std::vector<void*>> cached_;
+};
+
+}  // namespace oribi::detail

@@ -1,0 +1,67 @@
+// What a Tensor is made of.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/device_state.hpp"
+#include "oribi/backend/abi.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi::detail {
+
+static_assert(Shape::max_rank == backend::max_rank);
+static_assert(static_cast<int>(DType::uint8) == static_cast<int>(backend::Type::uint8));
+inline backend::Type backend_type(DType dtype) { return static_cast<backend::Type>(dtype); }
+
+/// Memory on a device, or a stand-in for it in a trace.
+struct Storage {
+  Storage(DeviceState& owner, std::int64_t size) : device(&owner), bytes(size) {}
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  bool is_traced() const { return traced_buffer >= 0; }
+
+  DeviceState* device;
+  std::int64_t bytes;
+  void* memory = nullptr;
+  DeviceState* pinned_by = nullptr;  ///< The GPU that lent this host memory.
+  std::uint64_t version = 0;         ///< Counts writes in place, which would spoil a gradient.
+  std::uint64_t trace = 0;           ///< The trace during which it was made, or 0.
+  std::int32_t traced_buffer = -1;   ///< A stand-in's number in that trace.
+};
+
+std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::int64_t bytes);
+
+struct TapeEntry;
+
+/// Which squashing function made a tensor from its `logits`, so that a loss can go back to them as Keras does.
+enum class Squash : std::uint8_t { none, softmax, sigmoid };
+
+struct TensorImpl {
+  std::shared_ptr<Storage> storage;
+  std::int64_t offset = 0;  ///< In bytes.
+  Shape shape;
+  DType dtype = DType::float32;
+
+  bool requires_grad = false;
+  std::shared_ptr<TapeEntry> tape{};  ///< How it was computed, if that was recorded.
+  Squash squash = Squash::none;
+  Tensor logits{};
+
+  backend::Address address() const { return {storage->memory, offset}; }
+};
+
+/// A tensor outside autograd on existing memory.
+Tensor view_of(std::shared_ptr<Storage> storage, std::int64_t offset, const Shape& shape, DType dtype);
+inline bool is_traced(const Tensor& tensor) { return tensor.impl()->storage->is_traced(); }
+
+/// A CPU tensor that `device` can copy from and to without waiting.
+Tensor pinned_tensor(const Shape& shape, DType dtype, const Device& device);
+
+/// Queue a copy between a CPU tensor and one of the same byte size on any device. See backend::Table.
+void upload(const Tensor& to, const Tensor& from, void* stream);
+void download(const Tensor& to, const Tensor& from, void* stream);
+
+}  // namespace oribi::detail

@@ -1,0 +1,152 @@
+// Making tensors and reading them. What takes part in autograd or tracing is in ops/.
+#include "oribi/tensor.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ostream>
+
+#include "core/storage.hpp"
+#include "graph/tracer.hpp"
+#include "oribi/autograd.hpp"
+#include "oribi/backend/dispatch.hpp"
+#include "oribi/backend/elementwise_math.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::fail;
+
+/// A tensor whose element i is value_at(i), made on the host so that it is a constant even inside a trace.
+template <class Function>
+Tensor generate(const Shape& shape, DType dtype, const Device& device, Function value_at) {
+  const Tensor host = empty(shape, dtype);
+  backend::dispatch(detail::backend_type(dtype), [&]<class T>() {
+    T* out = host.data<T>();
+    const std::int64_t count = host.size();
+    for (std::int64_t i = 0; i < count; ++i) out[i] = backend::convert<T>(value_at(i));
+  });
+  return host.to(device);
+}
+
+void check_value_count(const Shape& shape, std::size_t count) {
+  if (static_cast<std::int64_t>(count) != shape.size()) {
+    fail("a tensor of shape ", shape, " holds ", shape.size(), " values, but ", count, " were given");
+  }
+}
+
+void check_readable(const Tensor& tensor) {
+  if (detail::is_traced(tensor)) {
+    fail("cannot read a traced tensor: it has no values until the graph runs. A layer that reads values must not ",
+         "declare itself traceable");
+  }
+}
+
+Tensor readable_on_host(const Tensor& tensor) {
+  check_readable(tensor);
+  return stop_gradient(tensor).to(Device());
+}
+
+void print_values(std::string& out, const Tensor& tensor) {
+  constexpr std::int64_t shown_at_each_end = 4;
+  if (tensor.rank() == 0) {
+    backend::dispatch(detail::backend_type(tensor.dtype()), [&]<class T>() { out += detail::text(*tensor.data<T>()); });
+    return;
+  }
+  const std::int64_t length = tensor.shape()[0];
+  out += '[';
+  for (std::int64_t i = 0; i < length; ++i) {
+    if (i > 0) out += ", ";
+    if (i == shown_at_each_end && length > 3 * shown_at_each_end) {
+      out += "..., ";
+      i = length - shown_at_each_end;
+    }
+    print_values(out, tensor[i]);
+  }
+  out += ']';
+}
+
+}  // namespace
+
+Tensor::Tensor(const Shape& shape, std::initializer_list<double> values, DType dtype) {
+  check_value_count(shape, values.size());
+  *this = generate(shape, dtype, {}, [&](std::int64_t i) { return values.begin()[i]; });
+}
+
+Tensor Tensor::copy_of(const Shape& shape, DType dtype, const void* values, std::size_t count) {
+  check_value_count(shape, count);
+  Tensor tensor = empty(shape, dtype);
+  if (count > 0) std::memcpy(tensor.raw_data(), values, tensor.byte_size());
+  return tensor;
+}
+
+const std::shared_ptr<detail::TensorImpl>& Tensor::impl() const {
+  if (!impl_) fail("this tensor is undefined: nothing was ever assigned to it");
+  return impl_;
+}
+
+const Shape& Tensor::shape() const { return impl()->shape; }
+DType Tensor::dtype() const { return impl()->dtype; }
+Device Tensor::device() const { return Device(*impl()->storage->device); }
+bool Tensor::requires_grad() const { return impl()->requires_grad; }
+
+Tensor Tensor::set_requires_grad(bool required) const {
+  if (required && !is_floating(dtype())) fail("only floating-point tensors have gradients; this one is ", dtype());
+  impl()->requires_grad = required;
+  return *this;
+}
+
+void* Tensor::checked_data(DType expected) const {
+  if (dtype() != expected) fail("this tensor holds ", dtype(), ", not ", expected);
+  check_readable(*this);
+  if (!device().is_cpu()) fail("this tensor is on ", device().name(), "; use to(Device()) to reach its memory");
+  return static_cast<char*>(impl_->storage->memory) + impl_->offset;
+}
+
+std::vector<double> Tensor::values() const {
+  const Tensor host = readable_on_host(*this);
+  return backend::dispatch(detail::backend_type(dtype()), [&]<class T>() {
+    return std::vector<double>(host.data<T>(), host.data<T>() + host.size());
+  });
+}
+
+double Tensor::item() const {
+  if (size() != 1) fail("item() needs a tensor with one value; this one has shape ", shape());
+  return values().front();
+}
+
+double Tensor::at(const std::vector<std::int64_t>& index) const {
+  if (std::ssize(index) != rank()) fail("at() got ", index.size(), " indices for a tensor of shape ", shape());
+  Tensor element = stop_gradient(*this);
+  for (const std::int64_t position : index) element = element[position];
+  return element.item();
+}
+
+std::string Tensor::to_string() const {
+  if (!defined()) return "undefined";
+  std::string out = detail::text(dtype(), shape(), ' ');
+  if (detail::is_traced(*this)) return out + "traced";
+  print_values(out, readable_on_host(*this));
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) { return stream << tensor.to_string(); }
+
+Tensor empty(const Shape& shape, DType dtype, const Device& device) {
+  auto storage = detail::allocate_storage(device.state(), shape.size() * size_of(dtype));
+  if (const detail::Tracer* tracer = detail::Tracer::current()) storage->trace = tracer->id();
+  return detail::view_of(std::move(storage), 0, shape, dtype);
+}
+
+Tensor full(const Shape& shape, double value, DType dtype, const Device& device) {
+  return generate(shape, dtype, device, [=](std::int64_t) { return value; });
+}
+
+Tensor zeros(const Shape& shape, DType dtype, const Device& device) { return full(shape, 0, dtype, device); }
+Tensor ones(const Shape& shape, DType dtype, const Device& device) { return full(shape, 1, dtype, device); }
+
+Tensor arange(std::int64_t count, DType dtype, const Device& device) {
+  return generate({count}, dtype, device, [](std::int64_t i) { return i; });
+}
+
+}  // namespace oribi

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "oribi/backend/abi.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi::detail {
+
+/// Runs one op now, as a cached plan of one node, on the device that holds all of the tensors.
+void run_eagerly(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                 const backend::Attributes& attributes);
+
+}  // namespace oribi::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace oribi::detail {
+
+/// A buffer that is in use from kernel `first` through kernel `last`.
+struct Lifetime {
+  std::int64_t bytes = 0;
+  std::int64_t first = 0;
+  std::int64_t last = -1;  ///< Less than `first` if it is never used.
+};
+
+struct ArenaLayout {
+  std::vector<std::int64_t> offsets;
+  std::int64_t bytes = 0;
+};
+
+/// Places buffers at aligned offsets so that two share memory only if their lifetimes do not meet.
+ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes);
+
+}  // namespace oribi::detail

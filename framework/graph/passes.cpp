@@ -1,0 +1,139 @@
+#include "graph/passes.hpp"
+
+#include <algorithm>
+
+#include "oribi/backend/ops.hpp"
+
+namespace oribi::detail {
+namespace {
+
+using backend::Operand;
+using Node = RecordedNode;
+
+void remove_dead_code(Recording& recording) {
+  std::vector<bool> needed(recording.buffers.size());
+  std::vector<Node> live;
+  for (auto node = recording.nodes.rbegin(); node != recording.nodes.rend(); ++node) {
+    const auto matters = [&](const Operand& output) {
+      return needed[output.buffer] || !recording.is_temporary(output);
+    };
+    if (std::ranges::none_of(node->outputs, matters)) continue;
+    for (const Operand& input : node->inputs) needed[input.buffer] = true;
+    live.push_back(std::move(*node));
+  }
+  std::ranges::reverse(live);
+  recording.nodes = std::move(live);
+}
+
+/// Who reads each buffer. A rewrite changes nodes in place and then takes a new one of these.
+class Uses {
+ public:
+  explicit Uses(Recording& recording) : recording_(&recording), readers_(recording.buffers.size()) {
+    for (Node& node : recording.nodes) {
+      for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
+    }
+  }
+
+  /// The node of type `op` that has all of `value` as input number `input`, or null.
+  Node* reader(const Operand& value, std::string_view op, std::size_t input) const {
+    const auto found = std::ranges::find_if(readers_[value.buffer], [&](const Node* node) {
+      return node->op == op && node->inputs[input].buffer == value.buffer && node->inputs[input].size() == value.size();
+    });
+    return found == readers_[value.buffer].end() ? nullptr : *found;
+  }
+
+  /// Whether `value` is a temporary with exactly `count` uses.
+  bool is_private(const Operand& value, std::size_t count) const {
+    return recording_->is_temporary(value) && readers_[value.buffer].size() == count;
+  }
+
+  /// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
+  Node* gate_after(const Node* source, const Operand& y) const {
+    if (source == nullptr || !is_private(source->outputs[0], 1)) return nullptr;
+    Node* gate = reader(source->outputs[0], backend::op_relu_grad, 0);
+    return gate != nullptr && gate == reader(y, backend::op_relu_grad, 1) ? gate : nullptr;
+  }
+
+  const std::vector<Node*>& readers(const Operand& value) const { return readers_[value.buffer]; }
+
+ private:
+  Recording* recording_;
+  std::vector<std::vector<Node*>> readers_;
+};
+
+bool is_relu(const Node& node) {
+  return node.op == backend::op_unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
+}
+
+Operand temporary_like(Recording& recording, const Operand& model) {
+  return recording.add_buffer(shape_of(model), dtype_of(model), RecordedBuffer::Role::temporary);
+}
+
+/// max_pool(relu(x)) becomes relu(max_pool(x)), and the gradient likewise. The ReLU then works on the pooled values,
+/// and the backward pass no longer needs the large tensor.
+bool pool_before_relu(Recording& recording, const Uses& uses, Node& relu) {
+  const Operand y = relu.outputs[0];
+  Node* pool = uses.reader(y, backend::op_max_pool, 0);
+  if (pool == nullptr) return false;
+  const Operand pooled = pool->outputs[0];
+  const Operand winner = pool->outputs[1];
+  Node* unpool = uses.reader(winner, backend::op_max_pool_grad, 1);
+  Node* gate = uses.gate_after(unpool, y);
+  const std::size_t backward_uses = gate == nullptr ? 0 : 1;
+  if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(winner, backward_uses)) return false;
+  // With a scale, sums over overlapping windows would round differently.
+  if (gate != nullptr && gate->attributes.as<double>() != 1) return false;
+
+  Operand x = pool->inputs[0];
+  x.buffer = relu.inputs[0].buffer;
+  x.offset = relu.inputs[0].offset;
+  const Operand maxima = temporary_like(recording, pooled);
+  std::swap(relu, *pool);
+  relu.inputs = {x};
+  relu.outputs = {maxima, winner};
+  pool->inputs = {maxima};
+  pool->outputs = {pooled};
+  if (gate == nullptr) return true;
+
+  const Operand dy = unpool->inputs[0];
+  const Operand gated = temporary_like(recording, pooled);
+  Operand dx = unpool->outputs[0];
+  dx.buffer = gate->outputs[0].buffer;
+  std::swap(*unpool, *gate);
+  unpool->inputs = {dy, pooled};
+  unpool->outputs = {gated};
+  gate->inputs = {gated, winner};
+  gate->outputs = {dx};
+  return true;
+}
+
+/// After z = dropout(relu(x)), z > 0 tells both that the unit was active and that it was kept. So the two gradients
+/// become one scaled gate on z, which draws no random numbers and frees the ReLU's output to be fused away.
+bool gate_on_dropout(const Uses& uses, const Node& relu) {
+  const Operand& y = relu.outputs[0];
+  const Node* forward = uses.reader(y, backend::op_dropout, 0);
+  if (forward == nullptr) return false;
+  for (const Node* backward : uses.readers(forward->inputs[1])) {
+    Node* gate = backward > forward && backward->op == backend::op_dropout ? uses.gate_after(backward, y) : nullptr;
+    if (gate == nullptr || gate->attributes.as<double>() != 1) continue;
+    gate->inputs = {backward->inputs[0], forward->outputs[0]};
+    gate->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void simplify(Recording& recording) {
+  remove_dead_code(recording);
+  Uses uses(recording);
+  for (Node& node : recording.nodes) {
+    // A ReLU that moves behind a pool is met again there.
+    if (is_relu(node) && (pool_before_relu(recording, uses, node) || gate_on_dropout(uses, node)))
+      uses = Uses(recording);
+  }
+  remove_dead_code(recording);
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/recording.hpp"
+
+namespace oribi::detail {
+
+/// The rewrites that pay on every backend. They leave the values of results and state as they were.
+void simplify(Recording& recording);
+
+}  // namespace oribi::detail

@@ -1,0 +1,105 @@
+#include "graph/plan.hpp"
+
+#include "core/settings_state.hpp"
+
+namespace oribi::detail {
+
+Plan::Plan(Recording recording) : recording_(std::move(recording)) {
+  compile();
+  plan_memory();
+}
+
+void Plan::compile() {
+  std::vector<backend::Buffer> buffers;
+  buffers.reserve(recording_.buffers.size());
+  for (const RecordedBuffer& buffer : recording_.buffers) {
+    buffers.push_back({buffer.bytes, buffer.role != RecordedBuffer::Role::temporary});
+  }
+  std::vector<backend::Node> nodes;
+  nodes.reserve(recording_.nodes.size());
+  for (const RecordedNode& node : recording_.nodes) {
+    nodes.push_back({node.op.data(), node.scope.c_str(), backend::list_of(node.inputs), backend::list_of(node.outputs),
+                     node.attributes});
+  }
+  const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
+  const backend::Table& table = device().table();
+  void* program = nullptr;
+  device().check(table.compile(device().handle(), &graph, &compute_settings().options, &program, &info_));
+  program_ = {program, {table.destroy_program, device().handle()}};
+}
+
+// After fusion, so that what was fused away takes no memory.
+void Plan::plan_memory() {
+  std::vector<Lifetime> lifetimes;
+  for (const RecordedBuffer& buffer : recording_.buffers) lifetimes.push_back({buffer.bytes});
+  for (const std::int64_t bytes : info_.scratch_bytes) lifetimes.push_back({bytes});
+
+  for (std::int64_t position = 0; position < info_.kernels.count; ++position) {
+    for (const auto& buffers : {info_.kernels[position].reads, info_.kernels[position].writes}) {
+      for (const std::int32_t buffer : buffers) {
+        if (buffer < std::ssize(recording_.buffers) && !recording_.is_temporary({.buffer = buffer})) continue;
+        Lifetime& lifetime = lifetimes[buffer];
+        if (lifetime.last < 0) lifetime.first = position;
+        lifetime.last = position + info_.overlap;
+      }
+    }
+  }
+  arena_ = plan_arena(lifetimes);
+}
+
+std::vector<std::string> Plan::kernel_names() const {
+  std::vector<std::string> names;
+  for (const backend::KernelInfo& kernel : info_.kernels) names.emplace_back(kernel.name);
+  return names;
+}
+
+std::vector<backend::Address> Plan::addresses(void* arena) const {
+  std::vector<backend::Address> all;
+  all.reserve(arena_.offsets.size());
+  for (const std::int64_t offset : arena_.offsets) all.push_back({arena, offset});
+  for (std::size_t i = 0; i < recording_.buffers.size(); ++i) {
+    if (const auto& storage = recording_.buffers[i].storage) all[i] = {storage->memory};
+  }
+  return all;
+}
+
+Replay::Replay(std::shared_ptr<const Plan> plan)
+    : plan_(std::move(plan)),
+      arena_(allocate_storage(plan_->device(), plan_->arena_bytes())),
+      addresses_(plan_->addresses(arena_->memory)) {
+  const Recording& recording = plan_->recording();
+  std::vector<std::shared_ptr<Storage>> storages;
+  for (const RecordedBuffer& buffer : recording.buffers) {
+    const bool is_bound = buffer.role == RecordedBuffer::Role::bound;
+    storages.push_back(is_bound ? allocate_storage(plan_->device(), buffer.bytes) : buffer.storage);
+    if (is_bound) addresses_[storages.size() - 1] = {storages.back()->memory};
+  }
+  const auto tensor_of = [&](const backend::Operand& operand) {
+    return view_of(storages[operand.buffer], operand.offset, shape_of(operand), dtype_of(operand));
+  };
+  for (const backend::Operand& input : recording.inputs) inputs_.push_back(tensor_of(input));
+  for (const backend::Operand& result : recording.results) results_.push_back(tensor_of(result));
+  for (const RecordedNode& node : recording.nodes) {
+    for (const backend::Operand& output : node.outputs) {
+      if (const auto& captured = recording.buffers[output.buffer].storage) state_.push_back(captured.get());
+    }
+  }
+}
+
+void Replay::run(void* stream, std::int64_t times) {
+  const DeviceState& device = plan_->device();
+  const backend::Table& table = device.table();
+  if (!is_prepared_) {
+    void* prepared = nullptr;
+    device.check(table.record(device.handle(), stream, plan_->program(), addresses_.data(), &prepared));
+    prepared_ = {prepared, {table.destroy_recording, device.handle()}};
+    is_prepared_ = true;
+  }
+  for (Storage* storage : state_) ++storage->version;
+  if (prepared_) return device.check(table.replay(device.handle(), stream, prepared_.get(), times));
+  for (std::int64_t i = 0; i < times; ++i) {
+    device.check(table.run(device.handle(), stream, plan_->program(), addresses_.data()));
+  }
+}
+
+}  // namespace oribi::detail

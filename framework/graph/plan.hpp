@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "graph/memory_plan.hpp"
+#include "graph/recording.hpp"
+
+namespace oribi::detail {
+
+/// A recording compiled by its backend, with its arena laid out. Immutable, so threads may share it.
+class Plan {
+ public:
+  explicit Plan(Recording recording);
+
+  const Recording& recording() const { return recording_; }
+  DeviceState& device() const { return *recording_.device; }
+  void* program() const { return program_.get(); }
+  std::int64_t arena_bytes() const { return arena_.bytes; }
+  std::vector<std::string> kernel_names() const;
+
+  /// The address of every buffer, given the arena's memory. Those of bound buffers are left for the caller to set.
+  std::vector<backend::Address> addresses(void* arena) const;
+
+ private:
+  void compile();
+  void plan_memory();
+
+  Recording recording_;
+  BackendObject program_;
+  backend::ProgramInfo info_;
+  ArenaLayout arena_;
+};
+
+/// A plan with memory of its own to run in. Running it allocates nothing.
+class Replay {
+ public:
+  explicit Replay(std::shared_ptr<const Plan> plan);
+
+  const Plan& plan() const { return *plan_; }
+  /// Write the inputs here before a run, and read the results here after it.
+  const std::vector<Tensor>& inputs() const { return inputs_; }
+  const std::vector<Tensor>& results() const { return results_; }
+
+  /// Queues `times` runs on `stream`.
+  void run(void* stream, std::int64_t times = 1);
+
+ private:
+  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<Storage> arena_;
+  std::vector<Tensor> inputs_, results_;
+  std::vector<Storage*> state_;
+  std::vector<backend::Address> addresses_;
+  BackendObject prepared_;
+  bool is_prepared_ = false;
+};
+
+}  // namespace oribi::detail

@@ -1,0 +1,68 @@
+#include "ops/apply.hpp"
+
+#include <algorithm>
+
+#include "graph/eager.hpp"
+#include "graph/tracer.hpp"
+
+namespace oribi::detail {
+namespace {
+
+/// State cannot move, so it decides; else the trace does; else the first input that is on a GPU.
+Device device_for(const OpCall& call, const Tracer* tracer) {
+  if (tracer != nullptr) return tracer->device();
+  if (!call.state.empty()) return call.state.front().device();
+  const auto on_gpu = std::ranges::find_if(call.inputs, [](const Tensor& input) { return !input.device().is_cpu(); });
+  return on_gpu == call.inputs.end() ? Device() : on_gpu->device();
+}
+
+void check_state(const OpCall& call, const Device& device, const Tracer* tracer) {
+  for (const Tensor& state : call.state) {
+    if (state.device() != device) {
+      fail(call.op, ": cannot update a tensor on ", state.device().name(), " from ", device.name());
+    }
+    // Made once, it would carry its value from replay to replay, which the same code run eagerly does not.
+    if (tracer != nullptr && state.impl()->storage->trace == tracer->id()) {
+      fail(call.op, ": a trace can only update tensors that were made before it");
+    }
+  }
+}
+
+bool is_empty(const Tensor& tensor) { return tensor.size() == 0; }
+
+}  // namespace
+
+std::vector<Tensor> apply_all(OpCall call) {
+  Tracer* tracer = Tracer::current();
+  const Device device = device_for(call, tracer);
+  check_state(call, device, tracer);
+  for (Tensor& input : call.inputs) input = input.to(device);
+
+  // Backends never see an empty operand. What is computed from one is a sum of nothing.
+  const bool is_trivial =
+      std::ranges::any_of(call.inputs, is_empty) ||
+      std::ranges::any_of(call.outputs, [](const TensorSpec& spec) { return spec.shape.size() == 0; });
+  std::vector<Tensor> outputs;
+  outputs.reserve(call.outputs.size() + call.state.size());
+  for (const auto& [shape, dtype] : call.outputs) {
+    if (is_trivial) {
+      outputs.push_back(zeros(shape, dtype, device));
+    } else {
+      outputs.push_back(tracer != nullptr ? tracer->add_temporary(shape, dtype) : empty(shape, dtype, device));
+    }
+  }
+  if (!is_trivial) {
+    outputs.insert(outputs.end(), call.state.begin(), call.state.end());
+    if (tracer != nullptr) {
+      tracer->add_node(call.op, call.inputs, outputs, call.attributes);
+    } else {
+      run_eagerly(call.op, call.inputs, outputs, call.attributes);
+    }
+    for (const Tensor& state : call.state) ++state.impl()->storage->version;
+    outputs.resize(call.outputs.size());
+  }
+  if (call.gradient) record_gradient(std::move(call.inputs), outputs, std::move(call.gradient));
+  return outputs;
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,64 @@
+// The one way that an op runs, eagerly or in a trace, and gets onto the autograd tape.
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "core/storage.hpp"
+#include "graph/trace.hpp"
+#include "oribi/backend/ops.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+
+namespace oribi::detail {
+
+/// What a gradient is worked out from.
+struct Backward {
+  const Tensor& dy;  ///< The gradient of the first output; the others have none.
+  const std::vector<Tensor>& inputs;
+  const std::vector<Tensor>& outputs;
+  const std::vector<bool>& needs;  ///< For each input, whether its gradient is wanted.
+};
+
+/// One gradient for each input, written in other ops. Those that are not needed may be undefined or left off the end.
+using Gradient = std::function<std::vector<Tensor>(const Backward&)>;
+
+/// An op of backend/ops.hpp, after its shape rule has checked the inputs and found the outputs.
+struct OpCall {
+  std::string_view op;
+  std::vector<Tensor> inputs{};
+  std::vector<TensorSpec> outputs{};
+  backend::Attributes attributes{};
+  Gradient gradient{};          ///< None for an op that is flat, or that only the backward pass uses.
+  std::vector<Tensor> state{};  ///< Updated in place; the backend sees them after the outputs.
+};
+
+/// Brings the inputs to one device, runs or records the op, and tapes it. Returns the outputs.
+std::vector<Tensor> apply_all(OpCall call);
+inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
+
+/// If gradients are being recorded and an input needs one, tapes `outputs[0]`, which must be a new tensor.
+void record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient);
+
+template <class T>
+backend::Attributes attributes(const T& value) {
+  return backend::Attributes::of(value);
+}
+
+/// The type that holds both.
+DType promote(DType a, DType b);
+/// Integers become the `floatx` type.
+Tensor as_floating(const Tensor& x);
+/// All in the floating-point type that holds them.
+std::vector<Tensor> as_common_floating(std::vector<Tensor> tensors);
+/// Sums a broadcast gradient back to its operand's shape.
+Tensor sum_to(const Tensor& gradient, const Shape& shape);
+Shape broadcast_shapes(std::string_view op, const Shape& a, const Shape& b);
+/// In [0, rank).
+int normalize_axis(std::string_view op, int axis, const Shape& shape);
+/// The product of the lengths of axes [first, last).
+std::int64_t extent(const Shape& shape, int first, int last);
+
+}  // namespace oribi::detail

@@ -1,0 +1,65 @@
+#include "ops/apply.hpp"
+#include "oribi/autograd.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::spec_of;
+
+/// `inputs` are x, mean, variance, gamma and beta, of one type.
+Tensor normalize(const std::vector<Tensor>& inputs, backend::BatchNorm settings) {
+  const Shape& shape = inputs[0].shape();
+  for (std::size_t i = 1; i < inputs.size(); ++i) {
+    if (inputs[i].shape() != Shape{shape[-1]}) {
+      detail::fail("batch_norm: an input of shape ", shape, " needs statistics, gamma and beta of shape ",
+                   Shape{shape[-1]}, ", not ", inputs[i].shape());
+    }
+  }
+  if (!(settings.epsilon >= 0)) detail::fail("batch_norm: epsilon must be 0 or more, not ", settings.epsilon);
+  const backend::Attributes packed = detail::attributes(settings);
+  const auto gradient = [packed](const detail::Backward& b) {
+    std::vector operands{b.dy, b.inputs[0], b.inputs[1], b.inputs[2]};
+    const Tensor& gamma = b.inputs[3];
+    const auto scale =
+        detail::apply_all({backend::op_batch_norm_grad_scale, operands, {spec_of(gamma), spec_of(gamma)}, packed});
+    operands.insert(operands.end(), {gamma, scale[0], scale[1]});
+    const Tensor dx =
+        b.needs[0] ? detail::apply({backend::op_batch_norm_grad_input, operands, {spec_of(b.dy)}, packed}) : Tensor();
+    return std::vector{dx, Tensor(), Tensor(), scale[0], scale[1]};
+  };
+  return detail::apply({backend::op_batch_norm, inputs, {spec_of(inputs[0])}, packed, gradient});
+}
+
+void check_has_channels(const Tensor& x) {
+  if (x.rank() < 2) detail::fail("batch_norm: needs a batch axis and a channel axis, not shape ", x.shape());
+}
+
+}  // namespace
+
+BatchNormResult batch_norm_training(const Tensor& x, const Tensor& gamma, const Tensor& beta, double epsilon) {
+  check_has_channels(x);
+  const std::vector<Tensor> given = detail::as_common_floating({x, gamma, beta});
+  const detail::TensorSpec channels{{x.shape()[-1]}, given[0].dtype()};
+  const auto moments = detail::apply_all({backend::op_moments, {stop_gradient(given[0])}, {channels, channels}});
+  return {normalize({given[0], moments[0], moments[1], given[1], given[2]}, {epsilon, 1}), moments[0], moments[1]};
+}
+
+Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, const Tensor& gamma, const Tensor& beta,
+                  double epsilon) {
+  check_has_channels(x);
+  return normalize(detail::as_common_floating({x, stop_gradient(mean), stop_gradient(variance), gamma, beta}),
+                   {epsilon, 0});
+}
+
+void update_moving_average(const Tensor& average, const Tensor& value, double momentum) {
+  if (!is_floating(average.dtype()) || average.shape() != value.shape()) {
+    detail::fail("update_moving_average: cannot blend shape ", value.shape(), " into ", average.dtype(),
+                 average.shape());
+  }
+  detail::apply_all({.op = backend::op_moving_average,
+                     .inputs = {cast(stop_gradient(value), average.dtype())},
+                     .attributes = detail::attributes(momentum),
+                     .state = {average}});
+}
+
+}  // namespace oribi

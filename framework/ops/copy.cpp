@@ -1,0 +1,60 @@
+// Copies between tensors, types and devices.
+#include "graph/tracer.hpp"
+#include "ops/apply.hpp"
+#include "oribi/autograd.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::Backward;
+
+/// For tensors of one type and size on different devices.
+void copy_across_devices(const Tensor& to, const Tensor& from) {
+  if (detail::is_traced(from)) {
+    detail::fail("a traced tensor cannot move from ", from.device().name(), " to ", to.device().name());
+  }
+  if (to.device().is_cpu()) {
+    detail::download(to, from, from.device().state().main_stream());
+    from.device().synchronize();
+  } else {
+    detail::upload(to, stop_gradient(from).to(Device()), to.device().state().main_stream());
+  }
+  ++to.impl()->storage->version;
+}
+
+}  // namespace
+
+Tensor cast(const Tensor& x, DType dtype) {
+  if (x.dtype() == dtype) return x;
+  return detail::apply(
+      {.op = backend::op_cast, .inputs = {x}, .outputs = {{x.shape(), dtype}}, .gradient = [](const Backward& b) {
+         return std::vector{cast(b.dy, b.inputs[0].dtype())};
+       }});
+}
+
+Tensor Tensor::to(const Device& device) const {
+  if (this->device() == device) return *this;
+  Tensor copy = empty(shape(), dtype(), device);
+  copy_across_devices(copy, *this);
+  detail::record_gradient({*this}, {copy}, [](const Backward& b) {
+    // In a trace the gradient has nowhere else to be.
+    return std::vector{detail::is_traced(b.dy) ? b.dy : b.dy.to(b.inputs[0].device())};
+  });
+  return copy;
+}
+
+Tensor Tensor::clone() const {
+  return detail::apply({.op = backend::op_cast, .inputs = {stop_gradient(*this)}, .outputs = {detail::spec_of(*this)}});
+}
+
+void Tensor::assign(const Tensor& source) const {
+  if (source.shape() != shape()) detail::fail("assign: cannot put shape ", source.shape(), " into shape ", shape());
+  const NoGrad no_grad;
+  if (source.device() != device() && detail::Tracer::current() == nullptr) {
+    return copy_across_devices(*this, cast(source, dtype()));
+  }
+  const bool may_overlap = source.impl()->storage == impl()->storage;
+  detail::apply_all({.op = backend::op_cast, .inputs = {may_overlap ? source.clone() : source}, .state = {*this}});
+}
+
+}  // namespace oribi

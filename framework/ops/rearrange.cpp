@@ -1,0 +1,150 @@
+// Shape ops that copy.
+#include <algorithm>
+#include <numeric>
+
+#include "ops/apply.hpp"
+
+namespace oribi {
+namespace {
+
+using backend::Strided;
+using detail::Backward;
+
+Strided row_major(const Shape& shape) {
+  Strided layout;
+  for (int axis = 0; axis < shape.rank(); ++axis) layout.strides[axis] = detail::extent(shape, axis + 1, shape.rank());
+  return layout;
+}
+
+/// A strided read or write. Each is the other's gradient, as long as no position is visited twice.
+Tensor strided(std::string_view op, const Tensor& x, const Strided& layout, const Shape& shape) {
+  return detail::apply({op, {x}, {{shape, x.dtype()}}, detail::attributes(layout), [=](const Backward& b) {
+                          const auto inverse =
+                              op == backend::op_strided_read ? backend::op_strided_write : backend::op_strided_read;
+                          return std::vector{strided(inverse, b.dy, layout, b.inputs[0].shape())};
+                        }});
+}
+
+/// `count` entries of one axis, from `first` in steps of `step`.
+Tensor read_along(const Tensor& x, int axis, std::int64_t first, std::int64_t count, std::int64_t step) {
+  Strided layout = row_major(x.shape());
+  layout.start = first * layout.strides[axis];
+  layout.strides[axis] *= count > 1 ? step : 1;
+  Shape shape = x.shape();
+  shape[axis] = count;
+  return strided(backend::op_strided_read, x, layout, shape);
+}
+
+std::vector<Tensor> split_columns(const Backward& b) {
+  std::vector<Tensor> parts;
+  std::int64_t column = 0;
+  for (std::size_t i = 0; i < b.inputs.size(); ++i) {
+    const std::int64_t width = b.inputs[i].shape()[1];
+    parts.push_back(b.needs[i] ? slice(b.dy, 1, column, column + width) : Tensor());
+    column += width;
+  }
+  return parts;
+}
+
+}  // namespace
+
+Tensor transpose(const Tensor& x, const std::vector<int>& axes) {
+  std::vector<int> order = axes;
+  if (axes.empty()) {
+    order.resize(x.rank());
+    std::iota(order.rbegin(), order.rend(), 0);
+  }
+  unsigned named = 0;
+  for (int& axis : order) {
+    axis = detail::normalize_axis("transpose", axis, x.shape());
+    named |= 1U << axis;
+  }
+  if (std::ssize(order) != x.rank() || named + 1 != 1U << x.rank()) {
+    detail::fail("transpose: the axes must name each axis of shape ", x.shape(), " once");
+  }
+  const Strided source = row_major(x.shape());
+  Strided layout;
+  Shape shape = x.shape();
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    shape[axis] = x.shape()[order[axis]];
+    layout.strides[axis] = source.strides[order[axis]];
+  }
+  return strided(backend::op_strided_read, x, layout, shape);
+}
+
+Tensor broadcast_to(const Tensor& x, const Shape& shape) {
+  if (detail::broadcast_shapes("broadcast_to", x.shape(), shape) != shape) {
+    detail::fail("broadcast_to: shape ", x.shape(), " does not broadcast to ", shape);
+  }
+  if (x.size() == shape.size()) return reshape(x, shape);
+  const Strided source = row_major(x.shape());
+  Strided layout;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (x.shape()[axis] != 1) layout.strides[shape.rank() - x.rank() + axis] = source.strides[axis];
+  }
+  return detail::apply(
+      {backend::op_strided_read, {x}, {{shape, x.dtype()}}, detail::attributes(layout), [](const Backward& b) {
+         return std::vector{detail::sum_to(b.dy, b.inputs[0].shape())};
+       }});
+}
+
+Tensor slice(const Tensor& x, int axis, std::int64_t begin, std::int64_t end, std::int64_t step) {
+  const int index = detail::normalize_axis("slice", axis, x.shape());
+  if (step < 1) detail::fail("slice: the step must be 1 or more, not ", step, "; flip reverses an axis");
+  const std::int64_t length = x.shape()[index];
+  const auto bound = [&](std::int64_t place) {
+    return std::clamp<std::int64_t>(place < 0 ? place + length : place, 0, length);
+  };
+  const std::int64_t span = bound(end) - bound(begin);
+  return read_along(x, index, bound(begin), span > 0 ? (span - 1) / step + 1 : 0, step);
+}
+
+Tensor flip(const Tensor& x, int axis) {
+  const int index = detail::normalize_axis("flip", axis, x.shape());
+  return read_along(x, index, x.shape()[index] - 1, x.shape()[index], -1);
+}
+
+Tensor pad(const Tensor& x, const std::vector<std::pair<std::int64_t, std::int64_t>>& widths) {
+  if (std::ssize(widths) != x.rank())
+    detail::fail("pad: got ", widths.size(), " pairs of widths for shape ", x.shape());
+  Shape shape = x.shape();
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    const auto [before, after] = widths[axis];
+    if (before < 0 || after < 0) detail::fail("pad: axis ", axis, " has negative widths (", before, ", ", after, ")");
+    shape[axis] += before + after;
+  }
+  Strided layout = row_major(shape);
+  for (int axis = 0; axis < x.rank(); ++axis) layout.start += widths[axis].first * layout.strides[axis];
+  return strided(backend::op_strided_write, x, layout, shape);
+}
+
+Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
+  if (parts.empty()) detail::fail("concatenate: there are no tensors to join");
+  Shape shape = parts.front().shape();
+  const int index = detail::normalize_axis("concatenate", axis, shape);
+  DType dtype = parts.front().dtype();
+  shape[index] = 0;
+  for (const Tensor& part : parts) {
+    if (part.rank() != shape.rank() || part.shape().erase(index) != shape.erase(index)) {
+      detail::fail("concatenate: shapes ", parts.front().shape(), " and ", part.shape(), " differ beside axis ", axis);
+    }
+    shape[index] += part.shape()[index];
+    dtype = detail::promote(dtype, part.dtype());
+  }
+  const std::int64_t outer = detail::extent(shape, 0, index);
+  std::vector<Tensor> blocks;
+  for (const Tensor& part : parts) {
+    if (part.size() > 0) blocks.push_back(reshape(cast(part, dtype), {outer, -1}));
+  }
+  const Shape joined{outer, detail::extent(shape, index, shape.rank())};
+  return reshape(detail::apply({backend::op_concatenate, blocks, {{joined, dtype}}, {}, split_columns}), shape);
+}
+
+Tensor stack(const std::vector<Tensor>& parts, int axis) {
+  std::vector<Tensor> slabs;
+  slabs.reserve(parts.size());
+  for (const Tensor& part : parts) slabs.push_back(expand_dims(part, axis));
+  return concatenate(slabs, axis);
+}
+
+}  // namespace oribi
