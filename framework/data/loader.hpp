@@ -16,7 +16,8 @@ struct Table {
   std::vector<std::int64_t> rows;  ///< Sample i is row rows[i]; empty if it is row i.
 };
 
-/// The tensors behind `data`, if it has no transforms or maps. Fills a `cache()` that is still empty.
+/// The tensors behind `data`, if it has no transforms or maps that a `cache()` has not already applied. Fills a
+/// `cache()` that is still empty.
 std::optional<Table> table_of(const Dataset& data);
 
 /// The number of threads that read `data`: its `prefetch` value or the default.

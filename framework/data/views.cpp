@@ -94,8 +94,8 @@ class SelectionView final : public View {
     return Table{.columns = for_each_column(whole->columns, cut), .rows = {}};
   }
 
-  ViewPtr cached_below_transforms() const override {
-    ViewPtr cached = parent_->cached_below_transforms();
+  ViewPtr cached_below_randomness() const override {
+    ViewPtr cached = parent_->cached_below_randomness();
     return cached ? selection_view(std::move(cached), indices_) : nullptr;
   }
 
@@ -114,8 +114,8 @@ class MapView final : public View {
     return checked_sample(function_(parent_->get(index, context)), "the function given to map", index);
   }
 
-  ViewPtr cached_below_transforms() const override {
-    ViewPtr cached = parent_->cached_below_transforms();
+  ViewPtr cached_below_randomness() const override {
+    ViewPtr cached = parent_->cached_below_randomness();
     return cached ? map_view(std::move(cached), function_) : nullptr;
   }
 
@@ -141,8 +141,9 @@ class TransformView final : public View {
     return sample;
   }
 
-  ViewPtr cached_below_transforms() const override {
-    return transform_view(cache_view(parent_), transform_, position_);
+  ViewPtr cached_below_randomness() const override {
+    ViewPtr cached = transform_.rule().is_random() ? cache_view(parent_) : parent_->cached_below_randomness();
+    return cached ? transform_view(std::move(cached), transform_, position_) : nullptr;
   }
 
  private:
@@ -242,7 +243,7 @@ ViewPtr transform_view(ViewPtr parent, Transform transform, std::uint64_t positi
 }
 
 ViewPtr cache_view(const ViewPtr& parent) {
-  if (ViewPtr cached = parent->cached_below_transforms()) return cached;
+  if (ViewPtr cached = parent->cached_below_randomness()) return cached;
   return parent->in_memory() ? parent : std::make_shared<CacheView>(parent);
 }
 

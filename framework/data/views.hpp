@@ -31,8 +31,8 @@ class View : public DataSource {
   virtual bool in_memory() const { return false; }
   /// The tensors behind the samples, if there are any. `workers` threads fill a cache.
   virtual std::optional<Table> table(int /*workers*/) const { return std::nullopt; }
-  /// A copy with a cache below its first transform; null if it has no transform.
-  virtual ViewPtr cached_below_transforms() const { return nullptr; }
+  /// A copy with a cache below its first random transform; null if it has none.
+  virtual ViewPtr cached_below_randomness() const { return nullptr; }
 };
 
 ViewPtr table_view(const Sample& columns);

@@ -100,8 +100,8 @@ class Dataset {
   /// Applies transforms to each input, in order, after fitting those that need statistics to this data set.
   /// `fit` keeps their non-random part with the model, which applies it to validation data and in `predict`.
   Dataset augment(const std::vector<Transform>& transforms) const;
-  /// Keeps samples in memory, as read outside training. Transforms added by `augment`, and maps after them, still run
-  /// on every read.
+  /// Keeps samples in memory, as read outside training. The first random transform, and whatever follows it, still
+  /// runs on every read.
   Dataset cache() const;
   /// Sets the batch size for iteration, and for `fit` and `evaluate` unless they name their own.
   Dataset batch(std::int64_t batch_size) const;

@@ -24,6 +24,8 @@ class TransformRule {
   virtual Tensor apply(const Tensor& x, Random* random) const = 0;
   /// False if `apply` returns x as it is outside training; such a rule is not saved with a model.
   virtual bool is_preprocessing() const = 0;
+  /// False if `apply` never uses `random`, so that `Dataset::cache` may keep its results.
+  virtual bool is_random() const { return true; }
   /// A rule that has learned its statistics from `samples`, or null if this one needs none or has them.
   virtual std::shared_ptr<const TransformRule> fit(const Dataset& /*samples*/) const { return nullptr; }
 

@@ -1,0 +1,39 @@
+// Pictures as tensors of shape (height, width, channels).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "oribi/dataset.hpp"
+#include "oribi/shape.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+struct ImageOptions {
+  std::string color_mode = "rgb";          ///< "grayscale", "rgb" or "rgba". The first two drop alpha.
+  std::optional<Size2D> image_size{};      ///< Resize to this.
+  std::string interpolation = "bilinear";  ///< Or "nearest".
+  bool crop_to_aspect_ratio = false;       ///< Cut the middle out, where resizing would stretch.
+  bool antialias = false;                  ///< Average over all the pixels that shrink into one.
+};
+
+/// A JPEG, PNG, BMP or GIF, whatever its extension, as uint8 and turned upright by its EXIF orientation.
+Tensor load_image(const std::string& path, const ImageOptions& options = {});
+
+/// The bytes of a PNG file, from an image of one to four channels. uint8 is kept as it is; other types are stretched
+/// so that their lowest value is 0 and their highest 255, as by Keras's save_img.
+std::string encode_png(const Tensor& image);
+void save_png(const Tensor& image, const std::string& path);
+
+struct ContactSheetOptions {
+  std::int64_t rows = 8;     ///< The first samples, one in each row.
+  std::int64_t columns = 8;  ///< The first shows the sample outside training, the others in successive epochs.
+  std::uint64_t seed = 0;
+};
+
+/// Writes a PNG that shows what a data set's augmentation does.
+void save_contact_sheet(const Dataset& data, const std::string& path, const ContactSheetOptions& options = {});
+
+}  // namespace oribi

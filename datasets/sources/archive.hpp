@@ -1,0 +1,43 @@
+// gzip and tar, from memory.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct z_stream_s;
+
+namespace oribi::detail {
+
+/// A file's contents, inflated on the way if they are gzip. Does not own them.
+class ByteStream {
+ public:
+  explicit ByteStream(std::string_view bytes);
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  ~ByteStream();
+
+  /// An upper bound on what is left, by which to check a declared size before allocating.
+  std::int64_t most_left() const;
+  /// Throws if fewer than `count` bytes are left.
+  void read(void* into, std::int64_t count);
+  std::string read(std::int64_t count);
+  /// Reads to the end, which verifies gzip's checksum. Returns the number of bytes that were left.
+  std::int64_t drain();
+
+ private:
+  std::int64_t read_some(char* into, std::int64_t count);
+  std::int64_t inflate_some(char* into, std::int64_t count);
+
+  std::string_view rest_;
+  std::unique_ptr<z_stream_s> gzip_;
+  bool ended_ = false;
+};
+
+/// The files of a tar or tar.gz archive that have these names, in whichever folder. Throws if one is missing.
+std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names);
+
+}  // namespace oribi::detail

@@ -1,0 +1,93 @@
+#include "sources/locate.hpp"
+
+#include <algorithm>
+
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "sources/archive.hpp"
+
+namespace oribi::detail {
+namespace {
+
+std::vector<std::string> mirrors_of(const PublishedData& data) {
+  std::optional<std::string> mirror = environment("ORIBI_DATA_MIRROR");
+  if (!mirror) return data.mirrors;
+  if (!mirror->ends_with('/')) *mirror += '/';
+  return {*mirror + data.name + "/", *mirror};
+}
+
+bool is_complete(const PublishedData& data, const std::filesystem::path& folder) {
+  return std::ranges::all_of(data.files, [&](const RemoteFile& file) { return data.is_present(folder, file.name); });
+}
+
+void store_download(const PublishedData& data, const std::filesystem::path& folder, const std::string& name,
+                    const std::string& bytes) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("cannot make the folder ", path_text(folder), " for ", data.name, ": ", error.message());
+  if (data.members.empty()) {
+    write_file(folder / name, bytes);
+    return;
+  }
+  for (const auto& [member, contents] : read_tar(bytes, data.members)) write_file(folder / member, contents);
+}
+
+void download_missing(const PublishedData& data, const std::filesystem::path& folder, bool verbose) {
+  for (const RemoteFile& file : data.files) {
+    if (data.is_present(folder, file.name)) continue;
+    try {
+      store_download(data, folder, file.name, download(file, mirrors_of(data), {.verbose = verbose}));
+    } catch (const datasets::UnavailableError& error) {
+      throw datasets::UnavailableError(text(data.name, " is not in ", path_text(folder), ", and oribi ", error.what(),
+                                            "\nPut its files there, or in DIR/", data.name, " with ORIBI_DATA=DIR."));
+    }
+  }
+}
+
+std::filesystem::path cached_or_downloaded(const PublishedData& data, bool verbose) {
+  const bool has_system_copy = !data.system_folder.empty() && is_complete(data, data.system_folder);
+  std::filesystem::path cached;
+  try {
+    cached = cache_directory() / data.name;
+  } catch (const Error& error) {
+    if (has_system_copy) return data.system_folder;
+    throw datasets::UnavailableError(text(data.name, " cannot be downloaded: ", error.what()));
+  }
+  if (has_system_copy && !is_complete(data, cached)) return data.system_folder;
+  download_missing(data, cached, verbose);
+  return cached;
+}
+
+}  // namespace
+
+std::filesystem::path locate(const PublishedData& data, const datasets::Options& options) {
+  check_sample_limit(data.name + ": limit", options.limit);
+  check_sample_limit(data.name + ": test_limit", options.test_limit);
+  if (!options.directory.empty()) {
+    std::filesystem::path folder = path_of(options.directory) / data.name;
+    if (!is_folder(folder)) fail("cannot read ", data.name, ": there is no folder ", path_text(folder));
+    return folder;
+  }
+  if (const std::optional<std::string> root = environment("ORIBI_DATA")) {
+    if (!is_folder(path_of(*root))) fail("ORIBI_DATA is ", *root, ", which is not a folder");
+    if (is_folder(path_of(*root) / data.name)) return path_of(*root) / data.name;
+  }
+  return cached_or_downloaded(data, options.verbose);
+}
+
+void check_sample_limit(const std::string& what, std::optional<std::int64_t> limit) {
+  if (limit && *limit < 1) fail(what, " must be at least 1, but is ", *limit);
+}
+
+bool is_folder(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+bool is_plain_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,96 @@
+#include "transforms/rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "oribi/detail/text.hpp"
+
+namespace oribi::detail {
+namespace {
+
+struct RuleParts {
+  std::string name;
+  bool is_preprocessing = true;
+  bool is_random = false;
+  Config config = Config::object();
+  Statistics statistics{};
+  std::function<Tensor(const Tensor&, Random*)> apply{};
+  std::function<Transform(const Dataset&)> fit{};
+};
+
+class FunctionRule final : public TransformRule {
+ public:
+  explicit FunctionRule(RuleParts parts) : parts_(std::move(parts)) {}
+
+  std::string name() const override { return parts_.name; }
+  bool is_preprocessing() const override { return parts_.is_preprocessing; }
+  bool is_random() const override { return parts_.is_random; }
+  Config config() const override { return parts_.config; }
+  Statistics statistics() const override { return parts_.statistics; }
+
+  Tensor apply(const Tensor& x, Random* random) const override {
+    if (parts_.fit) fail(parts_.name, " has no statistics yet: Dataset::augment fits it");
+    return parts_.apply(x, random);
+  }
+
+  std::shared_ptr<const TransformRule> fit(const Dataset& samples) const override {
+    if (!parts_.fit) return nullptr;
+    if (samples.size() == 0) fail(parts_.name, " cannot be fitted to an empty data set");
+    const auto fitted = std::make_shared<Transform>(parts_.fit(samples));
+    return {fitted, &fitted->rule()};
+  }
+
+ private:
+  RuleParts parts_;
+};
+
+Transform transform_of(RuleParts parts) { return Transform(std::make_shared<FunctionRule>(std::move(parts))); }
+
+}  // namespace
+
+Transform random_transform(std::string name, std::function<Tensor(const Tensor&, Random&)> function) {
+  auto apply = [function = std::move(function)](const Tensor& x, Random* random) {
+    return random != nullptr ? function(x, *random) : x;
+  };
+  return transform_of(
+      {.name = std::move(name), .is_preprocessing = false, .is_random = true, .apply = std::move(apply)});
+}
+
+Transform fixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&)> function,
+                          Statistics statistics) {
+  auto apply = [function = std::move(function)](const Tensor& x, Random* /*random*/) { return function(x); };
+  return transform_of({.name = std::move(name),
+                       .config = std::move(config),
+                       .statistics = std::move(statistics),
+                       .apply = std::move(apply)});
+}
+
+Transform mixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&, Random*)> function) {
+  return transform_of(
+      {.name = std::move(name), .is_random = true, .config = std::move(config), .apply = std::move(function)});
+}
+
+Transform unfitted_transform(std::string name, std::function<Transform(const Dataset&)> fit) {
+  return transform_of({.name = std::move(name), .fit = std::move(fit)});
+}
+
+void check_between(std::string_view what, double value, double low, double high) {
+  if (std::isnan(value) || value < low || value > high) {
+    fail(what, " must be from ", low, " to ", high, ", but is ", value);
+  }
+}
+
+Tensor statistic(const Statistics& statistics, const std::string& key, std::string_view transform) {
+  const auto found = statistics.find(key);
+  if (found == statistics.end()) fail(transform, " lacks its ", key);
+  Tensor values = found->second.to(Device());
+  if (values.dtype() != DType::float32) fail(transform, "'s ", key, " is ", values.dtype(), ", not float32");
+  const float* first = values.data<float>();
+  if (!std::all_of(first, first + values.size(), [](float value) { return std::isfinite(value); })) {
+    fail(transform, "'s ", key, " is not finite: the data that it was fitted to holds NaN or infinity");
+  }
+  return values;
+}
+
+}  // namespace oribi::detail
