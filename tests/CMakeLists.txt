@@ -23,3 +23,6 @@ function(oribi_test_on_gpu name)
   add_test(NAME ${name}_cuda COMMAND ${name}_test)
   set_tests_properties(${name}_cuda PROPERTIES ENVIRONMENT ORIBI_TEST_DEVICE=cuda SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
+
+oribi_add_test_program(ops)
+oribi_test_on_gpu(ops)

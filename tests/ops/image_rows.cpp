@@ -1,0 +1,161 @@
+// The table of convolutions and pools: chosen shapes that reach each kind of tiling, then seeded random ones.
+#include <array>
+#include <cmath>
+
+#include "harness.hpp"
+#include "oribi/autograd.hpp"
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+#include "support/testing.hpp"
+
+namespace oribi::testing {
+namespace {
+
+struct Sliding {
+  Shape input;
+  Size2D window;
+  std::int64_t filters = 0;
+  ConvOptions options{};
+
+  std::string name(const std::string& op) const {
+    const auto text = [](Size2D size) { return std::to_string(size.height) + "x" + std::to_string(size.width); };
+    return op + " " + text(window) + " " + options.padding + " stride " + text(options.strides) +
+           (options.dilation_rate == 1 ? "" : " dilation " + text(options.dilation_rate));
+  }
+  /// Scaled so that the results are about as large as the inputs.
+  Argument kernel() const {
+    const double bound = 2 / std::sqrt(static_cast<double>(window.height * window.width * input[3]));
+    return {{window.height, window.width, input[3], filters}, -bound, bound};
+  }
+};
+
+Sliding random_sliding(Random& random, bool may_dilate) {
+  constexpr std::array<std::int64_t, 8> widths{1, 3, 5, 8, 32, 33, 64, 70};
+  const auto width = [&] { return widths.at(random.integer(0, widths.size())); };
+  const auto pair = [&](std::int64_t most) { return Size2D{random.integer(1, most + 1), random.integer(1, most + 1)}; };
+  const Size2D window = pair(5);
+  ConvOptions options{.padding = random.integer(0, 2) == 0 ? "valid" : "same"};
+  const std::int64_t kind = random.integer(0, 3);
+  if (kind == 1) options.strides = pair(3);
+  if (kind == 2) (may_dilate ? options.dilation_rate : options.strides) = pair(3);
+  const auto side = [&](std::int64_t taps, std::int64_t dilation) {
+    return (options.padding == "valid" ? (taps - 1) * dilation : 0) + random.integer(1, 11);
+  };
+  const Shape input{random.integer(1, 4), side(window.height, options.dilation_rate.height),
+                    side(window.width, options.dilation_rate.width), width()};
+  return {input, window, width(), options};
+}
+
+/// For max_pool(relu(x), 2): how far each maximum lies from zero and from the runner-up.
+Tensor pool_kink_distance(const Tensor& values) {
+  const Tensor x = values.clone().set_requires_grad();
+  const Tensor best = max_pool(x, 2);
+  const Tensor second = max_pool(x - 1000 * gradients(sum(best), {x})[0], 2);
+  return stop_gradient(minimum(abs(best), best - second));
+}
+
+}  // namespace
+
+TEST_CASE("rows: conv2d") {
+  const ConvOptions same{.padding = "same"};
+  std::vector<Sliding> cases{
+      {{1, 1, 1, 1}, 1, 1},
+      {{1, 3, 3, 8}, 3, 8},
+      {{2, 2, 1, 3}, 5, 8, same},
+      {{3, 9, 11, 33}, 1, 70},
+      {{2, 9, 8, 8}, 1, 5, {.strides = 2}},
+      {{2, 11, 12, 5}, 2, 3, {.strides = 4}},
+      {{2, 8, 7, 128}, {2, 1}, 8, same},
+      {{37, 28, 28, 1}, 3, 32},
+      {{9, 32, 32, 3}, 3, 32, same},
+      {{9, 26, 26, 32}, 3, 32},
+      {{5, 15, 15, 64}, 3, 64, same},
+      {{2, 6, 6, 128}, 3, 136, same},
+      {{7, 17, 19, 33}, {3, 2}, 70, {.strides = {2, 1}, .padding = "same"}},
+      {{3, 37, 41, 3}, 7, 64, {.strides = 2, .padding = "same"}},
+      {{1, 97, 61, 8}, {3, 4}, 5, {.strides = {2, 1}, .padding = "same"}},
+      {{1, 90, 40, 8}, 3, 8, {.padding = "same", .dilation_rate = {2, 3}}},
+      {{2, 70, 50, 8}, 1, 12},
+      {{301, 5, 5, 8}, 3, 8},
+  };
+  Random random(11);
+  for (int i = 0; i < 24; ++i) cases.push_back(random_sliding(random, true));
+  std::vector<Row> rows;
+  rows.reserve(cases.size());
+  for (const Sliding& conv : cases) {
+    rows.push_back(
+        {conv.name("conv2d"), {{conv.input}, conv.kernel()}, OF_X(conv2d(x[0], x[1], conv.options)), Uses::conv});
+  }
+  check_rows(rows);
+}
+
+TEST_CASE("rows: pools") {
+  std::vector<Sliding> cases{
+      {{1, 1, 1, 1}, 1},
+      {{9, 24, 24, 32}, 2, 0, {.strides = 2}},
+      {{3, 13, 13, 64}, 2, 0, {.strides = 2}},
+      {{3, 13, 11, 5}, 2, 0, {.strides = 2, .padding = "same"}},
+      {{5, 23, 19, 33}, 3, 0, {.strides = 2, .padding = "same"}},
+      {{2, 5, 4, 261}, 2},
+      {{2, 11, 12, 8}, 2, 0, {.strides = 4}},
+      {{2, 16, 16, 3}, 16},
+      {{2, 19, 18, 3}, 17},
+  };
+  Random random(12);
+  for (int i = 0; i < 16; ++i) cases.push_back(random_sliding(random, false));
+  std::vector<Row> rows;
+  for (const Sliding& pool : cases) {
+    const PoolOptions options{pool.options.strides, pool.options.padding};
+    append(rows, {{pool.name("max_pool"), {{pool.input}}, OF_X(max_pool(x[0], pool.window, options))},
+                  {pool.name("average_pool"), {{pool.input}}, OF_X(average_pool(x[0], pool.window, options))}});
+  }
+  check_rows(rows);
+}
+
+TEST_CASE("rows: image chains") {
+  const std::vector<Sliding> cases{
+      {{2, 7, 9, 3}, 3, 5, {.padding = "same"}},
+      {{9, 28, 28, 1}, 3, 32},
+      {{5, 18, 18, 32}, 3, 32},
+      {{3, 13, 11, 33}, {2, 3}, 70, {.strides = {1, 2}, .padding = "same"}},
+  };
+  std::vector<Row> rows;
+  for (const Sliding& conv : cases) {
+    const std::vector<Argument> arguments{{conv.input}, conv.kernel(), {{conv.filters}, -1, 1}};
+    const RowFunction biased = OF_X(conv2d(x[0], x[1], conv.options) + x[2]);
+    append(rows, {
+                     {.name = conv.name("conv2d+bias+relu"),
+                      .arguments = arguments,
+                      .function = OF_X(relu(biased(x))),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(abs(biased(x))),
+                      .fused = {"conv2d+bias+relu", "conv2d_grad_filter+bias_grad"}},
+                     {.name = conv.name("conv2d+bias+relu+pool+dropout"),
+                      .arguments = arguments,
+                      .function = OF_X(dropout(max_pool(relu(biased(x)), 2), 0.25, x.generator)),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(pool_kink_distance(biased(x))),
+                      .fused = {"conv2d+bias", "+dropout"}},
+                     {.name = conv.name("relu+dropout+conv2d+bias+dropout"),
+                      .arguments = arguments,
+                      .function = OF_X(dropout(
+                          conv2d(dropout(relu(x[0]), 0.25, x.generator), x[1], conv.options) + x[2], 0.5, x.generator)),
+                      .uses = Uses::conv,
+                      .fused = {"conv2d+bias+dropout", "conv2d_grad_input+"}},
+                     {.name = "relu+overlapping max_pool",
+                      .arguments = {{conv.input}},
+                      .function = OF_X(max_pool(relu(x[0]), 3, {.strides = 2, .padding = "same"}))},
+                     {.name = "dropout+max_pool",
+                      .arguments = {positive(conv.input)},
+                      .function = OF_X(max_pool(dropout(x[0], 0.25, x.generator), 2)),
+                      .fused = {"max_pool_grad+dropout"}},
+                     {.name = "relu+average_pool+bias+dropout",
+                      .arguments = {{conv.input}, {{conv.input[3]}}},
+                      .function = OF_X(dropout(average_pool(relu(x[0]), 2) + x[1], 0.25, x.generator)),
+                      .fused = {"average_pool+bias+dropout", "average_pool_grad+relu_grad"}},
+                 });
+  }
+  check_rows(rows);
+}
+
+}  // namespace oribi::testing
