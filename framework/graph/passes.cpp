@@ -123,6 +123,34 @@ bool gate_on_dropout(const Uses& uses, const Node& relu) {
   return false;
 }
 
+bool names_buffer(const std::vector<Operand>& operands, const Operand& value) {
+  return std::ranges::find(operands, value.buffer, &Operand::buffer) != operands.end();
+}
+
+/// Whether `node` computes a kernel's gradient from `dy`.
+bool is_kernel_gradient(const Node& node, const Operand& dy) {
+  if (node.op == backend::op_conv2d_grad_filter) return node.inputs[0].buffer == dy.buffer;
+  return node.op == backend::op_matmul && node.attributes.as<backend::Matmul>().transpose_a != 0 &&
+         node.inputs[1].buffer == dy.buffer;
+}
+
+/// Autograd sums a bias's gradient before it gets to the kernel's. Backends claim nodes in order, so the sum moves
+/// behind the kernel's gradient, which can then take it in.
+void delay_bias_gradients(std::vector<Node>& nodes) {
+  for (auto after = nodes.end(); after != nodes.begin(); --after) {
+    const Node& sum = after[-1];
+    if (sum.op != backend::op_reduce) continue;
+    const Operand& dy = sum.inputs[0];
+    const auto depends = [&](const Node& node) {
+      return names_buffer(node.inputs, sum.outputs[0]) || names_buffer(node.outputs, sum.outputs[0]) ||
+             names_buffer(node.outputs, dy);
+    };
+    const auto stop = std::find_if(after, nodes.end(),
+                                   [&](const Node& node) { return depends(node) || is_kernel_gradient(node, dy); });
+    if (stop != nodes.end() && !depends(*stop)) std::rotate(after - 1, after, stop + 1);
+  }
+}
+
 }  // namespace
 
 void simplify(Recording& recording) {
@@ -134,6 +162,7 @@ void simplify(Recording& recording) {
       uses = Uses(recording);
   }
   remove_dead_code(recording);
+  delay_bias_gradients(recording.nodes);
 }
 
 }  // namespace oribi::detail
