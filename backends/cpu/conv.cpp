@@ -36,6 +36,7 @@ struct Tiling {
 
   void reserve(ProgramBuilder& builder, Index task_count) {
     tasks = task_count;
+    prepare_gemm(threads.slots(tasks));
     scratch = builder.scratch(Type::float32, threads.slots(tasks) * patch_scratch(geometry, tile));
   }
   float* patches(const Launch& launch, Index slot) const {

@@ -69,7 +69,7 @@ void lower_node(ProgramBuilder& builder, const Node& node) {
 
 class CpuDevice final : public backend::Device {
  public:
-  CpuDevice(int /*index*/, const Host& /*host*/) { keep_gemm_on_calling_thread(); }
+  CpuDevice(int /*index*/, const Host& /*host*/) {}
 
   static int count() { return 1; }
 

@@ -2,9 +2,17 @@
 
 #define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Core>
+#include <mutex>
+#include <vector>
 
 #if defined(ORIBI_HAS_OPENBLAS)
 #include <cblas.h>
+
+#if defined(__ELF__)
+// OpenBLAS exports its buffer pool but declares it in no header. Weak, so that a build that hides it still links.
+extern "C" [[gnu::weak]] void* blas_memory_alloc(int position);
+extern "C" [[gnu::weak]] void blas_memory_free(void* buffer);
+#endif
 #endif
 
 namespace oribi::cpu {
@@ -60,22 +68,58 @@ void gemm(const Product<double>& product) { eigen_gemm(product); }
 
 #if defined(ORIBI_HAS_OPENBLAS)
 
+namespace {
+
+/// OpenBLAS's kernels prefetch past what they packed. If that page of the buffer was never touched, each prefetch walks
+/// the page tables, which in a virtual machine makes a narrow product up to five times slower. Reading a page maps it
+/// and takes no memory.
+void map_packing_buffers([[maybe_unused]] Index count) {
+#if defined(__ELF__)
+  if (blas_memory_alloc == nullptr || blas_memory_free == nullptr) return;
+  constexpr Index page = 4096;
+  constexpr Index packed_bytes = Index{3} << 19;
+  std::vector<void*> buffers(count);
+  for (void*& buffer : buffers) buffer = blas_memory_alloc(0);
+  for (void* buffer : buffers) {
+    if (buffer == nullptr) continue;
+    for (Index at = 0; at < packed_bytes; at += page) {
+      [[maybe_unused]] const char byte = static_cast<const volatile char*>(buffer)[at];
+    }
+    blas_memory_free(buffer);
+  }
+#endif
+}
+
+}  // namespace
+
 void gemm(const Product<float>& product) {
   const auto& [m, n, k, a, b, c, c_stride, accumulate] = product;
   const auto narrow = [](Index value) { return static_cast<blasint>(value); };
   const auto mode = [](bool transposed) { return transposed ? CblasTrans : CblasNoTrans; };
-  if (m > 1) {
-    cblas_sgemm(CblasRowMajor, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
-                narrow(a.stride), b.data, narrow(b.stride), accumulate ? 1 : 0, c, narrow(c_stride));
-    return;
+  if (!accumulate) {
+    // OpenBLAS would clear c in a pass of its own, at a fraction of memset's speed.
+    const Index rows_together = c_stride == n ? m : 1;
+    for (Index i = 0; i < m; i += rows_together) std::fill_n(c + i * c_stride, rows_together * n, 0.0F);
   }
-  // One row does not repay packing b. Scaling by zero may keep a NaN, so c is cleared here.
-  if (!accumulate) std::fill_n(c, n, 0.0F);
-  cblas_sgemv(CblasRowMajor, mode(!b.transposed), narrow(b.transposed ? n : k), narrow(b.transposed ? k : n), 1, b.data,
-              narrow(b.stride), a.data, narrow(a.transposed ? a.stride : 1), 1, c, 1);
+  if (m == 1) {
+    // One row does not repay packing b.
+    cblas_sgemv(CblasRowMajor, mode(!b.transposed), narrow(b.transposed ? n : k), narrow(b.transposed ? k : n), 1,
+                b.data, narrow(b.stride), a.data, narrow(a.transposed ? a.stride : 1), 1, c, 1);
+  } else {
+    cblas_sgemm(CblasRowMajor, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
+                narrow(a.stride), b.data, narrow(b.stride), 1, c, narrow(c_stride));
+  }
 }
 
-void keep_gemm_on_calling_thread() { openblas_set_num_threads(1); }
+void prepare_gemm(Index threads) {
+  static std::mutex mutex;
+  static Index prepared = 0;
+  const std::scoped_lock lock(mutex);
+  if (openblas_get_num_threads() != 1) openblas_set_num_threads(1);
+  if (threads <= prepared) return;
+  map_packing_buffers(threads);
+  prepared = threads;
+}
 
 std::string gemm_libraries() {
   const std::string config = openblas_get_config();  // The name, the version, then the build's options.
@@ -87,7 +131,7 @@ std::string gemm_libraries() {
 
 void gemm(const Product<float>& product) { eigen_gemm(product); }
 
-void keep_gemm_on_calling_thread() {}
+void prepare_gemm(Index /*threads*/) {}
 
 std::string gemm_libraries() { return eigen_version(); }
 

@@ -33,8 +33,8 @@ struct Product {
 void gemm(const Product<float>& product);
 void gemm(const Product<double>& product);
 
-/// Turns off OpenBLAS's own threads, for the whole process.
-void keep_gemm_on_calling_thread();
+/// Readies float32 products for that many threads at once. It turns off OpenBLAS's own threads, for the whole process.
+void prepare_gemm(Index threads);
 /// Such as "OpenBLAS 0.3.21 (Zen), Eigen 3.4.0".
 std::string gemm_libraries();
 

@@ -102,6 +102,7 @@ struct MatmulKernel {
 
 void lower_matmul(ProgramBuilder& builder, const Node& node) {
   const MatmulPlan plan = plan_matmul(node);
+  prepare_gemm(threads_of(builder).slots(plan.tasks()));
   const Fusion fusion = fuse_epilogue(builder, node);
   const Index extra = (plan.k.count() - 1) * node.outputs[0].size();
   const Operand partials = extra > 0 ? builder.scratch(Type::float32, extra) : Operand{};
