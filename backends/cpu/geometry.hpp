@@ -30,6 +30,8 @@ struct Slide {
     return {std::clamp<Index>(ceil_div(cells.begin + pad - extent() + 1, stride), 0, output),
             std::clamp<Index>(ceil_div(cells.end + pad, stride), 0, output)};
   }
+  /// The output cells whose taps all fall on the first `count` input cells. It may be reversed.
+  Range within(Index count) const { return {ceil_div(pad, stride), ceil_div(count + pad - extent() + 1, stride)}; }
   bool is_identity() const { return taps == 1 && stride == 1 && pad == 0 && input == output; }
 };
 

@@ -28,25 +28,46 @@ void for_each_stretch(const Geometry& geometry, Range pixels, const Visit& visit
   }
 }
 
-/// One row of the window of an output column. `room` is how many values can be read from `row` on.
-void gather_window_row(const Geometry& geometry, const float* row, Index room, Index column, float* to) {
+/// The patch of any output pixel, a cell at a time.
+void gather_cells(const Geometry& geometry, const float* image, Index row, Index column, float* to) {
+  const Slide& rows = geometry.rows;
   const Slide& columns = geometry.columns;
   const Index channels = geometry.channels;
-  const Index origin = columns.origin(column);
-  const Index count = columns.taps * channels;
-  if (columns.dilation == 1 && origin >= 0 && origin + columns.taps <= columns.input &&
-      origin * channels + count + copy_block <= room) {
-    copy_blocks(row + origin * channels, count, to);
-    return;
-  }
-  for (Index tap = 0; tap < columns.taps; ++tap, to += channels) {
-    const Index cell = origin + tap * columns.dilation;
-    if (cell >= 0 && cell < columns.input) {
-      std::copy_n(row + cell * channels, channels, to);
-    } else {
-      std::fill_n(to, channels, 0.0F);
+  for (Index r = 0; r < rows.taps; ++r) {
+    const Index i = rows.origin(row) + r * rows.dilation;
+    for (Index s = 0; s < columns.taps; ++s, to += channels) {
+      const Index j = columns.origin(column) + s * columns.dilation;
+      if (i >= 0 && i < rows.input && j >= 0 && j < columns.input) {
+        std::copy_n(image + (i * columns.input + j) * channels, channels, to);
+      } else {
+        std::fill_n(to, channels, 0.0F);
+      }
     }
   }
+}
+
+/// The patches of `count` neighbouring pixels whose windows lie inside the image, from the corner of the first.
+void gather_runs(const Geometry& geometry, const float* corner, Index count, float* to) {
+  const Index run = geometry.columns.taps * geometry.channels;
+  const Index taps = geometry.rows.taps;
+  const Index down = geometry.rows.dilation * geometry.row_size();
+  const Index across = geometry.columns.stride * geometry.channels;
+  for (Index pixel = 0; pixel < count; ++pixel) {
+    for (Index tap = 0; tap < taps; ++tap, to += run) copy_blocks(corner + pixel * across + tap * down, run, to);
+  }
+}
+
+/// Those of these output columns that `gather_runs` can do.
+Range plain_columns(const Geometry& geometry, Index image, Index row, Range columns) {
+  const Slide& rows = geometry.rows;
+  if (geometry.columns.dilation != 1 || rows.taps_inside(row).size() != rows.taps) return {columns.end, columns.end};
+  // Whole blocks must not read past the end of the last image.
+  const Index rows_after = (geometry.batch - image) * rows.input - rows.origin(row) - rows.extent();
+  const Index margin = ceil_div(std::max<Index>(copy_block - rows_after * geometry.row_size(), 0), geometry.channels);
+  const Range inside =
+      geometry.columns.within(geometry.columns.input - (geometry.channels % copy_block == 0 ? 0 : margin));
+  const Index begin = std::clamp(inside.begin, columns.begin, columns.end);
+  return {begin, std::clamp(inside.end, begin, columns.end)};
 }
 
 void scatter_window_row(const Geometry& geometry, const float* from, Index column, float* row) {
@@ -69,22 +90,21 @@ Index patch_scratch(const Geometry& geometry, Index pixels) {
 const float* gather_patches(const Geometry& geometry, const float* x, Range pixels, float* scratch) {
   if (geometry.is_pointwise()) return x + pixels.begin * geometry.channels;
   vectorized([=] {
-    const Slide& rows = geometry.rows;
-    const Index run = geometry.columns.taps * geometry.channels;
-    const Index size = geometry.batch * geometry.image_size();
+    const Index patch = geometry.patch_size();
     float* to = scratch;
     for_each_stretch(geometry, pixels, [&](Index image, Index row, Range columns) {
-      const Range taps = rows.taps_inside(row);
-      for (Index column = columns.begin; column < columns.end; ++column) {
-        for (Index tap = 0; tap < rows.taps; ++tap, to += run) {
-          if (tap < taps.begin || tap >= taps.end) {
-            std::fill_n(to, run, 0.0F);
-            continue;
-          }
-          const Index start = (image * rows.input + rows.origin(row) + tap * rows.dilation) * geometry.row_size();
-          gather_window_row(geometry, x + start, size - start, column, to);
-        }
+      const float* const from = x + image * geometry.image_size();
+      const Range plain = plain_columns(geometry, image, row, columns);
+      const auto gather_edge = [&](Index begin, Index end) {
+        for (Index column = begin; column < end; ++column, to += patch) gather_cells(geometry, from, row, column, to);
+      };
+      gather_edge(columns.begin, plain.begin);
+      if (plain.size() > 0) {
+        const Index corner = geometry.rows.origin(row) * geometry.columns.input + geometry.columns.origin(plain.begin);
+        gather_runs(geometry, from + corner * geometry.channels, plain.size(), to);
+        to += plain.size() * patch;
       }
+      gather_edge(plain.end, columns.end);
     });
   });
   return scratch;
