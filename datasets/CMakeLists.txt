@@ -16,5 +16,6 @@ target_link_libraries(oribi_datasets
 set_source_files_properties(images/codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT MSVC)
   # Its arithmetic overflows on damaged pictures; -fwrapv makes that defined.
-  set_source_files_properties(images/codec.cpp PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-unused-function")
+  set_source_files_properties(images/codec.cpp PROPERTIES
+    COMPILE_OPTIONS "-fwrapv;-Wno-unused-function;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
 endif()

@@ -16,7 +16,6 @@
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
-namespace {
 
 /// One column of a request's buffers.
 class RowWriter {
@@ -66,6 +65,8 @@ struct ReadRequest {
   bool has_work() const { return next_row < std::ssize(indices) && !failure.error; }
   bool finished() const { return !has_work() && readers == 0; }
 };
+
+namespace {
 
 std::vector<RowWriter> row_writers(const Sample& into, std::int64_t rows) {
   std::vector<RowWriter> writers;
