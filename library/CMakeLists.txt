@@ -5,4 +5,4 @@ oribi_configure_target(oribi)
 target_include_directories(oribi
   PUBLIC include ../framework/include ../layers/include ../datasets/include
   PRIVATE ../framework)
-target_link_libraries(oribi PRIVATE oribi_backend_interface oribi_framework oribi_cpu)
+target_link_libraries(oribi PRIVATE oribi_backend_interface oribi_framework oribi_layers oribi_datasets oribi_cpu)

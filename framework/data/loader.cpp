@@ -106,6 +106,11 @@ class Loader::Workers {
     work_added_.notify_all();
   }
 
+  bool ready() {
+    const std::scoped_lock lock(mutex_);
+    return !requests_.empty() && requests_.front().finished();
+  }
+
   void wait() {
     std::unique_lock lock(mutex_);
     if (requests_.empty()) fail("Loader: there is no request to wait for");
@@ -194,6 +199,8 @@ void Loader::request(std::vector<std::int64_t> indices, const ReadContext& conte
   std::vector<RowWriter> writers = row_writers(into, std::ssize(indices));
   workers_->add({.indices = std::move(indices), .context = context, .writers = std::move(writers)});
 }
+
+bool Loader::ready() const { return workers_->ready(); }
 
 void Loader::wait() { workers_->wait(); }
 

@@ -42,6 +42,8 @@ class Loader {
   /// Waits for the oldest request, doing its work here if there are no workers. Rethrows what its first failing sample
   /// threw; later requests are still served.
   void wait();
+  /// Whether `wait` would return at once.
+  bool ready() const;
 
  private:
   class Workers;

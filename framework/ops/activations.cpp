@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <array>
+#include <map>
 #include <numbers>
 
 #include "ops/apply.hpp"
@@ -22,42 +21,32 @@ Tensor hard_sigmoid(const Tensor& x) { return relu6(x + 3) / 6; }
 Tensor hard_silu(const Tensor& x) { return x * hard_sigmoid(x); }
 Tensor silu(const Tensor& x) { return x * sigmoid(x); }
 
-struct NamedActivation {
-  std::string_view name;
-  Tensor (*function)(const Tensor&);
-};
+using ActivationFunction = Tensor (*)(const Tensor&);
 
-constexpr std::array<NamedActivation, 20> named_activations{{
-    {"elu", [](const Tensor& x) { return elu(x, 1); }},
-    {"exponential", exp},
-    {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
-    {"hard_sigmoid", hard_sigmoid},
-    {"hard_silu", hard_silu},
-    {"hard_swish", hard_silu},
-    {"leaky_relu", [](const Tensor& x) { return where(greater(x, 0), x, x * 0.2); }},
-    {"linear", [](const Tensor& x) { return x; }},
-    {"log_softmax", log_softmax},
-    {"mish", [](const Tensor& x) { return x * tanh(softplus(x)); }},
-    {"relu", relu},
-    {"relu6", relu6},
-    {"selu", [](const Tensor& x) { return elu(x, 1.6732632423543772) * 1.0507009873554805; }},
-    {"sigmoid", sigmoid},
-    {"silu", silu},
-    {"softmax", softmax},
-    {"softplus", softplus},
-    {"softsign", [](const Tensor& x) { return x / (abs(x) + 1); }},
-    {"swish", silu},
-    {"tanh", tanh},
-}};
-
-const NamedActivation& find_activation(const std::string& name) {
-  const auto* found = std::ranges::find(named_activations, name, &NamedActivation::name);
-  if (found == named_activations.end()) {
-    std::vector<std::string> names;
-    for (const NamedActivation& known : named_activations) names.emplace_back(known.name);
-    detail::check_choice("activation", name, names);
-  }
-  return *found;
+ActivationFunction find_activation(const std::string& name) {
+  static const std::map<std::string, ActivationFunction> activations{
+      {"elu", [](const Tensor& x) { return elu(x, 1); }},
+      {"exponential", exp},
+      {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
+      {"hard_sigmoid", hard_sigmoid},
+      {"hard_silu", hard_silu},
+      {"hard_swish", hard_silu},
+      {"leaky_relu", [](const Tensor& x) { return where(greater(x, 0), x, x * 0.2); }},
+      {"linear", [](const Tensor& x) { return x; }},
+      {"log_softmax", log_softmax},
+      {"mish", [](const Tensor& x) { return x * tanh(softplus(x)); }},
+      {"relu", relu},
+      {"relu6", relu6},
+      {"selu", [](const Tensor& x) { return elu(x, 1.6732632423543772) * 1.0507009873554805; }},
+      {"sigmoid", sigmoid},
+      {"silu", silu},
+      {"softmax", softmax},
+      {"softplus", softplus},
+      {"softsign", [](const Tensor& x) { return x / (abs(x) + 1); }},
+      {"swish", silu},
+      {"tanh", tanh},
+  };
+  return detail::choose("activation", name, activations);
 }
 
 }  // namespace
@@ -65,7 +54,7 @@ const NamedActivation& find_activation(const std::string& name) {
 void detail::check_activation(const std::string& name) { find_activation(name); }
 
 Tensor activate(const Tensor& x, const std::string& activation) {
-  return find_activation(activation).function(detail::as_floating(x));
+  return find_activation(activation)(detail::as_floating(x));
 }
 
 }  // namespace oribi

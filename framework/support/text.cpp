@@ -42,6 +42,10 @@ std::string fixed_text(double value, int decimals) {
   return std::isnan(value) ? "nan" : chars_of(value, std::chars_format::fixed, decimals);
 }
 
+std::string scientific_text(double value, int decimals) {
+  return std::isnan(value) ? "nan" : chars_of(value, std::chars_format::scientific, decimals);
+}
+
 std::string bytes_text(std::int64_t bytes) {
   if (bytes < 1024) return text(bytes, " bytes");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};

@@ -17,6 +17,7 @@ namespace oribi::detail {
 std::string number_text(double value);
 std::string number_text(float value);
 std::string fixed_text(double value, int decimals);
+std::string scientific_text(double value, int decimals);
 /// Such as "1.5 GiB".
 std::string bytes_text(std::int64_t bytes);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
@@ -55,6 +56,18 @@ template <class... Parts>
 
 /// Throws unless `value` is one of `choices`, which the message lists. `what` is such as "padding".
 void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices);
+
+/// The value of `key` in a map, or the error of `check_choice`.
+template <class Map>
+const typename Map::mapped_type& choose(std::string_view what, const std::string& key, const Map& choices) {
+  if (!choices.contains(key)) {
+    std::vector<std::string> keys;
+    keys.reserve(choices.size());
+    for (const auto& entry : choices) keys.push_back(entry.first);
+    check_choice(what, key, keys);
+  }
+  return choices.at(key);
+}
 
 /// Called in a catch block: throws the oribi error in flight again, with `context` before its message.
 [[noreturn]] void rethrow_with_context(const std::string& context);

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "oribi/config.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+/// Makes a weight's first values.
+class Initializer {
+ public:
+  using Function = std::function<Tensor(const Shape&)>;
+
+  /// By Keras's name, such as "glorot_uniform", "he_normal" or "zeros".
+  Initializer(const std::string& name);
+  Initializer(const char* name) : Initializer(std::string(name)) {}
+  /// The user's own. A model file keeps the weights that it made, not the function.
+  explicit Initializer(Function function);
+  static Initializer from_config(const Config& config);
+
+  Tensor operator()(const Shape& shape, DType dtype = DType::float32) const;
+  const Config& config() const { return config_; }
+
+ private:
+  Initializer() = default;
+
+  Config config_;
+  Function function_;
+};
+
+namespace initializers {
+
+struct SeedOptions {
+  std::optional<std::uint64_t> seed{};
+};
+struct NormalOptions {
+  double mean = 0;
+  double stddev = 0.05;
+  std::optional<std::uint64_t> seed{};
+};
+struct UniformOptions {
+  double minval = -0.05;
+  double maxval = 0.05;
+  std::optional<std::uint64_t> seed{};
+};
+struct VarianceScalingOptions {
+  double scale = 1;
+  std::string mode = "fan_in";                    ///< Or "fan_out", "fan_avg".
+  std::string distribution = "truncated_normal";  ///< Or "untruncated_normal", "uniform".
+  std::optional<std::uint64_t> seed{};
+};
+struct OrthogonalOptions {
+  double gain = 1;
+  std::optional<std::uint64_t> seed{};
+};
+
+// NOLINTBEGIN(readability-identifier-naming): these read as Keras's classes.
+Initializer Zeros();
+Initializer Ones();
+Initializer Constant(double value);
+Initializer Identity(double gain = 1);
+Initializer Orthogonal(const OrthogonalOptions& options = {});
+Initializer RandomNormal(const NormalOptions& options = {});
+Initializer TruncatedNormal(const NormalOptions& options = {});
+Initializer RandomUniform(const UniformOptions& options = {});
+Initializer VarianceScaling(const VarianceScalingOptions& options = {});
+Initializer GlorotUniform(const SeedOptions& options = {});
+Initializer GlorotNormal(const SeedOptions& options = {});
+Initializer HeUniform(const SeedOptions& options = {});
+Initializer HeNormal(const SeedOptions& options = {});
+Initializer LecunUniform(const SeedOptions& options = {});
+Initializer LecunNormal(const SeedOptions& options = {});
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace initializers
+}  // namespace oribi

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "oribi/config.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+/// From targets and predictions to one value for each sample (or for each position of a sample).
+using SampleFunction = std::function<Tensor(const Tensor& y_true, const Tensor& y_pred)>;
+
+struct SampleFunctionOptions {
+  bool traceable = false;  ///< The promise of Layer::traceable.
+};
+
+class Loss {
+ public:
+  /// None yet.
+  Loss() = default;
+  /// By Keras's name: "categorical_crossentropy", "sparse_categorical_crossentropy", "binary_crossentropy",
+  /// "mean_squared_error" or "mse", "mean_absolute_error" or "mae".
+  Loss(const std::string& name);
+  Loss(const char* name) : Loss(std::string(name)) {}
+  /// The user's own. A model file keeps only its name.
+  Loss(const std::string& name, SampleFunction function, const SampleFunctionOptions& options = {});
+  static Loss from_config(const Config& config);
+
+  /// The mean of the weighted values, divided by their count as in Keras, not by the sum of the weights.
+  Tensor operator()(const Tensor& y_true, const Tensor& y_pred, const Tensor& sample_weight = {}) const;
+  Tensor per_sample(const Tensor& y_true, const Tensor& y_pred, const Tensor& sample_weight = {}) const;
+
+  bool defined() const { return function_ != nullptr; }
+  const std::string& name() const { return config_["name"].as_string(); }
+  bool traceable() const { return traceable_; }
+  const Config& config() const { return config_; }
+
+ private:
+  Config config_;
+  SampleFunction function_;
+  bool traceable_ = true;
+};
+
+/// Straight after a softmax or sigmoid, a cross-entropy goes back to the logits by itself, as Keras's do.
+struct CrossentropyOptions {
+  bool from_logits = false;
+  double label_smoothing = 0;
+};
+
+/// Targets are one-hot rows, or any distribution over the classes.
+class CategoricalCrossentropy : public Loss {
+ public:
+  explicit CategoricalCrossentropy(const CrossentropyOptions& options = {});
+};
+
+/// Targets are class numbers, shaped (N) or (N, 1).
+class SparseCategoricalCrossentropy : public Loss {
+ public:
+  explicit SparseCategoricalCrossentropy(const CrossentropyOptions& options = {});
+};
+
+class BinaryCrossentropy : public Loss {
+ public:
+  explicit BinaryCrossentropy(const CrossentropyOptions& options = {});
+};
+
+class MeanSquaredError : public Loss {
+ public:
+  MeanSquaredError() : Loss("mean_squared_error") {}
+};
+
+class MeanAbsoluteError : public Loss {
+ public:
+  MeanAbsoluteError() : Loss("mean_absolute_error") {}
+};
+
+}  // namespace oribi

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "oribi/config.hpp"
+#include "oribi/tensor.hpp"
+
+namespace oribi {
+
+/// A number, or a schedule over the optimizer's steps, which runs on the device.
+class LearningRate {
+ public:
+  LearningRate(double rate);
+  static LearningRate from_config(const Config& config);
+
+  bool is_schedule() const { return config_.is_object(); }
+  /// The rate of the step that follows `steps_done` others, as a float64 scalar.
+  Tensor operator()(const Tensor& steps_done) const;
+  double operator()(std::int64_t steps_done) const;
+  const Config& config() const { return config_; }
+
+ private:
+  Config config_;
+};
+
+struct ExponentialDecayOptions {
+  bool staircase = false;  ///< Drop once every `decay_steps`, and not smoothly.
+};
+
+/// initial * decay_rate ^ (step / decay_steps)
+class ExponentialDecay : public LearningRate {
+ public:
+  ExponentialDecay(double initial_learning_rate, std::int64_t decay_steps, double decay_rate,
+                   const ExponentialDecayOptions& options = {});
+};
+
+/// values[i] up to and including step boundaries[i], and the last value after them all.
+class PiecewiseConstantDecay : public LearningRate {
+ public:
+  PiecewiseConstantDecay(const std::vector<std::int64_t>& boundaries, const std::vector<double>& values);
+};
+
+struct CosineDecayOptions {
+  double alpha = 0;                       ///< The final rate, as a share of the peak.
+  std::optional<double> warmup_target{};  ///< If given, the rate first climbs to this in a straight line.
+  std::int64_t warmup_steps = 0;
+};
+
+/// Half a cosine wave over `decay_steps`, after the warm-up.
+class CosineDecay : public LearningRate {
+ public:
+  CosineDecay(double initial_learning_rate, std::int64_t decay_steps, const CosineDecayOptions& options = {});
+};
+
+}  // namespace oribi

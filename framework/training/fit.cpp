@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <iostream>
+
+#include "data/preprocessing.hpp"
+#include "oribi/detail/checks.hpp"
+#include "oribi/detail/system.hpp"
+#include "training/epoch_runner.hpp"
+#include "training/progress_printer.hpp"
+
+namespace oribi {
+namespace detail {
+namespace {
+
+void check_fit_options(const FitOptions& options) {
+  checked_count("fit: epochs", options.epochs, 0);
+  checked_count("fit: initial_epoch", options.initial_epoch, 0);
+  checked_below_one("fit: validation_split", options.validation_split);
+  if (options.verbose < -1 || options.verbose > 2) fail("fit: verbose must be -1, 0, 1 or 2, not ", options.verbose);
+  if (options.sample_weight.defined()) fail("fit: a Dataset carries its own sample weights");
+  if (options.resume && options.initial_epoch != 0) fail("fit takes resume or initial_epoch, not both");
+  if (options.validation_split > 0 && options.validation_data.dataset()) {
+    fail("fit takes validation_split or validation_data, not both");
+  }
+}
+
+std::vector<AnyCallback> ordered_callbacks(const FitOptions& options) {
+  std::vector<AnyCallback> callbacks = options.callbacks;
+  std::ranges::stable_partition(callbacks, [](const AnyCallback& callback) { return !callback->runs_last(); });
+  if (options.verbose == 0) return callbacks;
+  std::ostream& log = options.log != nullptr ? *options.log : std::cout;
+  const bool on_terminal =
+      (&log == &std::cout && standard_output_is_terminal()) || (&log == &std::cerr && standard_error_is_terminal());
+  callbacks.insert(callbacks.begin(),
+                   ProgressPrinter(log, options.verbose == 1 || (options.verbose == -1 && on_terminal)));
+  return callbacks;
+}
+
+void find_start(TrainingPosition& position, const FitOptions& options, std::int64_t samples) {
+  if (!position.data_seed) position.data_seed = Random().bits();
+  if (!options.resume) {
+    position.epoch = options.initial_epoch;
+    position.samples_done = 0;
+  } else if (position.samples_done > 0 && position.samples != samples) {
+    notice(text("epoch ", position.epoch + 1, " starts again: it was stopped in a data set of ", position.samples,
+                " samples, and this one has ", samples));
+    position.samples_done = 0;
+  }
+  position.samples = samples;
+}
+
+/// A saved state goes to the next callback whose own state is of the same "type".
+void restore_callbacks(const std::vector<AnyCallback>& callbacks, const Config& states) {
+  const auto type_of = [](const Config& state) { return state.is_object() ? state.get("type", "") : Config(""); };
+  std::vector<Config> left = states.items();
+  for (const AnyCallback& callback : callbacks) {
+    const Config fresh = callback->state();
+    const auto found = std::ranges::find(left, type_of(fresh), type_of);
+    if (fresh.is_null() || found == left.end()) continue;
+    callback->restore(*found);
+    left.erase(found);
+  }
+}
+
+/// Marks the model as being fitted, and leaves it in order however `fit` ends.
+class Fitting {
+ public:
+  Fitting(ModelState& state, const std::vector<AnyCallback>& callbacks) : state_(&state) {
+    if (state.running_callbacks != nullptr) fail("this model is already being fitted");
+    state.running_callbacks = &callbacks;
+    state.stop_requested = false;
+    state.interrupt_requested = false;
+  }
+  Fitting(const Fitting&) = delete;
+  Fitting& operator=(const Fitting&) = delete;
+  ~Fitting() { state_->running_callbacks = nullptr; }
+
+ private:
+  ModelState* state_;
+};
+
+/// Lets the model keep a data set's preprocessing and class names, unless `fit` refuses that data set.
+class DataTraits {
+ public:
+  DataTraits(ModelState& state, const Dataset& data)
+      : state_(&state), before_(state.preprocessing), names_(data.class_names()) {
+    if (std::vector<Transform> own = preprocessing_of(data); !own.empty()) state.preprocessing = std::move(own);
+  }
+  DataTraits(const DataTraits&) = delete;
+  DataTraits& operator=(const DataTraits&) = delete;
+  ~DataTraits() {
+    if (state_ != nullptr) state_->preprocessing = std::move(before_);
+  }
+
+  void keep() {
+    if (!names_.empty()) state_->class_names = names_;
+    state_ = nullptr;
+  }
+
+ private:
+  ModelState* state_;
+  std::vector<Transform> before_;
+  std::vector<std::string> names_;
+};
+
+History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, std::int64_t epochs,
+                   const std::vector<AnyCallback>& callbacks) {
+  ModelState& state = model.model_state();
+  TrainingPosition& position = state.position;
+  History history;
+  while (position.epoch < epochs && !state.stop_requested && !state.interrupt_requested) {
+    for (const AnyCallback& callback : callbacks) callback->on_epoch_begin(model, position.epoch);
+    EpochReport report = training.run();
+    const bool is_whole = position.samples_done == position.samples;
+    if (!is_whole && (state.interrupt_requested || report.steps == 0)) break;
+    report.learning_rate = model.optimizer().learning_rate();
+    if (validation != nullptr) {
+      for (const auto& [name, value] : validation->evaluate()) report.logs.set("val_" + name, value);
+    }
+    ++position.epoch;
+    ++position.passes;
+    position.samples_done = 0;
+    history.epochs.push_back(report);
+    for (const AnyCallback& callback : callbacks) callback->on_epoch_end(model, report);
+  }
+  history.interrupted = state.interrupt_requested && position.epoch < epochs;
+  return history;
+}
+
+}  // namespace
+
+Config callback_states(const std::vector<AnyCallback>& callbacks) {
+  std::vector<Config> states;
+  for (const AnyCallback& callback : callbacks) {
+    if (Config state = callback->state(); !state.is_null()) states.push_back(std::move(state));
+  }
+  return Config::array(std::move(states));
+}
+
+}  // namespace detail
+
+History Model::fit(const Dataset& data, const FitOptions& options) {
+  detail::compiled_options(*this, "fit");
+  detail::check_fit_options(options);
+  const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
+  Dataset train = detail::checked_not_empty("fit", data);
+  std::optional<Dataset> held_out = options.validation_data.dataset();
+  if (options.validation_split > 0) {
+    std::tie(train, held_out) = data.split(options.validation_split);
+    if (train.size() == 0 || train.size() == data.size()) {
+      detail::fail("fit: a validation_split of ", options.validation_split, " leaves one side of ", data.size(),
+                   " samples empty");
+    }
+  }
+
+  const std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
+  const detail::Fitting fitting(*model_, callbacks);
+  detail::DataTraits traits(*model_, train);
+  // A bad first sample is refused before anything is printed or trained, even if the data streams.
+  const auto check_first = [&](const Dataset& samples) {
+    detail::check_samples(*this, detail::with_preprocessing(*this, samples).take(1).prefetch(0).tensors());
+  };
+  check_first(train);
+  std::optional<detail::StepRunner> validation;
+  if (held_out) {
+    try {
+      check_first(detail::checked_not_empty("fit", *held_out));
+      const auto rows =
+          detail::batch_size_for(options.validation_batch_size, held_out->batch_size().value_or(batch_size));
+      validation.emplace(*this, *held_out, rows, false);
+    } catch (const Error&) {
+      detail::rethrow_with_context("validation data");
+    }
+  }
+  detail::find_start(model_->position, options, train.size());
+  detail::EpochRunner training(*this, train, options, callbacks);
+  traits.keep();
+
+  for (const AnyCallback& callback : callbacks) callback->on_train_begin(*this, training.progress());
+  if (options.resume) detail::restore_callbacks(callbacks, model_->position.callbacks);
+  History history = detail::run_epochs(*this, training, validation ? &*validation : nullptr, options.epochs, callbacks);
+  model_->position.callbacks = detail::callback_states(callbacks);
+  for (const AnyCallback& callback : callbacks) callback->on_train_end(*this, history);
+  return history;
+}
+
+History Model::fit(const Tensor& x, const Tensor& y, const FitOptions& options) {
+  detail::compiled_options(*this, "fit");
+  FitOptions rest = options;
+  rest.sample_weight = {};
+  return fit(Dataset(x, y, options.sample_weight), rest);
+}
+
+}  // namespace oribi

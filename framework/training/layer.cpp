@@ -1,0 +1,217 @@
+#include "oribi/layer.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <typeinfo>
+#if __has_include(<cxxabi.h>)
+#include <cxxabi.h>
+#endif
+
+#include "core/settings_state.hpp"
+#include "graph/tracer.hpp"
+#include "oribi/autograd.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/ops.hpp"
+#include "training/layer_state.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::LayerState;
+using Kind = detail::Variable::Kind;
+
+thread_local LayerState* calling_layer = nullptr;
+thread_local std::optional<std::int64_t> values_left_in_file;
+
+/// Marks a layer as the one in whose `build` or `call` this thread is.
+class InsideLayer {
+ public:
+  explicit InsideLayer(LayerState& layer) : outer_(std::exchange(calling_layer, &layer)) {}
+  InsideLayer(const InsideLayer&) = delete;
+  InsideLayer& operator=(const InsideLayer&) = delete;
+  ~InsideLayer() { calling_layer = outer_; }
+
+ private:
+  LayerState* outer_;
+};
+
+/// A layer that another one calls becomes its part, so that its weights are trained and saved without being declared.
+void join_caller(LayerState& caller, LayerState& layer) {
+  if (!caller.complete) return caller.adopt(layer);
+  if (std::ranges::find(caller.parts, layer.shared_from_this()) != caller.parts.end()) return;
+  if (!detail::find_variables(layer).empty()) {
+    detail::fail("it was not used in the first call of ", caller.name, ", so its state would not be trained or saved; ",
+                 "make it a member, and call it in and out of training");
+  }
+}
+
+template <class Keep>
+std::vector<Tensor> weights_where(const LayerState& layer, Keep keep) {
+  std::vector<Tensor> tensors;
+  for (const detail::FoundVariable& found : detail::find_variables(layer)) {
+    if (found.variable->kind != Kind::random_state && keep(found)) tensors.push_back(found.variable->tensor);
+  }
+  return tensors;
+}
+
+/// The variable that another copy of the layer has already made, if the layer is built.
+const detail::Variable* shared_variable(const LayerState& layer, const std::string& name, bool inside_build) {
+  if (!inside_build) detail::fail("the weight '", name, "' must be made in build()");
+  const auto found = std::ranges::find(layer.variables, name, &detail::Variable::name);
+  if (!layer.built && found != layer.variables.end()) detail::fail("there are two weights named '", name, "'");
+  if (layer.built && found == layer.variables.end()) detail::fail("build() must make the same weights each time");
+  return layer.built ? &*found : nullptr;
+}
+
+}  // namespace
+
+detail::WeightsFromFile::WeightsFromFile(std::int64_t values) { values_left_in_file = values; }
+detail::WeightsFromFile::~WeightsFromFile() { values_left_in_file.reset(); }
+
+Layer::Layer(const LayerOptions& options) : state_(std::make_shared<LayerState>()) {
+  if (std::ranges::any_of(options.input_shape, [](std::int64_t length) { return length < 1; })) {
+    detail::fail("an input shape is that of one sample, with every length 1 or more, not ", options.input_shape);
+  }
+  state_->name = options.name;
+  state_->trainable = options.trainable;
+  state_->declared_input = options.input_shape;
+}
+
+std::string Layer::type() const {
+  std::string spelled = typeid(*this).name();
+#if __has_include(<cxxabi.h>)
+  const std::unique_ptr<char, void (*)(void*)> readable(abi::__cxa_demangle(spelled.c_str(), nullptr, nullptr, nullptr),
+                                                        std::free);
+  if (readable) spelled = readable.get();
+#endif
+  return spelled.substr(spelled.find_last_of(": ", spelled.find('<')) + 1);
+}
+
+std::string Layer::name() const { return state_->name.empty() ? detail::snake_case(type()) : state_->name; }
+bool Layer::built() const { return state_->built; }
+bool Layer::trainable() const { return state_->trainable; }
+
+void Layer::set_trainable(bool trainable) {
+  std::vector<LayerState*> pending{state_.get()};
+  while (!pending.empty()) {
+    LayerState& layer = *pending.back();
+    pending.pop_back();
+    layer.trainable = trainable;
+    for (const auto& part : layer.parts) pending.push_back(part.get());
+  }
+}
+
+void Layer::ensure_built(const Shape& batch_shape) {
+  if (ran_build_) return;
+  LayerState& layer = *state_;
+  if (!layer.built) {
+    if (batch_shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
+    layer.name = name();
+    layer.input_shape = batch_shape.erase(0).insert(0, any_size);
+    layer.dtype = detail::floatx();
+    layer.variables.clear();  // Of an attempt that failed.
+    if (!layer.device) layer.device = default_device();
+  }
+  const detail::SuspendTracing once;
+  generators_ = 0;
+  build(layer.input_shape);
+  layer.built = true;
+  ran_build_ = true;
+}
+
+Tensor Layer::operator()(const Tensor& x, bool training) {
+  LayerState& layer = *state_;
+  LayerState* caller = calling_layer;
+  try {
+    if (caller != nullptr && !layer.built) {
+      layer.device = caller->device;
+      layer.trainable = layer.trainable && caller->trainable;
+    }
+    const InsideLayer inside(layer);
+    ensure_built(x.shape());
+    const detail::OpScope scope(layer.name);
+    const Tensor input = detail::Tracer::current() == nullptr ? x.to(layer.device.value_or(Device())) : x;
+    Tensor output = call(is_floating(input.dtype()) ? cast(input, layer.dtype) : input, training);
+    if (!output.defined()) detail::fail("call() returned an undefined tensor");
+    if (!layer.complete) layer.complete = true;
+    if (caller != nullptr) join_caller(*caller, layer);
+    return output;
+  } catch (const Error&) {
+    detail::rethrow_with_context(name());
+  }
+}
+
+Tensor Layer::add_weight(const std::string& name, const Shape& shape, const WeightOptions& options) {
+  LayerState& layer = *state_;
+  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build_)) return shared->tensor;
+  if (values_left_in_file && (*values_left_in_file -= shape.size()) < 0) {
+    detail::fail("the weight '", name, "' of shape ", shape, " has more values than the file holds");
+  }
+  const Tensor weight = empty(shape, layer.dtype, layer.device.value_or(Device()));
+  weight.assign(values_left_in_file ? zeros(shape, layer.dtype) : options.initializer(shape, layer.dtype));
+  layer.variables.push_back(
+      {name, weight, options.trainable ? Kind::trainable : Kind::non_trainable, options.regularizer});
+  return weight.set_requires_grad(options.trainable);
+}
+
+SeedGenerator Layer::add_seed_generator(std::optional<std::uint64_t> seed) {
+  LayerState& layer = *state_;
+  const std::string name = generators_ == 0 ? "seed" : detail::text("seed_", generators_);
+  ++generators_;
+  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build_))
+    return SeedGenerator(shared->tensor);
+  SeedGenerator generator(values_left_in_file ? 0 : seed, layer.device.value_or(Device()));
+  layer.variables.push_back({name, generator.state(), Kind::random_state});
+  return generator;
+}
+
+std::vector<Tensor> Layer::weights() const {
+  return weights_where(*state_, [](const auto&) { return true; });
+}
+
+std::vector<Tensor> Layer::trainable_weights() const {
+  return weights_where(*state_, [](const auto& found) { return found.is_trained; });
+}
+
+std::vector<Tensor> Layer::non_trainable_weights() const {
+  return weights_where(*state_, [](const auto& found) { return !found.is_trained; });
+}
+
+std::vector<Tensor> Layer::get_weights() const {
+  std::vector<Tensor> copies;
+  for (const Tensor& weight : weights()) copies.emplace_back(empty(weight.shape(), weight.dtype())).assign(weight);
+  return copies;
+}
+
+void Layer::set_weights(const std::vector<Tensor>& values) {
+  const std::vector<Tensor> targets = weights();
+  if (values.size() != targets.size()) {
+    detail::fail(name(), ": set_weights got ", values.size(), " tensors for ", targets.size(), " weights",
+                 built() ? "" : "; it is not built yet, so give it an input shape or call it first");
+  }
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (values[i].shape() != targets[i].shape()) {
+      detail::fail(name(), ": weight ", i, " has shape ", targets[i].shape(), ", but set_weights got ",
+                   values[i].shape());
+    }
+  }
+  for (std::size_t i = 0; i < targets.size(); ++i) targets[i].assign(values[i]);
+}
+
+std::int64_t Layer::count_params() const {
+  std::int64_t count = 0;
+  for (const Tensor& weight : weights()) count += weight.size();
+  return count;
+}
+
+Tensor Layer::regularization_loss() const {
+  Tensor total;
+  for (const auto& [path, variable, is_trained] : detail::find_variables(*state_)) {
+    if (!is_trained || variable->regularizer.is_none()) continue;
+    const Tensor penalty = variable->regularizer(variable->tensor);
+    total = total.defined() ? total + penalty : penalty;
+  }
+  return total;
+}
+
+}  // namespace oribi

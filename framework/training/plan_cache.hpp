@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/settings_state.hpp"
+#include "graph/trace.hpp"
+#include "oribi/backend/random_bits.hpp"
+#include "training/layer_state.hpp"
+
+namespace oribi::detail {
+
+/// All that a model's plan depends on, apart from its input shapes.
+inline std::uint64_t plan_version(const Layer& model) {
+  return backend::derive_key(model.state().fingerprint(), compute_settings().generation);
+}
+
+/// The few most recently used plans of a model, by input shapes.
+template <class Value>
+class PlanCache {
+ public:
+  template <class Make>
+  std::shared_ptr<Value> find_or_make(const Layer& model, const std::vector<TensorSpec>& inputs, Make make) {
+    const std::uint64_t version = plan_version(model);
+    auto found = std::ranges::find_if(
+        entries_, [&](const Entry& entry) { return entry.version == version && entry.inputs == inputs; });
+    if (found == entries_.end()) {
+      if (entries_.size() == capacity) entries_.pop_back();
+      entries_.push_back({version, inputs, make()});
+      found = entries_.end() - 1;
+    }
+    std::rotate(entries_.begin(), found, found + 1);
+    return entries_.front().value;
+  }
+
+  void clear() { entries_.clear(); }
+
+ private:
+  static constexpr std::size_t capacity = 8;
+  struct Entry {
+    std::uint64_t version;
+    std::vector<TensorSpec> inputs;
+    std::shared_ptr<Value> value;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace oribi::detail

@@ -1,0 +1,28 @@
+#include "oribi/regularizers.hpp"
+
+#include "oribi/detail/checks.hpp"
+#include "oribi/ops.hpp"
+
+namespace oribi {
+
+Regularizer::Regularizer(double l1, double l2)
+    : l1_(detail::checked_not_negative("a regularizer's l1", l1)),
+      l2_(detail::checked_not_negative("a regularizer's l2", l2)) {}
+
+Regularizer Regularizer::from_config(const Config& config) {
+  if (config.is_null()) return {};
+  return {config["config"].get("l1", 0).as_number(), config["config"].get("l2", 0).as_number()};
+}
+
+Config Regularizer::config() const {
+  if (is_none()) return {};
+  return {{"class_name", "L1L2"}, {"config", {{"l1", l1_}, {"l2", l2_}}}};
+}
+
+Tensor Regularizer::operator()(const Tensor& weight) const {
+  if (l2_ == 0) return sum(abs(weight)) * l1_;
+  const Tensor squares = sum(square(weight)) * l2_;
+  return l1_ == 0 ? squares : sum(abs(weight)) * l1_ + squares;
+}
+
+}  // namespace oribi

@@ -1,0 +1,55 @@
+// One step of training or evaluation, and runs of them over a data set.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "training/feed.hpp"
+#include "training/model_state.hpp"
+
+namespace oribi::detail {
+
+/// The ops of a step: forward, loss and metrics, and in training also backward and update.
+void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals);
+
+/// Builds the model if need be, and throws if these CPU samples do not suit it or its loss.
+void check_samples(const Model& model, const Sample& samples);
+
+/// Steps over a data set, traced once for each batch size and then replayed.
+class StepRunner {
+ public:
+  StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
+             std::map<std::int64_t, double> class_weight = {});
+
+  Feed& feed() const { return *feed_; }
+  const Totals& totals() const { return totals_; }
+  std::int64_t batch_size() const { return batch_size_; }
+
+  /// Queues steps over at most `wanted` samples, and returns how many they take.
+  std::int64_t run(std::int64_t wanted);
+  /// All samples in order, from zeroed totals.
+  Logs evaluate();
+
+ private:
+  void run_steps(std::int64_t rows, std::int64_t times);
+  void step(std::int64_t rows);
+  Tensor class_weights_of(const Tensor& targets) const;
+
+  Model model_;
+  std::int64_t samples_;
+  std::int64_t batch_size_;
+  bool training_;
+  std::map<std::int64_t, double> class_weight_;
+  Totals totals_;
+  std::unique_ptr<Feed> feed_;
+
+  std::uint64_t plan_version_ = 0;
+  bool traceable_ = false;
+  std::map<std::int64_t, Replay> replays_;  ///< By rows.
+};
+
+/// Throws if there are no samples. `who` is such as "fit".
+const Dataset& checked_not_empty(const char* who, const Dataset& data);
+
+}  // namespace oribi::detail

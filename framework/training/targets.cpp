@@ -1,0 +1,39 @@
+#include "training/targets.hpp"
+
+#include "oribi/detail/text.hpp"
+#include "oribi/ops.hpp"
+
+namespace oribi::detail {
+namespace {
+
+bool differ_by_a_last_one(const Shape& longer, const Shape& shorter) {
+  return longer.rank() > 0 && longer[-1] == 1 && longer.erase(-1) == shorter;
+}
+
+bool line_up(const Shape& a, const Shape& b) {
+  return a == b || differ_by_a_last_one(a, b) || differ_by_a_last_one(b, a);
+}
+
+}  // namespace
+
+Tensor dense_targets(std::string_view who, const Tensor& y_true, const Tensor& y_pred) {
+  if (!line_up(y_true.shape(), y_pred.shape())) {
+    const bool look_sparse = y_pred.rank() > 1 && line_up(y_true.shape(), y_pred.shape().erase(-1));
+    fail(who, ": the targets have shape ", y_true.shape(), " but the predictions ", y_pred.shape(),
+         look_sparse ? "; for class numbers, use sparse_categorical_crossentropy" : "");
+  }
+  return cast(reshape(y_true, y_pred.shape()), y_pred.dtype());
+}
+
+Tensor sparse_targets(std::string_view who, const Tensor& y_true, const Tensor& y_pred) {
+  const Shape rows = y_pred.shape().erase(-1);
+  if (!line_up(y_true.shape(), rows)) {
+    fail(who, ": predictions of shape ", y_pred.shape(), " need labels of shape ", rows, ", not ", y_true.shape(),
+         y_true.shape() == y_pred.shape() ? "; for one-hot rows, use categorical_crossentropy" : "");
+  }
+  return reshape(y_true, rows);
+}
+
+Tensor mean_over_features(const Tensor& values) { return values.rank() > 1 ? mean(values, -1) : values; }
+
+}  // namespace oribi::detail

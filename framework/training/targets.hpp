@@ -1,0 +1,19 @@
+// How targets line up with predictions, for losses and metrics.
+#pragma once
+
+#include <string_view>
+
+#include "oribi/tensor.hpp"
+
+namespace oribi::detail {
+
+/// `y_true` in the shape and type of `y_pred`. Only a last axis of length 1 may differ: broadcasting would hide a bug.
+Tensor dense_targets(std::string_view who, const Tensor& y_true, const Tensor& y_pred);
+
+/// `y_true` as one class number for each row of `y_pred`.
+Tensor sparse_targets(std::string_view who, const Tensor& y_true, const Tensor& y_pred);
+
+/// The mean over the last axis, unless that is the batch's.
+Tensor mean_over_features(const Tensor& values);
+
+}  // namespace oribi::detail

@@ -1,0 +1,32 @@
+#include "training/totals.hpp"
+
+#include "ops/apply.hpp"
+#include "oribi/autograd.hpp"
+
+namespace oribi::detail {
+
+Totals::Totals(const CompileOptions& compiled, const Device& device)
+    : names_{"loss"}, sums_(zeros({1 + std::ssize(compiled.metrics), 2}, DType::float64, device)) {
+  for (const Metric& metric : compiled.metrics) names_.push_back(metric.name());
+}
+
+void Totals::add(std::size_t result, const Tensor& values) const {
+  apply_all({.op = backend::op_accumulate,
+             .inputs = {as_floating(stop_gradient(values))},
+             .state = {sums_[static_cast<std::int64_t>(result)]}});
+}
+
+void Totals::reset() const { sums_.assign(zeros(sums_.shape(), DType::float64)); }
+
+void Totals::read(const Tensor& copy, Logs& logs) const {
+  const double* rows = copy.data<double>();
+  for (std::size_t i = 0; i < names_.size(); ++i) logs.set(names_[i], rows[2 * i] / rows[2 * i + 1]);
+}
+
+Logs Totals::means() const {
+  Logs logs;
+  read(sums_.to(Device()), logs);
+  return logs;
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,35 @@
+#include "oribi/layers/dense.hpp"
+
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+#include "shared_options.hpp"
+
+namespace oribi {
+
+Dense::Dense(std::int64_t units, DenseOptions options)
+    : BuiltinLayer("Dense", options),
+      units_(detail::checked_count("Dense: units", units)),
+      options_(std::move(options)) {
+  detail::check_activation(options_.activation);
+}
+
+Dense Dense::from_config(const Config& config) {
+  return Dense(config["units"].as_integer(), detail::read_kernel_options(config, DenseOptions()));
+}
+
+Config Dense::config() const { return detail::with_kernel_options({{"units", units_}}, options_); }
+
+void Dense::build(const Shape& input_shape) {
+  if (input_shape.rank() < 2) detail::fail("needs inputs of shape (batch, ..., features), not ", input_shape);
+  kernel_ =
+      add_weight("kernel", {input_shape[-1], units_}, {options_.kernel_initializer, true, options_.kernel_regularizer});
+  if (options_.use_bias)
+    bias_ = add_weight("bias", {units_}, {options_.bias_initializer, true, options_.bias_regularizer});
+}
+
+Tensor Dense::call(const Tensor& x, bool /*training*/) {
+  const Tensor product = matmul(x, kernel_);
+  return activate(options_.use_bias ? product + bias_ : product, options_.activation);
+}
+
+}  // namespace oribi

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "oribi/detail/builtin_layer.hpp"
+
+namespace oribi {
+
+/// An activation by its Keras name, such as "relu", "tanh" or "softmax".
+class Activation : public detail::BuiltinLayer {
+ public:
+  explicit Activation(std::string activation, const LayerOptions& options = {});
+  static Activation from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::string activation_;
+};
+
+}  // namespace oribi
