@@ -26,3 +26,10 @@ endfunction()
 
 oribi_add_test_program(ops)
 oribi_test_on_gpu(ops)
+
+oribi_add_test_program(data)
+find_package(ZLIB REQUIRED)
+target_include_directories(data_test PRIVATE ../framework ../datasets)
+target_link_libraries(data_test PRIVATE ZLIB::ZLIB Threads::Threads)
+oribi_add_test_program(stb_clash)
+target_include_directories(stb_clash_test SYSTEM PRIVATE ${ORIBI_STB_INCLUDE_DIR})

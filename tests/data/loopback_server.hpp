@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace oribi::testing {
+
+struct Reply {
+  int status = 200;
+  std::string body{};
+  std::string headers{};        ///< Each ends with "\r\n".
+  std::size_t bytes_short = 0;  ///< Promised in Content-Length, but never sent.
+  bool stalls = false;          ///< Keeps the connection open until the client gives up.
+};
+
+/// An HTTP server on 127.0.0.1, on a free port.
+class LoopbackServer {
+ public:
+  /// `answer` gets the path, and how many requests came before.
+  explicit LoopbackServer(std::function<Reply(const std::string& path, std::size_t earlier)> answer);
+  LoopbackServer(const LoopbackServer&) = delete;
+  LoopbackServer& operator=(const LoopbackServer&) = delete;
+  ~LoopbackServer();
+
+  /// Ends with "/".
+  const std::string& url() const { return url_; }
+  std::vector<std::string> requests() const;
+
+  /// Of a server that has just stopped.
+  static std::string closed_url();
+
+ private:
+  void serve(int connection);
+
+  std::function<Reply(const std::string&, std::size_t)> answer_;
+  int socket_;
+  std::string url_;
+  mutable std::mutex mutex_;
+  std::vector<std::string> requests_;
+  std::thread thread_;
+};
+
+}  // namespace oribi::testing
