@@ -1,0 +1,15 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(oribi_example_support OBJECT ${support_sources})
+oribi_configure_target(oribi_example_support)
+target_link_libraries(oribi_example_support PUBLIC oribi::oribi PRIVATE oribi_framework_api)
+
+# Each .cpp file here is one program.
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+add_custom_target(oribi_examples)
+foreach(source IN LISTS programs)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  oribi_configure_target(${name})
+  target_link_libraries(${name} PRIVATE oribi_example_support)
+  add_dependencies(oribi_examples ${name})
+endforeach()

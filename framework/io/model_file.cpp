@@ -6,6 +6,8 @@
 #include "io/layer_registry.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
 #include "oribi/safetensors.hpp"
 #include "oribi/settings.hpp"
 #include "training/model_state.hpp"
@@ -219,12 +221,21 @@ class ModelReader {
   mutable bool told_of_rounding_ = false;
 };
 
-}  // namespace
-
-void Model::save(const std::string& path) const {
+void check_model_file_name(const std::string& path) {
   if (path.ends_with(".keras") || path.ends_with(".h5") || path.ends_with(".hdf5")) {
     fail("cannot save ", path, ": oribi writes .safetensors, and that name would pass for a Keras file");
   }
+}
+
+}  // namespace
+
+void detail::check_can_save_model(const std::string& path) {
+  check_model_file_name(path);
+  check_can_write(path_of(path));
+}
+
+void Model::save(const std::string& path) const {
+  check_model_file_name(path);
   TensorWriter writer;
   const std::string description =
       Config{{"model", detail::describe_layer(*this)},

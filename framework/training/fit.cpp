@@ -154,6 +154,8 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
 
   const std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
   const detail::Fitting fitting(*model_, callbacks);
+  // Plain tensors have no class names, but their validation data may.
+  if (train.class_names().empty() && held_out) train = train.with_class_names(held_out->class_names());
   detail::DataTraits traits(*model_, train);
   // A bad first sample is refused before anything is printed or trained, even if the data streams.
   const auto check_first = [&](const Dataset& samples) {

@@ -36,4 +36,10 @@ class AtomicFile {
 /// Through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Throws now what writing `path` would throw later, short of a full disk. It changes nothing.
+inline void check_can_write(const std::filesystem::path& path) { const AtomicFile never_committed(path); }
+
+/// Likewise for `Model::save`, which also refuses the names of other formats.
+void check_can_save_model(const std::string& path);
+
 }  // namespace oribi::detail

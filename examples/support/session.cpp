@@ -1,0 +1,119 @@
+#include "session.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+#include "oribi/detail/text.hpp"
+#include "oribi/random.hpp"
+#include "oribi/settings.hpp"
+
+namespace example {
+namespace {
+
+namespace datasets = oribi::datasets;
+using oribi::detail::fail;
+using oribi::detail::text;
+
+datasets::Splits fashion_instead(const datasets::Options& options, const std::string& why) {
+  try {
+    datasets::Splits fashion = datasets::fashion_mnist(options);
+    const std::string rule(79, '!');
+    std::cerr << text(rule, "\nWARNING: MNIST is not available, so this run uses FASHION-MNIST instead.\n",
+                      "Those are pictures of clothes, and harder: expect about 92% accuracy, not 99%.\n", why, '\n',
+                      rule, '\n');
+    return fashion;
+  } catch (const datasets::UnavailableError&) {
+    fail(why, "\nFashion-MNIST could stand in, but is missing too; Debian has it as dataset-fashion-mnist.");
+  }
+}
+
+datasets::Splits mnist_or_fashion(const datasets::Options& options) {
+  try {
+    return datasets::mnist(options);
+  } catch (const datasets::UnavailableError& error) {
+    if (!options.directory.empty()) throw;
+    return fashion_instead(options, error.what());
+  }
+}
+
+void check_same_net(const oribi::Model& saved, const oribi::Model& own) {
+  if (saved.input_shape() != own.input_shape()) {
+    fail("its model takes inputs of shape ", saved.input_shape(), ", but this example's takes ", own.input_shape());
+  }
+  if (saved.layers().size() != own.layers().size()) {
+    fail("its model has ", saved.layers().size(), " layers, but this example's has ", own.layers().size());
+  }
+  const auto describe = [](const oribi::AnyLayer& layer) {
+    return text(layer->type(), ' ', layer->config().to_json());
+  };
+  const auto [theirs, ours] = std::ranges::mismatch(saved.layers(), own.layers(), {}, describe, describe);
+  if (ours != own.layers().end()) {
+    fail("its layer ", (*theirs)->name(), " is ", describe(*theirs), ", but this example has ", describe(*ours));
+  }
+}
+
+oribi::Model load_checkpoint(const std::string& path, const oribi::Model& own) {
+  oribi::Model saved = oribi::load_model(path);
+  try {
+    check_same_net(saved, own);
+    saved.optimizer();  // Throws if the model was saved before `compile`.
+  } catch (const oribi::Error&) {
+    oribi::detail::rethrow_with_context("cannot resume from " + path);
+  }
+  return saved;
+}
+
+}  // namespace
+
+void configure_for(const Flags& flags, const std::string& device, const std::string& cudnn) {
+  try {
+    oribi::configure({.cudnn = cudnn,
+                      .precision = flags.precision.empty() ? "fp32" : flags.precision,
+                      .deterministic = flags.deterministic,
+                      .deterministic_backward_filter = flags.deterministic_backward_filter,
+                      .deterministic_backward_data = flags.deterministic_backward_data,
+                      .threads = static_cast<int>(flags.threads.value_or(0))});
+    oribi::configure({.device = device, .memory_limit = flags.memory_limit});
+  } catch (const oribi::Error& error) {
+    // A misspelt choice is bad usage; a device that is missing is not.
+    if (std::string_view(error.what()).starts_with("unknown ")) throw UsageError(error.what());
+    throw;
+  }
+  if (flags.precision.empty() && !oribi::default_device().is_cpu()) oribi::configure({.precision = "tf32"});
+}
+
+oribi::History FlagSession::run(const Training& train) {
+  oribi::set_random_seed(flags_->seed.value_or(0));
+  supervisor_.reset();
+  train(*this);
+  if (!supervisor_) fail("the example never called apply_flags");
+  return supervisor_->history();
+}
+
+datasets::Splits FlagSession::load(datasets::Splits (*read)(const datasets::Options&)) {
+  if (data_) return *data_;
+  datasets::Splits data = read({.directory = flags_->data, .limit = flags_->limit, .test_limit = flags_->val_limit});
+  if (const std::optional<std::int64_t> workers = flags_->workers) {
+    data = {data.train.prefetch(static_cast<int>(*workers)), data.test.prefetch(static_cast<int>(*workers))};
+  }
+  return data_.emplace(data);
+}
+
+datasets::Splits FlagSession::mnist() { return load(mnist_or_fashion); }
+
+datasets::Splits FlagSession::cifar10() { return load(datasets::cifar10); }
+
+oribi::FitOptions FlagSession::apply_flags(oribi::Model& model, oribi::FitOptions options) {
+  if (!data_) fail("an example must take its data from the session");
+  options.resume = !flags_->resume.empty();
+  if (options.resume) model = load_checkpoint(flags_->resume, model);
+  if (flags_->batch_size) options.batch_size = flags_->batch_size;
+  options.epochs = flags_->epochs.value_or(options.epochs);
+  // Small batches suit some nets in training, but only slow their validation.
+  options.validation_batch_size = std::max<std::int64_t>(options.batch_size.value_or(0), 100);
+  options.log = &flags_->log();
+  options.callbacks.emplace_back(supervisor_.emplace(*flags_, data_->train, data_->test));
+  return options;
+}
+
+}  // namespace example

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "flags.hpp"
+#include "oribi/callback.hpp"
+#include "oribi/dataset.hpp"
+
+namespace example {
+
+/// The callback behind --json, --save, --report and Ctrl-C.
+class Supervisor : public oribi::Callback {
+ public:
+  Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test);
+
+  void on_train_begin(oribi::Model& model, const oribi::Progress& progress) override;
+  void on_progress(oribi::Model& model, const oribi::Progress& progress) override;
+  void on_epoch_end(oribi::Model& model, const oribi::EpochReport& report) override;
+  void on_train_end(oribi::Model& model, const oribi::History& history) override;
+  bool runs_last() const override { return true; }
+
+  const oribi::History& history() const { return history_; }
+
+ private:
+  void print_json(const oribi::Model& model, const oribi::EpochReport& report) const;
+  void print_ending() const;
+
+  const Flags* flags_;
+  oribi::Dataset train_;
+  oribi::Dataset test_;
+  oribi::History history_;
+};
+
+}  // namespace example
