@@ -1,13 +1,26 @@
 #include "core/device_state.hpp"
 
 #include "core/builtins.hpp"
+#include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
+namespace {
+
+std::string cache_directory_if_any() {
+  try {
+    return path_text(cache_directory());
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+}  // namespace
 
 DeviceState::DeviceState(std::string name, const backend::Table& table, int index)
     : name_(std::move(name)), table_(&table) {
-  const backend::Host host{.notice = [](const char* line) { notice(line); }};
+  const std::string cache = cache_directory_if_any();
+  const backend::Host host{[](const char* line) { notice(line); }, cache.c_str()};
   check(table.open(index, &host, &handle_));
   main_stream_ = create_stream();
 }

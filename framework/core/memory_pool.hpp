@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -25,6 +26,8 @@ class MemoryPool {
 
   /// 0 is no limit.
   void set_limit(std::int64_t bytes) { limit_ = bytes; }
+  /// What the limit leaves, or -1 without one.
+  std::int64_t spare_bytes() const { return limit_ == 0 ? -1 : std::max<std::int64_t>(limit_ - reserved_, 0); }
   MemoryStats stats() const { return {in_use_, reserved_, peak_, allocations_}; }
 
  private:

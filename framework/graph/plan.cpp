@@ -23,8 +23,10 @@ void Plan::compile() {
   }
   const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
   const backend::Table& table = device().table();
+  backend::Options options = compute_settings().options;
+  options.spare_bytes = device().pool().spare_bytes();
   void* program = nullptr;
-  device().check(table.compile(device().handle(), &graph, &compute_settings().options, &program, &info_));
+  device().check(table.compile(device().handle(), &graph, &options, &program, &info_));
   program_ = {program, {table.destroy_program, device().handle()}};
 }
 

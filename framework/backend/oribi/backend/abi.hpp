@@ -109,6 +109,7 @@ struct Options {
   bool deterministic = false;  ///< Choose algorithms by rule, never by timing; refuse what cannot repeat its bits.
   bool deterministic_backward_filter = false;
   bool deterministic_backward_data = false;
+  std::int64_t spare_bytes = -1;  ///< What the memory limit leaves for timing candidates; negative without a limit.
 };
 
 struct KernelInfo {
@@ -141,6 +142,7 @@ enum class Status : std::int32_t { ok, failed, out_of_memory };
 /// Services of the core.
 struct Host {
   void (*notice)(const char* text) = nullptr;  ///< Tells the user of a choice made for them.
+  const char* cache_directory = "";  ///< UTF-8, valid during `open`. It may not exist yet; empty if there is none.
 };
 
 /// Devices, streams, events, programs and recordings are the backend's own objects, seen as `void*`.
