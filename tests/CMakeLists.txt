@@ -26,6 +26,11 @@ endfunction()
 
 oribi_add_test_program(ops)
 oribi_test_on_gpu(ops)
+if(NOT MSVC)
+  # These only list cases: optimizing them would take far longer than running them.
+  set_source_files_properties(ops/rows.cpp ops/image_rows.cpp ops/known_values.cpp ops/bad_input.cpp
+    PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 oribi_add_test_program(data)
 find_package(ZLIB REQUIRED)
