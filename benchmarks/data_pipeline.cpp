@@ -66,7 +66,7 @@ double epoch_seconds(const std::function<Dataset()>& open) {
   double best = std::numeric_limits<double>::infinity();
   for (int epoch = 0; epoch < 3; ++epoch) {
     const auto start = std::chrono::steady_clock::now();
-    const Dataset data = open().augment({augment::shift(3), augment::flip()}).batch(128);
+    const Dataset data = open().augment({augment::shift(3), augment::flip()}).batch(32);
     std::int64_t seen = 0;
     for (const Sample& batch : data.epoch(epoch)) seen += batch.x.shape()[0];
     if (seen != data.size()) throw Error("an epoch lost samples");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "oribi/backend/shared_library.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -13,6 +14,25 @@ namespace {
 constexpr std::int64_t tar_block = 512;
 
 bool starts_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
+
+/// Loaded at run time, so that neither a build nor a program needs it.
+struct Libdeflate {
+  void* (*create)() = nullptr;
+  void (*destroy)(void* decompressor) = nullptr;
+  int (*inflate_gzip)(void* decompressor, const void* in, std::size_t in_bytes, void* out, std::size_t out_bytes,
+                      std::size_t* read, std::size_t* written) = nullptr;
+
+  Libdeflate() {
+    try {
+      const backend::SharedLibrary library({"libdeflate.so.0"});
+      library.bind("libdeflate_alloc_decompressor", create);
+      library.bind("libdeflate_free_decompressor", destroy);
+      library.bind("libdeflate_gzip_decompress_ex", inflate_gzip);
+    } catch (const std::runtime_error&) {
+      inflate_gzip = nullptr;
+    }
+  }
+};
 
 std::int64_t tar_entry_size(std::string_view header) {
   std::string_view digits = header.substr(124, 12);
@@ -98,6 +118,18 @@ std::int64_t ByteStream::inflate_some(char* into, std::int64_t count) {
     }
   }
   return room - gzip_->avail_out;
+}
+
+bool inflate_at_once(std::string_view bytes, void* into, std::int64_t size) {
+  if (!starts_gzip(bytes)) return false;
+  static const Libdeflate library;
+  if (library.inflate_gzip == nullptr) return false;
+  const std::unique_ptr<void, void (*)(void*)> decompressor(library.create(), library.destroy);
+  std::size_t read = 0;
+  // Without a place for the count written, it succeeds only by filling the buffer exactly.
+  return decompressor &&
+         library.inflate_gzip(decompressor.get(), bytes.data(), bytes.size(), into, size, &read, nullptr) == 0 &&
+         read == bytes.size();
 }
 
 std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names) {

@@ -37,6 +37,10 @@ class ByteStream {
   bool ended_ = false;
 };
 
+/// Inflates gzip of a known size through libdeflate, at three times zlib's speed. False if that library is not
+/// installed or the bytes are anything else; a ByteStream then reads them, or says what is wrong.
+bool inflate_at_once(std::string_view bytes, void* into, std::int64_t size);
+
 /// The files of a tar or tar.gz archive that have these names, in whichever folder. Throws if one is missing.
 std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names);
 

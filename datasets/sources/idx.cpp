@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "oribi/detail/text.hpp"
+#include "oribi/ops.hpp"
 #include "sources/archive.hpp"
 #include "support/bytes.hpp"
 
@@ -40,7 +41,10 @@ Tensor parse_idx(std::string_view bytes, std::uint32_t magic) {
     fail("the file is truncated: its header declares ", idx_contents(magic), " of shape ", shape, ", but it has only ",
          bytes.size(), " bytes");
   }
-  Tensor values = empty(magic == idx_images ? shape.insert(3, 1) : shape, DType::uint8);
+  const std::int64_t header_bytes = 4 * (1 + std::ssize(dims));
+  const Tensor file = empty({header_bytes + shape.size()}, DType::uint8);
+  Tensor values = reshape(file.rows(header_bytes, file.size()), magic == idx_images ? shape.insert(3, 1) : shape);
+  if (inflate_at_once(bytes, file.raw_data(), file.size())) return values;
   stream.read(values.raw_data(), values.size());
   if (const std::int64_t extra = stream.drain(); extra > 0) {
     fail("it has ", extra, " bytes more than the ", idx_contents(magic), " of shape ", shape,

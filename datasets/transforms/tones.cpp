@@ -62,34 +62,39 @@ void equalize_channel(std::vector<float>& values, std::size_t channel, std::size
   for (std::size_t i = channel; i < values.size(); i += channels) values[i] = new_levels[level_at(i)];
 }
 
-/// NaN if any value is, since those have no order.
-float median_of(std::vector<float>& window) {
-  const auto odd = std::ranges::find_if(window, [](float value) { return std::isnan(value); });
-  if (odd != window.end()) return *odd;
-  const auto middle = window.begin() + (std::ssize(window) / 2);
-  std::ranges::nth_element(window, middle);
-  return *middle;
+/// The median of each column of an odd number of rows. A selection sort of whole rows has no branches, and vectorizes.
+const std::vector<float>& column_medians(std::vector<std::vector<float>>& rows) {
+  const std::size_t middle = rows.size() / 2;
+  for (std::size_t first = 0; first <= middle; ++first) {
+    std::vector<float>& lower = rows[first];
+    for (std::size_t other = first + 1; other < rows.size(); ++other) {
+      std::vector<float>& higher = rows[other];
+      for (std::size_t i = 0; i < lower.size(); ++i) {
+        const float a = lower[i];
+        const float b = higher[i];
+        lower[i] = std::min(a, b);
+        higher[i] = std::max(a, b);
+      }
+    }
+  }
+  return rows[middle];
 }
 
 Tensor median_filtered(const Tensor& x, std::int64_t size) {
   const detail::ImageLayout layout = detail::layout_of(x, "median_filter");
   const detail::Box border{
       .top = -size / 2, .left = -size / 2, .size = {layout.height + size - 1, layout.width + size - 1}};
-  const std::vector<float> padded = detail::floats_of(detail::cut_box(x, border, {.mode = detail::FillMode::reflect}));
-  const std::int64_t padded_row = border.size.width * layout.channels;
-  std::vector<std::int64_t> offsets(size * size);
-  for (std::int64_t i = 0; i < size * size; ++i) offsets[i] = (i / size * padded_row) + (i % size * layout.channels);
-
-  std::vector<float> window(offsets.size());
-  std::vector<float> medians(x.size());
+  const Tensor padded = detail::cut_box(x, border, {.mode = detail::FillMode::reflect});
+  Tensor result = empty(x.shape(), x.dtype());
+  std::vector<std::vector<float>> neighbours(size * size, std::vector<float>(layout.row_size()));
   for (std::int64_t y = 0; y < layout.height; ++y) {
-    for (std::int64_t i = 0; i < layout.row_size(); ++i) {
-      const float* corner = &padded[(y * padded_row) + i];
-      std::ranges::transform(offsets, window.begin(), [&](std::int64_t offset) { return corner[offset]; });
-      medians[(y * layout.row_size()) + i] = median_of(window);
+    for (std::int64_t i = 0; i < size * size; ++i) {
+      const std::int64_t pixel = ((y + (i / size)) * border.size.width) + (i % size);
+      detail::read_floats(padded, pixel * layout.channels, layout.row_size(), neighbours[i].data());
     }
+    detail::write_floats(column_medians(neighbours).data(), y * layout.row_size(), layout.row_size(), result);
   }
-  return detail::tensor_of(medians, x.shape(), x.dtype());
+  return result;
 }
 
 }  // namespace
@@ -127,8 +132,8 @@ Transform equalize() {
 }
 
 Transform median_filter(std::int64_t size) {
-  if (size < 1 || size > 99 || size % 2 == 0)
-    detail::fail("median_filter: the size must be odd and from 1 to 99, but is ", size);
+  if (size < 1 || size > 15 || size % 2 == 0)
+    detail::fail("median_filter: the size must be odd and from 1 to 15, but is ", size);
   return detail::fixed_transform("median_filter", {{"size", size}},
                                  [size](const Tensor& x) { return median_filtered(x, size); });
 }

@@ -87,6 +87,9 @@ TEST_CASE_FIXTURE(Offline, "bad MNIST files are named with their fault") {
   check_refused(images, zipped.substr(0, zipped.size() - 1), "truncated");
   check_refused(images, wrong_sum, "damaged");
   check_refused(images, idx_images(3) + "xy", "2 bytes more");
+  check_refused(images, gzipped(idx_images(3) + "xy"), "2 bytes more");
+  check_refused(images, zipped + gzipped("xy"), "2 bytes more");
+  check_refused(images, gzipped(idx_images(3).substr(0, 2000)), "truncated");
   check_refused(images, gzipped(idx_file({2051, ~0U, ~0U, ~0U}, "")), "4294967295");
   check_refused(images, idx_file({2051, 3, 2, 2}, ramp(12)), "2x2");
   check_refused(images, idx_file({2049, 3}, {1, 2, 3}), "holds labels, not images");

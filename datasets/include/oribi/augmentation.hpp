@@ -79,7 +79,7 @@ Transform zca_whiten(const WhiteningOptions& options = {});
 
 /// Flattens each channel's histogram, as Pillow's ImageOps.equalize does. Values are from 0 to 255.
 Transform equalize();
-/// Denoises with each channel's median over a square of this odd size. Edges are reflected.
+/// Denoises with each channel's median over a square of this odd size, up to 15. Edges are reflected.
 Transform median_filter(std::int64_t size = 3);
 /// Denoises with a Gaussian of this standard deviation, in pixels. Edges are reflected.
 Transform gaussian_filter(double sigma);
