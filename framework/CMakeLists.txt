@@ -9,7 +9,8 @@ add_library(oribi_framework_api INTERFACE)
 target_include_directories(oribi_framework_api INTERFACE include support)
 
 find_package(nlohmann_json 3.10 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp io/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp callbacks/*.cpp io/*.cpp support/*.cpp)
 oribi_add_part(oribi_framework ${sources})
 target_include_directories(oribi_framework PRIVATE .)
 target_compile_definitions(oribi_framework PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")

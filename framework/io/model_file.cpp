@@ -82,6 +82,21 @@ Config describe_compile(const CompileOptions& compiled, TensorWriter& writer) {
           {"run_eagerly", compiled.run_eagerly}};
 }
 
+Config describe_callbacks(const detail::ModelState& state, TensorWriter& writer) {
+  const std::vector<detail::CallbackState> states =
+      state.running_callbacks != nullptr ? detail::callback_states(*state.running_callbacks) : state.position.callbacks;
+  std::vector<Config> described;
+  for (const auto& [config, tensors] : states) {
+    std::vector<Config> names;
+    names.reserve(tensors.size());
+    for (const Tensor& tensor : tensors) {
+      names.emplace_back(writer.add(text("callbacks/", described.size(), '/', names.size()), tensor));
+    }
+    described.push_back({{"state", config}, {"tensors", Config::array(std::move(names))}});
+  }
+  return Config::array(std::move(described));
+}
+
 Config describe_position(const detail::ModelState& state, TensorWriter& writer) {
   const detail::TrainingPosition& position = state.position;
   const bool in_mid_epoch = position.samples_done > 0 && position.totals.defined();
@@ -91,8 +106,7 @@ Config describe_position(const detail::ModelState& state, TensorWriter& writer) 
           {"samples_done", position.samples_done},
           {"samples", position.samples},
           {"totals", in_mid_epoch ? writer.add("training/totals", position.totals) : Config()},
-          {"callbacks", state.running_callbacks != nullptr ? detail::callback_states(*state.running_callbacks)
-                                                           : position.callbacks}};
+          {"callbacks", describe_callbacks(state, writer)}};
 }
 
 Config describe_preprocessing(const std::vector<Transform>& transforms, TensorWriter& writer) {
@@ -213,7 +227,10 @@ class ModelReader {
     position.samples = count("samples");
     position.samples_done = std::min(count("samples_done"), position.samples);
     if (config.has("totals")) position.totals = tensor(config["totals"]);
-    position.callbacks = Config::array(config["callbacks"].items());
+    for (const Config& callback : config["callbacks"].items()) {
+      position.callbacks.push_back({callback["state"], {}});
+      for (const Config& name : callback["tensors"].items()) position.callbacks.back().tensors.push_back(tensor(name));
+    }
   }
 
   TensorFile file_;

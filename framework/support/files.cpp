@@ -135,4 +135,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+void append_file(const fs::path& path, std::string_view bytes) {
+  const FileSizeSignalBlock block;
+  std::FILE* file = std::fopen(path.c_str(), "ab");
+  const bool is_written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  const bool is_closed = file != nullptr && std::fclose(file) == 0;
+  if (!is_written || !is_closed) fail("cannot write ", path_text(path), ": ", system_reason());
+}
+
 }  // namespace oribi::detail

@@ -49,14 +49,15 @@ void find_start(TrainingPosition& position, const FitOptions& options, std::int6
 }
 
 /// A saved state goes to the next callback whose own state is of the same "type".
-void restore_callbacks(const std::vector<AnyCallback>& callbacks, const Config& states) {
+void restore_callbacks(const std::vector<AnyCallback>& callbacks, std::vector<CallbackState> left) {
   const auto type_of = [](const Config& state) { return state.is_object() ? state.get("type", "") : Config(""); };
-  std::vector<Config> left = states.items();
   for (const AnyCallback& callback : callbacks) {
     const Config fresh = callback->state();
-    const auto found = std::ranges::find(left, type_of(fresh), type_of);
+    const auto found =
+        std::ranges::find(left, type_of(fresh), [&](const CallbackState& saved) { return type_of(saved.config); });
     if (fresh.is_null() || found == left.end()) continue;
-    callback->restore(*found);
+    callback->restore(found->config);
+    callback->restore_tensors(found->tensors);
     left.erase(found);
   }
 }
@@ -128,12 +129,13 @@ History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, 
 
 }  // namespace
 
-Config callback_states(const std::vector<AnyCallback>& callbacks) {
-  std::vector<Config> states;
+std::vector<CallbackState> callback_states(const std::vector<AnyCallback>& callbacks) {
+  std::vector<CallbackState> states;
   for (const AnyCallback& callback : callbacks) {
-    if (Config state = callback->state(); !state.is_null()) states.push_back(std::move(state));
+    if (Config state = callback->state(); !state.is_null())
+      states.push_back({std::move(state), callback->state_tensors()});
   }
-  return Config::array(std::move(states));
+  return states;
 }
 
 }  // namespace detail

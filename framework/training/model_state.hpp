@@ -16,6 +16,11 @@
 
 namespace oribi::detail {
 
+struct CallbackState {
+  Config config;
+  std::vector<Tensor> tensors;
+};
+
 /// Where training stands: with the weights and the optimizer, all that a resumed run needs to be the same run.
 struct TrainingPosition {
   std::optional<std::uint64_t> data_seed;  ///< Of the shuffling and augmentation; drawn by the first `fit`.
@@ -24,7 +29,7 @@ struct TrainingPosition {
   std::int64_t samples_done = 0;           ///< Within that epoch.
   std::int64_t samples = 0;                ///< In the data set that `samples_done` counts in.
   Tensor totals;                           ///< The metric sums of those samples.
-  Config callbacks = Config::array();      ///< Their states.
+  std::vector<CallbackState> callbacks;
 };
 
 struct ModelState {
@@ -65,6 +70,6 @@ Dataset with_preprocessing(const Model& model, const Dataset& data);
 std::int64_t batch_size_for(std::optional<std::int64_t> option, std::optional<std::int64_t> of_data);
 
 /// The states of the callbacks that have one, in order.
-Config callback_states(const std::vector<AnyCallback>& callbacks);
+std::vector<CallbackState> callback_states(const std::vector<AnyCallback>& callbacks);
 
 }  // namespace oribi::detail

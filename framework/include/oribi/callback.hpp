@@ -6,9 +6,11 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "oribi/config.hpp"
 #include "oribi/history.hpp"
+#include "oribi/tensor.hpp"
 
 namespace oribi {
 
@@ -41,6 +43,9 @@ class Callback {
   /// back after `on_train_begin`.
   virtual Config state() const { return {}; }
   virtual void restore(const Config& /*state*/) {}
+  /// Tensors to keep beside a `state` that is not null.
+  virtual std::vector<Tensor> state_tensors() const { return {}; }
+  virtual void restore_tensors(const std::vector<Tensor>& /*tensors*/) {}
   /// Whether it runs after the others, to see what they have changed.
   virtual bool runs_last() const { return false; }
 

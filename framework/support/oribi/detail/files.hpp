@@ -36,6 +36,9 @@ class AtomicFile {
 /// Through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Makes the file if there is none.
+void append_file(const std::filesystem::path& path, std::string_view bytes);
+
 /// Throws now what writing `path` would throw later, short of a full disk. It changes nothing.
 inline void check_can_write(const std::filesystem::path& path) { const AtomicFile never_committed(path); }
 

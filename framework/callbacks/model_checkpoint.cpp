@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "callbacks/path_fields.hpp"
+#include "oribi/callbacks.hpp"
+#include "oribi/detail/checks.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "training/model_state.hpp"
+
+namespace oribi {
+namespace {
+
+std::string checkpoint_path(const std::string& pattern, std::int64_t epoch, std::optional<std::int64_t> step,
+                            Logs fields) {
+  fields.set("epoch", static_cast<double>(epoch + 1));
+  if (step) fields.set("batch", static_cast<double>(*step));
+  try {
+    return detail::fill_path_fields(pattern, fields);
+  } catch (const Error&) {
+    detail::rethrow_with_context(detail::text("ModelCheckpoint: cannot fill in '", pattern, "'"));
+  }
+}
+
+void make_checkpoint_folder(const std::string& path) {
+  const std::filesystem::path folder = detail::path_of(path).parent_path();
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) detail::fail("ModelCheckpoint: cannot make the folder ", detail::path_text(folder), ": ", error.message());
+}
+
+/// Every result that the model can have, as 0.
+Logs possible_results(const Model& model, bool with_validation) {
+  std::vector<std::string> names{"loss"};
+  for (const Metric& metric : detail::compiled_options(model, "ModelCheckpoint").metrics)
+    names.push_back(metric.name());
+  Logs logs;
+  for (const std::string& name : names) {
+    logs.set(name, 0);
+    if (with_validation) logs.set("val_" + name, 0);
+  }
+  return logs;
+}
+
+}  // namespace
+
+ModelCheckpoint::ModelCheckpoint(std::string filepath, ModelCheckpointOptions options)
+    : filepath_(std::move(filepath)),
+      options_(std::move(options)),
+      monitor_("ModelCheckpoint", options_.monitor, options_.mode, 0),
+      best_(options_.initial_value_threshold) {
+  if (filepath_.empty()) detail::fail("ModelCheckpoint needs a file path");
+  detail::checked_count("ModelCheckpoint: save_freq", options_.save_freq, 0);
+  if (options_.save_freq > 0 && options_.save_best_only && options_.monitor.starts_with("val_")) {
+    detail::fail("ModelCheckpoint: there is no ", options_.monitor, " between steps; with save_freq, monitor ",
+                 options_.monitor.substr(4));
+  }
+}
+
+void ModelCheckpoint::on_train_begin(Model& model, const Progress& progress) {
+  if (options_.save_best_only) monitor_.attach(model);
+  // A path that cannot work should not cost an epoch.
+  const bool by_steps = options_.save_freq > 0;
+  const std::string sample = checkpoint_path(filepath_, progress.epoch, by_steps ? std::optional(1) : std::nullopt,
+                                             possible_results(model, !by_steps));
+  if (detail::path_of(sample).parent_path() != detail::path_of(filepath_).parent_path()) return;
+  make_checkpoint_folder(sample);
+  detail::check_can_save_model(sample);
+}
+
+void ModelCheckpoint::on_batch_end(Model& model, const Progress& progress) {
+  if (options_.save_freq > 0) {
+    save_all_due(model, progress.epoch, progress.step, progress.logs);
+  } else {
+    Callback::on_batch_end(model, progress);
+  }
+}
+
+void ModelCheckpoint::on_epoch_end(Model& model, const EpochReport& report) {
+  if (options_.save_freq == 0) save_all_due(model, report.epoch, std::nullopt, report.logs);
+}
+
+bool ModelCheckpoint::is_due(const Logs& logs) {
+  if (options_.save_freq > 0 && ++steps_since_save_ < options_.save_freq) return false;
+  steps_since_save_ = 0;
+  if (!options_.save_best_only) return true;
+  const double value = monitor_.read(logs);
+  if (!monitor_.improves(value, best_)) return false;
+  best_ = value;
+  return true;
+}
+
+// A file holds the states of all checkpoints, so all must decide before any saves: the first one acts for the rest.
+void ModelCheckpoint::save_all_due(Model& model, std::int64_t epoch, std::optional<std::int64_t> step,
+                                   const Logs& logs) {
+  std::vector<ModelCheckpoint*> group;
+  if (const std::vector<AnyCallback>* running = model.model_state().running_callbacks) {
+    for (const AnyCallback& callback : *running) {
+      auto* other = dynamic_cast<ModelCheckpoint*>(&*callback);
+      if (other != nullptr && (other->options_.save_freq > 0) == step.has_value()) group.push_back(other);
+    }
+  }
+  if (std::ranges::find(group, this) == group.end()) group = {this};
+  if (group.front() != this) return;
+
+  std::vector<ModelCheckpoint*> due;
+  for (ModelCheckpoint* member : group) {
+    if (member->is_due(logs)) due.push_back(member);
+  }
+  // The best goes first, so that no file tells of a best that a crash kept from being saved.
+  std::ranges::stable_partition(due, [](const ModelCheckpoint* member) { return member->options_.save_best_only; });
+  for (const ModelCheckpoint* member : due) {
+    const std::string path = checkpoint_path(member->filepath_, epoch, step, logs);
+    make_checkpoint_folder(path);
+    model.save(path);
+    if (member->options_.verbose) detail::notice(detail::text("epoch ", epoch + 1, ": saved ", path));
+  }
+}
+
+Config ModelCheckpoint::state() const {
+  return {{"type", "ModelCheckpoint"},
+          {"monitor", options_.monitor},
+          {"best", best_},
+          {"steps_since_save", steps_since_save_}};
+}
+
+void ModelCheckpoint::restore(const Config& state) {
+  if (state.has("best") && state["monitor"].as_string() == options_.monitor) best_ = state["best"].as_number();
+  steps_since_save_ = state["steps_since_save"].as_integer();
+}
+
+}  // namespace oribi

@@ -1,0 +1,49 @@
+#include "oribi/detail/monitor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "oribi/detail/checks.hpp"
+#include "training/model_state.hpp"
+
+namespace oribi::detail {
+
+Monitor::Monitor(std::string owner, std::string name, std::string mode, double min_delta)
+    : owner_(std::move(owner)),
+      name_(std::move(name)),
+      mode_(std::move(mode)),
+      min_delta_(checked_not_negative(owner_ + ": min_delta", std::abs(min_delta))) {
+  check_choice(owner_ + " mode", mode_, {"auto", "min", "max"});
+}
+
+void Monitor::attach(const Model& model) {
+  const std::vector<Metric>& metrics = compiled_options(model, owner_.c_str()).metrics;
+  std::vector<std::string> names{"loss", "val_loss"};
+  for (const Metric& metric : metrics) names.insert(names.end(), {metric.name(), "val_" + metric.name()});
+  check_choice(owner_ + " monitor", name_, names);
+
+  const auto watched = std::ranges::find_if(
+      metrics, [&](const Metric& metric) { return name_ == metric.name() || name_ == "val_" + metric.name(); });
+  if (mode_ != "auto" || watched == metrics.end()) {
+    higher_is_better_ = mode_ == "max";
+  } else if (watched->is_builtin()) {
+    higher_is_better_ = name_.ends_with("accuracy") || name_.ends_with("acc");
+  } else {
+    fail(owner_, " cannot tell whether '", name_, R"(' should rise or fall: set mode to "max" or "min")");
+  }
+}
+
+double Monitor::read(const Logs& logs) const {
+  try {
+    return logs[name_];
+  } catch (const Error&) {
+    rethrow_with_context(name_.starts_with("val_") ? text(owner_, " needs validation data for its monitor") : owner_);
+  }
+}
+
+bool Monitor::improves(double value, std::optional<double> reference) const {
+  if (!reference) return true;
+  return higher_is_better_ ? value - min_delta_ > *reference : value + min_delta_ < *reference;
+}
+
+}  // namespace oribi::detail

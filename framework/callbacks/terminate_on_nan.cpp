@@ -1,0 +1,23 @@
+#include <cmath>
+
+#include "oribi/callbacks.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/model.hpp"
+
+namespace oribi {
+
+void TerminateOnNaN::on_train_begin(Model& /*model*/, const Progress& /*progress*/) { has_stopped_ = false; }
+
+// The epoch's mean loss stays NaN or infinite once one step's is, so no step is missed between two looks.
+void TerminateOnNaN::on_progress(Model& model, const Progress& progress) {
+  const double loss = progress.logs["loss"];
+  if (has_stopped_ || std::isfinite(loss)) return;
+  has_stopped_ = true;
+  const std::string message = detail::text("TerminateOnNaN: the loss is ", loss, " by step ", progress.step,
+                                           " of epoch ", progress.epoch + 1, ", so training stops");
+  if (options_.raise_error) detail::fail(message);
+  detail::notice(message);
+  model.stop_training();
+}
+
+}  // namespace oribi

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "oribi/history.hpp"
+
+namespace oribi {
+class Model;
+}
+
+namespace oribi::detail {
+
+/// The result that a callback watches, and which way is better.
+class Monitor {
+ public:
+  /// `owner` names the callback in errors.
+  Monitor(std::string owner, std::string name, std::string mode, double min_delta);
+
+  /// Checks the name against the model's results, and settles the mode "auto".
+  void attach(const Model& model);
+  /// Throws, listing the names in `logs`, if it is not there.
+  double read(const Logs& logs) const;
+  /// Anything improves on nothing.
+  bool improves(double value, std::optional<double> reference) const;
+
+ private:
+  std::string owner_;
+  std::string name_;
+  std::string mode_;
+  double min_delta_;
+  bool higher_is_better_ = false;
+};
+
+}  // namespace oribi::detail
