@@ -34,7 +34,7 @@ int run(int argc, char** argv, const Training& train) {
   try {
     const std::vector<std::string> words =
         argc > 0 ? std::vector<std::string>(argv, argv + argc) : std::vector{program};
-    program = oribi::detail::path_text(oribi::detail::path_of(words.front()).filename());
+    program = program_name(words.front());
     if (const Flags flags = parse_flags(words); flags.help) {
       std::cout << help_text(program);
     } else {

@@ -124,6 +124,10 @@ void check_combination(const Flags& flags) {
 
 }  // namespace
 
+std::string program_name(const std::string& path) {
+  return oribi::detail::path_text(oribi::detail::path_of(path).stem());
+}
+
 std::ostream& Flags::log() const { return json ? std::cerr : std::cout; }
 
 std::vector<std::string> Flags::command_with(const std::string& flag, const std::string& value) const {

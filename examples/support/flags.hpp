@@ -16,6 +16,8 @@ class UsageError : public oribi::Error {
   using Error::Error;
 };
 
+std::string program_name(const std::string& path);
+
 /// docs/examples.md describes these. A text is empty if its flag is absent.
 struct Flags {
   std::vector<std::string> command;  ///< As typed, with each value as a word of its own.
@@ -42,6 +44,8 @@ struct Flags {
   bool compare = false;
   bool help = false;
 
+  /// Such as "mnist_cnn".
+  std::string program() const { return program_name(command.front()); }
   /// Where text for people goes: standard error with --json, else standard output.
   std::ostream& log() const;
   /// The command with `flag`, which takes a value, given this one.

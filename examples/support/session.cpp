@@ -107,12 +107,12 @@ oribi::FitOptions FlagSession::apply_flags(oribi::Model& model, oribi::FitOption
   if (!data_) fail("an example must take its data from the session");
   options.resume = !flags_->resume.empty();
   if (options.resume) model = load_checkpoint(flags_->resume, model);
-  if (flags_->batch_size) options.batch_size = flags_->batch_size;
+  options.batch_size = flags_->batch_size.value_or(options.batch_size.value_or(32));
   options.epochs = flags_->epochs.value_or(options.epochs);
   // Small batches suit some nets in training, but only slow their validation.
-  options.validation_batch_size = std::max<std::int64_t>(options.batch_size.value_or(0), 100);
+  options.validation_batch_size = std::max<std::int64_t>(*options.batch_size, 100);
   options.log = &flags_->log();
-  options.callbacks.emplace_back(supervisor_.emplace(*flags_, data_->train, data_->test));
+  options.callbacks.emplace_back(supervisor_.emplace(*flags_, data_->train, data_->test, *options.batch_size));
   return options;
 }
 

@@ -6,6 +6,7 @@
 #include "oribi/detail/shell.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/model.hpp"
+#include "oribi/report.hpp"
 #include "oribi/settings.hpp"
 #include "signals.hpp"
 
@@ -14,8 +15,8 @@ namespace example {
 using oribi::Config;
 using oribi::detail::text;
 
-Supervisor::Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test)
-    : flags_(&flags), train_(std::move(train)), test_(std::move(test)) {}
+Supervisor::Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test, std::int64_t batch_size)
+    : flags_(&flags), train_(std::move(train)), test_(std::move(test)), batch_size_(batch_size) {}
 
 void Supervisor::on_train_begin(oribi::Model& model, const oribi::Progress& progress) {
   defer_stop_signals();
@@ -36,6 +37,7 @@ void Supervisor::on_progress(oribi::Model& model, const oribi::Progress& /*progr
 }
 
 void Supervisor::on_epoch_end(oribi::Model& model, const oribi::EpochReport& report) {
+  history_.epochs.push_back(report);
   // First, so that whoever reads an epoch's object finds its checkpoint.
   if (!flags_->save.empty()) model.save(flags_->save);
   if (flags_->json) print_json(model, report);
@@ -43,9 +45,40 @@ void Supervisor::on_epoch_end(oribi::Model& model, const oribi::EpochReport& rep
 }
 
 void Supervisor::on_train_end(oribi::Model& model, const oribi::History& history) {
-  history_ = history;
+  history_.interrupted = history.interrupted;
   if (!flags_->save.empty() && (history.interrupted || history.epochs.empty())) model.save(flags_->save);
   print_ending();
+  if (!flags_->report.empty()) write_page(model);
+}
+
+Config Supervisor::state() const {
+  std::vector<Config> epochs;
+  epochs.reserve(history_.epochs.size());
+  for (const oribi::EpochReport& report : history_.epochs) {
+    epochs.push_back({{"epoch", report.epoch},
+                      {"learning_rate", report.learning_rate},
+                      {"logs", Config::object({report.logs.begin(), report.logs.end()})}});
+  }
+  return {{"type", "ExampleHistory"}, {"epochs", Config::array(std::move(epochs))}};
+}
+
+void Supervisor::restore(const Config& state) {
+  for (const Config& saved : state["epochs"].items()) {
+    oribi::EpochReport report{.epoch = saved["epoch"].as_integer(),
+                              .learning_rate = saved["learning_rate"].as_number()};
+    for (const auto& [name, value] : saved["logs"].members()) report.logs.set(name, value.as_number());
+    history_.epochs.push_back(std::move(report));
+  }
+}
+
+void Supervisor::write_page(const oribi::Model& model) const {
+  const std::string data = text(train_.name(), ": ", train_.size(), " training and ", test_.size(), " test pictures");
+  const std::string seed = flags_->resume.empty() ? text(flags_->seed.value_or(0)) : "that of " + flags_->resume;
+  oribi::write_report(flags_->report, model, history_, test_,
+                      {.title = text(flags_->program(), " on ", train_.name()),
+                       .command = flags_->command,
+                       .settings = {{"Data", data}, {"Batch size", text(batch_size_)}, {"Seed", seed}}});
+  flags_->log() << text("Wrote ", flags_->report, '\n');
 }
 
 void Supervisor::print_json(const oribi::Model& model, const oribi::EpochReport& report) const {

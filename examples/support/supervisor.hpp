@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
 
 #include "flags.hpp"
 #include "oribi/callback.hpp"
@@ -11,12 +11,15 @@ namespace example {
 /// The callback behind --json, --save, --report and Ctrl-C.
 class Supervisor : public oribi::Callback {
  public:
-  Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test);
+  Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test, std::int64_t batch_size);
 
   void on_train_begin(oribi::Model& model, const oribi::Progress& progress) override;
   void on_progress(oribi::Model& model, const oribi::Progress& progress) override;
   void on_epoch_end(oribi::Model& model, const oribi::EpochReport& report) override;
   void on_train_end(oribi::Model& model, const oribi::History& history) override;
+  /// The results so far, for the report of a resumed run. Without times, so that equal runs save equal files.
+  oribi::Config state() const override;
+  void restore(const oribi::Config& state) override;
   bool runs_last() const override { return true; }
 
   const oribi::History& history() const { return history_; }
@@ -24,10 +27,12 @@ class Supervisor : public oribi::Callback {
  private:
   void print_json(const oribi::Model& model, const oribi::EpochReport& report) const;
   void print_ending() const;
+  void write_page(const oribi::Model& model) const;
 
   const Flags* flags_;
   oribi::Dataset train_;
   oribi::Dataset test_;
+  std::int64_t batch_size_;
   oribi::History history_;
 };
 

@@ -1,0 +1,62 @@
+// Runs a built example, on the device under test and with no way to download anything.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oribi/config.hpp"
+#include "support/testing.hpp"
+
+namespace oribi::testing {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second);
+
+struct Outcome {
+  int status = 0;  ///< Minus the signal's number, if one ended it.
+  std::string out;
+  std::string err;
+
+  /// Each line of `out`, which must be a JSON object.
+  std::vector<Config> objects() const;
+};
+
+struct ProcessOptions {
+  std::map<std::string, std::string> environment{};
+  std::optional<std::int64_t> file_size_limit{};
+};
+
+class Process {
+ public:
+  Process(const std::string& example, const Words& flags, const ProcessOptions& options = {});
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Fails the test if the example ends first.
+  void wait_until(const std::function<bool()>& condition);
+  /// On either stream.
+  void wait_for_text(const std::string& part);
+  void send(int signal) const;
+  Outcome finish();
+
+ private:
+  Outcome output_so_far() const;
+  bool has_ended(bool wait);
+
+  TemporaryFolder folder_;
+  int id_ = 0;
+  std::optional<int> status_;
+};
+
+/// Runs it to its end, which must be a success.
+Outcome succeed(const std::string& example, const Words& flags, const ProcessOptions& options = {});
+
+bool mentions(const std::string& text, const std::string& part);
+
+}  // namespace oribi::testing
