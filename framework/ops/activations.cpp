@@ -8,8 +8,8 @@ namespace {
 
 /// The exponential only sees values up to 0, so that the branch not taken cannot overflow and spoil the gradient.
 Tensor elu(const Tensor& x, double alpha) {
-  const Tensor positive = greater(x, 0);
-  return where(positive, x, expm1(where(positive, 0, x)) * alpha);
+  const Tensor is_linear = greater_equal(x, 0);
+  return where(is_linear, x, expm1(where(is_linear, 0, x)) * alpha);
 }
 
 Tensor relu6(const Tensor& x) {
