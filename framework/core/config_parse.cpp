@@ -81,6 +81,10 @@ Config Config::parse(std::string_view json) {
   if (std::ssize(json) > longest) {
     detail::fail("the JSON has ", detail::bytes_text(std::ssize(json)), "; the limit is ", detail::bytes_text(longest));
   }
+  // The parser would take a null byte for the end, and ignore what follows.
+  if (const std::size_t null = json.find('\0'); null != std::string_view::npos) {
+    detail::fail("the JSON is malformed at byte ", null + 1);
+  }
   ConfigBuilder builder;
   nlohmann::json::sax_parse(json.begin(), json.end(), &builder);
   return builder.result();

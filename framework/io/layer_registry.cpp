@@ -42,6 +42,30 @@ void find_unknown_types(const Config& description, std::set<std::string>& unknow
   }
 }
 
+/// Counts every use of a layer, since a few models that each repeat the one before make a number beyond any run.
+class LayerCounter {
+ public:
+  void count(const Config& description) {
+    constexpr std::int64_t most = 10000;
+    const std::int64_t before = total_;
+    if (description.has("same_as")) {
+      const std::int64_t number = description["same_as"].as_integer();
+      if (number < 0 || number >= std::ssize(sizes_)) detail::fail("there is no earlier layer number ", number);
+      total_ += sizes_[number];
+    } else {
+      if (description["class_name"].as_string() == "Sequential") {
+        for (const Config& layer : description["config"]["layers"].items()) count(layer);
+      }
+      sizes_.push_back(++total_ - before);
+    }
+    if (total_ > most) detail::fail("the model has more than ", most, " layers, the limit for a file");
+  }
+
+ private:
+  std::int64_t total_ = 0;
+  std::vector<std::int64_t> sizes_;  ///< Of each layer with those inside it, by the numbers that "same_as" uses.
+};
+
 /// A layer that occurs again, in the same model or a nested one, is written as the number of its first occurrence.
 Config describe_once(const Layer& layer, std::vector<const detail::LayerState*>& described);
 
@@ -70,17 +94,14 @@ AnyLayer rebuild_stack(const Config& config, std::vector<AnyLayer>& rebuilt) {
 }
 
 AnyLayer rebuild_once(const Config& description, std::vector<AnyLayer>& rebuilt) {
-  if (description.has("same_as")) {
-    const std::int64_t number = description["same_as"].as_integer();
-    if (number < 0 || number >= std::ssize(rebuilt)) detail::fail("there is no earlier layer number ", number);
-    return rebuilt[number];
-  }
+  if (description.has("same_as")) return rebuilt[description["same_as"].as_integer()];
   const std::string& type = description["class_name"].as_string();
   const std::string& name = description["name"].as_string();
   try {
     const Config& config = description["config"];
     AnyLayer layer = type == "Sequential" ? rebuild_stack(config, rebuilt) : find_factory(type)(config);
     layer->state().name = name;
+    layer->state().name_is_final = true;
     layer->state().trainable = description["trainable"].as_bool();
     rebuilt.push_back(layer);
     return layer;
@@ -104,10 +125,13 @@ Config Model::config() const {
 
 Config detail::describe_layer(const Layer& layer) {
   std::vector<const LayerState*> described;
-  return describe_once(layer, described);
+  Config description = describe_once(layer, described);
+  LayerCounter().count(description);
+  return description;
 }
 
 AnyLayer detail::rebuild_layer(const Config& description) {
+  LayerCounter().count(description);
   std::set<std::string> unknown;
   find_unknown_types(description, unknown);
   if (!unknown.empty()) {

@@ -253,6 +253,10 @@ void detail::check_can_save_model(const std::string& path) {
 
 void Model::save(const std::string& path) const {
   check_model_file_name(path);
+  if (!model_->input && !detail::find_variables(state()).empty()) {
+    fail("cannot save ", path, ": ", name(), " has weights but no input shape to rebuild them for; start it with ",
+         "Input({...}), or give it data first");
+  }
   TensorWriter writer;
   const std::string description =
       Config{{"model", detail::describe_layer(*this)},
