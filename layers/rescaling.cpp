@@ -9,9 +9,11 @@ namespace oribi {
 
 Rescaling::Rescaling(double scale, const RescalingOptions& options)
     : BuiltinLayer("Rescaling", options), scale_(scale), offset_(options.offset) {
-  if (scale == 0 || !std::isfinite(scale)) {
-    detail::fail("Rescaling: the scale is ", scale,
-                 ", which leaves nothing of the input; for 1 / 255, write 1 / 255.0");
+  if (scale == 0) {
+    detail::fail("Rescaling: the scale is 0, which leaves nothing of the input; for 1 / 255, write 1 / 255.0");
+  }
+  if (!std::isfinite(scale) || !std::isfinite(offset_)) {
+    detail::fail("Rescaling: the scale and the offset must be finite, not ", scale, " and ", offset_);
   }
 }
 

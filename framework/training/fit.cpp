@@ -79,17 +79,21 @@ class Fitting {
   ModelState* state_;
 };
 
-/// Lets the model keep a data set's preprocessing and class names, unless `fit` refuses that data set.
-class DataTraits {
+/// Gives the model a data set's preprocessing and class names. If `fit` refuses the data before `keep` is called, the
+/// model gets back what it had, and the position from which it would resume.
+class FitSetup {
  public:
-  DataTraits(ModelState& state, const Dataset& data)
-      : state_(&state), before_(state.preprocessing), names_(data.class_names()) {
+  FitSetup(ModelState& state, const Dataset& data)
+      : state_(&state), preprocessing_(state.preprocessing), position_(state.position), names_(data.class_names()) {
     if (std::vector<Transform> own = preprocessing_of(data); !own.empty()) state.preprocessing = std::move(own);
   }
-  DataTraits(const DataTraits&) = delete;
-  DataTraits& operator=(const DataTraits&) = delete;
-  ~DataTraits() {
-    if (state_ != nullptr) state_->preprocessing = std::move(before_);
+  FitSetup(const FitSetup&) = delete;
+  FitSetup& operator=(const FitSetup&) = delete;
+  ~FitSetup() {
+    if (state_ == nullptr) return;
+    state_->preprocessing = std::move(preprocessing_);
+    position_.data_seed = state_->position.data_seed;  // Drawing it again would change the run.
+    state_->position = std::move(position_);
   }
 
   void keep() {
@@ -99,7 +103,8 @@ class DataTraits {
 
  private:
   ModelState* state_;
-  std::vector<Transform> before_;
+  std::vector<Transform> preprocessing_;
+  TrainingPosition position_;
   std::vector<std::string> names_;
 };
 
@@ -146,28 +151,22 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
   Dataset train = detail::checked_not_empty("fit", data);
   std::optional<Dataset> held_out = options.validation_data.dataset();
-  if (options.validation_split > 0) {
-    std::tie(train, held_out) = data.split(options.validation_split);
-    if (train.size() == 0 || train.size() == data.size()) {
-      detail::fail("fit: a validation_split of ", options.validation_split, " leaves one side of ", data.size(),
-                   " samples empty");
-    }
+  try {
+    if (options.validation_split > 0) std::tie(train, held_out) = data.split(options.validation_split);
+  } catch (const Error&) {
+    detail::rethrow_with_context("fit: validation_split");
   }
 
   const std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
   const detail::Fitting fitting(*model_, callbacks);
   // Plain tensors have no class names, but their validation data may.
   if (train.class_names().empty() && held_out) train = train.with_class_names(held_out->class_names());
-  detail::DataTraits traits(*model_, train);
-  // A bad first sample is refused before anything is printed or trained, even if the data streams.
-  const auto check_first = [&](const Dataset& samples) {
-    detail::check_samples(*this, detail::with_preprocessing(*this, samples).take(1).prefetch(0).tensors());
-  };
-  check_first(train);
+  detail::FitSetup setup(*model_, train);
+  detail::check_first_sample(*this, train, options.class_weight);
   std::optional<detail::StepRunner> validation;
   if (held_out) {
     try {
-      check_first(detail::checked_not_empty("fit", *held_out));
+      detail::check_first_sample(*this, detail::checked_not_empty("fit", *held_out));
       const auto rows =
           detail::batch_size_for(options.validation_batch_size, held_out->batch_size().value_or(batch_size));
       validation.emplace(*this, *held_out, rows, false);
@@ -177,7 +176,7 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   }
   detail::find_start(model_->position, options, train.size());
   detail::EpochRunner training(*this, train, options, callbacks);
-  traits.keep();
+  setup.keep();
 
   for (const AnyCallback& callback : callbacks) callback->on_train_begin(*this, training.progress());
   if (options.resume) detail::restore_callbacks(callbacks, model_->position.callbacks);

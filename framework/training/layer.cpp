@@ -73,6 +73,7 @@ Layer::Layer(const LayerOptions& options) : state_(std::make_shared<LayerState>(
     detail::fail("an input shape is that of one sample, with every length 1 or more, not ", options.input_shape);
   }
   state_->name = options.name;
+  state_->name_is_final = !options.name.empty();
   state_->trainable = options.trainable;
   state_->declared_input = options.input_shape;
 }
@@ -101,8 +102,10 @@ void Layer::set_trainable(bool trainable) {
   }
 }
 
+bool Layer::ran_build() const { return build_run_ == state_->build_number; }
+
 void Layer::ensure_built(const Shape& batch_shape) {
-  if (ran_build_) return;
+  if (ran_build()) return;
   LayerState& layer = *state_;
   if (!layer.built) {
     if (batch_shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
@@ -110,19 +113,21 @@ void Layer::ensure_built(const Shape& batch_shape) {
     layer.input_shape = batch_shape.erase(0).insert(0, any_size);
     layer.dtype = detail::floatx();
     layer.variables.clear();  // Of an attempt that failed.
+    detail::TentativeBuilds::note(layer);
     if (!layer.device) layer.device = default_device();
   }
   const detail::SuspendTracing once;
   generators_ = 0;
   build(layer.input_shape);
   layer.built = true;
-  ran_build_ = true;
+  build_run_ = layer.build_number;
 }
 
 Tensor Layer::operator()(const Tensor& x, bool training) {
   LayerState& layer = *state_;
   LayerState* caller = calling_layer;
   try {
+    if (caller != nullptr && !caller->complete) caller->name_part(*this);
     if (caller != nullptr && !layer.built) {
       layer.device = caller->device;
       layer.trainable = layer.trainable && caller->trainable;
@@ -143,7 +148,7 @@ Tensor Layer::operator()(const Tensor& x, bool training) {
 
 Tensor Layer::add_weight(const std::string& name, const Shape& shape, const WeightOptions& options) {
   LayerState& layer = *state_;
-  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build_)) return shared->tensor;
+  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build())) return shared->tensor;
   if (values_left_in_file && (*values_left_in_file -= shape.size()) < 0) {
     detail::fail("the weight '", name, "' of shape ", shape, " has more values than the file holds");
   }
@@ -158,7 +163,7 @@ SeedGenerator Layer::add_seed_generator(std::optional<std::uint64_t> seed) {
   LayerState& layer = *state_;
   const std::string name = generators_ == 0 ? "seed" : detail::text("seed_", generators_);
   ++generators_;
-  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build_))
+  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build()))
     return SeedGenerator(shared->tensor);
   SeedGenerator generator(values_left_in_file ? 0 : seed, layer.device.value_or(Device()));
   layer.variables.push_back({name, generator.state(), Kind::random_state});

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "oribi/backend/random_bits.hpp"
+#include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
+
+thread_local TentativeBuilds* innermost_builds = nullptr;
 
 void collect_variables(const LayerState& layer, const std::string& prefix, std::set<const LayerState*>& seen,
                        std::vector<FoundVariable>& found) {
@@ -19,6 +23,17 @@ void collect_variables(const LayerState& layer, const std::string& prefix, std::
 
 }  // namespace
 
+void LayerState::name_part(Layer& part) const {
+  if (part.state().name_is_final) return;
+  std::set<std::string> taken;
+  for (const auto& other : parts) taken.insert(other->name);
+  const std::string stem = snake_case(part.type());
+  std::string unused = stem;
+  for (int number = 1; taken.contains(unused); ++number) unused = text(stem, '_', number);
+  part.state().name = unused;
+  part.state().name_is_final = true;
+}
+
 void LayerState::adopt(LayerState& part) {
   if (std::ranges::find(parts, part.shared_from_this()) == parts.end()) parts.push_back(part.shared_from_this());
 }
@@ -27,6 +42,26 @@ std::uint64_t LayerState::fingerprint() const {
   std::uint64_t hash = trainable ? 1 : 2;
   for (const auto& part : parts) hash = backend::derive_key(hash, part->fingerprint());
   return hash;
+}
+
+TentativeBuilds::TentativeBuilds() : outer_(std::exchange(innermost_builds, this)) {}
+
+TentativeBuilds::~TentativeBuilds() {
+  innermost_builds = outer_;
+  for (const auto& layer : built_) {
+    layer->built = layer->complete = false;
+    layer->variables.clear();
+    ++layer->build_number;
+  }
+}
+
+void TentativeBuilds::note(LayerState& layer) {
+  if (innermost_builds != nullptr) innermost_builds->built_.push_back(layer.shared_from_this());
+}
+
+void TentativeBuilds::keep() {
+  if (outer_ != nullptr) outer_->built_.insert(outer_->built_.end(), built_.begin(), built_.end());
+  built_.clear();
 }
 
 std::vector<FoundVariable> find_variables(const LayerState& top) {

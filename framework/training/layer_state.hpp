@@ -21,11 +21,13 @@ struct Variable {
 };
 
 struct LayerState : std::enable_shared_from_this<LayerState> {
-  std::string name;  ///< Empty until it is given one.
+  std::string name;            ///< Empty until it is given one or is built.
+  bool name_is_final = false;  ///< It is the user's, or has been made unique among the parts of a layer.
   bool trainable = true;
   Shape declared_input;  ///< The `input_shape` option.
 
   bool built = false;
+  int build_number = 0;   ///< Goes up when its weights are dropped, to make every copy build again.
   bool complete = false;  ///< It has been called, so all of its parts are known.
   Shape input_shape;      ///< What it was built for.
   std::optional<Device> device;
@@ -33,6 +35,8 @@ struct LayerState : std::enable_shared_from_this<LayerState> {
   std::vector<Variable> variables;
   std::vector<std::shared_ptr<LayerState>> parts;  ///< The layers inside it.
 
+  /// Gives a future part a name that no other part has, unless its name is final.
+  void name_part(Layer& part) const;
   /// Does nothing if it is a part already.
   void adopt(LayerState& part);
   /// Changes when a layer is added, frozen or thawed, which makes plans stale.
@@ -51,6 +55,23 @@ std::vector<FoundVariable> find_variables(const LayerState& top);
 
 /// "Conv2D" gives "conv2d", and "MaxPooling2D" gives "max_pooling2d", as in Keras.
 std::string snake_case(const std::string& class_name);
+
+/// Notes the layers that its thread builds for the first time, and unless `keep` is called drops their weights again.
+/// So an input of the wrong shape, which only a later layer refuses, does not leave the earlier ones built for it.
+class TentativeBuilds {
+ public:
+  TentativeBuilds();
+  TentativeBuilds(const TentativeBuilds&) = delete;
+  TentativeBuilds& operator=(const TentativeBuilds&) = delete;
+  ~TentativeBuilds();
+
+  static void note(LayerState& layer);
+  void keep();
+
+ private:
+  TentativeBuilds* outer_;
+  std::vector<std::shared_ptr<LayerState>> built_;
+};
 
 /// While one exists, new weights on its thread are left as zeros for a file to fill, and all together may not have
 /// more values than the file. So a damaged file cannot make the reader allocate much.

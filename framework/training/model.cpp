@@ -44,15 +44,19 @@ TensorSpec last_output(const Model& model, const Shape& input) {
   return state.outputs.empty() ? TensorSpec{input, model.state().dtype} : state.outputs.back();
 }
 
-/// Builds the layers that wait for the input shape. If one fails, the shape stays unknown.
+/// Builds the layers that wait for the input shape. If one fails, they all go on waiting.
 void set_input(const Model& model, const Shape& input) {
   ModelState& state = model.model_state();
   detail::LayerState& own = model.state();
   if (!own.device) own.device = default_device();
   own.dtype = detail::floatx();
+  state.input.reset();
   state.outputs.clear();
-  for (const AnyLayer& layer : state.layers)
+  detail::TentativeBuilds builds;
+  for (const AnyLayer& layer : state.layers) {
     state.outputs.push_back(probe(*layer, last_output(model, input), model.device()));
+  }
+  builds.keep();
   state.input = input;
   own.name = model.name();
   own.input_shape = input.insert(0, any_size);
@@ -64,14 +68,6 @@ const Shape& known_input(const Model& model) {
   if (!input)
     fail(model.name(), " does not know its input shape yet: start it with Input({...}), or give it data first");
   return *input;
-}
-
-std::string unused_name(const std::vector<AnyLayer>& layers, const std::string& stem) {
-  std::set<std::string> taken;
-  for (const AnyLayer& layer : layers) taken.insert(layer->name());
-  std::string name = stem;
-  for (int number = 1; taken.contains(name); ++number) name = detail::text(stem, '_', number);
-  return name;
 }
 
 bool contains_layer(const detail::LayerState& outer, const detail::LayerState& inner) {
@@ -97,7 +93,7 @@ std::string untraceable_part(const Model& model, bool with_loss) {
 Model::Model(const LayerOptions& options) : Layer(options), model_(std::make_shared<ModelState>()) {}
 
 void Model::build(const Shape& input_shape) {
-  if (!model_->input) set_input(*this, input_shape.erase(0));
+  if (!built()) set_input(*this, input_shape.erase(0));
 }
 
 Tensor Model::call(const Tensor& x, bool training) {
@@ -121,7 +117,12 @@ void Model::interrupt() { model_->interrupt_requested = true; }
 
 AnyLayer Model::get_layer(const std::string& name) const {
   std::map<std::string, AnyLayer> by_name;
-  for (const AnyLayer& layer : model_->layers) by_name.emplace(layer->name(), layer);
+  for (const AnyLayer& layer : model_->layers) {
+    const AnyLayer& first = by_name.emplace(layer->name(), layer).first->second;
+    if (layer->name() == name && &first->state() != &layer->state()) {
+      fail(this->name(), " has two layers named '", name, "'; take the one you mean from layers()");
+    }
+  }
   return detail::choose("layer", name, by_name);
 }
 
@@ -166,8 +167,10 @@ void Sequential::add(const AnyLayer& layer) {
   if (is_first && declared.rank() > 0) set_input(*this, declared);
   if (is_input) return;
 
-  if (added.name.empty()) added.name = unused_name(model.layers, layer->name());
+  state().name_part(*layer);
+  detail::TentativeBuilds builds;
   if (model.input) model.outputs.push_back(probe(*layer, last_output(*this, *model.input), device()));
+  builds.keep();
   model.layers.push_back(layer);
   state().adopt(added);
 }
@@ -177,7 +180,7 @@ namespace detail {
 Tensor fit_to_input(const Model& model, const Tensor& x) {
   if (x.rank() == 0) fail("the input must have a batch axis, but is a scalar");
   const Shape sample = x.shape().erase(0);
-  if (!model.model_state().input) set_input(model, sample.rank() == 0 ? Shape{1} : sample);
+  if (!model.built()) set_input(model, sample.rank() == 0 ? Shape{1} : sample);
   const Shape& input = known_input(model);
   const auto trimmed = [](const Shape& shape) { return shape.rank() > 0 && shape[-1] == 1 ? shape.erase(-1) : shape; };
   if (sample != input && trimmed(sample) != input && sample != trimmed(input)) {

@@ -20,6 +20,28 @@ void update_weights(const Model& model, const Optimizer& optimizer, const Tensor
   optimizer.apply_gradients(gradients(losses, weights, share), weights);
 }
 
+Sample with_class_weights(const Model& model, Sample batch, const ClassWeights& class_weight) {
+  if (class_weight.empty()) return batch;
+  if (batch.weight.defined()) fail("fit takes class_weight or sample weights, not both");
+  const std::int64_t classes = std::max<std::int64_t>(model.output_shape()[-1], 2);
+  std::vector<double> table(classes, 1);
+  for (const auto& [label, weight] : class_weight) {
+    if (label < 0 || label >= classes) {
+      fail("class_weight names class ", label, ", but the classes are [0, ", classes, ")");
+    }
+    table[label] = checked_not_negative("a class weight", weight);
+  }
+  Tensor labels = batch.y;
+  if (labels.rank() > 1 && labels.shape()[-1] == 1) {
+    labels = squeeze(labels, -1);
+  } else if (labels.rank() == model.output_shape().rank() && labels.rank() > 1) {
+    labels = argmax(labels);
+  }
+  if (is_floating(labels.dtype())) labels = floor(labels + 0.5);
+  batch.weight = oribi::take(cast(Tensor({classes}, table), model.state().dtype), labels);
+  return batch;
+}
+
 const Totals& batch_totals(const Model& model) {
   std::optional<Totals>& totals = model.model_state().batch_totals;
   return totals ? *totals : totals.emplace(compiled_options(model, "train_on_batch"), model.device());
@@ -64,6 +86,25 @@ void check_samples(const Model& model, const Sample& samples) {
     const std::int64_t classes = model.output_shape()[-1];
     check_indices(text("the model has ", classes, " classes, but label"), samples.y, classes);
   }
+  if (loss.name() == "binary_crossentropy" && samples.y.size() > 0) {
+    for (const double extreme : {min(samples.y).item(), max(samples.y).item()}) {
+      checked_fraction("binary_crossentropy: a target", extreme);
+    }
+  }
+}
+
+void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight) {
+  const Sample first = with_preprocessing(model, data).take(1).prefetch(0).tensors();
+  check_samples(model, first);
+  const Sample weighted = with_class_weights(model, first, class_weight);
+  const CompileOptions& compiled = compiled_options(model, "training");
+  Tracer tracer(Device{});
+  const Tensor predictions = tracer.add_input(model.output_shape().erase(0).insert(0, 1), model.state().dtype);
+  // The user's own functions are left out: they may have effects, or need a whole batch.
+  if (!compiled.loss.config().has("custom")) compiled.loss.per_sample(first.y, predictions, weighted.weight);
+  for (const Metric& metric : compiled.metrics) {
+    if (metric.is_builtin()) metric.per_sample(first.y, predictions);
+  }
 }
 
 const Dataset& checked_not_empty(const char* who, const Dataset& data) {
@@ -72,7 +113,7 @@ const Dataset& checked_not_empty(const char* who, const Dataset& data) {
 }
 
 StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-                       std::map<std::int64_t, double> class_weight)
+                       ClassWeights class_weight)
     : model_(model),
       samples_(data.size()),
       batch_size_(std::min(batch_size, samples_)),
@@ -82,31 +123,8 @@ StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t bat
       feed_(Feed::make(with_preprocessing(model, data), model.device(), batch_size_,
                        [model](const Sample& samples) { check_samples(model, samples); })) {}
 
-Tensor StepRunner::class_weights_of(const Tensor& targets) const {
-  const std::int64_t classes = std::max<std::int64_t>(model_.output_shape()[-1], 2);
-  std::vector<double> table(classes, 1);
-  for (const auto& [label, weight] : class_weight_) {
-    if (label < 0 || label >= classes)
-      fail("class_weight names class ", label, ", but the classes are [0, ", classes, ")");
-    table[label] = checked_not_negative("a class weight", weight);
-  }
-  Tensor labels = targets;
-  if (targets.rank() > 1 && targets.shape()[-1] == 1) {
-    labels = squeeze(targets, -1);
-  } else if (targets.rank() == model_.output_shape().rank() && targets.rank() > 1) {
-    labels = argmax(targets);
-  }
-  if (is_floating(labels.dtype())) labels = floor(labels + 0.5);
-  return oribi::take(Tensor({classes}, table), labels);
-}
-
 void StepRunner::step(std::int64_t rows) {
-  Sample batch = feed_->take(rows);
-  if (!class_weight_.empty()) {
-    if (batch.weight.defined()) fail("fit takes class_weight or sample weights, not both");
-    batch.weight = class_weights_of(batch.y);
-  }
-  compute_step(model_, batch, training_, totals_);
+  compute_step(model_, with_class_weights(model_, feed_->take(rows), class_weight_), training_, totals_);
 }
 
 void StepRunner::run_steps(std::int64_t rows, std::int64_t times) {
@@ -177,6 +195,7 @@ Logs Model::train_on_batch(const Tensor& x, const Tensor& y, const Tensor& sampl
         *this, specs, [&] { return std::make_shared<detail::Replay>(detail::make_plan(step, specs, device())); }));
     graph(inputs);
   } else {
+    detail::check_first_sample(*this, data);  // Before the forward pass moves any statistics.
     step(inputs);
   }
   return totals.means();

@@ -10,17 +10,23 @@
 
 namespace oribi::detail {
 
+using ClassWeights = std::map<std::int64_t, double>;
+
 /// The ops of a step: forward, loss and metrics, and in training also backward and update.
 void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals);
 
 /// Builds the model if need be, and throws if these CPU samples do not suit it or its loss.
 void check_samples(const Model& model, const Sample& samples);
 
+/// Throws what the first step over `data` would, so that `fit` refuses before it prints or trains, even if the data
+/// streams. It computes nothing.
+void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight = {});
+
 /// Steps over a data set, traced once for each batch size and then replayed.
 class StepRunner {
  public:
   StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-             std::map<std::int64_t, double> class_weight = {});
+             ClassWeights class_weight = {});
 
   Feed& feed() const { return *feed_; }
   const Totals& totals() const { return totals_; }
@@ -34,13 +40,12 @@ class StepRunner {
  private:
   void run_steps(std::int64_t rows, std::int64_t times);
   void step(std::int64_t rows);
-  Tensor class_weights_of(const Tensor& targets) const;
 
   Model model_;
   std::int64_t samples_;
   std::int64_t batch_size_;
   bool training_;
-  std::map<std::int64_t, double> class_weight_;
+  ClassWeights class_weight_;
   Totals totals_;
   std::unique_ptr<Feed> feed_;
 

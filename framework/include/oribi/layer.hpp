@@ -86,10 +86,11 @@ class Layer {
   SeedGenerator add_seed_generator(std::optional<std::uint64_t> seed = {});
 
  private:
+  bool ran_build() const;
   void ensure_built(const Shape& batch_shape);
 
   std::shared_ptr<detail::LayerState> state_;
-  bool ran_build_ = false;  ///< Per copy: each needs its own members set, though the weights are made once.
+  int build_run_ = -1;  ///< Per copy: each needs its own members set, though the weights are made once.
   int generators_ = 0;
 };
 
