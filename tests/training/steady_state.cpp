@@ -1,0 +1,76 @@
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include "training/models.hpp"
+
+namespace {
+std::atomic<std::int64_t> heap_allocations = 0;
+}
+
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  ++heap_allocations;
+  return std::malloc(bytes == 0 ? 1 : bytes);
+}
+void* operator new(std::size_t bytes) {
+  void* memory = operator new(bytes, std::nothrow);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace oribi::testing {
+namespace {
+
+class AllocationsInEpochs : public Callback {
+ public:
+  struct Counts {
+    std::int64_t heap, device, bytes_in_use, bytes_reserved;
+  };
+
+  void on_epoch_begin(Model& /*model*/, std::int64_t /*epoch*/) override { start_ = now(); }
+  void on_epoch_end(Model& /*model*/, const EpochReport& /*report*/) override {
+    const Counts end = now();
+    epochs.push_back({end.heap - start_.heap, end.device - start_.device, end.bytes_in_use, end.bytes_reserved});
+  }
+
+  std::vector<Counts> epochs;
+
+ private:
+  static Counts now() {
+    const MemoryStats memory = default_device().memory();
+    return {heap_allocations, memory.allocations, memory.bytes_in_use, memory.bytes_reserved};
+  }
+
+  Counts start_{};
+};
+
+std::vector<AllocationsInEpochs::Counts> counts_for(const Dataset& data, bool run_eagerly = false) {
+  AllocationsInEpochs counter;
+  small_convnet(run_eagerly)
+      .fit(data, {.batch_size = 4, .epochs = 4, .verbose = 0, .callbacks = {counter}, .validation_data = data});
+  return counter.epochs;
+}
+
+TEST_CASE("an epoch of ten times the steps allocates no more") {
+  const auto few = counts_for(small_images(21));
+  const auto many = counts_for(small_images(201));
+  CHECK(many[2].device == few[2].device);
+  CHECK(few[0].heap > few[2].heap);
+  // What a GPU's driver allocates is its own business.
+  if (default_device().is_cpu()) CHECK(many[2].heap == few[2].heap);
+}
+
+TEST_CASE("memory is flat over epochs, and comes back when the model goes") {
+  const Dataset data = small_images(21);
+  const std::int64_t before = default_device().memory().bytes_in_use;
+  for (const auto& counts : {counts_for(data), counts_for(streamed(data, 1)), counts_for(data, true)}) {
+    CHECK(counts[3].bytes_in_use == counts[1].bytes_in_use);
+    CHECK(counts[3].bytes_reserved == counts[1].bytes_reserved);
+  }
+  CHECK(default_device().memory().bytes_in_use == before);
+}
+
+}  // namespace
+}  // namespace oribi::testing
