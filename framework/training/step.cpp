@@ -96,14 +96,21 @@ void check_samples(const Model& model, const Sample& samples) {
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight) {
   const Sample first = with_preprocessing(model, data).take(1).prefetch(0).tensors();
   check_samples(model, first);
-  const Sample weighted = with_class_weights(model, first, class_weight);
-  const CompileOptions& compiled = compiled_options(model, "training");
+
+  // Stand-ins for all of the samples, so that a message has the shapes that the user knows.
   Tracer tracer(Device{});
-  const Tensor predictions = tracer.add_input(model.output_shape().erase(0).insert(0, 1), model.state().dtype);
-  // The user's own functions are left out: they may have effects, or need a whole batch.
-  if (!compiled.loss.config().has("custom")) compiled.loss.per_sample(first.y, predictions, weighted.weight);
+  const auto all_like = [&](const Shape& batch, DType dtype) {
+    return tracer.add_input(batch.erase(0).insert(0, data.size()), dtype);
+  };
+  const Tensor predictions = all_like(model.output_shape(), model.state().dtype);
+  Sample all{.y = all_like(first.y.shape(), first.y.dtype())};
+  if (first.weight.defined()) all.weight = all_like(first.weight.shape(), first.weight.dtype());
+  all = with_class_weights(model, all, class_weight);
+  // The user's own functions are left out: they may have effects, or read values.
+  const CompileOptions& compiled = compiled_options(model, "training");
+  if (!compiled.loss.config().has("custom")) compiled.loss.per_sample(all.y, predictions, all.weight);
   for (const Metric& metric : compiled.metrics) {
-    if (metric.is_builtin()) metric.per_sample(first.y, predictions);
+    if (metric.is_builtin()) metric.per_sample(all.y, predictions);
   }
 }
 

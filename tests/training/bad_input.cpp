@@ -41,7 +41,7 @@ TEST_CASE("fit refuses bad data and options before it prints or changes anything
   refused(x, y, {.class_weight = {{1, -1.0}}}, {"class weight", "-1"});
   refused(x, y, {.class_weight = {{1, 2.0}}, .sample_weight = ones({6})}, {"not both"});
   refused(x, y, {.sample_weight = ones({5})}, {"6 samples", "weight has 5"});
-  refused(x, y, {.sample_weight = ones({6, 2})}, {"sample weights", "2)"});
+  refused(x, y, {.sample_weight = ones({6, 2})}, {"sample_weight", "(6, 2)"});
   refused(x, y, {.initial_epoch = 1, .resume = true}, {"not both"});
   CHECK(log.str().empty());
 
