@@ -7,6 +7,10 @@
 #include "oribi/error.hpp"
 #include "oribi/settings.hpp"
 
+// Tests ask for absurd amounts of memory, at which AddressSanitizer would otherwise end the process.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer looks for this name.
+extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
+
 int main(int argc, char** argv) {
   constexpr int skipped = 77;
   try {
