@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 #include <thread>
 
@@ -160,6 +161,25 @@ TEST_CASE("callbacks see each step in order, and can stop training") {
   CHECK(model.optimizer().iterations() == 5);
 }
 
+class ProgressLog : public Callback {
+ public:
+  void on_progress(Model& /*model*/, const Progress& progress) override {
+    losses[progress.step] = progress.logs["loss"];
+  }
+
+  std::map<std::int64_t, double> losses;
+};
+
+TEST_CASE("progress has the mean of exactly the steps that it counts, though the device runs ahead") {
+  Sequential model = line_model(0, SGD({.learning_rate = 0.0}));
+  model.compile({.optimizer = model.optimizer(), .loss = "mae"});
+  const Tensor numbers = arange(100, DType::float32) + 1;
+  ProgressLog log;
+  model.fit(numbers, numbers, {.batch_size = 1, .verbose = 0, .callbacks = {log}, .shuffle = false});
+  CHECK((log.losses.size() > 2 && log.losses.contains(100)));
+  for (const auto& entry : log.losses) CHECK(entry.second == static_cast<double>(entry.first + 1) / 2);
+}
+
 TEST_CASE("fit logs the device and a line an epoch, and draws a bar only if asked") {
   Sequential model = line_model(1);
   const Tensor x = ones({3, 1});
@@ -173,7 +193,8 @@ TEST_CASE("fit logs the device and a line an epoch, and draws a bar only if aske
   CHECK(lines.find('\r') == std::string::npos);
 
   std::ostringstream terminal;
-  const AfterEachStep slow([](Model&, const Progress&) { std::this_thread::sleep_for(std::chrono::milliseconds(60)); });
+  const AfterEachStep slow(
+      [](Model&, const Progress&) { std::this_thread::sleep_for(std::chrono::milliseconds(101)); });
   model.fit(x, x, {.batch_size = 1, .verbose = 1, .callbacks = {slow}, .log = &terminal});
   CHECK(terminal.str().find("] 3/3 - 0 s left") != std::string::npos);
   CHECK(terminal.str().find("\rEpoch 1/1 - ") != std::string::npos);

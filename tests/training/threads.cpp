@@ -60,6 +60,24 @@ TEST_CASE("data that does not fit on the device streams") {
   CHECK(model.evaluate(data)["loss"] == doctest::Approx(1).epsilon(1e-4));
 }
 
+/// Holds up the host without waiting for the device, so that both the workers and the host get ahead of it.
+class SlowMaximum : public Layer {
+ protected:
+  Tensor call(const Tensor& x, bool /*training*/) override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(25));
+    return max(x, 1, true);
+  }
+};
+
+TEST_CASE("workers that are far ahead overwrite no sample before it is used") {
+  // A batch is as large as a chunk can be.
+  const Tensor x = broadcast_to(reshape(arange(40, DType::uint8), {40, 1}), {40, 1000000});
+  const Notices quiet;
+  Sequential model{Input({1000000}), SlowMaximum()};
+  model.compile({.loss = "mae"});
+  CHECK(model.evaluate(streamed(Dataset(x, zeros({40})), 3), {.batch_size = 4})["loss"] == 19.5);
+}
+
 struct SourceFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
