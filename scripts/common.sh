@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# What the scripts share. Nothing here writes to standard output.
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
+
+say() { printf 'oribi: %s\n' "$*" >&2; }
+has_command() { command -v "$1" >/dev/null; }
+has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null; }
+
+# Whether what a Debian package provides is here, however it was installed.
+is_installed() {
+  case $1 in
+    g++) has_command "${CXX:-c++}" ;;
+    ninja-build) has_command ninja ;;
+    libeigen3-dev) has_header eigen3/Eigen/Core ;;
+    libopenblas-dev) has_header openblas_config.h || has_header openblas/openblas_config.h ;;
+    libhwy-dev) has_header hwy/highway.h ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
+    libstb-dev) has_header stb/stb_image.h ;;
+    zlib1g-dev) has_header zlib.h ;;
+    libcurl4-openssl-dev) has_header curl/curl.h ;;
+    doctest-dev) has_header doctest/doctest.h ;;
+    python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
+    dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;
+    *) has_command "$1" ;;
+  esac
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+  if ((EUID != 0)); then
+    has_command sudo || return
+    apt=(sudo "${apt[@]}")
+  fi
+  # One broken source among many should not stop the install.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "$@" >&2
+}
+
+# Installs those of the named Debian packages that are missing, or else lists them. It does not fail: the build may
+# find them in places of its own, and says so if it does not.
+require() {
+  local package missing=()
+  for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  if ! has_command apt-get; then
+    say "these seem to be missing; install your system's equivalents of the Debian packages: ${missing[*]}"
+    return 0
+  fi
+  say "installing ${missing[*]}"
+  apt_install "${missing[@]}" </dev/null || say "that failed; as root, run: apt-get install ${missing[*]}"
+}
+
+require_build_packages() {
+  require g++ # First, since it is what looks for the headers.
+  require cmake ninja-build libeigen3-dev libopenblas-dev nlohmann-json3-dev libstb-dev zlib1g-dev \
+    libcurl4-openssl-dev "$@"
+}
+
+# configure PRESET [CMAKE_ARGUMENT...]. The generator is only a default, so a folder made with another one still works.
+configure() {
+  local generator=${CMAKE_GENERATOR:-$(has_command ninja && echo Ninja || echo 'Unix Makefiles')}
+  CMAKE_GENERATOR=$generator cmake -S "$root" --log-level=NOTICE --preset "$@" >&2
+}
+
+# build FOLDER [TARGET...]
+build() { cmake --build "$root/$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2; }
+
+# stage NAME COMMAND...: runs the command, and tells how long it took.
+stage() {
+  local start=$SECONDS
+  say "$1 ..."
+  "${@:2}"
+  say "$1 passed in $((SECONDS - start)) s"
+}
