@@ -52,6 +52,7 @@ struct MatrixLayout {
   std::int64_t side;
   bool has_counts;
   bool has_labels;
+  bool labels_fit_across;
 };
 
 MatrixLayout matrix_layout(const std::vector<std::string>& names) {
@@ -64,7 +65,7 @@ MatrixLayout matrix_layout(const std::vector<std::string>& names) {
   std::int64_t longest = 0;
   for (const std::string& name : names) longest = std::max(longest, std::ssize(axis_label(name)));
   const std::int64_t label_width = has_labels ? std::min<std::int64_t>(longest * 2 / 3 + 1, 15) * font : 0;
-  return {cell, font, label_width + 26, cell * classes, has_counts, has_labels};
+  return {cell, font, label_width + 26, cell * classes, has_counts, has_labels, label_width <= cell};
 }
 
 std::string matrix_labels_svg(const std::vector<std::string>& names, const MatrixLayout& layout) {
@@ -75,8 +76,11 @@ std::string matrix_labels_svg(const std::vector<std::string>& names, const Matri
   for (std::int64_t i = 0; layout.has_labels && i < std::ssize(names); ++i) {
     const std::int64_t middle = i * layout.cell + layout.cell / 2 + layout.font / 3;
     const std::string label = html_text(axis_label(names[i]));
-    svg += text(R"(<text x="-6" text-anchor="end" y=")", middle, "\">", label,
-                R"x(</text><text transform="rotate(-90)" x="6" y=")x", middle, "\">", label, "</text>\n");
+    const std::string above = layout.labels_fit_across
+                                  ? text(R"(y="-6" text-anchor="middle" x=")", i * layout.cell + layout.cell / 2)
+                                  : text(R"x(transform="rotate(-90)" x="6" y=")x", middle);
+    svg += text(R"(<text x="-6" text-anchor="end" y=")", middle, "\">", label, "</text><text ", above, "\">", label,
+                "</text>\n");
   }
   return svg + "</g>";
 }

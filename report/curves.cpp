@@ -57,6 +57,10 @@ ValueAxis value_axis(const std::vector<Series>& all, bool from_zero) {
     }
   }
   if (std::isnan(high)) return {.step = 0.5, .first = 0, .last = 2};
+  if (low == high) {
+    low = std::min(low, 0.0);
+    high = std::max(high, 0.0);
+  }
   // Labels have four digits, so closer ticks would read the same.
   const double span = std::max(high - low, 0.005 * std::abs(high));
   const double step = round_step(span > 1e-300 ? span / 5 : 1);

@@ -32,10 +32,10 @@ std::string mistakes_html(const Verdicts& verdicts, const Dataset& data, std::in
   std::string html = "<p>The samples whose true class got the least probability.</p>\n<div class=\"mistakes\">\n";
   for (const Verdict& verdict : wrong) {
     html += text("<figure>", thumbnail_html(data.get(verdict.sample).x), "<figcaption>true <b>",
-                 html_text(verdicts.class_names[verdict.truth]), "</b> ",
-                 share_text(std::exp(verdict.truth_log_probability)), "<br>said <b>",
-                 html_text(verdicts.class_names[verdict.guess]), "</b> ", share_text(verdict.guess_probability),
-                 "<br><small>sample ", verdict.sample, "</small></figcaption></figure>\n");
+                 html_text(verdicts.class_names[verdict.truth]), "</b> (",
+                 share_text(std::exp(verdict.truth_log_probability)), ")<br>said <b>",
+                 html_text(verdicts.class_names[verdict.guess]), "</b> (", share_text(verdict.guess_probability),
+                 ")<br><small>sample ", verdict.sample, "</small></figcaption></figure>\n");
   }
   return html + "</div>\n";
 }

@@ -58,7 +58,7 @@ TEST_CASE("the report counts confusions, and ranks mistakes by the true class's 
           Texts{"ant, predicted ant: 1", "ant, predicted bee: 2", "cat, predicted ant: 1", "cat, predicted cat: 1"});
     CHECK(holds(page, "2 of 5 validation samples are right (40.0%)"));
     CHECK(all_between(page, "<small>sample ", "<") == Texts{"2", "4", "1"});
-    CHECK(holds(page, "true <b>ant</b> 5.0%<br>said <b>bee</b> 55.0%"));
+    CHECK(holds(page, "true <b>ant</b> (5.0%)<br>said <b>bee</b> (55.0%)"));
   }
   CHECK(all_between(page_of(pass_through({3}), {}, {scores, labels}, {.mistakes = 1}), "<small>sample ", "<") ==
         Texts{"2"});
