@@ -43,7 +43,7 @@ Fusion extend_chain(ProgramBuilder& builder, const Node& first, Epilogue epilogu
     const Stage stage = stage_of(*next, first.outputs[0].last_dim());
     if (stage <= reached || next->inputs[0].buffer != epilogue.output.buffer) break;
     const auto can_wait = [&](const Node* member) { return builder.can_move(*member, *next, group); };
-    if (!std::all_of(group.begin(), group.end(), can_wait)) break;
+    if (!std::ranges::all_of(group, can_wait)) break;
     builder.claim(*next);
     add_stage(epilogue, stage, *next);
     group.push_back(next);

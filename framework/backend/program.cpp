@@ -49,7 +49,7 @@ ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
 const Node* ProgramBuilder::sole_reader(const Operand& result) const {
   if (!is_internal(result) || readers(result).size() != 1) return nullptr;
   const Node* reader = readers(result).front();
-  const bool reads_all = std::any_of(reader->inputs.begin(), reader->inputs.end(), [&](const Operand& input) {
+  const bool reads_all = std::ranges::any_of(reader->inputs, [&](const Operand& input) {
     return input.buffer == result.buffer && input.size() == result.size();
   });
   return reads_all && !is_claimed(*reader) ? reader : nullptr;
@@ -58,7 +58,7 @@ const Node* ProgramBuilder::sole_reader(const Operand& result) const {
 bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::vector<const Node*>& group) const {
   const Node* const last = std::max(&node, &place);
   for (const Node* other = std::min(&node, &place) + 1; other < last; ++other) {
-    if (std::find(group.begin(), group.end(), other) != group.end()) continue;
+    if (std::ranges::find(group, other) != group.end()) continue;
     if (share_a_buffer(other->outputs, node.inputs) || share_a_buffer(other->outputs, node.outputs) ||
         share_a_buffer(other->inputs, node.outputs)) {
       return false;

@@ -18,6 +18,7 @@ void Plan::compile() {
   std::vector<backend::Node> nodes;
   nodes.reserve(recording_.nodes.size());
   for (const RecordedNode& node : recording_.nodes) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an op's name ends in a null.
     nodes.push_back({node.op.data(), node.scope.c_str(), backend::list_of(node.inputs), backend::list_of(node.outputs),
                      node.attributes});
   }
@@ -33,6 +34,7 @@ void Plan::compile() {
 // After fusion, so that what was fused away takes no memory.
 void Plan::plan_memory() {
   std::vector<Lifetime> lifetimes;
+  lifetimes.reserve(recording_.buffers.size() + info_.scratch_bytes.count);
   for (const RecordedBuffer& buffer : recording_.buffers) lifetimes.push_back({buffer.bytes});
   for (const std::int64_t bytes : info_.scratch_bytes) lifetimes.push_back({bytes});
 

@@ -82,6 +82,7 @@ void propagate(const detail::TapeEntry& entry, const Tensor& dy, const std::unor
                  entry.scope.empty() ? "" : " in ", entry.scope, "; compute the loss again first");
   }
   std::vector<bool> needs;
+  needs.reserve(entry.inputs.size());
   for (const Tensor& input : entry.inputs) needs.push_back(on_path.contains(input.impl().get()));
   const detail::OpScope scope(entry.scope);
   const std::vector<Tensor> parts = entry.gradient({dy, entry.inputs, entry.outputs, needs});
@@ -133,14 +134,15 @@ std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& s
     wanted.insert(source.impl().get());
   }
   std::unordered_set<const TensorImpl*> on_path = wanted;
-  const std::vector<const TensorImpl*> order = path_from_sources(output, on_path);
+  std::vector<const TensorImpl*> order = path_from_sources(output, on_path);
+  std::ranges::reverse(order);
 
   const NoGrad first_derivatives_only;
   GradientSums sums{{output.impl().get(), cast(stop_gradient(upstream), output.dtype())}};
-  for (auto tensor = order.rbegin(); tensor != order.rend(); ++tensor) {
-    const Tensor dy = sums[*tensor];
-    if (!wanted.contains(*tensor)) sums.erase(*tensor);
-    if (dy.defined()) propagate(*(*tensor)->tape, dy, on_path, sums);
+  for (const TensorImpl* tensor : order) {
+    const Tensor dy = sums[tensor];
+    if (!wanted.contains(tensor)) sums.erase(tensor);
+    if (dy.defined()) propagate(*tensor->tape, dy, on_path, sums);
   }
 
   std::vector<Tensor> results;

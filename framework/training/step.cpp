@@ -114,7 +114,7 @@ void check_first_sample(const Model& model, const Dataset& data, const ClassWeig
   }
 }
 
-const Dataset& checked_not_empty(const char* who, const Dataset& data) {
+Dataset checked_not_empty(const char* who, const Dataset& data) {
   if (data.size() == 0) fail(who, " got no samples");
   return data;
 }

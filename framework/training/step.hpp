@@ -55,6 +55,6 @@ class StepRunner {
 };
 
 /// Throws if there are no samples. `who` is such as "fit".
-const Dataset& checked_not_empty(const char* who, const Dataset& data);
+Dataset checked_not_empty(const char* who, const Dataset& data);
 
 }  // namespace oribi::detail

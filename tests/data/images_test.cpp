@@ -77,7 +77,7 @@ TEST_CASE("a bad picture's error has its path and the cause") {
   check_refused(picture_bytes("special/unsupported.webp"), "WebP");
   check_refused(patched("baseline.jpg", "\xFF\xC0", 1, "\xC9"), "arithmetic");
   check_refused(patched("baseline.jpg", "\xFF\xC0", 5, "\xFF\xFF\xFF\xFF"), "limit of 268435456");
-  check_refused(patched("baseline.jpg", "\xFF\xC0", 5, "\x20\x20\x20\x20"), "cannot hold 8224x8224");
+  check_refused(patched("baseline.jpg", "\xFF\xC0", 5, std::string(4, '\x20')), "cannot hold 8224x8224");
   check_refused(patched("baseline.jpg", "\xFF\xC4", 19, "\xFF\xFF"), "Huffman");
   check_refused(patched("rgb.png", "IDAT", 12, "??"), "checksum");
   check_refused(patched("palette.bmp", "BM", 30, "\x01"), "compressed");

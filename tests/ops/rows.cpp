@@ -200,6 +200,7 @@ TEST_CASE("rows: matmul") {
       {{3, 40, 1500}, {3, 1500, 50}},
   };
   std::vector<Row> rows;
+  rows.reserve(factors.size());
   for (const auto& [a, b] : factors) rows.push_back({"matmul", {{a}, {b}}, OF_X(matmul(x[0], x[1])), Uses::matmul});
   rows.push_back(
       {"matmul, transposed", {{{35, 33}}, {{17, 35}}}, OF_X(matmul(transpose(x[0]), transpose(x[1]))), Uses::matmul});

@@ -22,7 +22,8 @@ struct Launch {
   T* data(const Operand& operand) const {
     if (operand.buffer < 0) return nullptr;
     const Address& address = addresses[operand.buffer];
-    return static_cast<T*>(static_cast<void*>(static_cast<char*>(address.memory) + address.offset + operand.offset));
+    void* start = static_cast<char*>(address.memory) + address.offset + operand.offset;
+    return static_cast<T*>(start);
   }
 };
 
