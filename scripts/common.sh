@@ -15,7 +15,6 @@ is_installed() {
     ninja-build) has_command ninja ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     libopenblas-dev) has_header openblas_config.h || has_header openblas/openblas_config.h ;;
-    libhwy-dev) has_header hwy/highway.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
@@ -55,7 +54,7 @@ require() {
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas-dev nlohmann-json3-dev libstb-dev zlib1g-dev \
-    libcurl4-openssl-dev "$@"
+    libcurl4-openssl-dev
 }
 
 # configure PRESET [CMAKE_ARGUMENT...]. The generator is only a default, so a folder made with another one still works.

@@ -1,5 +1,9 @@
 find_package(doctest 2.4 REQUIRED)
 
+if(NOT MSVC)
+  add_compile_options(-O0)  # Optimizing the tests' own code would take far longer than running it.
+endif()
+
 add_library(oribi_test_support OBJECT support/main.cpp support/testing.cpp)
 oribi_configure_target(oribi_test_support)
 target_include_directories(oribi_test_support PUBLIC .)
@@ -26,11 +30,6 @@ endfunction()
 
 oribi_add_test_program(ops)
 oribi_test_on_gpu(ops)
-if(NOT MSVC)
-  # These only list cases: optimizing them would take far longer than running them.
-  set_source_files_properties(ops/rows.cpp ops/image_rows.cpp ops/known_values.cpp ops/bad_input.cpp
-    PROPERTIES COMPILE_OPTIONS -O0)
-endif()
 
 oribi_add_test_program(data)
 find_package(ZLIB REQUIRED)
@@ -53,9 +52,11 @@ foreach(name core training)
   oribi_test_on_stand_in(${name})
   target_include_directories(${name}_test PRIVATE ../framework ../framework/backend)
   target_link_libraries(${name}_test PRIVATE Threads::Threads)
-  # These compute little themselves, and optimizing them takes longer than running them.
-  target_compile_options(${name}_test PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 endforeach()
+if(ORIBI_SANITIZE STREQUAL "thread")
+  add_test(NAME training_threads COMMAND training_test --test-suite=threads)
+  set_tests_properties(training_threads PROPERTIES ENVIRONMENT ORIBI_TEST_DEVICE=cpu TIMEOUT 600)
+endif()
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

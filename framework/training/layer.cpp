@@ -149,7 +149,8 @@ Tensor Layer::operator()(const Tensor& x, bool training) {
 Tensor Layer::add_weight(const std::string& name, const Shape& shape, const WeightOptions& options) {
   LayerState& layer = *state_;
   if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build())) return shared->tensor;
-  if (values_left_in_file && (*values_left_in_file -= shape.size()) < 0) {
+  if (values_left_in_file) *values_left_in_file -= shape.size();
+  if (values_left_in_file.value_or(0) < 0) {
     detail::fail("the weight '", name, "' of shape ", shape, " has more values than the file holds");
   }
   const Tensor weight = empty(shape, layer.dtype, layer.device.value_or(Device()));
