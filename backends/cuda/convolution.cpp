@@ -1,0 +1,53 @@
+#include "convolution.hpp"
+
+#include <numeric>
+
+namespace oribi::cuda {
+
+std::string Convolution::signature() const {
+  std::string text = std::to_string(static_cast<int>(pass));
+  const auto add = [&](std::int64_t number) { text += "," + std::to_string(number); };
+  for (const Operand& operand : {x, w, y}) {
+    for (int axis = 0; axis < 4; ++axis) add(operand.dims[axis]);
+    add(std::gcd(operand.offset, 16));
+  }
+  for (const std::int64_t number :
+       {window.stride_h, window.stride_w, window.dilation_h, window.dilation_w, window.pad_top, window.pad_left})
+    add(number);
+  return text;
+}
+
+bool must_repeat(Pass pass, const Options& options) {
+  if (pass == Pass::forward) return options.deterministic;
+  return pass == Pass::grad_input ? options.deterministic_backward_data : options.deterministic_backward_filter;
+}
+
+Convolution convolution_of(const Node& node) {
+  const auto window = node.attributes.as<Window>();
+  if (is_op(&node, op_conv2d)) return {Pass::forward, node.inputs[0], node.inputs[1], node.outputs[0], window};
+  if (is_op(&node, op_conv2d_grad_input))
+    return {Pass::grad_input, node.outputs[0], node.inputs[1], node.inputs[0], window};
+  return {Pass::grad_filter, node.inputs[1], node.outputs[0], node.inputs[0], window};
+}
+
+Convolution convolution_of_matmul(const Node& node) {
+  const auto as_images = [](Operand matrix) {
+    matrix.dims = {matrix.dims[0], 1, 1, matrix.dims[1]};
+    matrix.rank = 4;
+    return matrix;
+  };
+  const auto as_filter = [](Operand matrix) {
+    matrix.dims = {1, 1, matrix.dims[0], matrix.dims[1]};
+    matrix.rank = 4;
+    return matrix;
+  };
+  const Operand& a = node.inputs[0];
+  const Operand& b = node.inputs[1];
+  const Operand& product = node.outputs[0];
+  const auto layout = node.attributes.as<Matmul>();
+  if (layout.transpose_a != 0) return {Pass::grad_filter, as_images(a), as_filter(product), as_images(b), {}};
+  if (layout.transpose_b != 0) return {Pass::grad_input, as_images(product), as_filter(b), as_images(a), {}};
+  return {Pass::forward, as_images(a), as_filter(b), as_images(product), {}};
+}
+
+}  // namespace oribi::cuda

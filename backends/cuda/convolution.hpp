@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runtime.hpp"
+
+namespace oribi::cuda {
+
+enum class Pass : std::uint8_t { forward, grad_input, grad_filter };
+
+/// One of the three products of y = conv(x, w). A dense layer is the case of 1x1 images.
+struct Convolution {
+  Pass pass = Pass::forward;
+  Operand x, w, y;  ///< Rank 4. The one that the pass computes stands for its gradient, like y in both backward passes.
+  Window window;
+
+  const Operand& result() const { return pass == Pass::forward ? y : (pass == Pass::grad_input ? x : w); }
+  double flops() const {
+    return 2.0 * static_cast<double>(y.size()) * static_cast<double>(w.size()) / static_cast<double>(w.dims[3]);
+  }
+  /// All that the choice of an algorithm depends on, as one word.
+  std::string signature() const;
+};
+
+/// Whether the options ask for the same bits from this pass on every run.
+bool must_repeat(Pass pass, const Options& options);
+
+/// From a conv2d node or one of its gradients.
+Convolution convolution_of(const Node& node);
+/// From a rank-2 matmul node with at most one transposed operand.
+Convolution convolution_of_matmul(const Node& node);
+
+}  // namespace oribi::cuda

@@ -1,0 +1,124 @@
+// The CUDA device, and the module's entry point.
+#include "oribi/backend/device.hpp"
+
+#include "libraries/nvml.hpp"
+#include "lowering/lowering.hpp"
+#include "replay_graph.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+std::string card_name(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "to describe the GPU");
+  return properties.name;
+}
+
+std::filesystem::path choices_file(const std::string& cache_directory) {
+  if (cache_directory.empty()) return {};
+  return std::filesystem::path(std::u8string(cache_directory.begin(), cache_directory.end())) / "cuda-choices.txt";
+}
+
+std::string cudnn_description(const Options& options) {
+  if (options.cudnn == Cudnn::off) return "cuDNN off";
+  check_cudnn_is_there(options);
+  if (const std::string problem = CudnnProvider::problem(); !problem.empty()) return "no cuDNN: " + problem;
+  return "cuDNN " + CudnnProvider::version() + (options.cudnn == Cudnn::on ? " on" : " auto");
+}
+
+class CudaDevice : public Device {
+ public:
+  static int count() {
+    int devices = 0;
+    check(cudaGetDeviceCount(&devices), "to count the GPUs");
+    return devices;
+  }
+
+  CudaDevice(int index, const Host& host)
+      : index_(index), providers_(card_name(index), choices_file(host.cache_directory)) {
+    CudaDevice::activate();
+    hardware();  // Fails now, and not in the first step, if this build cannot run here.
+  }
+
+  void activate() override { check(cudaSetDevice(index_), "to open the GPU"); }
+
+  std::string describe(const Options& options) override {
+    int version = 0;
+    check(cudaRuntimeGetVersion(&version), "to give its version");
+    const bool lacks_precision = options.precision != Precision::fp32 && !hardware().has_tensor_cores;
+    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " +
+           std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10) + ", " +
+           CublasProvider::describe() + ", " + cudnn_description(options);
+  }
+
+  Usage usage() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "to measure its memory");
+    return {static_cast<std::int64_t>(free), static_cast<std::int64_t>(total), utilization(index_)};
+  }
+
+  void* allocate(std::int64_t bytes, bool pinned) override {
+    void* memory = nullptr;
+    check(pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes),
+          pinned ? "to pin host memory" : "to allocate");
+    return memory;
+  }
+  void release(void* memory, bool pinned) override {
+    check(pinned ? cudaFreeHost(memory) : cudaFree(memory), "to free memory");
+  }
+
+  void upload(void* stream, Address to, const void* from, std::int64_t bytes) override {
+    check(cudaMemcpyAsync(pointer(to), from, bytes, cudaMemcpyHostToDevice, as_stream(stream)), "to copy to the GPU");
+  }
+  void download(void* stream, void* to, Address from, std::int64_t bytes) override {
+    check(cudaMemcpyAsync(to, pointer(from), bytes, cudaMemcpyDeviceToHost, as_stream(stream)), "to copy from the GPU");
+  }
+
+  void* create_stream() override { return make_stream().release(); }
+  void destroy_stream(void* stream) override { check(cudaStreamDestroy(as_stream(stream)), "to destroy a stream"); }
+  void wait_stream(void* stream) override { check(cudaStreamSynchronize(as_stream(stream)), "while running kernels"); }
+
+  void* create_event() override {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "to create an event");
+    return event;
+  }
+  void destroy_event(void* event) override { check(cudaEventDestroy(as_event(event)), "to destroy an event"); }
+  void record_event(void* stream, void* event) override {
+    check(cudaEventRecord(as_event(event), as_stream(stream)), "to record an event");
+  }
+  void wait_event(void* stream, void* event) override {
+    check(stream == nullptr ? cudaEventSynchronize(as_event(event))
+                            : cudaStreamWaitEvent(as_stream(stream), as_event(event)),
+          "while running kernels");
+  }
+
+  std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {
+    return cuda::compile(graph, options, providers_);
+  }
+
+  void* record(const Program& program, const Launch& launch) override {
+    return program.kernels().empty() ? nullptr : new ReplayGraph(program, launch.addresses);
+  }
+  void replay(void* stream, void* recording, std::int64_t times) override {
+    static_cast<ReplayGraph*>(recording)->launch(as_stream(stream), times);
+  }
+  void destroy_recording(void* recording) override { delete static_cast<ReplayGraph*>(recording); }
+
+ private:
+  static void* pointer(Address address) { return static_cast<char*>(address.memory) + address.offset; }
+  static cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
+  static cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
+
+  int index_;
+  Providers providers_;
+};
+
+}  // namespace
+}  // namespace oribi::cuda
+
+extern "C" [[gnu::visibility("default")]] const oribi::backend::Table* oribi_backend(std::uint32_t version) {
+  static const oribi::backend::Table table = oribi::backend::make_table<oribi::cuda::CudaDevice>(false);
+  return version == oribi::backend::abi_version ? &table : nullptr;
+}

@@ -1,0 +1,139 @@
+#include "kernels/kernels.hpp"
+#include "kernels/walk.cuh"
+
+namespace oribi::cuda {
+namespace {
+
+/// Moving data needs only the size of an element.
+template <class Function>
+void dispatch_size(std::int64_t bytes, Function&& function) {
+  if (bytes == 1) return function.template operator()<std::uint8_t>();
+  if (bytes == 4) return function.template operator()<std::uint32_t>();
+  function.template operator()<std::uint64_t>();
+}
+
+template <class T>
+struct StridedCopy {
+  const T* x;
+  T* y;
+  Walk walk;
+  bool writes_strided;
+  __device__ void operator()(std::int64_t i) const {
+    const std::int64_t strided = walk(i);
+    y[writes_strided ? strided : i] = x[writes_strided ? i : strided];
+  }
+};
+
+template <class T>
+struct Clear {
+  T* y;
+  __device__ void operator()(std::int64_t i) const { y[i] = 0; }
+};
+
+template <class T>
+struct TakeRows {
+  const T* table;
+  const std::int32_t* indices;
+  const std::int64_t* cursor;  ///< Where in `indices` to start; null for the beginning.
+  T* y;
+  std::int64_t rows, width;
+  __device__ void operator()(std::int64_t i) const {
+    const std::int64_t row = indices[(cursor != nullptr ? *cursor : 0) + i / width];
+    y[i] = row >= 0 && row < rows ? table[row * width + i % width] : T(0);
+  }
+};
+
+/// Each element looks through all indices, which keeps the order of the sum fixed without atomics.
+template <class F>
+struct SumTakenRows {
+  const F* dy;
+  const std::int32_t* indices;
+  F* dx;
+  std::int64_t count, width;
+  __device__ void operator()(std::int64_t i) const {
+    const std::int64_t row = i / width;
+    const std::int64_t column = i % width;
+    F total = 0;
+    for (std::int64_t j = 0; j < count; ++j) {
+      if (indices[j] == row) total += dy[j * width + column];
+    }
+    dx[i] = total;
+  }
+};
+
+__global__ void transpose_kernel(const float* from, float* to, int rows, int columns) {
+  __shared__ float tile[32][33];
+  await_earlier_kernels();
+  const int tiles_across = (columns + 31) / 32;
+  const int top = static_cast<int>(blockIdx.x) / tiles_across * 32;
+  const int left = static_cast<int>(blockIdx.x) % tiles_across * 32;
+  const int x = static_cast<int>(threadIdx.x);
+  for (int y = static_cast<int>(threadIdx.y); y < 32; y += 8) {
+    if (top + y < rows && left + x < columns) tile[y][x] = from[(top + y) * columns + left + x];
+  }
+  __syncthreads();
+  for (int y = static_cast<int>(threadIdx.y); y < 32; y += 8) {
+    if (left + y < columns && top + x < rows) to[(left + y) * rows + top + x] = tile[x][y];
+  }
+}
+
+void copy_strided(const Operand& x, const Operand& y, const Strided& layout, bool writes_strided,
+                  const Launch& launch) {
+  const Operand& dense = writes_strided ? x : y;
+  dispatch_size(size_of(x.type), [&]<class T>() {
+    for_each_index(dense.size(), launch,
+                   StridedCopy<T>{launch.data<T>(x), launch.data<T>(y), {dense, layout}, writes_strided});
+  });
+}
+
+void take_rows(const OpArguments& op, const Operand& cursor, const Launch& launch) {
+  const Operand& table = op.inputs[0];
+  const Operand& y = op.outputs[0];
+  dispatch_size(size_of(y.type), [&]<class T>() {
+    for_each_index(
+        y.size(), launch,
+        TakeRows<T>{launch.data<T>(table), launch.data<std::int32_t>(op.inputs[1]), launch.data<std::int64_t>(cursor),
+                    launch.data<T>(y), table.dims[0], table.size() / table.dims[0]});
+  });
+}
+
+}  // namespace
+
+void launch_strided_read(const OpArguments& op, const Launch& launch) {
+  copy_strided(op.inputs[0], op.outputs[0], op.attributes.as<Strided>(), false, launch);
+}
+
+void launch_strided_write(const OpArguments& op, const Launch& launch) {
+  const Operand& y = op.outputs[0];
+  dispatch_size(size_of(y.type), [&]<class T>() { for_each_index(y.size(), launch, Clear<T>{launch.data<T>(y)}); });
+  copy_strided(op.inputs[0], y, op.attributes.as<Strided>(), true, launch);
+}
+
+void launch_concatenate(const OpArguments& op, const Launch& launch) {
+  Strided columns{0, {op.outputs[0].dims[1], 1}};
+  for (const Operand& part : op.inputs) {
+    copy_strided(part, op.outputs[0], columns, true, launch);
+    columns.start += part.dims[1];
+  }
+}
+
+void launch_take(const OpArguments& op, const Launch& launch) { take_rows(op, {}, launch); }
+void launch_take_batch(const OpArguments& op, const Launch& launch) { take_rows(op, op.inputs[2], launch); }
+
+void launch_take_grad(const OpArguments& op, const Launch& launch) {
+  const Operand& dx = op.outputs[0];
+  dispatch_float(dx.type, [&]<class F>() {
+    for_each_index(dx.size(), launch,
+                   SumTakenRows<F>{launch.data<F>(op.inputs[0]), launch.data<std::int32_t>(op.inputs[1]),
+                                   launch.data<F>(dx), op.inputs[1].size(), dx.size() / dx.dims[0]});
+  });
+}
+
+void launch_transpose(const Operand& from, const Operand& to, std::int64_t rows, const Launch& launch) {
+  const std::int64_t columns = from.size() / rows;
+  launch_kernel(transpose_kernel, static_cast<unsigned>(ceil_div(rows, 32) * ceil_div(columns, 32)), {32, 8}, 0,
+                stream_of(launch), launch.data<float>(from), launch.data<float>(to), static_cast<int>(rows),
+                static_cast<int>(columns));
+}
+
+}  // namespace oribi::cuda

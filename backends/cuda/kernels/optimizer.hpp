@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "runtime.hpp"
+
+namespace oribi::cuda {
+
+/// The sum of `count` arrays that lie `stride` values apart, from the start of `values` on.
+struct Parts {
+  Operand values;
+  std::int64_t count = 1;
+  std::int64_t stride = 0;
+};
+
+struct WeightUpdate {
+  Operand weight;
+  std::array<Operand, max_slots> slots;
+  Parts gradient;
+};
+
+struct UpdateArguments {
+  static constexpr std::size_t most_weights = 16;
+
+  Update update;
+  Operand step, rate;
+  std::vector<WeightUpdate> weights;
+};
+
+void launch_update(const UpdateArguments& arguments, const Launch& launch);
+
+}  // namespace oribi::cuda

@@ -1,0 +1,255 @@
+// The implicit product's kernel. Each pass is compiled in a file of its own.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "kernels/product_tiles.cuh"
+#include "kernels/tail.cuh"
+
+namespace oribi::cuda {
+
+struct ProductArguments {
+  Patches a;
+  Weights b;
+  int m, n;
+  int slices, slices_a_split;
+  Divisor tiles_across;
+  std::int64_t part_size;
+  DeviceTail<float> tail;
+  const float* pool_bias;
+  std::uint8_t* pool_winner;
+  bool sums_bias, packed_results;
+};
+
+template <Pass pass, Precision precision, int Shape>
+struct ProductBlock {
+  static constexpr int warps_m = tile_shapes[Shape].warps_m;
+  static constexpr int warps_n = tile_shapes[Shape].warps_n;
+  static constexpr int warps_k = tile_shapes[Shape].warps_k;
+  static constexpr int rows = 32 * warps_m;
+  static constexpr int columns = 32 * warps_n;
+  static constexpr int threads = 32 * warps_m * warps_n * warps_k;
+  using TileA = std::conditional_t<pass == Pass::grad_filter, EntryMajorTile<rows>, DepthMajorTile<rows>>;
+  using TileB = std::conditional_t<pass == Pass::grad_input, DepthMajorTile<columns>, EntryMajorTile<columns>>;
+
+  // Plain arithmetic is slow enough to hide a copy behind one slice, and must fit in a Turing card's 64 KiB.
+  static constexpr int stages = precision == Precision::fp32 ? 2 : (rows == 128 ? 3 : 4);
+  static constexpr int stage_floats = TileA::floats + TileB::floats;
+  static constexpr int pitch = columns + 4;
+  static constexpr int result_floats = warps_k * rows * pitch;
+  static constexpr std::size_t shared_bytes = 4 * std::max(stages * stage_floats, result_floats + threads);
+
+  const ProductArguments& arguments;
+  float* shared;
+  int first_row, first_column;
+
+  /// Leaves the results in shared memory, and after them each thread's share of the bias gradient.
+  __device__ void multiply() const {
+    const int warp = static_cast<int>(threadIdx.x) / 32;
+    const int warp_row = warp % warps_m * 32;
+    const int warp_column = warp / warps_m % warps_n * 32;
+    const int warp_k = warp / (warps_m * warps_n);
+    const int first_slice = static_cast<int>(blockIdx.y) * arguments.slices_a_split;
+    const int slices = min(arguments.slices_a_split, arguments.slices - first_slice);
+    const PatchCopier<pass, TileA, threads> patches(arguments.a, first_row);
+    Accumulator accumulator{};
+    float bias_sum = 0;
+
+    await_earlier_kernels();
+#pragma unroll 1
+    for (int slice = 1 - stages; slice < slices; ++slice) {
+      if (slice >= 0) {
+        await_copy_groups<stages - 2>();
+        __syncthreads();
+      }
+      if (const int ahead = slice + stages - 1; ahead < slices) {
+        float* stage = shared + ahead % stages * stage_floats;
+        patches.copy(stage, (first_slice + ahead) * slice_depth);
+        copy_weights<pass, TileB, threads>(stage + TileA::floats, arguments.b, first_column,
+                                           (first_slice + ahead) * slice_depth);
+      }
+      end_copy_group();
+      if (slice < 0) continue;
+      const float* a = shared + slice % stages * stage_floats;
+      const float* b = a + TileA::floats;
+#pragma unroll
+      for (int half = 0; half < 2 / warps_k; ++half) {
+        multiply_sixteen<precision, TileA, TileB>(accumulator, a, warp_row, b, warp_column, 16 * (half + warp_k));
+      }
+      if (sums_bias()) {
+        for (int k = 0; k < slice_depth; k += threads / columns)
+          bias_sum += b[TileB::at(threadIdx.x % columns, k + threadIdx.x / columns)];
+      }
+    }
+    __syncthreads();
+    spill<TileA, TileB>(accumulator, shared + (warp_k * rows + warp_row) * pitch + warp_column, pitch);
+    shared[result_floats + threadIdx.x] = bias_sum;
+    __syncthreads();
+  }
+
+  __device__ bool sums_bias() const { return pass == Pass::grad_filter && arguments.sums_bias && first_row == 0; }
+
+  template <int V>
+  __device__ Pack<float, V> result(int row, int column) const {
+    Pack<float, V> total = load<V>(shared + row * pitch + column);
+    if constexpr (warps_k == 2) {
+      const Pack<float, V> other = load<V>(shared + (rows + row) * pitch + column);
+      for (int i = 0; i < V; ++i) total[i] += other[i];
+    }
+    return total;
+  }
+
+  __device__ std::int64_t index_of(int row, int column) const {
+    return blockIdx.y * arguments.part_size + (row * arguments.n + column);
+  }
+
+  template <int V>
+  __device__ void write_results() const {
+    constexpr int row_step = threads / (columns / V);
+    constexpr int in_flight = V == 1 ? 1 : 4;
+    const int column = static_cast<int>(threadIdx.x) % (columns / V) * V;
+    const int last_row = min(rows, arguments.m - first_row) - 1;
+    if (first_column + column >= arguments.n) return;
+#pragma unroll 1
+    for (int row = static_cast<int>(threadIdx.x) / (columns / V); row <= last_row; row += in_flight * row_step) {
+      const auto index = [&](int i) {
+        return index_of(first_row + min(row + i * row_step, last_row), first_column + column);
+      };
+      DeviceTail<float>::Loaded<V> loaded[in_flight];
+#pragma unroll
+      for (int i = 0; i < in_flight; ++i) loaded[i] = arguments.tail.fetch<V>(index(i));
+#pragma unroll
+      for (int i = 0; i < in_flight; ++i) {
+        if (row + i * row_step <= last_row)
+          arguments.tail.finish(index(i), result<V>(row + i * row_step, column), loaded[i]);
+      }
+    }
+  }
+
+  template <int V>
+  __device__ void write_pooled() const {
+    const int column = static_cast<int>(threadIdx.x) % (columns / V) * V;
+    if (first_column + column >= arguments.n) return;
+    const Pack<float, V> bias =
+        arguments.pool_bias != nullptr ? load<V>(arguments.pool_bias + first_column + column) : Pack<float, V>{};
+#pragma unroll 1
+    for (int row = static_cast<int>(threadIdx.x) / (columns / V) * 4; row < min(rows, arguments.m - first_row);
+         row += threads / (columns / V) * 4) {
+      const std::int64_t index = index_of((first_row + row) / 4, first_column + column);
+      const auto loaded = arguments.tail.fetch<V>(index);
+      Pack<float, V> best{};
+      Pack<std::uint8_t, V> winner{};
+      for (int cell = 0; cell < 4; ++cell) {
+        const Pack<float, V> values = result<V>(row + cell, column);
+        for (int i = 0; i < V; ++i) {
+          if (cell > 0 && !beats(values[i] + bias[i], best[i])) continue;
+          best[i] = values[i] + bias[i];
+          winner[i] = static_cast<std::uint8_t>(cell);
+        }
+      }
+      store(arguments.pool_winner + index, winner);
+      arguments.tail.finish(index, best, loaded);
+    }
+  }
+
+  __device__ void write_bias_row() const {
+    const int column = static_cast<int>(threadIdx.x);
+    if (column >= columns || first_column + column >= arguments.n) return;
+    Pack<float, 1> total{};
+    for (int share = column; share < threads; share += columns) total[0] += shared[result_floats + share];
+    arguments.tail.finish(index_of(arguments.m, first_column + column), total);
+  }
+
+  __device__ void write() const {
+    if (pass == Pass::forward && arguments.pool_winner != nullptr) {
+      return arguments.packed_results ? write_pooled<4>() : write_pooled<1>();
+    }
+    if (sums_bias()) write_bias_row();
+    return arguments.packed_results ? write_results<4>() : write_results<1>();
+  }
+};
+
+template <class Block>
+__global__ void __launch_bounds__(Block::threads) product_kernel(const __grid_constant__ ProductArguments arguments) {
+  extern __shared__ Quad shared_quads[];
+  int tile_row = static_cast<int>(blockIdx.x);
+  const int tile_column = arguments.tiles_across.split(tile_row);
+  const Block block{arguments, shared_quads[0].values, tile_row * Block::rows, tile_column * Block::columns};
+  block.multiply();
+  block.write();
+}
+
+inline Patches patches_of(const Product& product, const Launch& launch) {
+  const Convolution& conv = product.conv;
+  const Window& window = conv.window;
+  const bool backward = conv.pass == Pass::grad_input;
+  const Operand& images = backward ? conv.y : conv.x;
+  const Operand& grid = backward ? conv.x : (product.pools() ? product.pool.winner : conv.y);
+  const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
+  const int sign = backward ? -1 : 1;
+  const ProductSize size = product.size();
+  return {.images = launch.data<float>(images),
+          .height = narrow(images.dims[1]),
+          .width = narrow(images.dims[2]),
+          .channels = narrow(images.dims[3]),
+          .pixels = narrow(conv.pass == Pass::grad_filter ? size.k : size.m),
+          .depth = narrow(conv.pass == Pass::grad_filter ? size.m : size.k),
+          .grid_height = grid.dims[1],
+          .grid_width = grid.dims[2],
+          .tap_channels = images.dims[3],
+          .taps_across = window.width,
+          .step_y = backward ? 1 : narrow(window.stride_h),
+          .step_x = backward ? 1 : narrow(window.stride_w),
+          .origin_y = -sign * narrow(window.pad_top),
+          .origin_x = -sign * narrow(window.pad_left),
+          .tap_step_y = sign * narrow(window.dilation_h),
+          .tap_step_x = sign * narrow(window.dilation_w),
+          .stride_y = window.stride_h,
+          .stride_x = window.stride_w,
+          .pooled = product.pools(),
+          .strided = backward && window.stride_h * window.stride_w > 1,
+          .packed = packs_of_four(images.dims[3], {images})};
+}
+
+inline ProductArguments arguments_of(const Product& product, const Launch& launch) {
+  const Operand& weights = product.conv.pass == Pass::grad_filter ? product.conv.y : product.conv.w;
+  const auto [m, n, k] = product.size();
+  const std::int64_t slices = ceil_div(k, slice_depth);
+  return {.a = patches_of(product, launch),
+          .b = {launch.data<float>(weights), static_cast<int>(k), static_cast<int>(n), weights.dims[3],
+                packs_of_four(weights.dims[3], {weights})},
+          .m = static_cast<int>(m),
+          .n = static_cast<int>(n),
+          .slices = static_cast<int>(slices),
+          .slices_a_split = static_cast<int>(ceil_div(slices, product.splits)),
+          .tiles_across = ceil_div(n, tile_shapes[product.tile].columns()),
+          .part_size = product.part_size(),
+          .tail = {product.tail, launch},
+          .pool_bias = launch.data<float>(product.pool.bias),
+          .pool_winner = launch.data<std::uint8_t>(product.pool.winner),
+          .sums_bias = product.sums_bias,
+          .packed_results = takes_packs(product.tail) && packs_of_four(n, {product.pool.bias, product.pool.winner})};
+}
+
+template <class Block>
+void launch_blocks(const Product& product, const Launch& launch) {
+  const ProductArguments arguments = arguments_of(product, launch);
+  const dim3 grid(ceil_div(arguments.m, Block::rows) * arguments.tiles_across.value, product.splits);
+  launch_kernel(product_kernel<Block>, grid, Block::threads, Block::shared_bytes, stream_of(launch), arguments);
+}
+
+template <Pass pass, Precision precision, int... Shapes>
+void launch_shape(const Product& product, const Launch& launch, std::integer_sequence<int, Shapes...>) {
+  constexpr std::array launchers{launch_blocks<ProductBlock<pass, precision, Shapes>>...};
+  launchers[product.tile](product, launch);
+}
+
+template <Pass pass>
+void launch_product_pass(const Product& product, const Launch& launch) {
+  constexpr std::make_integer_sequence<int, tile_shapes.size()> shapes;
+  if (product.precision == Precision::tf32) return launch_shape<pass, Precision::tf32>(product, launch, shapes);
+  launch_shape<pass, Precision::fp32>(product, launch, shapes);
+}
+
+}  // namespace oribi::cuda

@@ -1,0 +1,75 @@
+// Convolutions and dense layers as one implicit matrix product, (m, k) by (k, n), in float32 memory:
+//
+//   pass          m                 k                 n
+//   forward       output pixels     taps x channels   filters
+//   grad_input    input pixels      taps x filters    channels
+//   grad_filter   taps x channels   output pixels     filters
+#pragma once
+
+#include <array>
+
+#include "convolution.hpp"
+#include "kernels/tail.hpp"
+
+namespace oribi::cuda {
+
+/// The product is summed in slices of this much of k.
+inline constexpr int slice_depth = 32;
+
+/// A block's warps, each of which computes 32 x 32 results. Warps along k share the slices.
+struct TileShape {
+  int warps_m, warps_n, warps_k;
+
+  constexpr int rows() const { return 32 * warps_m; }
+  constexpr int columns() const { return 32 * warps_n; }
+  constexpr int threads() const { return 32 * warps_m * warps_n * warps_k; }
+};
+
+inline constexpr std::array<TileShape, 5> tile_shapes{{{4, 1, 1}, {4, 2, 1}, {2, 1, 2}, {2, 2, 2}, {1, 2, 2}}};
+
+struct ProductSize {
+  std::int64_t m, n, k;
+};
+
+/// A 2x2 max pool straight after a forward pass and its bias. The rows of m are then the cells of its windows.
+struct FusedPool {
+  Operand winner;  ///< Absent if there is no pool.
+  Operand bias;
+};
+
+struct Product {
+  Convolution conv;
+  Precision precision = Precision::fp32;
+  FusedPool pool{};
+  std::size_t tile = 0;     ///< In tile_shapes.
+  std::int64_t splits = 1;  ///< Of k over blocks. Each split's result follows the last one's, `part_size()` on.
+  bool sums_bias = false;   ///< grad_filter only: the sum of dy over its pixels follows, as one more row.
+  Tail tail{};              ///< Plain, if there are splits or a bias row.
+
+  bool pools() const { return pool.winner.buffer >= 0; }
+  ProductSize size() const;
+  std::int64_t part_size() const { return (size().m + (sums_bias ? 1 : 0)) * size().n; }
+};
+
+template <Pass pass>
+void launch_product_pass(const Product& product, const Launch& launch);
+extern template void launch_product_pass<Pass::forward>(const Product&, const Launch&);
+extern template void launch_product_pass<Pass::grad_input>(const Product&, const Launch&);
+extern template void launch_product_pass<Pass::grad_filter>(const Product&, const Launch&);
+
+inline void launch_product(const Product& product, const Launch& launch) {
+  if (product.conv.pass == Pass::forward) return launch_product_pass<Pass::forward>(product, launch);
+  if (product.conv.pass == Pass::grad_input) return launch_product_pass<Pass::grad_input>(product, launch);
+  launch_product_pass<Pass::grad_filter>(product, launch);
+}
+
+inline ProductSize Product::size() const {
+  const std::int64_t filters = conv.w.dims[3];
+  const std::int64_t channels = conv.w.dims[2];
+  const std::int64_t pixels = pools() ? 4 * pool.winner.size() / filters : conv.y.size() / filters;
+  if (conv.pass == Pass::forward) return {pixels, filters, conv.w.size() / filters};
+  if (conv.pass == Pass::grad_input) return {conv.x.size() / channels, channels, conv.w.size() / channels};
+  return {conv.w.size() / filters, filters, pixels};
+}
+
+}  // namespace oribi::cuda

@@ -1,0 +1,73 @@
+#include "kernels/kernels.hpp"
+#include "kernels/launch.cuh"
+#include "oribi/backend/random_bits.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+struct AdvanceBody {
+  std::int64_t* counter;
+  std::int64_t amount;
+  __device__ void operator()(std::int64_t) const { *counter += amount; }
+};
+
+struct NextKeyBody {
+  std::uint64_t* key;
+  std::uint64_t* generator;
+  __device__ void operator()(std::int64_t) const { *key = derive_key(generator[0], generator[1]++); }
+};
+
+template <class F>
+struct MovingAverageBody {
+  const F* value;
+  F* average;
+  F momentum, rest;
+  __device__ void operator()(std::int64_t i) const { average[i] = average[i] * momentum + value[i] * rest; }
+};
+
+template <class F>
+__global__ void __launch_bounds__(block_threads)
+    accumulate_kernel(const F* values, std::int64_t count, double* totals) {
+  __shared__ double warp_totals[block_threads / 32];
+  await_earlier_kernels();
+  double total = 0;
+  for (std::int64_t i = threadIdx.x; i < count; i += block_threads) total += values[i];
+  total = warp_sum(total);
+  if (threadIdx.x % 32 == 0) warp_totals[threadIdx.x / 32] = total;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (int warp = 1; warp < block_threads / 32; ++warp) total += warp_totals[warp];
+  totals[0] += total;
+  totals[1] += static_cast<double>(count);
+}
+
+}  // namespace
+
+void launch_advance(const OpArguments& op, const Launch& launch) {
+  for_each_index(1, launch, AdvanceBody{launch.data<std::int64_t>(op.outputs[0]), op.attributes.as<std::int64_t>()});
+}
+
+void launch_next_key(const OpArguments& op, const Launch& launch) {
+  for_each_index(1, launch,
+                 NextKeyBody{launch.data<std::uint64_t>(op.outputs[0]), launch.data<std::uint64_t>(op.outputs[1])});
+}
+
+void launch_accumulate(const OpArguments& op, const Launch& launch) {
+  const Operand& values = op.inputs[0];
+  dispatch_float(values.type, [&]<class F>() {
+    launch_kernel(accumulate_kernel<F>, 1, block_threads, 0, stream_of(launch), launch.data<F>(values), values.size(),
+                  launch.data<double>(op.outputs[0]));
+  });
+}
+
+void launch_moving_average(const OpArguments& op, const Launch& launch) {
+  const Operand& average = op.outputs[0];
+  const auto momentum = op.attributes.as<double>();
+  dispatch_float(average.type, [&]<class F>() {
+    for_each_index(average.size(), launch,
+                   MovingAverageBody<F>{launch.data<F>(op.inputs[0]), launch.data<F>(average), static_cast<F>(momentum),
+                                        static_cast<F>(1 - momentum)});
+  });
+}
+
+}  // namespace oribi::cuda

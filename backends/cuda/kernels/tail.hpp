@@ -1,0 +1,47 @@
+// The work that a kernel does on its results on their way to memory, and the kernels that take such a tail.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/kernels.hpp"
+#include "oribi/backend/patterns.hpp"
+
+namespace oribi::cuda {
+
+/// The gradient of a max pool whose windows neither overlap nor leave gaps: each value goes to its window's winner.
+struct Unpool {
+  Operand winner;  ///< Absent if there is no such step.
+  Operand output;
+  Window window;
+};
+
+struct Tail {
+  Epilogue stages;
+  Unpool unpool{};
+
+  /// No work: results go straight to `output`.
+  static Tail plain(const Operand& output) {
+    Tail tail;
+    tail.stages.output = output;
+    return tail;
+  }
+
+  bool unpools() const { return unpool.winner.buffer >= 0; }
+  bool empty() const { return stages.empty() && !unpools(); }
+  const Operand& output() const { return unpools() ? unpool.output : stages.output; }
+  std::string suffix() const { return stages.suffix() + (unpools() ? "+max_pool_grad" : ""); }
+  std::vector<Operand> reads_with(std::vector<Operand> inputs) const {
+    inputs.push_back(unpool.winner);
+    return stages.reads_with(std::move(inputs));
+  }
+};
+
+/// Sums `count` arrays that lie `stride` values apart in `parts`, in order, and passes the sum through the tail.
+void launch_finish(const Operand& parts, std::int64_t count, std::int64_t stride, const Tail& tail,
+                   const Launch& launch);
+
+using TailLauncher = void(const OpArguments&, const Tail&, const Launch&);
+TailLauncher launch_max_pool, launch_max_pool_grad, launch_average_pool, launch_average_pool_grad, launch_batch_norm;
+
+}  // namespace oribi::cuda

@@ -1,0 +1,131 @@
+// One warp's 32 x 32 share of a matrix product, from float32 tiles in shared memory.
+//
+// A lane is (g, t) = (lane / 4, lane % 4). For each 16 of k it holds, of each operand, 4 entries of m or n by the 4
+// entries 4t ... 4t + 3 of k. The matrix instructions expect other positions of k, but a sum does not care about their
+// order as long as both operands agree, and this one makes every load 16 bytes wide.
+#pragma once
+
+#include "kernels/launch.cuh"
+#include "kernels/product.hpp"
+
+namespace oribi::cuda {
+
+using Quad = Pack<float, 4>;
+
+/// [entry of m or n][entry of k]
+struct Fragment {
+  float values[4][4];
+};
+
+/// `Extent` rows of one slice of k each. The 16-byte chunks of a row are permuted so that no access meets a bank twice.
+template <int Extent>
+struct DepthMajorTile {
+  static constexpr int floats = Extent * slice_depth;
+  static constexpr bool depth_major = true;
+
+  __device__ static int at(int entry, int k) {
+    return entry * slice_depth + (k ^ ((entry & 1) << 4 | (entry & 6) << 1));
+  }
+  /// Which of a warp's 32 entries the u-th of group g is.
+  __device__ static int entry_of(int u, int g) { return 8 * u + g; }
+
+  __device__ static Fragment fragment(const float* tile, int first, int k, int g) {
+    Fragment result;
+    for (int u = 0; u < 4; ++u) {
+      const Quad quad = load<4>(tile + at(g, k) + (first + 8 * u) * slice_depth);
+      for (int e = 0; e < 4; ++e) result.values[u][e] = quad[e];
+    }
+    return result;
+  }
+};
+
+/// A row of `Extent` entries for each k of one slice, permuted likewise.
+template <int Extent>
+struct EntryMajorTile {
+  static constexpr int floats = Extent * slice_depth;
+  static constexpr bool depth_major = false;
+
+  __device__ static int at(int entry, int k) { return k * Extent + (entry ^ (k & 12) << 1 ^ (k & 1) << 4); }
+  __device__ static int entry_of(int u, int g) { return 4 * g + u; }
+
+  __device__ static Fragment fragment(const float* tile, int first, int k, int g) {
+    Fragment result;
+    for (int e = 0; e < 4; ++e) {
+      const Quad quad = load<4>(tile + at(first + 4 * g, k + e));
+      for (int u = 0; u < 4; ++u) result.values[u][e] = quad[u];
+    }
+    return result;
+  }
+};
+
+/// sums[u][v][x] is the result for A's entry_of(u, g) and B's entry_of(v, 2t + x).
+struct Accumulator {
+  float sums[4][4][2];
+};
+
+__device__ inline void multiply_tf32([[maybe_unused]] Accumulator& c, [[maybe_unused]] const Fragment& a,
+                                     [[maybe_unused]] const Fragment& b) {
+#if __CUDA_ARCH__ >= 800
+  const auto rounded = [](float value) {
+    unsigned bits = 0;
+    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+    return bits;
+  };
+#pragma unroll
+  for (int e = 0; e < 4; e += 2) {
+#pragma unroll
+    for (int u = 0; u < 4; u += 2) {
+#pragma unroll
+      for (int v = 0; v < 4; ++v) {
+        asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, "
+            "%2, %3};"
+            : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1])
+            : "r"(rounded(a.values[u][e])), "r"(rounded(a.values[u + 1][e])), "r"(rounded(a.values[u][e + 1])),
+              "r"(rounded(a.values[u + 1][e + 1])), "r"(rounded(b.values[v][e])), "r"(rounded(b.values[v][e + 1])));
+      }
+    }
+  }
+#endif
+}
+
+/// Adds the product over [k, k + 16) of the 32 entries of each tile from `first_a` and `first_b` on.
+template <Precision precision, class TileA, class TileB>
+__device__ void multiply_sixteen(Accumulator& c, const float* a, int first_a, const float* b, int first_b, int k) {
+  const int g = static_cast<int>(threadIdx.x) % 32 / 4;
+  const int t = static_cast<int>(threadIdx.x) % 4;
+  if constexpr (precision == Precision::tf32) {
+    multiply_tf32(c, TileA::fragment(a, first_a, k + 4 * t, g), TileB::fragment(b, first_b, k + 4 * t, g));
+  } else {
+#pragma unroll 1
+    for (int four = k; four < k + 16; four += 4) {
+      const Fragment rows = TileA::fragment(a, first_a, four, g);
+      for (int x = 0; x < 2; ++x) {
+        const Fragment columns = TileB::fragment(b, first_b, four, 2 * t + x);
+        for (int e = 0; e < 4; ++e) {
+          for (int u = 0; u < 4; ++u) {
+            for (int v = 0; v < 4; ++v) c.sums[u][v][x] += rows.values[u][e] * columns.values[v][e];
+          }
+        }
+      }
+    }
+  }
+}
+
+/// Writes the warp's results row by row, `pitch` floats apart.
+template <class TileA, class TileB>
+__device__ void spill(const Accumulator& c, float* corner, int pitch) {
+  const int g = static_cast<int>(threadIdx.x) % 32 / 4;
+  const int t = static_cast<int>(threadIdx.x) % 4;
+  for (int u = 0; u < 4; ++u) {
+    float* row = corner + TileA::entry_of(u, g) * pitch;
+    const auto& sums = c.sums[u];
+    if constexpr (TileB::depth_major) {
+      for (int v = 0; v < 4; ++v) store(row + TileB::entry_of(v, 2 * t), Pack<float, 2>{sums[v][0], sums[v][1]});
+    } else {
+      for (int x = 0; x < 2; ++x)
+        store(row + TileB::entry_of(0, 2 * t + x), Quad{sums[0][x], sums[1][x], sums[2][x], sums[3][x]});
+    }
+  }
+}
+
+}  // namespace oribi::cuda

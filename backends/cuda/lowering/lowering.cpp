@@ -1,0 +1,144 @@
+#include "lowering/lowering.hpp"
+
+#include <limits>
+#include <stdexcept>
+
+namespace oribi::cuda {
+namespace {
+
+OpArguments arguments_of(const Node& node) {
+  return {{node.inputs.begin(), node.inputs.end()}, {node.outputs.begin(), node.outputs.end()}, node.attributes};
+}
+
+void emit_alone(ProgramBuilder& builder, const Node& node, OpLauncher* launcher, const Operand& scratch = {}) {
+  OpArguments op = arguments_of(node);
+  op.scratch = scratch;
+  std::vector<Operand> writes = op.outputs;
+  writes.push_back(scratch);
+  builder.emit(node, {node.op, op.inputs, writes, [=](const Launch& launch) { launcher(op, launch); }});
+}
+
+template <OpLauncher* launcher>
+void lower_alone(Lowering& lowering, const Node& node) {
+  emit_alone(lowering.builder, node, launcher);
+}
+
+template <OpLauncher* launcher>
+void lower_fold(Lowering& lowering, const Node& node) {
+  const Operand& x = node.inputs[0];
+  const std::int64_t bytes = is_op(&node, op_reduce) ? fold_scratch_bytes(x.dims[0], x.dims[1], x.dims[2])
+                                                     : fold_scratch_bytes(1, x.size() / x.last_dim(), x.last_dim());
+  emit_alone(lowering.builder, node, launcher, bytes == 0 ? Operand() : lowering.builder.scratch(Type::uint8, bytes));
+}
+
+template <TailLauncher* launcher>
+void lower_with_tail(Lowering& lowering, const Node& node) {
+  check_indexable(node);
+  const auto [tail, place] = with_unpool(lowering.builder, fuse_epilogue(lowering.builder, node));
+  const OpArguments op = arguments_of(node);
+  std::vector<Operand> writes = op.outputs;
+  writes.front() = tail.output();
+  lowering.builder.emit(*place, {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
+                                 [op, fused = tail](const Launch& launch) { launcher(op, fused, launch); }});
+}
+
+void lower_node(Lowering& lowering, const Node& node) {
+  if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
+    const auto [tail, place] = with_unpool(lowering.builder, *stages);
+    return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
+  }
+  static const std::map<std::string_view, void (*)(Lowering&, const Node&)> lowerings{
+      {op_cast, lower_alone<launch_cast>},
+      {op_affine, lower_alone<launch_affine>},
+      {op_unary, lower_alone<launch_unary>},
+      {op_binary, lower_alone<launch_binary>},
+      {op_binary_scalar, lower_alone<launch_binary_scalar>},
+      {op_where, lower_alone<launch_where>},
+      {op_strided_read, lower_alone<launch_strided_read>},
+      {op_strided_write, lower_alone<launch_strided_write>},
+      {op_concatenate, lower_alone<launch_concatenate>},
+      {op_take, lower_alone<launch_take>},
+      {op_take_grad, lower_alone<launch_take_grad>},
+      {op_take_batch, lower_alone<launch_take_batch>},
+      {op_reduce, lower_fold<launch_reduce>},
+      {op_matmul, lower_matmul},
+      {op_conv2d, lower_convolution},
+      {op_conv2d_grad_input, lower_convolution},
+      {op_conv2d_grad_filter, lower_convolution},
+      {op_max_pool, lower_with_tail<launch_max_pool>},
+      {op_max_pool_grad, lower_with_tail<launch_max_pool_grad>},
+      {op_average_pool, lower_with_tail<launch_average_pool>},
+      {op_average_pool_grad, lower_with_tail<launch_average_pool_grad>},
+      {op_moments, lower_fold<launch_moments>},
+      {op_batch_norm, lower_with_tail<launch_batch_norm>},
+      {op_batch_norm_grad_scale, lower_fold<launch_batch_norm_grad_scale>},
+      {op_batch_norm_grad_input, lower_alone<launch_batch_norm_grad_input>},
+      {op_softmax, lower_alone<launch_softmax>},
+      {op_log_softmax, lower_alone<launch_log_softmax>},
+      {op_softmax_cross_entropy, lower_alone<launch_softmax_cross_entropy>},
+      {op_softmax_cross_entropy_grad, lower_alone<launch_softmax_cross_entropy_grad>},
+      {op_advance, lower_alone<launch_advance>},
+      {op_next_key, lower_alone<launch_next_key>},
+      {op_accumulate, lower_alone<launch_accumulate>},
+      {op_moving_average, lower_alone<launch_moving_average>},
+      {op_optimizer_update, lower_update}};
+  const auto found = lowerings.find(node.op);
+  if (found == lowerings.end()) throw std::runtime_error(std::string("the CUDA backend has no op ") + node.op);
+  found->second(lowering, node);
+}
+
+/// Reusing memory makes kernels wait for each other, so a small program does without it.
+std::int32_t kernels_to_overlap(const Graph& graph, const Options& options) {
+  constexpr std::int64_t small_program_bytes = std::int64_t{128} << 20;
+  std::int64_t bytes = 0;
+  for (const Buffer& buffer : graph.buffers) bytes += buffer.external ? 0 : buffer.bytes;
+  if (options.spare_bytes >= 0 && 2 * bytes > options.spare_bytes) return 0;
+  return bytes <= small_program_bytes ? std::numeric_limits<std::int32_t>::max() : 2;
+}
+
+bool is_indexable(const Operand& operand) { return operand.size() <= std::numeric_limits<std::int32_t>::max(); }
+
+}  // namespace
+
+void check_indexable(const Node& node) {
+  for (const List<Operand>& operands : {node.inputs, node.outputs}) {
+    for (const Operand& operand : operands) {
+      if (is_indexable(operand)) continue;
+      throw std::runtime_error(std::string(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " +
+                               std::to_string(operand.size()) + "; use a smaller batch");
+    }
+  }
+}
+
+FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion) {
+  FusedTail fused{{fusion.epilogue}, fusion.place};
+  const Node* next = builder.sole_reader(fusion.epilogue.output);
+  if (!is_op(next, op_max_pool_grad) || next->inputs[0].buffer != fusion.epilogue.output.buffer) return fused;
+  const auto window = next->attributes.as<Window>();
+  const Operand& winner = next->inputs[1];
+  const Operand& dx = next->outputs[0];
+  const bool tiles = window.height == window.stride_h && window.width == window.stride_w && window.pad_top == 0 &&
+                     window.pad_left == 0;
+  if (tiles && winner.type == Type::uint8 && is_indexable(dx) && builder.can_move(*next, *fusion.place)) {
+    builder.claim(*next);
+    fused.tail.unpool = {winner, dx, window};
+  }
+  return fused;
+}
+
+void emit_finish(ProgramBuilder& builder, const Node& place, const std::string& name, const Parts& parts,
+                 const Tail& tail) {
+  builder.emit(place,
+               {name + tail.suffix(), tail.reads_with({parts.values}), {tail.output()}, [=](const Launch& launch) {
+                  launch_finish(parts.values, parts.count, parts.stride, tail, launch);
+                }});
+}
+
+std::unique_ptr<Program> compile(const Graph& graph, const Options& options, Providers& providers) {
+  ProgramBuilder builder(graph, options);
+  Lowering lowering{builder, providers};
+  builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
+  return builder.finish(kernels_to_overlap(graph, options));
+}
+
+}  // namespace oribi::cuda

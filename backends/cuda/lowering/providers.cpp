@@ -1,0 +1,181 @@
+// Who computes a convolution or a matrix product: the project's own kernel, cuDNN or cuBLAS.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "lowering/lowering.hpp"
+#include "timing.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+/// A choice is the number of one of cuDNN's plans, or this.
+constexpr int own_kernel = -1;
+constexpr std::size_t plans_to_time = 6;
+/// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
+constexpr int kernel_generation = 1;
+
+void emit_transpose(ProgramBuilder& builder, const Node& node, const Operand& from, const Operand& to,
+                    std::int64_t rows) {
+  builder.emit(node, {"transpose_filter", {from}, {to}, [=](const Launch& launch) {
+                        launch_transpose(from, to, rows, launch);
+                      }});
+}
+
+void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan) {
+  const Convolution conv = convolution_of(node);
+  const std::int64_t filters = conv.w.dims[3];
+  const Operand filter = builder.scratch(Type::float32, conv.w.size());
+  const Operand workspace = plan.workspace_bytes > 0 ? builder.scratch(Type::uint8, plan.workspace_bytes) : Operand();
+  const bool computes_filter = conv.pass == Pass::grad_filter;
+  if (!computes_filter) emit_transpose(builder, node, conv.w, filter, conv.w.size() / filters);
+  builder.emit(node, {std::string(node.op) + "[cuDNN]",
+                      {node.inputs[0], computes_filter ? conv.x : filter},
+                      {computes_filter ? filter : conv.result(), workspace},
+                      [=](const Launch& launch) {
+                        plan.run(launch.data<void>(conv.x), launch.data<void>(filter), launch.data<void>(conv.y),
+                                 launch.data<void>(workspace), stream_of(launch));
+                      }});
+  if (computes_filter) emit_transpose(builder, node, filter, conv.w, filters);
+}
+
+/// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
+bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
+  if (conv.pass == Pass::grad_filter) return find_bias_gradient(builder, conv.y, node) != nullptr;
+  const Node* next = builder.sole_reader(node.outputs[0]);
+  return std::ranges::any_of(std::array{op_binary, op_unary, op_relu_grad, op_dropout, op_max_pool, op_max_pool_grad},
+                             [&](std::string_view op) { return is_op(next, op); });
+}
+
+/// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
+int choice_by_rule(const Convolution& conv, const Options& options) {
+  constexpr double much_work = 4e9;
+  const bool is_wide = std::min(conv.w.dims[2], conv.w.dims[3]) >= 64 && conv.flops() >= much_work;
+  return options.cudnn == Cudnn::on || is_wide ? 0 : own_kernel;
+}
+
+std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const Convolution& conv, bool fuses) {
+  const Options& options = lowering.builder.options();
+  std::optional<int> best;
+  double least = std::numeric_limits<double>::infinity();
+  const auto consider = [&](int choice, const std::function<void(ProgramBuilder&, const Node&)>& emit) {
+    const std::optional<double> seconds = time_alone(node, options, emit);
+    if (std::getenv("X_VERBOSE")) std::fprintf(stderr, " [%s %d: %.1f]", node.op, choice, seconds.value_or(0) * 1e6);
+    if (!seconds || *seconds >= least) return;
+    least = *seconds;
+    best = choice;
+  };
+  if (options.cudnn == Cudnn::automatic) {
+    consider(own_kernel, [&](ProgramBuilder& builder, const Node& copy) {
+      Lowering alone{builder, lowering.providers};
+      lower_product(alone, copy, convolution_of(copy));
+    });
+  }
+  const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(conv, options, plans_to_time);
+  for (int i = 0; i < std::ssize(plans); ++i) {
+    consider(i, [&](ProgramBuilder& builder, const Node& copy) {
+      emit_cudnn(builder, copy, plans[i]);
+      const Operand& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
+      if (fuses) emit_finish(builder, copy, "", {touched}, Tail::plain(touched));
+    });
+  }
+  if (std::getenv("X_VERBOSE")) std::fprintf(stderr, "\n");
+  return best;
+}
+
+int choose_provider(Lowering& lowering, const Node& node, const Convolution& conv) {
+  const Options& options = lowering.builder.options();
+  if (options.cudnn == Cudnn::off) return own_kernel;
+  check_cudnn_is_there(options);
+  if (!CudnnProvider::problem().empty()) return own_kernel;
+  if (must_repeat(conv.pass, options)) return choice_by_rule(conv, options);
+
+  const bool fuses = options.cudnn == Cudnn::automatic && has_fusable_neighbour(lowering.builder, node, conv);
+  std::string key = lowering.providers.card + " cuDNN " + CudnnProvider::version() + " " + conv.signature();
+  for (const int number : {kernel_generation, static_cast<int>(options.precision), static_cast<int>(options.cudnn),
+                           static_cast<int>(fuses)}) {
+    key += " " + std::to_string(number);
+  }
+  if (const std::optional<int> known = lowering.providers.choices.find(key)) return *known;
+  const std::optional<int> timed = choice_by_timing(lowering, node, conv, fuses);
+  // Under a memory limit some candidates may have been left out.
+  if (timed && options.spare_bytes < 0) lowering.providers.choices.store(key, *timed);
+  return timed.value_or(choice_by_rule(conv, options));
+}
+
+void sweep(Lowering& lowering, const Node& node) {
+  if (!std::getenv("X_SWEEP")) return;
+  const auto conv_of = [](const Node& n) {
+    return is_op(&n, op_matmul) ? convolution_of_matmul(n) : convolution_of(n);
+  };
+  const auto time = [&] {
+    return time_alone(node, lowering.builder.options(),
+                      [&](ProgramBuilder& builder, const Node& copy) {
+                        Lowering alone{builder, lowering.providers};
+                        lower_product(alone, copy, conv_of(copy));
+                      })
+               .value_or(0) *
+           1e6;
+  };
+  const auto [m, n, k] = Product{conv_of(node)}.size();
+  static std::map<std::string, int> seen;
+  if (seen[conv_of(node).signature()]++) return;
+  std::printf("SWEEP pass %d m %ld n %ld k %ld c %ld rule %.1f |", static_cast<int>(conv_of(node).pass), m, n, k,
+              conv_of(node).w.dims[2], time());
+  for (std::size_t tile = 0; tile < tile_shapes.size(); ++tile) {
+    const std::int64_t tiles = ceil_div(m, tile_shapes[tile].rows()) * ceil_div(n, tile_shapes[tile].columns());
+    std::int64_t last = 0;
+    for (const std::int64_t blocks : {1, 33, 66, 132, 264, 396, 528, 792}) {
+      const std::int64_t splits = std::clamp<std::int64_t>(blocks / tiles, 1, ceil_div(k, 32));
+      if (splits == std::exchange(last, splits) || (splits * 64 * 32 < k && tiles * splits < 60)) continue;
+      setenv("X_TILING", (std::to_string(tile) + "," + std::to_string(splits)).c_str(), 1);
+      std::printf(" %zu,%ld:%.1f", tile, splits, time());
+    }
+  }
+  unsetenv("X_TILING");
+  std::printf("\n");
+}
+
+}  // namespace
+
+void check_cudnn_is_there(const Options& options) {
+  if (options.cudnn != Cudnn::on || CudnnProvider::problem().empty()) return;
+  throw std::runtime_error("cudnn is 'on', but cuDNN cannot be used: " + CudnnProvider::problem() +
+                           ". Install cuDNN 9 for CUDA 13, add its folder to LD_LIBRARY_PATH, or set cudnn to 'off'");
+}
+
+void lower_convolution(Lowering& lowering, const Node& node) {
+  if (node.inputs[0].type != Type::float32) throw std::runtime_error("convolutions in float64 run on the CPU only");
+  check_indexable(node);
+  sweep(lowering, node);
+  const Convolution conv = convolution_of(node);
+  const Options& options = lowering.builder.options();
+  if (const int choice = choose_provider(lowering, node, conv); choice >= 0) {
+    const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(conv, options, choice + 1);
+    if (!plans.empty()) return emit_cudnn(lowering.builder, node, plans.back());
+    if (options.cudnn == Cudnn::on) {
+      throw std::runtime_error(std::string("cuDNN has no ") +
+                               (must_repeat(conv.pass, options) ? "deterministic " : "") + "algorithm for " + node.op +
+                               " of " + node.scope + " at this shape and precision; set cudnn to 'auto' or 'off'");
+    }
+  }
+  lower_product(lowering, node, conv);
+}
+
+void lower_matmul(Lowering& lowering, const Node& node) {
+  // Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
+  constexpr double much_work = 1e9;
+  const auto layout = node.attributes.as<Matmul>();
+  const Operand& a = node.inputs[0];
+  if (a.type == Type::float32 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2) {
+    sweep(lowering, node);
+    if (const Convolution conv = convolution_of_matmul(node); conv.flops() < much_work)
+      return lower_product(lowering, node, conv);
+  }
+  lowering.builder.emit(node, lowering.providers.cublas.matmul(lowering.builder, node));
+}
+
+}  // namespace oribi::cuda

@@ -1,0 +1,49 @@
+// The CUDA runtime's errors as exceptions, and owners for its objects.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include "oribi/backend/ops.hpp"
+#include "oribi/backend/program.hpp"
+
+namespace oribi::cuda {
+
+using namespace backend;
+
+/// Throws with the cause and, for set-up failures, the fix. `doing` is such as "to launch a kernel".
+void check(cudaError_t result, const char* doing);
+
+template <auto destroy>
+struct Destroyer {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    destroy(handle);
+  }
+};
+template <class Handle, auto destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<destroy>>;
+
+using OwnedStream = Owned<cudaStream_t, cudaStreamDestroy>;
+using OwnedEvent = Owned<cudaEvent_t, cudaEventDestroy>;
+
+/// One that never waits for the legacy default stream.
+OwnedStream make_stream();
+
+inline cudaStream_t stream_of(const Launch& launch) { return static_cast<cudaStream_t>(launch.stream); }
+
+constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+struct Hardware {
+  int multiprocessors = 0;
+  bool has_tensor_cores = false;   ///< For tf32, in the card and in the code that was built for it.
+  bool overlaps_launches = false;  ///< Programmatic dependent launch, likewise.
+};
+
+/// Of the calling thread's device. Throws if this build has no code for it.
+const Hardware& hardware();
+
+}  // namespace oribi::cuda
