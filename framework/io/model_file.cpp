@@ -122,6 +122,13 @@ Config describe_preprocessing(const std::vector<Transform>& transforms, TensorWr
   return Config::array(std::move(steps));
 }
 
+/// A count that training can go on from without overflow.
+std::int64_t stored_count(const char* what, std::int64_t value) {
+  constexpr std::int64_t most = std::int64_t{1} << 62;
+  if (value > most) fail(what, " is ", value, ", beyond the limit of ", most);
+  return detail::checked_count(what, value, 0);
+}
+
 class ModelReader {
  public:
   explicit ModelReader(TensorFile file) : file_(std::move(file)) {
@@ -220,7 +227,7 @@ class ModelReader {
   }
 
   void read_position(detail::TrainingPosition& position, const Config& config) const {
-    const auto count = [&](const char* key) { return detail::checked_count(key, config[key].as_integer(), 0); };
+    const auto count = [&](const char* key) { return stored_count(key, config[key].as_integer()); };
     if (config.has("data_seed")) position.data_seed = config["data_seed"].as_integer();
     position.passes = count("passes");
     position.epoch = count("epoch");

@@ -123,6 +123,9 @@ TEST_CASE("a description that asks for far more than the file holds is refused b
   check_error([&] { file.load_layers(stack_entry({1 << 30, 1 << 30}, {dense})); }, {"too large"});
   CHECK(default_device().memory().peak_bytes <= peak + (1 << 20));
 
+  const Config endless = file.description()["position"].with("passes", std::numeric_limits<std::int64_t>::max());
+  check_error([&] { file.load(file.description().with("position", endless)); }, {"passes", "limit"});
+
   std::vector<Config> doubling{layer_entry("Activation", Activation("relu").config())};
   for (int earlier = 0; earlier < 60; ++earlier) {
     doubling.push_back(stack_entry({1}, {Config{{"same_as", earlier}}, Config{{"same_as", earlier}}}));
