@@ -29,6 +29,14 @@ struct Predictor::Workspace {
   BackendObject weights_ready;
 };
 
+// Preprocessing may resize, so with it only the rank and the channels tell.
+bool Predictor::is_one_sample(const Model& model, const Tensor& x) {
+  const std::lock_guard lock(mutex_);
+  const std::optional<Shape>& input = model.model_state().input;
+  if (!input || x.rank() != input->rank() || x.rank() == 0) return false;
+  return x.shape() == *input || (!model.preprocessing().empty() && x.shape()[-1] == (*input)[-1]);
+}
+
 Tensor Predictor::prepare(const Model& model, const Tensor& x) {
   const std::lock_guard lock(mutex_);
   return fit_to_input(model, x);
@@ -70,19 +78,12 @@ Tensor empty_predictions(const Model& model, std::int64_t samples) {
                outputs.empty() ? model.state().dtype : outputs.back().dtype);
 }
 
-/// Preprocessing may resize, so with it only the rank and the channels tell.
-bool is_one_sample(const Model& model, const Tensor& x) {
-  const std::optional<Shape>& input = model.model_state().input;
-  if (!input || x.rank() != input->rank() || x.rank() == 0) return false;
-  return x.shape() == *input || (!model.preprocessing().empty() && x.shape()[-1] == (*input)[-1]);
-}
-
 }  // namespace
 
 Tensor Model::predict(const Tensor& x, const PredictOptions& options) const {
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, {});
   const Tensor host = stop_gradient(x).to(Device());
-  const Tensor batch = is_one_sample(*this, host) ? expand_dims(host, 0) : host;
+  const Tensor batch = model_->predictor.is_one_sample(*this, host) ? expand_dims(host, 0) : host;
   if (!preprocessing().empty()) return predict(Dataset(batch), options);
 
   const Tensor inputs = model_->predictor.prepare(*this, batch);

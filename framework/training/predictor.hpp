@@ -12,6 +12,8 @@ namespace oribi::detail {
 /// Runs a model's forward pass for any number of threads. They share its plans, and each borrows a workspace.
 class Predictor {
  public:
+  /// Whether `x` lacks the batch axis. Another thread may be building the model.
+  bool is_one_sample(const Model& model, const Tensor& x);
   /// Builds the model if need be, and returns `x` in its input shape.
   Tensor prepare(const Model& model, const Tensor& x);
   /// From a prepared CPU batch into CPU rows.

@@ -155,6 +155,15 @@ TEST_CASE("eight threads predict with one model and get the serial results") {
   CHECK(right == 800);
 }
 
+TEST_CASE("threads may be the first to show a model its input") {
+  const Sequential model{Dense(1, {.kernel_initializer = "ones"})};
+  std::vector<double> sums(4);
+  std::vector<std::thread> threads(4);
+  for (int i = 0; i < 4; ++i) threads[i] = std::thread([&, i] { sums[i] = model.predict(full({1, 3}, i)).item(); });
+  for (std::thread& thread : threads) thread.join();
+  CHECK(sums == std::vector<double>{0, 3, 6, 9});
+}
+
 TEST_SUITE_END();
 
 }  // namespace
