@@ -1,0 +1,37 @@
+"""The nets of the four examples, described once for every peer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+# conv: 3x3 + ReLU. convbn: 3x3 'same' without bias + batch norm + ReLU. pool: 2x2 max.
+# dense has a ReLU, logits has none. Pixels are scaled to [0, 1]; the loss is softmax cross-entropy.
+Layer = tuple[Any, ...]
+
+PRECISIONS = ("tf32", "bf16")
+
+
+@dataclass(frozen=True)
+class Workload:
+    data: str
+    batch: int
+    # adadelta: learning rate 1.0, rho 0.95, epsilon 1e-8. sgd: 0.01, Nesterov momentum 0.9. adam: Keras's defaults.
+    optimizer: str
+    layers: tuple[Layer, ...]
+
+
+# fmt: off
+WORKLOADS = {
+    "mnist_cnn": Workload("mnist", 128, "adadelta", (
+        ("conv", 32, "valid"), ("conv", 32, "valid"), ("pool",), ("dropout", 0.25),
+        ("flatten",), ("dense", 128), ("dropout", 0.5), ("logits", 10))),
+    "cifar10_cnn": Workload("cifar10", 32, "sgd", (
+        ("conv", 32, "same"), ("conv", 32, "valid"), ("pool",), ("dropout", 0.25),
+        ("conv", 64, "same"), ("conv", 64, "valid"), ("pool",), ("dropout", 0.25),
+        ("flatten",), ("dense", 512), ("dropout", 0.5), ("logits", 10))),
+    "cifar10_quick": Workload("cifar10", 10, "adam", (
+        ("conv", 32, "valid"), ("pool",), ("flatten",), ("dense", 64), ("logits", 10))),
+    "cifar10_wide": Workload("cifar10", 500, "adam", (
+        ("convbn", 64), ("convbn", 64), ("pool",), ("convbn", 128), ("convbn", 128), ("pool",),
+        ("convbn", 256), ("convbn", 256), ("pool",), ("flatten",), ("logits", 10))),
+}
+# fmt: on

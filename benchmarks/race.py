@@ -1,0 +1,195 @@
+#!/usr/bin/env python3
+"""Races oribi's examples against PyTorch, JAX and Keras, and writes results.json, results.md and results.svg."""
+
+import argparse
+import dataclasses
+import json
+import math
+import os
+import platform
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import chart
+from contestants import MODES, Track, framework_of
+from peers.workloads import PRECISIONS, WORKLOADS
+from standings import Result, markdown, ratio
+
+ROOT = Path(__file__).resolve().parent.parent
+PEERS = ("torch", "jax", "keras")
+
+
+def output_of(*command: str) -> str:
+    """Empty if the command is missing or fails."""
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout.strip()
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def find_hardware() -> dict[str, Any]:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    fields = ["name", "memory.total", "driver_version", "uuid"]
+    cards = output_of("nvidia-smi", f"--query-gpu={','.join(fields)}", "--format=csv,noheader")
+    return {
+        "cpu": model[1] if model else platform.machine(),
+        "cores": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count(),
+        "system": platform.platform(),
+        "gpus": [dict(zip(fields, card.split(", "), strict=False)) for card in cards.splitlines()],
+    }
+
+
+def parse_arguments(has_gpu: bool) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"modes: {', '.join(MODES)}")
+    add = parser.add_argument
+    add("--data", type=Path, required=True, metavar="DIR", help="holds mnist/ and cifar10/")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="holds examples/; build/ by default")
+    add("--output", type=Path, default=ROOT / "build/race", metavar="DIR", help="build/race/ by default")
+    add("--device", choices=["cpu", "cuda"], default="cuda" if has_gpu else "cpu", help="a GPU if there is one")
+    add("--workload", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="all by default")
+    add("--precision", nargs="+", choices=PRECISIONS, help="both on a GPU; on a CPU tf32, which is float32 there")
+    names = ["oribi", *PEERS, *MODES]
+    add("--only", nargs="+", choices=names, default=names, metavar="MODE", help="modes, or oribi, torch, jax, keras")
+    add("--epochs", type=int, default=4, metavar="N", help="4 by default; the first is warm-up")
+    add("--limit", type=int, metavar="N", help="train on N samples")
+    add("--val-limit", type=int, metavar="N", help="test on N samples")
+    add("--python", action="append", default=[], metavar="[PEER=]PATH", help="for all peers, or torch, jax or keras")
+    add("--timeout", type=float, default=math.inf, metavar="SECONDS", help="give up on an entry that is silent so long")
+    add("--resume", action="store_true", help="keep the times in --output, if the hardware and settings are the same")
+    args = parser.parse_args()
+    for name, least in (("epochs", 2), ("limit", 1), ("val_limit", 1), ("timeout", 1)):
+        if (value := getattr(args, name)) is not None and value < least:
+            parser.error(f"--{name.replace('_', '-')} must be at least {least}, not {value}")
+    for workload in args.workload:
+        if not (folder := args.data / WORKLOADS[workload].data).is_dir():
+            parser.error(f"{workload} needs the folder {folder}")
+    args.precision = args.precision or (PRECISIONS if args.device == "cuda" else PRECISIONS[:1])
+    return args
+
+
+def interpreters(choices: list[str]) -> dict[str, str]:
+    named = {peer: choice.partition("=")[2] for choice in choices if (peer := choice.partition("=")[0]) in PEERS}
+    common = [sys.executable, *(choice for choice in choices if choice.partition("=")[0] not in PEERS)][-1]
+    return {peer: os.fspath(Path(named.get(peer, common)).expanduser()) for peer in PEERS}
+
+
+@dataclasses.dataclass
+class Race:
+    folder: Path
+    hardware: dict[str, Any]
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    results: list[Result]
+
+    def flags(self) -> list[str]:
+        return [word for name, value in self.settings.items() if value for word in (f"--{name}", str(value))]
+
+    def resume(self) -> None:
+        file = self.folder / "results.json"
+        if not file.exists():
+            return
+        saved = json.loads(file.read_text())
+        for name, now in (("hardware", self.hardware), ("settings", self.settings)):
+            if saved[name] != now:
+                sys.exit(f"cannot resume {file}: it has the {name} {saved[name]}, and this race {now}")
+        self.versions |= saved["versions"]
+        results = {(result.entry, result.mode): result for result in self.results}
+        for row in saved["results"]:
+            result = Result(**{field.name: row[field.name] for field in dataclasses.fields(Result)})
+            results[result.entry, result.mode] = result
+        self.results = list(results.values())
+
+    def machine(self) -> str:
+        if self.settings["device"] == "cpu":
+            return f"{self.hardware['cores']} cores of {self.hardware['cpu']}"
+        return " or ".join(sorted({gpu["name"] for gpu in self.hardware["gpus"]})) or "an unnamed GPU"
+
+    def table(self) -> str:
+        versions = "".join(f", {name} {version}" for name, version in self.versions.items())
+        setting = f"{self.machine()}{versions}. {self.settings['epochs']} epochs"
+        setting += f" of {self.settings['limit']} samples." if self.settings["limit"] else "."
+        if self.settings["device"] == "cpu":
+            setting += " On a CPU, tf32 is plain float32."
+        return markdown(self.results, setting)
+
+    def save(self) -> None:
+        rows = [
+            dataclasses.asdict(result)
+            | {"step_us": None if result.problem else result.step_us, "ratio": ratio(result, self.results)}
+            for result in self.results
+        ]
+        record = {"hardware": self.hardware, "versions": self.versions, "settings": self.settings, "results": rows}
+        files = {
+            "json": json.dumps(record, indent=1) + "\n",
+            "md": self.table(),
+            "svg": chart.svg(self.results, self.machine()),
+        }
+        for suffix, content in files.items():
+            partial = self.folder / "results.partial"
+            partial.write_text(content, encoding="utf-8")
+            partial.replace(self.folder / f"results.{suffix}")
+
+
+def stop(_number: int, _frame: object) -> None:
+    # `timeout` signals both the process and its group; the second must not cut the table short.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def run(race: Race, modes: list[str], args: argparse.Namespace) -> None:
+    start = time.monotonic()
+    entries = {f"{workload}/{precision}" for workload in args.workload for precision in args.precision}
+    log_file = race.folder / "race.log"
+    with tempfile.TemporaryDirectory() as cache, log_file.open("a" if args.resume else "w", encoding="utf-8") as log:
+        pythons = interpreters(args.python)
+        track = Track(args.device, race.flags(), args.build, pythons, Path(cache), args.timeout, log, race.versions)
+        for mode in modes:
+            waiting = [each for each in race.results if each.mode == mode and each.problem and each.entry in entries]
+            for result in track.run(mode, waiting):
+                race.save()
+                outcome = result.problem or f"{result.step_us:.1f} us a step"
+                print(f"[{time.monotonic() - start:4.0f} s] {mode} {result.entry}: {outcome}", file=sys.stderr)
+
+
+def main() -> int:
+    hardware = find_hardware()
+    args = parse_arguments(has_gpu=bool(hardware["gpus"]))
+    modes = [mode for mode in MODES if mode in args.only or framework_of(mode) in args.only]
+    settings = {"device": args.device, "data": str(args.data.resolve()), "epochs": args.epochs}
+    settings |= {"limit": args.limit, "val-limit": args.val_limit}
+    commit = output_of("git", "-C", str(ROOT), "describe", "--always", "--dirty")
+    results = [
+        Result(workload, precision, mode)
+        for precision in dict.fromkeys(args.precision)
+        for workload in dict.fromkeys(args.workload)
+        for mode in modes
+    ]
+    race = Race(args.output, hardware, settings, {"oribi": commit} if commit else {}, results)
+    if args.resume:
+        race.resume()
+    status = 0
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        race.folder.mkdir(parents=True, exist_ok=True)
+        race.save()
+        run(race, modes, args)
+    except KeyboardInterrupt:
+        race.save()
+        print("Stopped; --resume goes on from here.", file=sys.stderr)
+        status = 1
+    except OSError as error:
+        print(f"race.py: {error}", file=sys.stderr)
+        status = 1
+    print(race.table(), end="")
+    return status if any(not result.problem for result in race.results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

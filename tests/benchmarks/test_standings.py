@@ -1,0 +1,73 @@
+"""The race's arithmetic, table and chart, on made-up times."""
+
+import sys
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "benchmarks"))
+
+import chart
+from standings import PENDING, Result, markdown, ratio
+
+
+def timed(mode, seconds, steps=1000, workload="net", precision="tf32"):
+    return Result(workload, precision, mode, None, seconds, steps, accuracy=0.9876, memory_bytes=3 * 2**20)
+
+
+def cells(table):
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines() if line.startswith("|")]
+
+
+class Ratios(unittest.TestCase):
+    def test_a_step_is_the_median_epoch_after_the_first(self):
+        self.assertAlmostEqual(timed("jax-scan", [50, 0.1, 0.9, 0.2]).step_us, 200)
+
+    def test_only_peers_that_ran_the_same_entry_set_the_bar(self):
+        ours = timed("oribi-auto", [1, 0.1])
+        results = [
+            ours,
+            timed("oribi-off", [1, 0.05]),
+            timed("jax-scan", [1, 0.3]),
+            timed("torch-eager", [1, 2]),
+            timed("jax-scan", [1, 0.01], precision="bf16"),
+            timed("jax-scan", [1, 0.01], workload="other"),
+            Result("net", "tf32", "keras-fit", "not installed"),
+        ]
+        self.assertAlmostEqual(ratio(ours, results), 3)
+        self.assertIsNone(ratio(results[-1], results))
+        self.assertIsNone(ratio(ours, results[:2]))
+
+    def test_steps_are_compared_and_not_epochs(self):
+        results = [timed("oribi-auto", [1, 1], steps=5), timed("jax-scan", [1, 1], steps=4)]
+        self.assertAlmostEqual(ratio(results[0], results), 1.25)
+
+
+class Output(unittest.TestCase):
+    def setUp(self):
+        self.results = [
+            Result("net", "tf32", "keras-fit", "no `keras` | here"),
+            timed("jax-scan", [9, 0.3]),
+            timed("oribi-auto", [2, 0.1]),
+            Result("net", "bf16", "oribi-auto"),
+        ]
+
+    def test_the_table_ranks_times_and_keeps_failures(self):
+        table = markdown(self.results, "A card.")
+        rows = cells(table)
+        self.assertEqual(rows[2], ["oribi-auto", "100.0", "3.00x", "98.76%", "0.100", "2.00", "3"])
+        self.assertEqual(
+            [row[:3] for row in rows[3:5]], [["jax-scan", "300.0", "1.00x"], ["keras-fit", "no result", "-"]]
+        )
+        self.assertIn("- keras-fit (net/tf32): `no 'keras' | here`", table)
+        self.assertIn(f"- oribi-auto (net/bf16): `{PENDING}`", table)
+
+    def test_the_chart_is_to_scale_and_keeps_text_as_text(self):
+        root = ElementTree.fromstring(chart.svg(self.results, "<A & B>"))
+        ours, theirs = (float(bar.get("width")) for bar in root.findall("{*}g/{*}rect"))
+        self.assertAlmostEqual(theirs / ours, 3)
+        self.assertIn("<A & B>", "".join(root.itertext()))
+
+
+if __name__ == "__main__":
+    unittest.main()
