@@ -1,5 +1,6 @@
 #include "convolution.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace oribi::cuda {
@@ -20,6 +21,17 @@ std::string Convolution::signature() const {
 bool must_repeat(Pass pass, const Options& options) {
   if (pass == Pass::forward) return options.deterministic;
   return pass == Pass::grad_input ? options.deterministic_backward_data : options.deterministic_backward_filter;
+}
+
+Convolution evenly_padded(Convolution conv) {
+  const Window& window = conv.window;
+  const auto extend = [&](int axis, std::int64_t size, std::int64_t stride, std::int64_t dilation, std::int64_t pad) {
+    const std::int64_t covered = (conv.y.dims[axis] - 1) * stride + (size - 1) * dilation + 1;
+    conv.x.dims[axis] = std::max(conv.x.dims[axis], covered - 2 * pad);
+  };
+  extend(1, window.height, window.stride_h, window.dilation_h, window.pad_top);
+  extend(2, window.width, window.stride_w, window.dilation_w, window.pad_left);
+  return conv;
 }
 
 Convolution convolution_of(const Node& node) {

@@ -15,6 +15,9 @@ struct Convolution {
   Operand x, w, y;  ///< Rank 4. The one that the pass computes stands for its gradient, like y in both backward passes.
   Window window;
 
+  /// What the window slides over, and what that is multiplied by.
+  const Operand& left() const { return pass == Pass::grad_input ? y : x; }
+  const Operand& right() const { return pass == Pass::grad_filter ? y : w; }
   const Operand& result() const { return pass == Pass::forward ? y : (pass == Pass::grad_input ? x : w); }
   double flops() const {
     return 2.0 * static_cast<double>(y.size()) * static_cast<double>(w.size()) / static_cast<double>(w.dims[3]);
@@ -25,6 +28,9 @@ struct Convolution {
 
 /// Whether the options ask for the same bits from this pass on every run.
 bool must_repeat(Pass pass, const Options& options);
+
+/// The same with zeros added below and right of x until the padding is alike on both sides.
+Convolution evenly_padded(Convolution conv);
 
 /// From a conv2d node or one of its gradients.
 Convolution convolution_of(const Node& node);

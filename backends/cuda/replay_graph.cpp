@@ -1,7 +1,6 @@
 #include "replay_graph.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace oribi::cuda {
 namespace {
@@ -23,8 +22,8 @@ std::vector<std::vector<std::size_t>> dependencies(const std::vector<Kernel>& ke
     for (std::size_t j = 0; j <= i; ++j) {
       const Kernel& a = kernels[i];
       const Kernel& b = kernels[j];
-      conflicts[i][j] = conflicts[j][i] = overlap(a.writes, b.writes, at) || overlap(a.writes, b.reads, at) ||
-                                          overlap(a.reads, b.writes, at) || std::getenv("X_SERIAL");
+      conflicts[i][j] = conflicts[j][i] =
+          overlap(a.writes, b.writes, at) || overlap(a.writes, b.reads, at) || overlap(a.reads, b.writes, at);
     }
   }
   std::vector<std::vector<std::size_t>> direct(count * repeats);
@@ -94,7 +93,7 @@ ReplayGraph::ReplayGraph(const Program& program, const Address* addresses)
     : program_(&program), addresses_(addresses), single_(capture(program.kernels(), addresses, 1)) {}
 
 void ReplayGraph::launch(cudaStream_t stream, std::int64_t times) {
-  static const int together = std::getenv("X_UNROLL") ? std::atoi(std::getenv("X_UNROLL")) : 8;
+  constexpr int together = 16;
   if (times >= together && !several_) several_ = capture(program_->kernels(), addresses_, together);
   for (; times >= together; times -= together) check(cudaGraphLaunch(several_.get(), stream), "to launch a graph");
   for (; times > 0; --times) check(cudaGraphLaunch(single_.get(), stream), "to launch a graph");

@@ -77,7 +77,8 @@ const Hardware& hardware() {
   const std::scoped_lock lock(mutex);
   if (!known.contains(device)) {
     const int architecture = compiled_architecture();
-    known[device] = {device_attribute(cudaDevAttrMultiProcessorCount), architecture >= 80, architecture >= 90};
+    known[device] = {device_attribute(cudaDevAttrMultiProcessorCount),
+                     device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), architecture >= 80, architecture >= 90};
   }
   return known[device];
 }

@@ -39,6 +39,7 @@ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b 
 
 struct Hardware {
   int multiprocessors = 0;
+  int shared_bytes = 0;            ///< The most that a block can have.
   bool has_tensor_cores = false;   ///< For tf32, in the card and in the code that was built for it.
   bool overlaps_launches = false;  ///< Programmatic dependent launch, likewise.
 };

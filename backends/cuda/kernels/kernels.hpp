@@ -19,6 +19,8 @@ using OpLauncher = void(const OpArguments&, const Launch&);
 OpLauncher launch_cast, launch_affine, launch_unary, launch_binary, launch_binary_scalar, launch_where;
 OpLauncher launch_strided_read, launch_strided_write, launch_concatenate, launch_take, launch_take_grad,
     launch_take_batch;
+/// take_batch of bytes, in rows of whole words, followed by the float32 affine op whose output and attributes it has.
+OpLauncher launch_take_scaled_batch;
 OpLauncher launch_softmax, launch_log_softmax, launch_softmax_cross_entropy, launch_softmax_cross_entropy_grad;
 OpLauncher launch_advance, launch_next_key, launch_accumulate, launch_moving_average;
 OpLauncher launch_reduce, launch_moments, launch_batch_norm_grad_scale, launch_batch_norm_grad_input;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <initializer_list>
 
 #include "oribi/backend/dispatch.hpp"
@@ -29,15 +28,14 @@ template <class... Parameters, class... Arguments>
 void launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
                    const Arguments&... arguments) {
   if (shared_bytes > 48 * 1024) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, hardware().shared_bytes),
           "to reserve shared memory");
   }
   cudaLaunchAttribute early_start{};
   early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early_start.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid,         block,
-                                  shared_bytes, stream,
-                                  &early_start, hardware().overlaps_launches && !std::getenv("X_NOPDL") ? 1U : 0U};
+  const cudaLaunchConfig_t config{grid,   block,        shared_bytes,
+                                  stream, &early_start, hardware().overlaps_launches ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "to launch a kernel");
 }
 
@@ -96,7 +94,7 @@ void dispatch_packs(Type type, bool packed, Function&& function) {
 /// Division of numbers in [0, 2^31) by a constant, as a multiplication.
 struct Divisor {
   int value = 1;
-  unsigned multiplier = 0;
+  unsigned multiplier = 1;
   unsigned shift = 0;
 
   Divisor() = default;

@@ -43,6 +43,23 @@ struct TakeRows {
   }
 };
 
+struct TakeScaledRows {
+  const std::uint8_t* table;
+  const std::int32_t* order;
+  const std::int64_t* cursor;
+  float* y;
+  Divisor width;
+  float scale, offset;
+  __device__ void operator()(std::int64_t pack) const {
+    int sample = static_cast<int>(4 * pack);
+    const int column = width.split(sample);
+    const auto bytes = load<4>(table + std::int64_t{order[*cursor + sample]} * width.value + column);
+    Pack<float, 4> scaled;
+    for (int i = 0; i < 4; ++i) scaled[i] = static_cast<float>(bytes[i]) * scale + offset;
+    store(y + 4 * pack, scaled);
+  }
+};
+
 /// Each element looks through all indices, which keeps the order of the sum fixed without atomics.
 template <class F>
 struct SumTakenRows {
@@ -119,6 +136,16 @@ void launch_concatenate(const OpArguments& op, const Launch& launch) {
 
 void launch_take(const OpArguments& op, const Launch& launch) { take_rows(op, {}, launch); }
 void launch_take_batch(const OpArguments& op, const Launch& launch) { take_rows(op, op.inputs[2], launch); }
+
+void launch_take_scaled_batch(const OpArguments& op, const Launch& launch) {
+  const Operand& table = op.inputs[0];
+  const auto line = op.attributes.as<Affine>();
+  for_each_index(
+      op.outputs[0].size() / 4, launch,
+      TakeScaledRows{launch.data<std::uint8_t>(table), launch.data<std::int32_t>(op.inputs[1]),
+                     launch.data<std::int64_t>(op.inputs[2]), launch.data<float>(op.outputs[0]),
+                     table.size() / table.dims[0], static_cast<float>(line.scale), static_cast<float>(line.offset)});
+}
 
 void launch_take_grad(const OpArguments& op, const Launch& launch) {
   const Operand& dx = op.outputs[0];

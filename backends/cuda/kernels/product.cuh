@@ -5,21 +5,18 @@
 #include <utility>
 
 #include "kernels/product_tiles.cuh"
-#include "kernels/tail.cuh"
+#include "kernels/tile_results.cuh"
 
 namespace oribi::cuda {
 
 struct ProductArguments {
   Patches a;
   Weights b;
-  int m, n;
+  int m;
   int slices, slices_a_split;
   Divisor tiles_across;
-  std::int64_t part_size;
-  DeviceTail<float> tail;
-  const float* pool_bias;
-  std::uint8_t* pool_winner;
-  bool sums_bias, packed_results;
+  ResultWriter writer;
+  bool sums_bias;
 };
 
 template <Pass pass, Precision precision, int Shape>
@@ -36,7 +33,7 @@ struct ProductBlock {
   // Plain arithmetic is slow enough to hide a copy behind one slice, and must fit in a Turing card's 64 KiB.
   static constexpr int stages = precision == Precision::fp32 ? 2 : (rows == 128 ? 3 : 4);
   static constexpr int stage_floats = TileA::floats + TileB::floats;
-  static constexpr int pitch = columns + 4;
+  static constexpr int pitch = TileResults<columns>::pitch;
   static constexpr int result_floats = warps_k * rows * pitch;
   static constexpr std::size_t shared_bytes = 4 * std::max(stages * stage_floats, result_floats + threads);
 
@@ -90,83 +87,15 @@ struct ProductBlock {
 
   __device__ bool sums_bias() const { return pass == Pass::grad_filter && arguments.sums_bias && first_row == 0; }
 
-  template <int V>
-  __device__ Pack<float, V> result(int row, int column) const {
-    Pack<float, V> total = load<V>(shared + row * pitch + column);
-    if constexpr (warps_k == 2) {
-      const Pack<float, V> other = load<V>(shared + (rows + row) * pitch + column);
-      for (int i = 0; i < V; ++i) total[i] += other[i];
-    }
-    return total;
-  }
-
-  __device__ std::int64_t index_of(int row, int column) const {
-    return blockIdx.y * arguments.part_size + (row * arguments.n + column);
-  }
-
-  template <int V>
-  __device__ void write_results() const {
-    constexpr int row_step = threads / (columns / V);
-    constexpr int in_flight = V == 1 ? 1 : 4;
-    const int column = static_cast<int>(threadIdx.x) % (columns / V) * V;
-    const int last_row = min(rows, arguments.m - first_row) - 1;
-    if (first_column + column >= arguments.n) return;
-#pragma unroll 1
-    for (int row = static_cast<int>(threadIdx.x) / (columns / V); row <= last_row; row += in_flight * row_step) {
-      const auto index = [&](int i) {
-        return index_of(first_row + min(row + i * row_step, last_row), first_column + column);
-      };
-      DeviceTail<float>::Loaded<V> loaded[in_flight];
-#pragma unroll
-      for (int i = 0; i < in_flight; ++i) loaded[i] = arguments.tail.fetch<V>(index(i));
-#pragma unroll
-      for (int i = 0; i < in_flight; ++i) {
-        if (row + i * row_step <= last_row)
-          arguments.tail.finish(index(i), result<V>(row + i * row_step, column), loaded[i]);
-      }
-    }
-  }
-
-  template <int V>
-  __device__ void write_pooled() const {
-    const int column = static_cast<int>(threadIdx.x) % (columns / V) * V;
-    if (first_column + column >= arguments.n) return;
-    const Pack<float, V> bias =
-        arguments.pool_bias != nullptr ? load<V>(arguments.pool_bias + first_column + column) : Pack<float, V>{};
-#pragma unroll 1
-    for (int row = static_cast<int>(threadIdx.x) / (columns / V) * 4; row < min(rows, arguments.m - first_row);
-         row += threads / (columns / V) * 4) {
-      const std::int64_t index = index_of((first_row + row) / 4, first_column + column);
-      const auto loaded = arguments.tail.fetch<V>(index);
-      Pack<float, V> best{};
-      Pack<std::uint8_t, V> winner{};
-      for (int cell = 0; cell < 4; ++cell) {
-        const Pack<float, V> values = result<V>(row + cell, column);
-        for (int i = 0; i < V; ++i) {
-          if (cell > 0 && !beats(values[i] + bias[i], best[i])) continue;
-          best[i] = values[i] + bias[i];
-          winner[i] = static_cast<std::uint8_t>(cell);
-        }
-      }
-      store(arguments.pool_winner + index, winner);
-      arguments.tail.finish(index, best, loaded);
-    }
-  }
-
-  __device__ void write_bias_row() const {
-    const int column = static_cast<int>(threadIdx.x);
-    if (column >= columns || first_column + column >= arguments.n) return;
-    Pack<float, 1> total{};
-    for (int share = column; share < threads; share += columns) total[0] += shared[result_floats + share];
-    arguments.tail.finish(index_of(arguments.m, first_column + column), total);
-  }
-
   __device__ void write() const {
-    if (pass == Pass::forward && arguments.pool_winner != nullptr) {
-      return arguments.packed_results ? write_pooled<4>() : write_pooled<1>();
-    }
-    if (sums_bias()) write_bias_row();
-    return arguments.packed_results ? write_results<4>() : write_results<1>();
+    const ResultWriter& writer = arguments.writer;
+    const TileResults<columns> results{shared, warps_k, rows * pitch};
+    const int valid_rows = min(rows, arguments.m - first_row);
+    if (pass == Pass::forward && writer.pools())
+      return writer.write_pooled(results, Divisor(), first_row / 4, valid_rows / 4, first_column);
+    if (sums_bias())
+      writer.write_bias_row<columns>(shared + result_floats, threads / columns, blockIdx.y, arguments.m, first_column);
+    writer.write(results, blockIdx.y, first_row, valid_rows, first_column);
   }
 };
 
@@ -184,7 +113,7 @@ inline Patches patches_of(const Product& product, const Launch& launch) {
   const Convolution& conv = product.conv;
   const Window& window = conv.window;
   const bool backward = conv.pass == Pass::grad_input;
-  const Operand& images = backward ? conv.y : conv.x;
+  const Operand& images = conv.left();
   const Operand& grid = backward ? conv.x : (product.pools() ? product.pool.winner : conv.y);
   const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
   const int sign = backward ? -1 : 1;
@@ -213,23 +142,18 @@ inline Patches patches_of(const Product& product, const Launch& launch) {
 }
 
 inline ProductArguments arguments_of(const Product& product, const Launch& launch) {
-  const Operand& weights = product.conv.pass == Pass::grad_filter ? product.conv.y : product.conv.w;
+  const Operand& weights = product.conv.right();
   const auto [m, n, k] = product.size();
   const std::int64_t slices = ceil_div(k, slice_depth);
   return {.a = patches_of(product, launch),
           .b = {launch.data<float>(weights), static_cast<int>(k), static_cast<int>(n), weights.dims[3],
                 packs_of_four(weights.dims[3], {weights})},
           .m = static_cast<int>(m),
-          .n = static_cast<int>(n),
           .slices = static_cast<int>(slices),
           .slices_a_split = static_cast<int>(ceil_div(slices, product.splits)),
           .tiles_across = ceil_div(n, tile_shapes[product.tile].columns()),
-          .part_size = product.part_size(),
-          .tail = {product.tail, launch},
-          .pool_bias = launch.data<float>(product.pool.bias),
-          .pool_winner = launch.data<std::uint8_t>(product.pool.winner),
-          .sums_bias = product.sums_bias,
-          .packed_results = takes_packs(product.tail) && packs_of_four(n, {product.pool.bias, product.pool.winner})};
+          .writer = {product, launch},
+          .sums_bias = product.sums_bias};
 }
 
 template <class Block>

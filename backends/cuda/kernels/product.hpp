@@ -37,11 +37,20 @@ struct FusedPool {
   Operand bias;
 };
 
+enum class Method : std::uint8_t {
+  tiles,  ///< Any shape and precision: slices of both operands stream through shared memory.
+  bands,  ///< Unit strides, tf32: a block keeps some rows of one image in shared memory and reads each many times.
+  dense,  ///< 1x1 images, tf32: a block's warps share k and read straight from global memory.
+};
+
 struct Product {
   Convolution conv;
   Precision precision = Precision::fp32;
   FusedPool pool{};
-  std::size_t tile = 0;     ///< In tile_shapes.
+  Method method = Method::tiles;
+  std::size_t tile = 0;     ///< tiles: in tile_shapes.
+  int band_rows = 0;        ///< bands: rows of the pixels in each.
+  int groups = 1;           ///< bands and dense: how many warps share the k of each 32 x 32 results.
   std::int64_t splits = 1;  ///< Of k over blocks. Each split's result follows the last one's, `part_size()` on.
   bool sums_bias = false;   ///< grad_filter only: the sum of dy over its pixels follows, as one more row.
   Tail tail{};              ///< Plain, if there are splits or a bias row.
@@ -57,7 +66,16 @@ extern template void launch_product_pass<Pass::forward>(const Product&, const La
 extern template void launch_product_pass<Pass::grad_input>(const Product&, const Launch&);
 extern template void launch_product_pass<Pass::grad_filter>(const Product&, const Launch&);
 
+void launch_band_product(const Product& product, const Launch& launch);
+void launch_band_filter_gradient(const Product& product, const Launch& launch);
+void launch_dense_product(const Product& product, const Launch& launch);
+
 inline void launch_product(const Product& product, const Launch& launch) {
+  if (product.method == Method::dense) return launch_dense_product(product, launch);
+  if (product.method == Method::bands) {
+    return (product.conv.pass == Pass::grad_filter ? launch_band_filter_gradient : launch_band_product)(product,
+                                                                                                        launch);
+  }
   if (product.conv.pass == Pass::forward) return launch_product_pass<Pass::forward>(product, launch);
   if (product.conv.pass == Pass::grad_input) return launch_product_pass<Pass::grad_input>(product, launch);
   launch_product_pass<Pass::grad_filter>(product, launch);

@@ -1,35 +1,10 @@
 // Copies the slices of an implicit product's operands into shared memory, with zeros for padding and past the edges.
 #pragma once
 
+#include "kernels/async_copy.cuh"
 #include "kernels/warp_product.cuh"
 
 namespace oribi::cuda {
-
-/// Starts a copy of V floats, or of zeros if `index` is negative.
-template <int V>
-__device__ void copy_async(float* to, const float* source, int index) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
-      "l"(source + max(index, 0)), "n"(4 * V), "r"(index < 0 ? 0 : 4 * V));
-#else
-  store(to, index < 0 ? Pack<float, V>{} : load<V>(source + index));
-#endif
-}
-
-__device__ inline void end_copy_group() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
-
-/// Waits until at most `Pending` of this thread's groups are unfinished.
-template <int Pending>
-__device__ void await_copy_groups() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
-#endif
-}
 
 /// A pixel's or a tap's share of a position in the images; their sum is the position.
 struct Coordinates {

@@ -41,6 +41,37 @@ class DeviceTail {
     window_width_ = static_cast<int>(tail.unpool.window.width);
   }
 
+  __device__ F* output() const { return output_; }
+
+  /// Whether it has no dropout and no pool gradient, so that `finish_plainly` will do.
+  __device__ bool is_plain() const { return key_ == nullptr && winner_ == nullptr; }
+
+  /// Takes `count` (at most Rows) packs in one column, `step` apart, from `value(i)`. It shares the bias between them.
+  template <int Rows, class Value>
+  __device__ void finish_plainly(std::int64_t index, int step, int count, Value value) const {
+    const Pack<F, 4> bias = bias_ != nullptr ? load<4>(bias_ + bias_size_.remainder(index)) : Pack<F, 4>{};
+    Pack<F, 4> gates[Rows];
+    if (gate_ != nullptr) {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) gates[row] = load<4>(gate_ + index + min(row, count - 1) * step);
+    }
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) {
+      if (row == count) break;
+      Pack<F, 4> pack = value(row);
+      if (bias_ != nullptr) {
+        for (int i = 0; i < 4; ++i) pack[i] += bias[i];
+      }
+      if (relu_) {
+        for (int i = 0; i < 4; ++i) pack[i] = relu(pack[i]);
+      }
+      if (gate_ != nullptr) {
+        for (int i = 0; i < 4; ++i) pack[i] = gates[row][i] > 0 ? pack[i] * gate_scale_ : F(0);
+      }
+      store(output_ + index + row * step, pack);
+    }
+  }
+
   /// What the stages read for one pack. Loading it apart lets a kernel have many such loads in flight.
   template <int V>
   struct Loaded {

@@ -63,29 +63,37 @@ struct Accumulator {
   float sums[4][4][2];
 };
 
-__device__ inline void multiply_tf32([[maybe_unused]] Accumulator& c, [[maybe_unused]] const Fragment& a,
-                                     [[maybe_unused]] const Fragment& b) {
+/// The matrix instructions cut off the last 13 bits. Adding 0.35 to 0.69 of a tf32 step first, half of one on average,
+/// makes that an unbiased rounding in one instruction, where cvt takes two. Exact values, infinity and NaN are kept.
+__device__ inline float to_tf32(float value) { return value * (1 + 0.693F * 0x1p-11F); }
+
+/// One 16 x 8 x 8 product into entries (u, u + 1) by v. `a` is (u, k), (u + 1, k), (u, k'), (u + 1, k').
+__device__ inline void multiply_tile([[maybe_unused]] Accumulator& c, [[maybe_unused]] int u, [[maybe_unused]] int v,
+                                     [[maybe_unused]] const Quad& a, [[maybe_unused]] float b,
+                                     [[maybe_unused]] float b_next) {
 #if __CUDA_ARCH__ >= 800
-  const auto rounded = [](float value) {
-    unsigned bits = 0;
-    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-    return bits;
-  };
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+      "%3};"
+      : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1])
+      : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])), "r"(__float_as_uint(a[3])),
+        "r"(__float_as_uint(b)), "r"(__float_as_uint(b_next)));
+#endif
+}
+
+__device__ inline Quad to_tf32(const Quad& quad) {
+  return {to_tf32(quad[0]), to_tf32(quad[1]), to_tf32(quad[2]), to_tf32(quad[3])};
+}
+
+__device__ inline void multiply_tf32(Accumulator& c, const Fragment& a, const Fragment& b) {
 #pragma unroll
   for (int e = 0; e < 4; e += 2) {
 #pragma unroll
     for (int u = 0; u < 4; u += 2) {
+      const Quad rows = to_tf32(Quad{a.values[u][e], a.values[u + 1][e], a.values[u][e + 1], a.values[u + 1][e + 1]});
 #pragma unroll
-      for (int v = 0; v < 4; ++v) {
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, "
-            "%2, %3};"
-            : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1])
-            : "r"(rounded(a.values[u][e])), "r"(rounded(a.values[u + 1][e])), "r"(rounded(a.values[u][e + 1])),
-              "r"(rounded(a.values[u + 1][e + 1])), "r"(rounded(b.values[v][e])), "r"(rounded(b.values[v][e + 1])));
-      }
+      for (int v = 0; v < 4; ++v) multiply_tile(c, u, v, rows, to_tf32(b.values[v][e]), to_tf32(b.values[v][e + 1]));
     }
   }
-#endif
 }
 
 /// Adds the product over [k, k + 16) of the 32 entries of each tile from `first_a` and `first_b` on.
@@ -126,6 +134,14 @@ __device__ void spill(const Accumulator& c, float* corner, int pitch) {
         store(row + TileB::entry_of(0, 2 * t + x), Quad{sums[0][x], sums[1][x], sums[2][x], sums[3][x]});
     }
   }
+}
+
+/// Writes the warp's 32 column sums of an entry-major operand, from each lane's sums over its own k.
+__device__ inline void spill_bias(Quad sums, float* row) {
+  for (int v = 0; v < 4; ++v) {
+    for (int distance = 1; distance < 4; distance *= 2) sums[v] += __shfl_xor_sync(full_warp, sums[v], distance);
+  }
+  if (threadIdx.x % 4 == 0) store(row + threadIdx.x % 32, sums);
 }
 
 }  // namespace oribi::cuda

@@ -14,7 +14,6 @@ std::vector<CudnnPlan> CudnnProvider::plans(const Convolution&, const Options&, 
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "libraries/cudnn_api.hpp"
 #include "libraries/loading.hpp"
@@ -25,32 +24,25 @@ namespace {
 constexpr std::array<std::int64_t, 3> tensor_ids{'x', 'w', 'y'};
 
 /// cuDNN lists axes as (n, c, h, w) whatever their order in memory, which here is n, h, w, c.
-Descriptor channels_last(std::int64_t id, const std::array<std::int64_t, 4>& nhwc, std::int64_t offset) {
+Descriptor channels_last(std::int64_t id, const std::array<std::int64_t, 4>& nhwc) {
   const auto [n, h, w, c] = nhwc;
   return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
       .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
       .set(CUDNN_ATTR_TENSOR_DIMENSIONS, {n, c, h, w})
       .set(CUDNN_ATTR_TENSOR_STRIDES, {h * w * c, 1, w * c, c})
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, {id})
-      .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, {std::gcd(offset, 16)})
+      .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, {16})
       .finalized();
 }
 
 Descriptor window_descriptor(const Convolution& conv) {
   const Window& window = conv.window;
-  const auto pad_after = [&](int axis, std::int64_t size, std::int64_t stride, std::int64_t dilation,
-                             std::int64_t before) {
-    return std::max<std::int64_t>(
-        (conv.y.dims[axis] - 1) * stride + (size - 1) * dilation + 1 - conv.x.dims[axis] - before, 0);
-  };
   return Descriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
       .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
       .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, CUDNN_CROSS_CORRELATION)
       .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, {2})
       .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {window.pad_top, window.pad_left})
-      .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS,
-           {pad_after(1, window.height, window.stride_h, window.dilation_h, window.pad_top),
-            pad_after(2, window.width, window.stride_w, window.dilation_w, window.pad_left)})
+      .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {window.pad_top, window.pad_left})
       .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, {window.dilation_h, window.dilation_w})
       .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {window.stride_h, window.stride_w})
       .finalized();
@@ -79,13 +71,13 @@ constexpr std::array<PassNames, 3> pass_names{{
 Descriptor operation_graph(cudnnHandle_t handle, const Convolution& conv) {
   const PassNames& names = pass_names[static_cast<std::size_t>(conv.pass)];
   const auto images = [](std::int64_t id, const Operand& operand) {
-    return channels_last(id, {operand.dims[0], operand.dims[1], operand.dims[2], operand.dims[3]}, operand.offset);
+    return channels_last(id, {operand.dims[0], operand.dims[1], operand.dims[2], operand.dims[3]});
   };
   const auto& filter = conv.w.dims;
   const Descriptor operation =
       Descriptor(names.operation)
           .set(names.x, images(tensor_ids[0], conv.x))
-          .set(names.w, channels_last(tensor_ids[1], {filter[3], filter[0], filter[1], filter[2]}, 0))
+          .set(names.w, channels_last(tensor_ids[1], {filter[3], filter[0], filter[1], filter[2]}))
           .set(names.y, images(tensor_ids[2], conv.y))
           .set(names.window, window_descriptor(conv))
           .set(names.alpha, CUDNN_TYPE_FLOAT, 1.0F)

@@ -13,7 +13,8 @@ struct cudnnContext;
 
 namespace oribi::cuda {
 
-/// One way in which cuDNN computes a convolution. Its filter is (filters, height, width, channels), unlike ours.
+/// One way in which cuDNN computes a convolution. Its filter is (filters, height, width, channels), unlike ours,
+/// and each pointer is a multiple of 16.
 struct CudnnPlan {
   std::int64_t workspace_bytes = 0;
   std::function<void(void* x, void* filter, void* y, void* workspace, cudaStream_t stream)> run;
@@ -27,7 +28,7 @@ class CudnnProvider {
   /// Such as "9.14.0".
   static std::string version();
 
-  /// Up to `count` plans that suit the options, in the order of cuDNN's heuristics.
+  /// Up to `count` plans that suit the options, in the order of cuDNN's heuristics. The padding must be even.
   std::vector<CudnnPlan> plans(const Convolution& conv, const Options& options, std::size_t count);
 
  private:

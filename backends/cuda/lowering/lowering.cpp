@@ -42,6 +42,24 @@ void lower_with_tail(Lowering& lowering, const Node& node) {
                                  [op, fused = tail](const Launch& launch) { launcher(op, fused, launch); }});
 }
 
+bool is_indexable(const Operand& operand) { return operand.size() <= std::numeric_limits<std::int32_t>::max(); }
+
+/// Pictures are gathered and rescaled in one pass.
+void lower_take_batch(Lowering& lowering, const Node& node) {
+  ProgramBuilder& builder = lowering.builder;
+  const Operand& table = node.inputs[0];
+  const Node* scaling = builder.sole_reader(node.outputs[0]);
+  if (!is_op(scaling, op_affine) || table.type != Type::uint8 || scaling->outputs[0].type != Type::float32 ||
+      table.offset % 4 != 0 || table.size() / table.dims[0] % 4 != 0 || !is_indexable(node.outputs[0]) ||
+      !builder.can_move(*scaling, node)) {
+    return emit_alone(builder, node, launch_take_batch);
+  }
+  builder.claim(*scaling);
+  const OpArguments op{arguments_of(node).inputs, {scaling->outputs[0]}, scaling->attributes};
+  builder.emit(node, {"take_batch+affine", op.inputs, op.outputs,
+                      [op](const Launch& launch) { launch_take_scaled_batch(op, launch); }});
+}
+
 void lower_node(Lowering& lowering, const Node& node) {
   if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
     const auto [tail, place] = with_unpool(lowering.builder, *stages);
@@ -59,7 +77,7 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_concatenate, lower_alone<launch_concatenate>},
       {op_take, lower_alone<launch_take>},
       {op_take_grad, lower_alone<launch_take_grad>},
-      {op_take_batch, lower_alone<launch_take_batch>},
+      {op_take_batch, lower_take_batch},
       {op_reduce, lower_fold<launch_reduce>},
       {op_matmul, lower_matmul},
       {op_conv2d, lower_convolution},
@@ -95,8 +113,6 @@ std::int32_t kernels_to_overlap(const Graph& graph, const Options& options) {
   if (options.spare_bytes >= 0 && 2 * bytes > options.spare_bytes) return 0;
   return bytes <= small_program_bytes ? std::numeric_limits<std::int32_t>::max() : 2;
 }
-
-bool is_indexable(const Operand& operand) { return operand.size() <= std::numeric_limits<std::int32_t>::max(); }
 
 }  // namespace
 

@@ -51,9 +51,16 @@ void emit_finish(ProgramBuilder& builder, const Node& place, const std::string& 
 /// Throws unless each operand has fewer than 2^31 values, which is what the image kernels can index.
 void check_indexable(const Node& node);
 
+/// Each emits one kernel and returns true if the graph ends a classifier here: at this matmul, or at the one that
+/// follows features which are still to be summed from their parts.
+bool lower_head(ProgramBuilder& builder, const Node& product);
+bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const FusedTail& features);
+
 void lower_convolution(Lowering& lowering, const Node& node);
 void lower_matmul(Lowering& lowering, const Node& node);
 void lower_update(Lowering& lowering, const Node& node);
+/// With one of the plans that cuDNN gave for `evenly_padded(convolution_of(node))`.
+void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan);
 /// With the project's own kernel, and all that can be fused into it.
 void lower_product(Lowering& lowering, const Node& node, const Convolution& conv);
 

@@ -9,8 +9,7 @@ namespace {
 
 void emit_product(ProgramBuilder& builder, const Node& place, const std::string& name, const Product& product) {
   const Convolution& conv = product.conv;
-  std::vector<Operand> reads{conv.pass == Pass::forward ? conv.x : conv.y,
-                             conv.pass == Pass::grad_filter ? conv.x : conv.w, product.pool.bias};
+  std::vector<Operand> reads{conv.left(), conv.right(), product.pool.bias};
   builder.emit(place, {name + product.tail.suffix(),
                        product.tail.reads_with(std::move(reads)),
                        {product.tail.output(), product.pool.winner},
@@ -58,14 +57,14 @@ void lower_activations(ProgramBuilder& builder, const Node& node, Product produc
     fusion = fuse_epilogue(builder, *pool);
   }
   const auto [tail, place] = with_unpool(builder, fusion);
-  choose_tiling(product, hardware().multiprocessors);
+  choose_tiling(product, hardware());
   if (product.splits == 1) {
     product.tail = tail;
     return emit_product(builder, *place, name, product);
   }
   const Parts parts = into_parts(builder, product);
   emit_product(builder, node, name, product);
-  emit_finish(builder, *place, "sum_parts", parts, tail);
+  if (!lower_head_from_parts(builder, parts, {tail, place})) emit_finish(builder, *place, "sum_parts", parts, tail);
 }
 
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
@@ -81,7 +80,7 @@ void lower_weight_gradients(Lowering& lowering, const Node& node, Product produc
   ProgramBuilder& builder = lowering.builder;
   const Node* bias = find_bias_gradient(builder, product.conv.y, node);
   product.sums_bias = bias != nullptr;
-  choose_tiling(product, hardware().multiprocessors);
+  choose_tiling(product, hardware());
   if (product.splits == 1 && bias == nullptr) {
     product.tail = Tail::plain(node.outputs[0]);
     return emit_product(builder, node, node.op, product);

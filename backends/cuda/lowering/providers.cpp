@@ -1,10 +1,7 @@
 // Who computes a convolution or a matrix product: the project's own kernel, cuDNN or cuBLAS.
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <stdexcept>
-#include <utility>
 
 #include "lowering/lowering.hpp"
 #include "timing.hpp"
@@ -17,30 +14,6 @@ constexpr int own_kernel = -1;
 constexpr std::size_t plans_to_time = 6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
 constexpr int kernel_generation = 1;
-
-void emit_transpose(ProgramBuilder& builder, const Node& node, const Operand& from, const Operand& to,
-                    std::int64_t rows) {
-  builder.emit(node, {"transpose_filter", {from}, {to}, [=](const Launch& launch) {
-                        launch_transpose(from, to, rows, launch);
-                      }});
-}
-
-void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan) {
-  const Convolution conv = convolution_of(node);
-  const std::int64_t filters = conv.w.dims[3];
-  const Operand filter = builder.scratch(Type::float32, conv.w.size());
-  const Operand workspace = plan.workspace_bytes > 0 ? builder.scratch(Type::uint8, plan.workspace_bytes) : Operand();
-  const bool computes_filter = conv.pass == Pass::grad_filter;
-  if (!computes_filter) emit_transpose(builder, node, conv.w, filter, conv.w.size() / filters);
-  builder.emit(node, {std::string(node.op) + "[cuDNN]",
-                      {node.inputs[0], computes_filter ? conv.x : filter},
-                      {computes_filter ? filter : conv.result(), workspace},
-                      [=](const Launch& launch) {
-                        plan.run(launch.data<void>(conv.x), launch.data<void>(filter), launch.data<void>(conv.y),
-                                 launch.data<void>(workspace), stream_of(launch));
-                      }});
-  if (computes_filter) emit_transpose(builder, node, filter, conv.w, filters);
-}
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -63,7 +36,6 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](int choice, const std::function<void(ProgramBuilder&, const Node&)>& emit) {
     const std::optional<double> seconds = time_alone(node, options, emit);
-    if (std::getenv("X_VERBOSE")) std::fprintf(stderr, " [%s %d: %.1f]", node.op, choice, seconds.value_or(0) * 1e6);
     if (!seconds || *seconds >= least) return;
     least = *seconds;
     best = choice;
@@ -74,7 +46,7 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
       lower_product(alone, copy, convolution_of(copy));
     });
   }
-  const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(conv, options, plans_to_time);
+  const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, plans_to_time);
   for (int i = 0; i < std::ssize(plans); ++i) {
     consider(i, [&](ProgramBuilder& builder, const Node& copy) {
       emit_cudnn(builder, copy, plans[i]);
@@ -82,7 +54,6 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
       if (fuses) emit_finish(builder, copy, "", {touched}, Tail::plain(touched));
     });
   }
-  if (std::getenv("X_VERBOSE")) std::fprintf(stderr, "\n");
   return best;
 }
 
@@ -106,39 +77,6 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   return timed.value_or(choice_by_rule(conv, options));
 }
 
-void sweep(Lowering& lowering, const Node& node) {
-  if (!std::getenv("X_SWEEP")) return;
-  const auto conv_of = [](const Node& n) {
-    return is_op(&n, op_matmul) ? convolution_of_matmul(n) : convolution_of(n);
-  };
-  const auto time = [&] {
-    return time_alone(node, lowering.builder.options(),
-                      [&](ProgramBuilder& builder, const Node& copy) {
-                        Lowering alone{builder, lowering.providers};
-                        lower_product(alone, copy, conv_of(copy));
-                      })
-               .value_or(0) *
-           1e6;
-  };
-  const auto [m, n, k] = Product{conv_of(node)}.size();
-  static std::map<std::string, int> seen;
-  if (seen[conv_of(node).signature()]++) return;
-  std::printf("SWEEP pass %d m %ld n %ld k %ld c %ld rule %.1f |", static_cast<int>(conv_of(node).pass), m, n, k,
-              conv_of(node).w.dims[2], time());
-  for (std::size_t tile = 0; tile < tile_shapes.size(); ++tile) {
-    const std::int64_t tiles = ceil_div(m, tile_shapes[tile].rows()) * ceil_div(n, tile_shapes[tile].columns());
-    std::int64_t last = 0;
-    for (const std::int64_t blocks : {1, 33, 66, 132, 264, 396, 528, 792}) {
-      const std::int64_t splits = std::clamp<std::int64_t>(blocks / tiles, 1, ceil_div(k, 32));
-      if (splits == std::exchange(last, splits) || (splits * 64 * 32 < k && tiles * splits < 60)) continue;
-      setenv("X_TILING", (std::to_string(tile) + "," + std::to_string(splits)).c_str(), 1);
-      std::printf(" %zu,%ld:%.1f", tile, splits, time());
-    }
-  }
-  unsetenv("X_TILING");
-  std::printf("\n");
-}
-
 }  // namespace
 
 void check_cudnn_is_there(const Options& options) {
@@ -150,11 +88,10 @@ void check_cudnn_is_there(const Options& options) {
 void lower_convolution(Lowering& lowering, const Node& node) {
   if (node.inputs[0].type != Type::float32) throw std::runtime_error("convolutions in float64 run on the CPU only");
   check_indexable(node);
-  sweep(lowering, node);
   const Convolution conv = convolution_of(node);
   const Options& options = lowering.builder.options();
   if (const int choice = choose_provider(lowering, node, conv); choice >= 0) {
-    const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(conv, options, choice + 1);
+    const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, choice + 1);
     if (!plans.empty()) return emit_cudnn(lowering.builder, node, plans.back());
     if (options.cudnn == Cudnn::on) {
       throw std::runtime_error(std::string("cuDNN has no ") +
@@ -166,12 +103,12 @@ void lower_convolution(Lowering& lowering, const Node& node) {
 }
 
 void lower_matmul(Lowering& lowering, const Node& node) {
+  if (lower_head(lowering.builder, node)) return;
   // Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
   constexpr double much_work = 1e9;
   const auto layout = node.attributes.as<Matmul>();
   const Operand& a = node.inputs[0];
   if (a.type == Type::float32 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2) {
-    sweep(lowering, node);
     if (const Convolution conv = convolution_of_matmul(node); conv.flops() < much_work)
       return lower_product(lowering, node, conv);
   }

@@ -1,0 +1,153 @@
+// Finds the end of a classifier in the graph.
+#include <algorithm>
+
+#include "kernels/head.hpp"
+#include "lowering/lowering.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+bool same_values(const Operand& a, const Operand& b) {
+  return a.buffer == b.buffer && a.offset == b.offset && a.size() == b.size();
+}
+
+/// Collects the nodes of one kernel that stands where the loss does.
+class HeadMatch {
+ public:
+  explicit HeadMatch(const ProgramBuilder& builder) : builder_(&builder) {}
+
+  /// The first unclaimed node of this op that has all of `value` as that input and passes the test.
+  template <class Test>
+  const Node* reader(const Operand& value, std::string_view op, int input, Test test) const {
+    for (const Node* node : builder_->readers(value)) {
+      if (is_op(node, op) && !builder_->is_claimed(*node) && same_values(node->inputs[input], value) && test(*node))
+        return node;
+    }
+    return nullptr;
+  }
+
+  /// Adds all of the nodes, if they are all there and can run at `place`.
+  bool take(const std::vector<const Node*>& more, const Node& place) {
+    if (std::ranges::find(more, nullptr) != more.end()) return false;
+    std::vector<const Node*> all = nodes;
+    all.insert(all.end(), more.begin(), more.end());
+    if (!std::ranges::all_of(more, [&](const Node* node) { return builder_->can_move(*node, place, all); }))
+      return false;
+    nodes = std::move(all);
+    return true;
+  }
+
+  std::vector<const Node*> nodes;
+
+ private:
+  const ProgramBuilder* builder_;
+};
+
+/// Returns the loss, or null.
+const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const Node& product, Head& head) {
+  const auto layout = product.attributes.as<Matmul>();
+  head.features = product.inputs[0];
+  head.weights = product.inputs[1];
+  head.logits = product.outputs[0];
+  if (head.weights.type != Type::float32 || head.weights.rank != 2 || layout.transpose_a + layout.transpose_b != 0 ||
+      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > Head::most_classes) {
+    return nullptr;
+  }
+  std::vector<const Node*> layer{&product};
+  const Node* add = builder.sole_reader(head.logits);
+  if (is_op(add, op_binary) && add->attributes.as<Binary>() == Binary::add &&
+      same_values(add->inputs[0], head.logits) && add->inputs[1].rank == 1 &&
+      add->inputs[1].size() == head.weights.dims[1] && add->inputs[0].last_dim() == head.weights.dims[1]) {
+    layer.push_back(add);
+    head.bias = add->inputs[1];
+    head.logits = add->outputs[0];
+  }
+  const Node* loss = match.reader(head.logits, op_softmax_cross_entropy, 0,
+                                  [&](const Node& node) { return node.inputs[0].last_dim() == head.weights.dims[1]; });
+  layer.push_back(loss);
+  if (loss == nullptr || !match.take(layer, *loss)) return nullptr;
+  head.labels = loss->inputs[1];
+  head.losses = loss->outputs[0];
+  return loss;
+}
+
+void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
+  const Node* guess = match.reader(head.logits, op_reduce, 0, [&](const Node& node) {
+    return node.attributes.as<Reduce>() == Reduce::argmax && node.inputs[0].dims[1] == head.weights.dims[1] &&
+           node.inputs[0].dims[2] == 1;
+  });
+  const Node* equal = guess != nullptr ? builder.sole_reader(guess->outputs[0]) : nullptr;
+  if (!is_op(equal, op_binary) || equal->attributes.as<Binary>() != Binary::equal ||
+      !same_values(equal->inputs[0], head.labels) || equal->outputs[0].size() != head.labels.size()) {
+    return;
+  }
+  const Node* cast = builder.sole_reader(equal->outputs[0]);
+  if (is_op(cast, op_cast) && cast->outputs[0].type == Type::float32 && match.take({guess, equal, cast}, loss))
+    head.hits = cast->outputs[0];
+}
+
+void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
+  const Node* gradient = match.reader(head.logits, op_softmax_cross_entropy_grad, 1, [&](const Node& node) {
+    return same_values(node.inputs[2], head.labels) && node.inputs[0].buffer != head.losses.buffer &&
+           node.inputs[0].buffer != head.hits.buffer;
+  });
+  if (!match.take({gradient}, loss)) return;
+  head.dlosses = gradient->inputs[0];
+  head.dlogits = gradient->outputs[0];
+
+  const Node* back = match.reader(head.dlogits, op_matmul, 0, [&](const Node& node) {
+    const auto layout = node.attributes.as<Matmul>();
+    return layout.transpose_a == 0 && layout.transpose_b != 0 && same_values(node.inputs[1], head.weights) &&
+           node.inputs[1].dims == head.weights.dims;
+  });
+  if (!match.take({back}, loss)) return;
+  Epilogue& stages = head.dfeatures.stages;
+  stages.output = back->outputs[0];
+  const Node* gate = builder.sole_reader(stages.output);
+  if (!is_op(gate, op_relu_grad) || !same_values(gate->inputs[1], head.features) || !match.take({gate}, loss)) return;
+  stages.gate = head.features;
+  stages.gate_scale = gate->attributes.as<double>();
+  stages.output = gate->outputs[0];
+}
+
+bool emit_head(ProgramBuilder& builder, const Node& product, Head head, const Node* features_place) {
+  HeadMatch match(builder);
+  const Node* loss = match_forward(builder, match, product, head);
+  if (loss == nullptr || (features_place != nullptr && !builder.can_move(*features_place, *loss, match.nodes)))
+    return false;
+  match_accuracy(builder, match, *loss, head);
+  match_backward(builder, match, *loss, head);
+  for (const Node* node : match.nodes) builder.claim(*node);
+
+  const std::string name =
+      std::string(features_place != nullptr ? "sum_parts" + head.features_tail.suffix() + "+" : "") +
+      "matmul+softmax_cross_entropy" + (head.hits.buffer >= 0 ? "+accuracy" : "") +
+      (head.dlogits.buffer >= 0 ? "+gradient" : "");
+  builder.emit(
+      *loss, {name,
+              head.features_tail.reads_with(
+                  {head.parts.values, head.features, head.weights, head.bias, head.labels, head.dlosses}),
+              {head.features_tail.output(), head.logits, head.losses, head.hits, head.dlogits, head.dfeatures.output()},
+              [head](const Launch& launch) { launch_head(head, launch); }});
+  return true;
+}
+
+}  // namespace
+
+bool lower_head(ProgramBuilder& builder, const Node& product) { return emit_head(builder, product, {}, nullptr); }
+
+bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const FusedTail& features) {
+  // The head has to be the very next node, so that nothing can change what the tail reads before it runs.
+  const Node* next = features.place + 1;
+  if (next == builder.nodes().end() || !is_op(next, op_matmul) || builder.is_claimed(*next) ||
+      features.tail.unpools() || !builder.is_internal(features.tail.output()) ||
+      !same_values(next->inputs[0], features.tail.output()) || next->inputs[1].buffer == next->inputs[0].buffer) {
+    return false;
+  }
+  Head head;
+  head.parts = parts;
+  head.features_tail = features.tail;
+  return emit_head(builder, *next, head, features.place);
+}
+
+}  // namespace oribi::cuda
