@@ -2,6 +2,7 @@
 # What the scripts share. Nothing here writes to standard output.
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+venv=$root/build/venv
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 say() { printf 'oribi: %s\n' "$*" >&2; }
@@ -21,6 +22,7 @@ is_installed() {
     libcurl4-openssl-dev) has_header curl/curl.h ;;
     doctest-dev) has_header doctest/doctest.h ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
+    locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;
     *) has_command "$1" ;;
   esac
@@ -55,6 +57,15 @@ require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas-dev nlohmann-json3-dev libstb-dev zlib1g-dev \
     libcurl4-openssl-dev
+}
+
+require_venv() {
+  local wanted=$root/scripts/requirements.txt
+  cmp -s "$wanted" "$venv/requirements.txt" && return
+  require python3-venv
+  python3 -m venv --clear "$venv" &&
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$wanted" >&2 &&
+    cp "$wanted" "$venv"
 }
 
 # configure PRESET [CMAKE_ARGUMENT...]. The generator is only a default, so a folder made with another one still works.
