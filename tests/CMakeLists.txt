@@ -45,6 +45,10 @@ if(ORIBI_BUILD_EXAMPLES AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_dependencies(examples_test oribi_examples)
 endif()
 
+oribi_add_test_program(choice_cache)
+target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
+target_include_directories(choice_cache_test PRIVATE ../backends/cuda ../framework/backend)
+
 add_subdirectory(stand_in)
 foreach(name core training)
   oribi_add_test_program(${name})

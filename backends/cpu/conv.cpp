@@ -216,9 +216,11 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
     kernel.bias_partials = builder.scratch(Type::float64, chunks * kernel.bias_stride());
     name += "+bias_grad";
   }
-  builder.emit(
-      node,
-      {name, {dy, x}, {dkernel, kernel.dbias, kernel.tiling.scratch, kernel.partials, kernel.bias_partials}, kernel});
+  builder.emit(node, {name,
+                      {dy, x},
+                      {dkernel, kernel.dbias, kernel.tiling.scratch, kernel.partials, kernel.bias_partials},
+                      kernel,
+                      flops_of(node)});
 }
 
 }  // namespace oribi::cpu

@@ -15,7 +15,7 @@ void emit(ProgramBuilder& builder, const Node& node, const Fusion& fusion, Run r
   scratch.front() = epilogue.output;
   builder.emit(*fusion.place,
                {node.op + epilogue.suffix(), epilogue.reads_with({node.inputs.begin(), node.inputs.end()}),
-                std::move(scratch), std::move(run)});
+                std::move(scratch), std::move(run), flops_of(node)});
 }
 
 }  // namespace oribi::cpu

@@ -1,9 +1,12 @@
 // The CUDA device, and the module's entry point.
 #include "oribi/backend/device.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include "libraries/nvml.hpp"
 #include "lowering/lowering.hpp"
 #include "replay_graph.hpp"
+#include "timing.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -25,6 +28,15 @@ std::string cudnn_description(const Options& options) {
   if (const std::string problem = CudnnProvider::problem(); !problem.empty()) return "no cuDNN: " + problem;
   return "cuDNN " + CudnnProvider::version() + (options.cudnn == Cudnn::on ? " on" : " auto");
 }
+
+/// Names a stretch of time in NVIDIA's profilers; without one attached it costs next to nothing.
+class ProfilerRange {
+ public:
+  explicit ProfilerRange(const char* name) { nvtxRangePushA(name); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+  ~ProfilerRange() { nvtxRangePop(); }
+};
 
 class CudaDevice : public Device {
  public:
@@ -95,16 +107,30 @@ class CudaDevice : public Device {
   }
 
   std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {
+    const ProfilerRange range("oribi: compile");
     return cuda::compile(graph, options, providers_);
   }
 
+  void run(const Program& program, const Launch& launch) override {
+    for (const Kernel& kernel : program.kernels()) {
+      const ProfilerRange range(kernel.name.c_str());
+      kernel.run(launch);
+    }
+  }
+
   void* record(const Program& program, const Launch& launch) override {
+    const ProfilerRange range("oribi: capture");
     return program.kernels().empty() ? nullptr : new ReplayGraph(program, launch.addresses);
   }
   void replay(void* stream, void* recording, std::int64_t times) override {
+    const ProfilerRange range("oribi: replay");
     static_cast<ReplayGraph*>(recording)->launch(as_stream(stream), times);
   }
   void destroy_recording(void* recording) override { delete static_cast<ReplayGraph*>(recording); }
+
+  double time_kernel(const Kernel& kernel, const Address* addresses) override {
+    return time_kernels({kernel}, addresses);
+  }
 
  private:
   static void* pointer(Address address) { return static_cast<char*>(address.memory) + address.offset; }

@@ -91,6 +91,7 @@ const std::vector<FlagSpec>& flag_specs() {
       {"--report", "FILE.html", "write a page of plots and mistakes", set_text(&Flags::report)},
       {"--json", "", "print one JSON object an epoch; all else goes to standard error", set_switch(&Flags::json)},
       {"--compare", "", "train on the CPU, and on the GPU without and with cuDNN", set_switch(&Flags::compare)},
+      {"--profile", "", "after training, time each kernel of a step against its floor", set_switch(&Flags::profile)},
       {"--help", "", "print this", set_switch(&Flags::help)},
   };
   return specs;

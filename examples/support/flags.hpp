@@ -42,6 +42,7 @@ struct Flags {
   bool no_augment = false;
   bool json = false;
   bool compare = false;
+  bool profile = false;
   bool help = false;
 
   /// Such as "mnist_cnn".

@@ -49,6 +49,12 @@ void Supervisor::on_train_end(oribi::Model& model, const oribi::History& history
   if (!flags_->save.empty() && (history.interrupted || history.epochs.empty())) model.save(flags_->save);
   print_ending();
   if (!flags_->report.empty()) write_page(model);
+  if (flags_->profile && !history.interrupted) print_profile(model);
+}
+
+void Supervisor::print_profile(oribi::Model& model) const {
+  const oribi::Sample batch = train_.take(batch_size_).tensors();
+  flags_->log() << "\n" << model.training_graph(batch.x, batch.y).profile({batch.x, batch.y}).to_string() << std::flush;
 }
 
 Config Supervisor::state() const {

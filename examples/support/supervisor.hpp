@@ -27,6 +27,7 @@ class Supervisor : public oribi::Callback {
  private:
   void print_json(const oribi::Model& model, const oribi::EpochReport& report) const;
   void print_ending() const;
+  void print_profile(oribi::Model& model) const;
   void write_page(const oribi::Model& model) const;
 
   const Flags* flags_;

@@ -1,5 +1,8 @@
 #include "oribi/backend/device.hpp"
 
+#include <algorithm>
+#include <chrono>
+#include <limits>
 #include <new>
 
 namespace oribi::backend {
@@ -26,6 +29,16 @@ Status forward(void* handle, Arguments... arguments) noexcept {
 }
 
 }  // namespace
+
+double Device::time_kernel(const Kernel& kernel, const Address* addresses) {
+  double least = std::numeric_limits<double>::infinity();
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    kernel.run({addresses, this});
+    least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return least;
+}
 
 Status report_exception() noexcept {
   try {
@@ -92,6 +105,11 @@ Table device_functions(bool host_memory) {
   };
   table.replay = forward<&Device::replay>;
   table.destroy_recording = forward<&Device::destroy_recording>;
+  table.time_kernel = [](void* handle, void* program, std::int64_t kernel, const Address* addresses, double* seconds) {
+    return on_device(handle, [&](Device& device) {
+      *seconds = device.time_kernel(static_cast<Program*>(program)->kernels().at(kernel), addresses);
+    });
+  };
   return table;
 }
 

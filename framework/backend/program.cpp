@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "oribi/backend/ops.hpp"
+
 namespace oribi::backend {
 namespace {
 
@@ -14,6 +16,12 @@ std::vector<std::int32_t> buffers_of(const std::vector<Operand>& operands) {
   return buffers;
 }
 
+std::int64_t bytes_of(const std::vector<Operand>& operands) {
+  std::int64_t bytes = 0;
+  for (const Operand& operand : operands) bytes += operand.buffer >= 0 ? operand.bytes() : 0;
+  return bytes;
+}
+
 bool share_a_buffer(const List<Operand>& first, const List<Operand>& second) {
   return std::find_first_of(first.begin(), first.end(), second.begin(), second.end(),
                             [](const Operand& a, const Operand& b) { return a.buffer == b.buffer; }) != first.end();
@@ -21,13 +29,27 @@ bool share_a_buffer(const List<Operand>& first, const List<Operand>& second) {
 
 }  // namespace
 
+double flops_of(const Node& node) {
+  const auto product = [](const Operand& result, std::int64_t depth) {
+    return 2 * static_cast<double>(result.size()) * static_cast<double>(depth);
+  };
+  const auto taps = [](const Operand& filter) { return filter.size() / filter.last_dim(); };
+  if (is_op(&node, op_conv2d)) return product(node.outputs[0], taps(node.inputs[1]));
+  if (is_op(&node, op_conv2d_grad_input)) return product(node.inputs[0], taps(node.inputs[1]));
+  if (is_op(&node, op_conv2d_grad_filter)) return product(node.inputs[0], taps(node.outputs[0]));
+  if (!is_op(&node, op_matmul)) return 0;
+  const Operand& a = node.inputs[0];
+  return product(node.outputs[0], a.dims[a.rank - (node.attributes.as<Matmul>().transpose_a != 0 ? 2 : 1)]);
+}
+
 Program::Program(std::vector<Kernel> kernels, std::vector<std::int64_t> scratch_bytes, std::int32_t overlap)
     : kernels_(std::move(kernels)), scratch_bytes_(std::move(scratch_bytes)), overlap_(overlap) {
   buffer_lists_.reserve(2 * kernels_.size());
   for (const Kernel& kernel : kernels_) {
     const auto reads = list_of(buffer_lists_.emplace_back(buffers_of(kernel.reads)));
     const auto writes = list_of(buffer_lists_.emplace_back(buffers_of(kernel.writes)));
-    infos_.push_back({kernel.name.c_str(), reads, writes});
+    infos_.push_back(
+        {kernel.name.c_str(), reads, writes, kernel.flops, bytes_of(kernel.reads) + bytes_of(kernel.writes)});
   }
 }
 

@@ -51,12 +51,6 @@ void Plan::plan_memory() {
   arena_ = plan_arena(lifetimes);
 }
 
-std::vector<std::string> Plan::kernel_names() const {
-  std::vector<std::string> names;
-  for (const backend::KernelInfo& kernel : info_.kernels) names.emplace_back(kernel.name);
-  return names;
-}
-
 std::vector<backend::Address> Plan::addresses(void* arena) const {
   std::vector<backend::Address> all;
   all.reserve(arena_.offsets.size());
@@ -85,9 +79,17 @@ Replay::Replay(std::shared_ptr<const Plan> plan)
   for (const backend::Operand& result : recording.results) results_.push_back(tensor_of(result));
   for (const RecordedNode& node : recording.nodes) {
     for (const backend::Operand& output : node.outputs) {
-      if (const auto& captured = recording.buffers[output.buffer].storage) state_.push_back(captured.get());
+      if (const auto& captured = recording.buffers[output.buffer].storage) state_.push_back(captured);
     }
   }
+}
+
+double Replay::time_kernel(std::int64_t kernel) const {
+  const DeviceState& device = plan_->device();
+  device.wait(device.main_stream());
+  double seconds = 0;
+  device.check(device.table().time_kernel(device.handle(), plan_->program(), kernel, addresses_.data(), &seconds));
+  return seconds;
 }
 
 void Replay::run(void* stream, std::int64_t times) {
@@ -99,7 +101,7 @@ void Replay::run(void* stream, std::int64_t times) {
     prepared_ = {prepared, {table.destroy_recording, device.handle()}};
     is_prepared_ = true;
   }
-  for (Storage* storage : state_) ++storage->version;
+  for (const auto& storage : state_) ++storage->version;
   if (prepared_) return device.check(table.replay(device.handle(), stream, prepared_.get(), times));
   for (std::int64_t i = 0; i < times; ++i) {
     device.check(table.run(device.handle(), stream, plan_->program(), addresses_.data()));

@@ -19,7 +19,7 @@ class Plan {
   DeviceState& device() const { return *recording_.device; }
   void* program() const { return program_.get(); }
   std::int64_t arena_bytes() const { return arena_.bytes; }
-  std::vector<std::string> kernel_names() const;
+  const backend::List<backend::KernelInfo>& kernels() const { return info_.kernels; }
 
   /// The address of every buffer, given the arena's memory. Those of bound buffers are left for the caller to set.
   std::vector<backend::Address> addresses(void* arena) const;
@@ -46,12 +46,16 @@ class Replay {
 
   /// Queues `times` runs on `stream`.
   void run(void* stream, std::int64_t times = 1);
+  /// Of one kernel, which runs several times for this, on whatever the last run left.
+  double time_kernel(std::int64_t kernel) const;
+  /// The memory that a run updates in place.
+  const std::vector<std::shared_ptr<Storage>>& state() const { return state_; }
 
  private:
   std::shared_ptr<const Plan> plan_;
   std::shared_ptr<Storage> arena_;
   std::vector<Tensor> inputs_, results_;
-  std::vector<Storage*> state_;
+  std::vector<std::shared_ptr<Storage>> state_;
   std::vector<backend::Address> addresses_;
   BackendObject prepared_;
   bool is_prepared_ = false;

@@ -53,7 +53,12 @@ std::vector<Tensor> Graph::operator()(const std::vector<Tensor>& inputs) const {
 
 Device Graph::device() const { return Device(replay_->plan().device()); }
 std::string Graph::to_string() const { return replay_->plan().recording().to_string(); }
-std::vector<std::string> Graph::kernels() const { return replay_->plan().kernel_names(); }
+
+std::vector<std::string> Graph::kernels() const {
+  std::vector<std::string> names;
+  for (const backend::KernelInfo& kernel : replay_->plan().kernels()) names.emplace_back(kernel.name);
+  return names;
+}
 
 std::ostream& operator<<(std::ostream& stream, const Graph& graph) { return stream << graph.to_string(); }
 

@@ -77,6 +77,10 @@ TEST_CASE("rows: conv2d") {
       {{1, 90, 40, 8}, 3, 8, {.padding = "same", .dilation_rate = {2, 3}}},
       {{2, 70, 50, 8}, 1, 12},
       {{301, 5, 5, 8}, 3, 8},
+      {{3, 14, 14, 6}, 5, 16},
+      {{2, 9, 9, 48}, 5, 40, same},
+      {{1, 3, 700, 4}, 3, 4, same},
+      {{4, 1, 1, 20}, 1, 12, {.strides = 2}},
   };
   Random random(11);
   for (int i = 0; i < 24; ++i) cases.push_back(random_sliding(random, true));
@@ -117,6 +121,7 @@ TEST_CASE("rows: image chains") {
       {{2, 7, 9, 3}, 3, 5, {.padding = "same"}},
       {{9, 28, 28, 1}, 3, 32},
       {{5, 18, 18, 32}, 3, 32},
+      {{3, 15, 13, 12}, 5, 44},
       {{3, 13, 11, 33}, {2, 3}, 70, {.strides = {1, 2}, .padding = "same"}},
   };
   std::vector<Row> rows;
@@ -142,6 +147,11 @@ TEST_CASE("rows: image chains") {
                           conv2d(dropout(relu(x[0]), 0.25, x.generator), x[1], conv.options) + x[2], 0.5, x.generator)),
                       .uses = Uses::conv,
                       .fused = {"conv2d+bias+dropout", "conv2d_grad_input+"}},
+                     {.name = conv.name("relu+pool+dropout+conv2d"),
+                      .arguments = {{conv.input}, conv.kernel()},
+                      .function = OF_X(
+                          conv2d(dropout(max_pool(relu(x[0]), {2, 3}), 0.25, x.generator), x[1], {.padding = "same"})),
+                      .uses = Uses::conv},
                      {.name = "relu+overlapping max_pool",
                       .arguments = {{conv.input}},
                       .function = OF_X(max_pool(relu(x[0]), 3, {.strides = 2, .padding = "same"}))},

@@ -222,6 +222,19 @@ TEST_CASE("rows: matmul") {
                       .fused = {"matmul+bias", "+relu_grad"}},
                  });
   }
+  for (const auto& [batch, features, classes] :
+       {std::array<std::int64_t, 3>{1, 1, 1}, {7, 67, 3}, {33, 1100, 16}, {5, 40, 17}}) {
+    rows.push_back(
+        {.name = "relu+dropout+dense+bias+cross-entropy",
+         .arguments = {{{batch, features}}, {{features, classes}, -0.1, 0.1}, {{classes}}, indices({batch}, classes)},
+         .function = OF_X(softmax_cross_entropy(matmul(dropout(relu(x[0]), 0.25, x.generator), x[1]) + x[2], x[3])),
+         .uses = Uses::matmul});
+  }
+  rows.push_back({.name = "deep dense+dense+cross-entropy",
+                  .arguments = {{{9, 1501}}, {{1501, 37}, -0.05, 0.05}, {{37}}, {{37, 5}, -0.3, 0.3}, indices({9}, 5)},
+                  .function = OF_X(
+                      softmax_cross_entropy(matmul(dropout(matmul(x[0], x[1]) + x[2], 0.5, x.generator), x[3]), x[4])),
+                  .uses = Uses::matmul});
   check_rows(rows);
 }
 

@@ -147,6 +147,9 @@ class LazyDevice final : public Device {
   }
 
   void run(const Program& program, const Launch& launch) override { program.kernels().back().run(launch); }
+  double time_kernel(const Kernel& /*kernel*/, const Address* /*addresses*/) override {
+    throw std::runtime_error("the stand-in keeps no time");
+  }
   void* record(const Program& program, const Launch& launch) override {
     auto work = std::make_unique<Work>();
     recording_ = work.get();

@@ -78,7 +78,10 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
   const std::int64_t k = a.size() / batch / m;
   const cublasComputeType_t compute = compute_type(a.type, builder.options().precision);
 
-  return {"matmul[cuBLAS]", {a, b}, {output, workspace}, [=, this, &api](const Launch& launch) {
+  return {"matmul[cuBLAS]",
+          {a, b},
+          {output, workspace},
+          [=, this, &api](const Launch& launch) {
             static constexpr std::array<float, 2> floats{0, 1};
             static constexpr std::array<double, 2> doubles{0, 1};
             const bool wide = a.type == Type::float64;
@@ -95,7 +98,8 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
                                launch.data<void>(b), type, b.last_dim(), k * n, launch.data<void>(a), type,
                                a.last_dim(), m * k, scalar(0), launch.data<void>(output), type, n, m * n, batch,
                                compute, CUBLAS_GEMM_DEFAULT));
-          }};
+          },
+          flops_of(node)};
 }
 
 }  // namespace oribi::cuda

@@ -53,7 +53,8 @@ void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan
                       [=](const Launch& launch) {
                         plan.run(launch.data<void>(conv.x), launch.data<void>(conv.w), launch.data<void>(conv.y),
                                  launch.data<void>(workspace), stream_of(launch));
-                      }});
+                      },
+                      conv.flops()});
   if (conv.pass == Pass::grad_filter) emit_transpose(builder, node, conv.w, given.w, filters);
   if (stages_x && conv.pass == Pass::grad_input) emit_staging(builder, node, given.x, conv.x, false);
 }

@@ -117,7 +117,11 @@ bool emit_head(ProgramBuilder& builder, const Node& product, Head head, const No
     return false;
   match_accuracy(builder, match, *loss, head);
   match_backward(builder, match, *loss, head);
-  for (const Node* node : match.nodes) builder.claim(*node);
+  double flops = 0;
+  for (const Node* node : match.nodes) {
+    builder.claim(*node);
+    flops += flops_of(*node);
+  }
 
   const std::string name =
       std::string(features_place != nullptr ? "sum_parts" + head.features_tail.suffix() + "+" : "") +
@@ -128,7 +132,8 @@ bool emit_head(ProgramBuilder& builder, const Node& product, Head head, const No
               head.features_tail.reads_with(
                   {head.parts.values, head.features, head.weights, head.bias, head.labels, head.dlosses}),
               {head.features_tail.output(), head.logits, head.losses, head.hits, head.dlogits, head.dfeatures.output()},
-              [head](const Launch& launch) { launch_head(head, launch); }});
+              [head](const Launch& launch) { launch_head(head, launch); },
+              flops});
   return true;
 }
 

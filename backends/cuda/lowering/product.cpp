@@ -13,7 +13,8 @@ void emit_product(ProgramBuilder& builder, const Node& place, const std::string&
   builder.emit(place, {name + product.tail.suffix(),
                        product.tail.reads_with(std::move(reads)),
                        {product.tail.output(), product.pool.winner},
-                       [product](const Launch& launch) { launch_product(product, launch); }});
+                       [product](const Launch& launch) { launch_product(product, launch); },
+                       conv.flops()});
 }
 
 /// Sends the product's results to scratch memory, one part for each split.

@@ -14,6 +14,21 @@ namespace detail {
 class Replay;
 }
 
+struct KernelProfile {
+  std::string name{};
+  double seconds = 0;        ///< Run alone, back to back.
+  double floor_seconds = 0;  ///< Its products or its memory traffic at the device's full rate, whichever takes longer.
+};
+
+struct Profile {
+  std::vector<KernelProfile> kernels{};
+  double flops_per_second = 0;  ///< Of a large matrix product at the precision in force, measured with the kernels.
+  double bytes_per_second = 0;  ///< Read and written by a large copy, likewise.
+
+  /// A table.
+  std::string to_string() const;
+};
+
 /// A function of tensors, recorded once, optimized, and replayed on demand. Copies share it; call it from one thread
 /// at a time.
 class Graph {
@@ -28,6 +43,8 @@ class Graph {
   std::string to_string() const;
   /// The names of the kernels that the device runs, after fusion.
   std::vector<std::string> kernels() const;
+  /// Times each kernel on these inputs. What the graph assigns to, such as weights, is put back afterwards.
+  Profile profile(const std::vector<Tensor>& inputs = {}) const;
 
  private:
   std::shared_ptr<detail::Replay> replay_;

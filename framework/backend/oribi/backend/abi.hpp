@@ -116,6 +116,8 @@ struct KernelInfo {
   const char* name = nullptr;
   List<std::int32_t> reads;  ///< Buffer numbers.
   List<std::int32_t> writes;
+  double flops = 0;        ///< Of its convolutions and matrix products.
+  std::int64_t bytes = 0;  ///< Of all that it reads and writes, each counted once.
 };
 
 /// What the core needs to plan a program's memory. It lives as long as the program.
@@ -183,6 +185,8 @@ struct Table {
   Status (*record)(void* device, void* stream, void* program, const Address* addresses, void** recording);
   Status (*replay)(void* device, void* stream, void* recording, std::int64_t times);
   Status (*destroy_recording)(void* device, void* recording);
+  /// Runs one kernel of a program several times while the device is otherwise idle, and gives the time of one run.
+  Status (*time_kernel)(void* device, void* program, std::int64_t kernel, const Address* addresses, double* seconds);
 };
 
 /// A module exports one C function of this type. It returns null if it was built for another abi_version.

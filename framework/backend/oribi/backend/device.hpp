@@ -48,6 +48,7 @@ class Device {
   virtual void* record(const Program& /*program*/, const Launch& /*launch*/) { return nullptr; }
   virtual void replay(void* /*stream*/, void* /*recording*/, std::int64_t /*times*/) {}
   virtual void destroy_recording(void* /*recording*/) {}
+  virtual double time_kernel(const Kernel& kernel, const Address* addresses);
 };
 
 /// Keeps the exception in flight as the thread's last error.

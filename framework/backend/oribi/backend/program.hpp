@@ -34,7 +34,11 @@ struct Kernel {
   std::vector<Operand> reads;   ///< Absent operands are ignored.
   std::vector<Operand> writes;  ///< Outputs, state and scratch.
   std::function<void(const Launch&)> run;
+  double flops = 0;
 };
+
+/// The arithmetic of a convolution, one of its gradients or a matrix product; 0 for any other node.
+double flops_of(const Node& node);
 
 class Program {
  public:

@@ -1,0 +1,94 @@
+// Whole training steps, which is where a backend fuses the most.
+#include <algorithm>
+#include <cmath>
+
+#include "training/models.hpp"
+
+namespace oribi::testing {
+namespace {
+
+struct OddNet {
+  Shape input;
+  std::int64_t batch, filters, kernel, more_filters, hidden, classes;
+};
+
+Sequential build_odd_net(const OddNet& net) {
+  Sequential model{Input(net.input),
+                   Rescaling(1 / 255.0),
+                   Conv2D(net.filters, net.kernel, {.padding = "same", .activation = "relu"}),
+                   MaxPooling2D(2),
+                   Dropout(0.25, {.seed = 1}),
+                   Conv2D(net.more_filters, net.kernel, {.activation = "relu"}),
+                   MaxPooling2D(2),
+                   Flatten(),
+                   Dense(net.hidden, {.activation = "relu"}),
+                   Dropout(0.5, {.seed = 2}),
+                   Dense(net.classes, {.activation = "softmax"})};
+  model.compile(
+      {.optimizer = SGD({.learning_rate = 1.0}), .loss = "sparse_categorical_crossentropy", .metrics = {"accuracy"}});
+  return model;
+}
+
+double relative_distance(const Tensor& actual, const Tensor& expected) {
+  return std::sqrt(sum(square(actual - expected)).item() / sum(square(expected)).item());
+}
+
+}  // namespace
+
+TEST_CASE("a step on odd nets moves each weight as float64 does, in each precision and with each cuDNN setting") {
+  // In tf32 a few ReLUs and pools fall the other way, which moves a gradient far more than rounding does.
+  std::vector<std::pair<std::string, double>> precisions{{"fp32", 1e-4}};
+  std::vector<std::string> cudnn_settings{"off"};
+  if (!default_device().is_cpu()) {
+    precisions.emplace_back("tf32", 8e-2);
+    cudnn_settings.emplace_back("on");
+  }
+  for (const OddNet& net : {OddNet{{22, 22, 1}, 13, 6, 5, 16, 120, 10}, OddNet{{25, 19, 3}, 37, 20, 3, 44, 51, 7}}) {
+    set_random_seed(3);
+    Random random(4);
+    const Tensor x = cast(random.uniform_tensor(net.input.insert(0, net.batch), 0, 256), DType::uint8);
+    const Tensor y = cast(random.uniform_tensor({net.batch}, 0, static_cast<double>(net.classes)), DType::int32);
+    const std::vector<Tensor> start = build_odd_net(net).get_weights();
+    const auto step = [&](const SettingChanges& changes) {
+      const ScopedSettings scoped(changes);
+      Sequential model = build_odd_net(net);
+      model.set_weights(start);
+      const History history = model.fit(x, y, {.batch_size = net.batch, .verbose = 0, .shuffle = false});
+      return std::pair{history.epochs.front().logs, model.get_weights()};
+    };
+    const auto expected = step({.device = "cpu", .floatx = DType::float64});
+    for (const auto& precision : precisions) {
+      for (const std::string& cudnn : cudnn_settings) {
+        INFO(net.input, ", ", precision.first, ", cudnn ", cudnn);
+        const auto actual = step({.cudnn = cudnn, .precision = precision.first});
+        CHECK(actual.first["loss"] == doctest::Approx(expected.first["loss"]).epsilon(1e-3));
+        CHECK(actual.first["accuracy"] == doctest::Approx(expected.first["accuracy"]));
+        for (std::size_t i = 0; i < start.size(); ++i) {
+          CHECK(relative_distance(actual.second[i] - start[i], expected.second[i] - start[i]) < precision.second);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("a profile names each kernel, floors a product by its arithmetic, and leaves the model as it was") {
+  const ScopedSettings on_cpu({.device = "cpu"});
+  const Sample batch = small_images(8).tensors();
+  Sequential model = small_convnet();
+  const std::vector<Tensor> before = model.get_weights();
+  const Graph step = model.training_graph(batch.x, batch.y);
+  std::vector<std::string> names;
+  for (const KernelProfile& kernel : step.profile({batch.x, batch.y}).kernels) names.push_back(kernel.name);
+  CHECK(names == step.kernels());
+  CHECK(same_bits(model.get_weights(), before));
+  CHECK(model.optimizer().iterations() == 0);
+
+  const Tensor matrix = ones({300, 300});
+  const Profile product =
+      trace([](const auto& x) { return std::vector{matmul(x[0], x[0])}; }, {matrix}).profile({matrix});
+  REQUIRE(product.kernels.size() == 1);
+  CHECK(product.kernels[0].floor_seconds >= 2.0 * 300 * 300 * 300 / product.flops_per_second);
+  CHECK(product.to_string().find("matmul") != std::string::npos);
+}
+
+}  // namespace oribi::testing
