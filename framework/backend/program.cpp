@@ -97,7 +97,7 @@ Operand ProgramBuilder::scratch(Type type, std::int64_t count) {
 }
 
 void ProgramBuilder::emit(const Node& place, Kernel kernel) {
-  if (*place.scope != '\0') kernel.name = std::string(place.scope) + ": " + kernel.name;
+  if (!scope_.empty()) kernel.name = scope_ + ": " + kernel.name;
   kernels_at_[position(place)].push_back(std::move(kernel));
 }
 
@@ -105,6 +105,7 @@ void ProgramBuilder::lower_all(const std::function<void(const Node&)>& lower) {
   for (const Node& node : graph_.nodes) {
     if (is_claimed(node)) continue;
     claim(node);
+    scope_ = node.scope;
     lower(node);
   }
 }

@@ -61,9 +61,11 @@ std::vector<backend::Address> Plan::addresses(void* arena) const {
   return all;
 }
 
-Replay::Replay(std::shared_ptr<const Plan> plan)
+Replay::Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena)
     : plan_(std::move(plan)),
-      arena_(allocate_storage(plan_->device(), plan_->arena_bytes())),
+      arena_(shared_arena && shared_arena->bytes >= plan_->arena_bytes()
+                 ? shared_arena
+                 : allocate_storage(plan_->device(), plan_->arena_bytes())),
       addresses_(plan_->addresses(arena_->memory)) {
   const Recording& recording = plan_->recording();
   std::vector<std::shared_ptr<Storage>> storages;

@@ -37,7 +37,11 @@ class Plan {
 /// A plan with memory of its own to run in. Running it allocates nothing.
 class Replay {
  public:
-  explicit Replay(std::shared_ptr<const Plan> plan);
+  /// An arena holds nothing between runs, so this takes `shared_arena` if it is large enough. Its users must take
+  /// turns.
+  explicit Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena = nullptr);
+
+  const std::shared_ptr<Storage>& arena() const { return arena_; }
 
   const Plan& plan() const { return *plan_; }
   /// Write the inputs here before a run, and read the results here after it.

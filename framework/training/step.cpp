@@ -151,7 +151,8 @@ void StepRunner::run_steps(std::int64_t rows, std::int64_t times) {
       step(rows);
       return std::vector<Tensor>{};
     };
-    found = replays_.try_emplace(rows, make_plan(traced_step, {}, model_.device())).first;
+    const auto largest_arena = replays_.empty() ? nullptr : replays_.rbegin()->second.arena();
+    found = replays_.try_emplace(rows, make_plan(traced_step, {}, model_.device()), largest_arena).first;
   }
   found->second.run(model_.device().state().main_stream(), times);
 }

@@ -101,12 +101,13 @@ bool is_allowed(const Descriptor& configuration, Pass pass, const Options& optio
                           case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC:
                             return must_repeat(pass, options);
                           case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:
-                          case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4:
                             return options.precision == Precision::fp32;
                           // These lose more digits than either precision promises, or spread a NaN beyond its window.
                           case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
                           case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION:
                           case CUDNN_NUMERICAL_NOTE_FFT:
+                          case CUDNN_NUMERICAL_NOTE_WINOGRAD:
+                          case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4:
                           case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6:
                           case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13:
                             return true;

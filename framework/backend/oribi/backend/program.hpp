@@ -82,7 +82,7 @@ class ProgramBuilder {
 
   /// A new buffer of the backend's own; it lives from the first kernel that names it to the last.
   Operand scratch(Type type, std::int64_t count);
-  /// Adds a kernel, to run where `place` stands in the graph. Its name gets the place's scope in front.
+  /// Adds a kernel, to run where `place` stands in the graph. Its name gets the lowered node's scope in front.
   void emit(const Node& place, Kernel kernel);
 
   /// Calls `lower` on each node that is still unclaimed when its turn comes.
@@ -96,6 +96,7 @@ class ProgramBuilder {
   Options options_;
   std::vector<std::vector<const Node*>> readers_;
   std::vector<bool> claimed_;
+  std::string scope_;  ///< Of the node being lowered.
   std::vector<std::vector<Kernel>> kernels_at_;
   std::vector<std::int64_t> scratch_bytes_;
 };
