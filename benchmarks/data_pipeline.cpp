@@ -104,7 +104,7 @@ void time_augmentation() {
 
 int main(int argc, char** argv) try {
   std::int64_t images = 1000;
-  const std::string_view argument = argc > 1 ? argv[1] : "1000";
+  const std::string argument = argc > 1 ? argv[1] : "1000";
   const char* const end = argument.data() + argument.size();
   if (argc > 2 || std::from_chars(argument.data(), end, images).ptr != end || images < 10 || images > 1000000) {
     throw Error("usage: data_pipeline [IMAGES], from 10 to 1000000");

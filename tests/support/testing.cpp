@@ -1,5 +1,6 @@
 #include "support/testing.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -34,8 +35,7 @@ bool same_bits(const Tensor& a, const Tensor& b) {
 }
 
 bool same_bits(const std::vector<Tensor>& a, const std::vector<Tensor>& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](const Tensor& first, const Tensor& second) { return same_bits(first, second); });
+  return std::ranges::equal(a, b, [](const Tensor& first, const Tensor& second) { return same_bits(first, second); });
 }
 
 void check_error(const std::function<void()>& action, std::initializer_list<std::string> fragments) {
