@@ -2,8 +2,11 @@
 
 #define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Core>
+#include <cstdlib>
 #include <mutex>
 #include <vector>
+
+#include "oribi/backend/device.hpp"
 
 #if defined(ORIBI_HAS_OPENBLAS)
 #include <cblas.h>
@@ -70,6 +73,15 @@ void gemm(const Product<double>& product) { eigen_gemm(product); }
 
 namespace {
 
+/// OpenBLAS retries a refused buffer for ever, so it is only asked for one that the system would give.
+[[maybe_unused]] bool has_room_for_a_buffer() {
+  constexpr std::size_t buffer_bytes = std::size_t{129} << 20;
+  void* volatile trial = std::malloc(buffer_bytes);
+  const bool has_room = trial != nullptr;
+  std::free(trial);
+  return has_room;
+}
+
 /// OpenBLAS's kernels prefetch past what they packed. If that page of the buffer was never touched, each prefetch walks
 /// the page tables, which in a virtual machine makes a narrow product up to five times slower. Reading a page maps it
 /// and takes no memory.
@@ -78,14 +90,18 @@ void map_packing_buffers([[maybe_unused]] Index count) {
   if (blas_memory_alloc == nullptr || blas_memory_free == nullptr) return;
   constexpr Index page = 4096;
   constexpr Index packed_bytes = Index{3} << 19;
-  std::vector<void*> buffers(count);
-  for (void*& buffer : buffers) buffer = blas_memory_alloc(0);
+  std::vector<void*> buffers;
+  while (std::ssize(buffers) < count && has_room_for_a_buffer()) buffers.push_back(blas_memory_alloc(0));
   for (void* buffer : buffers) {
     if (buffer == nullptr) continue;
     for (Index at = 0; at < packed_bytes; at += page) {
       [[maybe_unused]] const char byte = static_cast<const volatile char*>(buffer)[at];
     }
     blas_memory_free(buffer);
+  }
+  if (std::ssize(buffers) < count) {
+    throw backend::OutOfMemory("out of memory: OpenBLAS needs 128 MiB of address space for each of " +
+                               std::to_string(count) + " threads");
   }
 #endif
 }

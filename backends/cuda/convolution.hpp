@@ -18,7 +18,10 @@ struct Convolution {
   /// What the window slides over, and what that is multiplied by.
   const Operand& left() const { return pass == Pass::grad_input ? y : x; }
   const Operand& right() const { return pass == Pass::grad_filter ? y : w; }
-  const Operand& result() const { return pass == Pass::forward ? y : (pass == Pass::grad_input ? x : w); }
+  const Operand& result() const {
+    if (pass == Pass::forward) return y;
+    return pass == Pass::grad_input ? x : w;
+  }
   double flops() const {
     return 2.0 * static_cast<double>(y.size()) * static_cast<double>(w.size()) / static_cast<double>(w.dims[3]);
   }

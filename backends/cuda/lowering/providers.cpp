@@ -24,10 +24,15 @@ bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, cons
 }
 
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
-int choice_by_rule(const Convolution& conv, const Options& options) {
+int choice_by_rule(Lowering& lowering, const Convolution& conv) {
+  const Options& options = lowering.builder.options();
   constexpr double much_work = 4e9;
   const bool is_wide = std::min(conv.w.dims[2], conv.w.dims[3]) >= 64 && conv.flops() >= much_work;
-  return options.cudnn == Cudnn::on || is_wide ? 0 : own_kernel;
+  if (options.cudnn != Cudnn::on && !is_wide) return own_kernel;
+  if (conv.pass != Pass::grad_filter) return 0;
+  // A filter gradient without a workspace cannot split the batch, and so runs on a few multiprocessors.
+  const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, 2);
+  return plans.size() == 2 && plans[0].workspace_bytes == 0 && plans[1].workspace_bytes > 0 ? 1 : 0;
 }
 
 std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const Convolution& conv, bool fuses) {
@@ -62,7 +67,7 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   if (options.cudnn == Cudnn::off) return own_kernel;
   check_cudnn_is_there(options);
   if (!CudnnProvider::problem().empty()) return own_kernel;
-  if (must_repeat(conv.pass, options)) return choice_by_rule(conv, options);
+  if (must_repeat(conv.pass, options)) return choice_by_rule(lowering, conv);
 
   const bool fuses = options.cudnn == Cudnn::automatic && has_fusable_neighbour(lowering.builder, node, conv);
   std::string key = lowering.providers.card + " cuDNN " + CudnnProvider::version() + " " + conv.signature();
@@ -74,7 +79,7 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   const std::optional<int> timed = choice_by_timing(lowering, node, conv, fuses);
   // Under a memory limit some candidates may have been left out.
   if (timed && options.spare_bytes < 0) lowering.providers.choices.store(key, *timed);
-  return timed.value_or(choice_by_rule(conv, options));
+  return timed ? *timed : choice_by_rule(lowering, conv);
 }
 
 }  // namespace
