@@ -15,6 +15,9 @@ function(oribi_configure_target target)
     # GCC 12 sees overlaps in std::string concatenation that are not there (GCC bug 105329).
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+    elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # Later ones warn of any reference that a call with a temporary argument returns, whatever it refers to.
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>")
     endif()
   endif()
   if(ORIBI_SANITIZE)
