@@ -9,12 +9,13 @@
 
 #include "oribi/dataset.hpp"
 #include "oribi/error.hpp"
+#include "oribi/export.h"
 #include "oribi/shape.hpp"
 
 namespace oribi::datasets {
 
 /// A data set is not on this machine and could not be downloaded. Files that are there but bad give a plain Error.
-class UnavailableError : public Error {
+class ORIBI_API UnavailableError : public Error {
  public:
   using Error::Error;
 };
@@ -34,13 +35,13 @@ struct Options {
 };
 
 /// In each of these, x is uint8 (N, height, width, channels) and y is int32 (N).
-Splits mnist(const Options& options = {});
+ORIBI_API Splits mnist(const Options& options = {});
 /// Also finds the copy in Debian's package dataset-fashion-mnist.
-Splits fashion_mnist(const Options& options = {});
+ORIBI_API Splits fashion_mnist(const Options& options = {});
 /// The official binaries, or train/ and test/ with a folder of pictures for each class.
-Splits cifar10(const Options& options = {});
+ORIBI_API Splits cifar10(const Options& options = {});
 /// Likewise, with the 100 fine labels.
-Splits cifar100(const Options& options = {});
+ORIBI_API Splits cifar100(const Options& options = {});
 
 struct ImageFolderOptions {
   /// The folders to read, in the order of their labels. By default all, sorted by code point as in Keras.
@@ -59,6 +60,6 @@ struct ImageFolderOptions {
 
 /// One folder for each class. Pictures are decoded as they are read, so the folder may be larger than memory;
 /// `cache()` keeps them. Classes are interleaved, so `split` and `take` get their share of each.
-Dataset image_folder(const std::string& directory, const ImageFolderOptions& options = {});
+ORIBI_API Dataset image_folder(const std::string& directory, const ImageFolderOptions& options = {});
 
 }  // namespace oribi::datasets

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "oribi/dataset.hpp"
+#include "oribi/export.h"
 #include "oribi/shape.hpp"
 #include "oribi/tensor.hpp"
 
@@ -20,12 +21,12 @@ struct ImageOptions {
 };
 
 /// A JPEG, PNG, BMP or GIF, whatever its extension, as uint8 and turned upright by its EXIF orientation.
-Tensor load_image(const std::string& path, const ImageOptions& options = {});
+ORIBI_API Tensor load_image(const std::string& path, const ImageOptions& options = {});
 
 /// The bytes of a PNG file, from an image of one to four channels. uint8 is kept as it is; other types are stretched
 /// so that their lowest value is 0 and their highest 255, as by Keras's save_img.
-std::string encode_png(const Tensor& image);
-void save_png(const Tensor& image, const std::string& path);
+ORIBI_API std::string encode_png(const Tensor& image);
+ORIBI_API void save_png(const Tensor& image, const std::string& path);
 
 struct ContactSheetOptions {
   std::int64_t rows = 8;     ///< The first samples, one in each row.
@@ -34,6 +35,7 @@ struct ContactSheetOptions {
 };
 
 /// Writes a PNG that shows what a data set's augmentation does.
-void save_contact_sheet(const Dataset& data, const std::string& path, const ContactSheetOptions& options = {});
+ORIBI_API void save_contact_sheet(const Dataset& data, const std::string& path,
+                                  const ContactSheetOptions& options = {});
 
 }  // namespace oribi

@@ -2,22 +2,24 @@
 
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// The gradient of the one-element `loss` by each of `sources`: weights, tensors marked with `set_requires_grad`, or
 /// results computed from them. A source that the loss does not depend on gets zeros. First derivatives only.
-std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources);
+ORIBI_API std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources);
 
 /// The same for sum(output * upstream), where `upstream` has the output's shape.
-std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& sources, const Tensor& upstream);
+ORIBI_API std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& sources,
+                                        const Tensor& upstream);
 
 /// The same values, through which no gradient flows.
-Tensor stop_gradient(const Tensor& x);
+ORIBI_API Tensor stop_gradient(const Tensor& x);
 
 /// While one exists, its thread records nothing for `gradients`.
-class NoGrad {
+class ORIBI_API NoGrad {
  public:
   NoGrad();
   NoGrad(const NoGrad&) = delete;

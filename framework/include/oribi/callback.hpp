@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/history.hpp"
 #include "oribi/tensor.hpp"
 
@@ -26,7 +27,7 @@ struct Progress {
 };
 
 /// Derive from this to watch or steer `fit`. Everything is called on the thread that called `fit`.
-class Callback {
+class ORIBI_API Callback {
  public:
   virtual ~Callback() = default;
 
@@ -57,7 +58,7 @@ class Callback {
 
 /// An entry of `.callbacks`. A temporary is kept; a named callback is referred to, so that it can be read afterwards,
 /// and must outlive the call of `fit`.
-class AnyCallback {
+class ORIBI_API AnyCallback {
  public:
   template <class C>
     requires std::derived_from<std::remove_cvref_t<C>, Callback>

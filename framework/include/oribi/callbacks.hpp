@@ -10,6 +10,7 @@
 
 #include "oribi/callback.hpp"
 #include "oribi/detail/monitor.hpp"
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
@@ -25,7 +26,7 @@ struct ModelCheckpointOptions {
 
 /// Saves the model, making the folder if need be. `filepath` may hold fields such as {epoch}, {epoch:02d},
 /// {val_loss:.2f} and, with `save_freq`, {batch}. Epochs and batches count from 1 there.
-class ModelCheckpoint : public Callback {
+class ORIBI_API ModelCheckpoint : public Callback {
  public:
   explicit ModelCheckpoint(std::string filepath, ModelCheckpointOptions options = {});
 
@@ -59,7 +60,7 @@ struct EarlyStoppingOptions {
 };
 
 /// Stops once `patience` epochs in a row have not beaten the best by more than `min_delta`.
-class EarlyStopping : public Callback {
+class ORIBI_API EarlyStopping : public Callback {
  public:
   explicit EarlyStopping(EarlyStoppingOptions options = {});
 
@@ -98,7 +99,7 @@ struct ReduceLROnPlateauOptions {
 };
 
 /// Multiplies the learning rate by `factor` once `patience` epochs in a row have not beaten the best.
-class ReduceLROnPlateau : public Callback {
+class ORIBI_API ReduceLROnPlateau : public Callback {
  public:
   explicit ReduceLROnPlateau(ReduceLROnPlateauOptions options = {});
 
@@ -120,7 +121,7 @@ struct LearningRateSchedulerOptions {
 };
 
 /// Sets the learning rate as each epoch begins, from the epoch's number (from 0) and the rate so far.
-class LearningRateScheduler : public Callback {
+class ORIBI_API LearningRateScheduler : public Callback {
  public:
   explicit LearningRateScheduler(std::function<double(std::int64_t epoch, double rate)> schedule,
                                  const LearningRateSchedulerOptions& options = {});
@@ -142,7 +143,7 @@ struct CSVLoggerOptions {
 };
 
 /// Writes a row an epoch: its number (from 0), then the results and the learning rate, sorted by name.
-class CSVLogger : public Callback {
+class ORIBI_API CSVLogger : public Callback {
  public:
   explicit CSVLogger(std::string filename, CSVLoggerOptions options = {});
 
@@ -164,7 +165,7 @@ struct TerminateOnNaNOptions {
 };
 
 /// Stops when the loss is NaN or infinite. It does not hold up the device, which may be some steps further on.
-class TerminateOnNaN : public Callback {
+class ORIBI_API TerminateOnNaN : public Callback {
  public:
   explicit TerminateOnNaN(const TerminateOnNaNOptions& options = {}) : options_(options) {}
 
@@ -186,7 +187,7 @@ struct LambdaCallbackOptions {
   std::function<void(Model&, const Progress&)> on_progress{};
 };
 
-class LambdaCallback : public Callback {
+class ORIBI_API LambdaCallback : public Callback {
  public:
   explicit LambdaCallback(LambdaCallbackOptions functions) : functions_(std::move(functions)) {}
 

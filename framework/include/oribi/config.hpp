@@ -10,13 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/shape.hpp"
 
 namespace oribi {
 
 /// An immutable JSON value: how layers, optimizers and transforms describe themselves in a model file.
 /// `Config{{"units", 10}, {"activation", "relu"}}` is an object. Reading a value as the wrong kind throws.
-class Config {
+class ORIBI_API Config {
  public:
   using Member = std::pair<std::string, Config>;
 

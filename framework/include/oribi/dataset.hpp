@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/random.hpp"
 #include "oribi/tensor.hpp"
 #include "oribi/transform.hpp"
@@ -30,7 +31,7 @@ struct ReadContext {
 };
 
 /// The user's own supply of samples. `get` is called from several threads at once, in any order.
-class DataSource {
+class ORIBI_API DataSource {
  public:
   virtual ~DataSource() = default;
   virtual std::int64_t size() const = 0;
@@ -43,7 +44,7 @@ class Pass;
 }  // namespace detail
 
 /// Walks once through a data set: by batches, read ahead on worker threads, if it has a batch size, else by samples.
-class SampleIterator {
+class ORIBI_API SampleIterator {
  public:
   using value_type = Sample;
   using difference_type = std::ptrdiff_t;
@@ -69,7 +70,7 @@ struct EpochOptions {
 class Epoch;
 
 /// An indexed collection of samples. Each method gives a cheap view and leaves this one as it is.
-class Dataset {
+class ORIBI_API Dataset {
  public:
   /// Row i of each tensor is sample i. Tensors on a GPU are copied to the CPU. Throws if their lengths differ.
   explicit Dataset(const Tensor& x, const Tensor& y = {}, const Tensor& weight = {});
@@ -126,7 +127,7 @@ class Dataset {
 };
 
 /// A data set in one epoch's order and with its randomness, for a range-based `for`.
-class Epoch {
+class ORIBI_API Epoch {
  public:
   SampleIterator begin() const;
   static std::default_sentinel_t end() { return {}; }

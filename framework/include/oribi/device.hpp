@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "oribi/export.h"
+
 namespace oribi {
 
 namespace detail {
@@ -17,7 +19,7 @@ struct MemoryStats {
 };
 
 /// A handle on the CPU or on one GPU.
-class Device {
+class ORIBI_API Device {
  public:
   /// The CPU.
   Device();
@@ -42,6 +44,6 @@ class Device {
 };
 
 /// Where new layers keep their weights: the `device` setting.
-Device default_device();
+ORIBI_API Device default_device();
 
 }  // namespace oribi

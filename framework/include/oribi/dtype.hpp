@@ -5,15 +5,17 @@
 #include <string>
 #include <type_traits>
 
+#include "oribi/export.h"
+
 namespace oribi {
 
 enum class DType : std::int32_t { float32, float64, int32, int64, uint8 };
 
 /// Bytes in one element.
-std::int64_t size_of(DType dtype);
-bool is_floating(DType dtype);
-std::string to_string(DType dtype);
-std::ostream& operator<<(std::ostream& stream, DType dtype);
+ORIBI_API std::int64_t size_of(DType dtype);
+ORIBI_API bool is_floating(DType dtype);
+ORIBI_API std::string to_string(DType dtype);
+ORIBI_API std::ostream& operator<<(std::ostream& stream, DType dtype);
 
 namespace detail {
 template <class T>

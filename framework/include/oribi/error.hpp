@@ -4,22 +4,24 @@
 #include <stdexcept>
 #include <string>
 
+#include "oribi/export.h"
+
 namespace oribi {
 
 /// Every failure that oribi reports. The message names the layer, op or file, what it got and what it needed.
-class Error : public std::runtime_error {
+class ORIBI_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// A device, or the limit set for it, has no room for an allocation.
-class OutOfMemoryError : public Error {
+class ORIBI_API OutOfMemoryError : public Error {
  public:
   using Error::Error;
 };
 
 /// A notice tells of a choice made for the user, such as running a layer eagerly. By default each goes to standard
 /// error as one line. An empty handler restores that.
-void set_notice_handler(std::function<void(const std::string&)> handler);
+ORIBI_API void set_notice_handler(std::function<void(const std::string&)> handler);
 
 }  // namespace oribi

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
@@ -20,7 +21,7 @@ struct KernelProfile {
   double floor_seconds = 0;  ///< Its products or its memory traffic at the device's full rate, whichever takes longer.
 };
 
-struct Profile {
+struct ORIBI_API Profile {
   std::vector<KernelProfile> kernels{};
   double flops_per_second = 0;  ///< Of a large matrix product at the precision in force, measured with the kernels.
   double bytes_per_second = 0;  ///< Read and written by a large copy, likewise.
@@ -31,7 +32,7 @@ struct Profile {
 
 /// A function of tensors, recorded once, optimized, and replayed on demand. Copies share it; call it from one thread
 /// at a time.
-class Graph {
+class ORIBI_API Graph {
  public:
   explicit Graph(std::shared_ptr<detail::Replay> replay) : replay_(std::move(replay)) {}
 
@@ -50,14 +51,14 @@ class Graph {
   std::shared_ptr<detail::Replay> replay_;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Graph& graph);
+ORIBI_API std::ostream& operator<<(std::ostream& stream, const Graph& graph);
 
 using TensorFunction = std::function<std::vector<Tensor>(const std::vector<Tensor>&)>;
 
 /// Records what `function` does to stand-ins with the shapes and types of `examples`, without computing anything.
 /// Tensors that it captures on `device`, such as weights, are read and assigned afresh on every replay; all else that
 /// it reads on the host is frozen. Reading a traced value throws.
-Graph trace(const TensorFunction& function, const std::vector<Tensor>& examples = {},
-            const Device& device = default_device());
+ORIBI_API Graph trace(const TensorFunction& function, const std::vector<Tensor>& examples = {},
+                      const Device& device = default_device());
 
 }  // namespace oribi

@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/export.h"
+
 namespace oribi {
 
 /// Named results in a fixed order, such as "loss", "accuracy" and "val_loss".
-class Logs {
+class ORIBI_API Logs {
  public:
   using Entry = std::pair<std::string, double>;
 
@@ -29,7 +31,7 @@ class Logs {
   std::vector<Entry> entries_;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Logs& logs);
+ORIBI_API std::ostream& operator<<(std::ostream& stream, const Logs& logs);
 
 struct EpochReport {
   std::int64_t epoch = 0;  ///< From 0.
@@ -43,7 +45,7 @@ struct EpochReport {
   std::optional<std::int64_t> gpu_memory_bytes{};  ///< In use on the card, by all processes.
 };
 
-struct History {
+struct ORIBI_API History {
   std::vector<EpochReport> epochs{};
   bool interrupted = false;  ///< Model::interrupt ended it; `resume` goes on from there.
 

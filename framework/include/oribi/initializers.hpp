@@ -6,12 +6,13 @@
 #include <string>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// Makes a weight's first values.
-class Initializer {
+class ORIBI_API Initializer {
  public:
   using Function = std::function<Tensor(const Shape&)>;
 
@@ -59,21 +60,21 @@ struct OrthogonalOptions {
 };
 
 // NOLINTBEGIN(readability-identifier-naming): these read as Keras's classes.
-Initializer Zeros();
-Initializer Ones();
-Initializer Constant(double value);
-Initializer Identity(double gain = 1);
-Initializer Orthogonal(const OrthogonalOptions& options = {});
-Initializer RandomNormal(const NormalOptions& options = {});
-Initializer TruncatedNormal(const NormalOptions& options = {});
-Initializer RandomUniform(const UniformOptions& options = {});
-Initializer VarianceScaling(const VarianceScalingOptions& options = {});
-Initializer GlorotUniform(const SeedOptions& options = {});
-Initializer GlorotNormal(const SeedOptions& options = {});
-Initializer HeUniform(const SeedOptions& options = {});
-Initializer HeNormal(const SeedOptions& options = {});
-Initializer LecunUniform(const SeedOptions& options = {});
-Initializer LecunNormal(const SeedOptions& options = {});
+ORIBI_API Initializer Zeros();
+ORIBI_API Initializer Ones();
+ORIBI_API Initializer Constant(double value);
+ORIBI_API Initializer Identity(double gain = 1);
+ORIBI_API Initializer Orthogonal(const OrthogonalOptions& options = {});
+ORIBI_API Initializer RandomNormal(const NormalOptions& options = {});
+ORIBI_API Initializer TruncatedNormal(const NormalOptions& options = {});
+ORIBI_API Initializer RandomUniform(const UniformOptions& options = {});
+ORIBI_API Initializer VarianceScaling(const VarianceScalingOptions& options = {});
+ORIBI_API Initializer GlorotUniform(const SeedOptions& options = {});
+ORIBI_API Initializer GlorotNormal(const SeedOptions& options = {});
+ORIBI_API Initializer HeUniform(const SeedOptions& options = {});
+ORIBI_API Initializer HeNormal(const SeedOptions& options = {});
+ORIBI_API Initializer LecunUniform(const SeedOptions& options = {});
+ORIBI_API Initializer LecunNormal(const SeedOptions& options = {});
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace initializers

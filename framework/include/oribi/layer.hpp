@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/initializers.hpp"
 #include "oribi/random.hpp"
 #include "oribi/regularizers.hpp"
@@ -37,7 +38,7 @@ struct WeightOptions {
 
 /// Derive from this for a layer of your own: make weights in `build` and compute in `call`. Layers that it holds as
 /// members and calls become part of it. Copies of a layer share its weights, name and `trainable`.
-class Layer {
+class ORIBI_API Layer {
  public:
   explicit Layer(const LayerOptions& options = {});
   Layer(const Layer&) = default;
@@ -95,7 +96,7 @@ class Layer {
 };
 
 /// A shared handle on a layer of any class.
-class AnyLayer {
+class ORIBI_API AnyLayer {
  public:
   template <class L>
     requires std::derived_from<std::remove_cvref_t<L>, Layer>
@@ -110,6 +111,6 @@ class AnyLayer {
 };
 
 /// Lets `load_model` make a layer of this `type()` from its `config()`. The name and `trainable` are restored for it.
-void register_layer(const std::string& type, std::function<AnyLayer(const Config&)> factory);
+ORIBI_API void register_layer(const std::string& type, std::function<AnyLayer(const Config&)> factory);
 
 }  // namespace oribi

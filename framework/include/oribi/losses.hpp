@@ -4,6 +4,7 @@
 #include <string>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
@@ -15,7 +16,7 @@ struct SampleFunctionOptions {
   bool traceable = false;  ///< The promise of Layer::traceable.
 };
 
-class Loss {
+class ORIBI_API Loss {
  public:
   /// None yet.
   Loss() = default;
@@ -49,28 +50,28 @@ struct CrossentropyOptions {
 };
 
 /// Targets are one-hot rows, or any distribution over the classes.
-class CategoricalCrossentropy : public Loss {
+class ORIBI_API CategoricalCrossentropy : public Loss {
  public:
   explicit CategoricalCrossentropy(const CrossentropyOptions& options = {});
 };
 
 /// Targets are class numbers, shaped (N) or (N, 1).
-class SparseCategoricalCrossentropy : public Loss {
+class ORIBI_API SparseCategoricalCrossentropy : public Loss {
  public:
   explicit SparseCategoricalCrossentropy(const CrossentropyOptions& options = {});
 };
 
-class BinaryCrossentropy : public Loss {
+class ORIBI_API BinaryCrossentropy : public Loss {
  public:
   explicit BinaryCrossentropy(const CrossentropyOptions& options = {});
 };
 
-class MeanSquaredError : public Loss {
+class ORIBI_API MeanSquaredError : public Loss {
  public:
   MeanSquaredError() : Loss("mean_squared_error") {}
 };
 
-class MeanAbsoluteError : public Loss {
+class ORIBI_API MeanAbsoluteError : public Loss {
  public:
   MeanAbsoluteError() : Loss("mean_absolute_error") {}
 };

@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "oribi/export.h"
 #include "oribi/losses.hpp"
 
 namespace oribi {
 
 /// A value for each sample, whose mean is reported. Sample and class weights do not count, as in Keras.
-class Metric {
+class ORIBI_API Metric {
  public:
   /// "accuracy" (binary, categorical or sparse, by the shapes), "binary_accuracy", "categorical_accuracy",
   /// "sparse_categorical_accuracy", or the name of a loss.

@@ -11,6 +11,7 @@
 
 #include "oribi/callback.hpp"
 #include "oribi/dataset.hpp"
+#include "oribi/export.h"
 #include "oribi/graph.hpp"
 #include "oribi/history.hpp"
 #include "oribi/layer.hpp"
@@ -32,7 +33,7 @@ struct CompileOptions {
 };
 
 /// A data set, or `{x, y}`, or nothing.
-class ValidationData {
+class ORIBI_API ValidationData {
  public:
   ValidationData() = default;
   ValidationData(Dataset data) : data_(std::move(data)) {}
@@ -71,7 +72,7 @@ struct PredictOptions {
 
 /// Layers that train, predict and are saved together. Copies are handles on the same model. `predict` may be called
 /// from many threads at once; nothing else may run beside it that changes the model.
-class Model : public Layer {
+class ORIBI_API Model : public Layer {
  public:
   /// Without the Input.
   const std::vector<AnyLayer>& layers() const;
@@ -130,7 +131,7 @@ class Model : public Layer {
 };
 
 /// Gives the shape of one sample, as a model's first entry.
-class Input : public Layer {
+class ORIBI_API Input : public Layer {
  public:
   explicit Input(const Shape& shape);
 
@@ -142,7 +143,7 @@ class Input : public Layer {
 };
 
 /// A plain stack of layers.
-class Sequential : public Model {
+class ORIBI_API Sequential : public Model {
  public:
   Sequential() : Model({}) {}
   Sequential(std::initializer_list<AnyLayer> layers) : Sequential(std::vector<AnyLayer>(layers)) {}
@@ -153,6 +154,6 @@ class Sequential : public Model {
 };
 
 /// Reads what `Model::save` wrote, onto the default device.
-Model load_model(const std::string& path);
+ORIBI_API Model load_model(const std::string& path);
 
 }  // namespace oribi

@@ -7,12 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// A tensor or a plain number, as one side of a binary op. At least one side must be a tensor.
-class Operand {
+class ORIBI_API Operand {
  public:
   Operand(Tensor tensor) : tensor_(std::move(tensor)) {}
   Operand(double number) : number_(number) {}
@@ -25,46 +26,46 @@ class Operand {
   std::optional<double> number_;
 };
 
-Tensor operator+(const Operand& a, const Operand& b);
-Tensor operator-(const Operand& a, const Operand& b);
-Tensor operator*(const Operand& a, const Operand& b);
+ORIBI_API Tensor operator+(const Operand& a, const Operand& b);
+ORIBI_API Tensor operator-(const Operand& a, const Operand& b);
+ORIBI_API Tensor operator*(const Operand& a, const Operand& b);
 /// Integers become floats first, as in `pixels / 255.0`.
-Tensor operator/(const Operand& a, const Operand& b);
-Tensor operator-(const Tensor& x);
-Tensor power(const Operand& base, const Operand& exponent);
-Tensor maximum(const Operand& a, const Operand& b);
-Tensor minimum(const Operand& a, const Operand& b);
-Tensor clip(const Tensor& x, double lowest, double highest);
+ORIBI_API Tensor operator/(const Operand& a, const Operand& b);
+ORIBI_API Tensor operator-(const Tensor& x);
+ORIBI_API Tensor power(const Operand& base, const Operand& exponent);
+ORIBI_API Tensor maximum(const Operand& a, const Operand& b);
+ORIBI_API Tensor minimum(const Operand& a, const Operand& b);
+ORIBI_API Tensor clip(const Tensor& x, double lowest, double highest);
 
 /// Comparisons give 0 or 1 in the operands' type.
-Tensor equal(const Operand& a, const Operand& b);
-Tensor not_equal(const Operand& a, const Operand& b);
-Tensor less(const Operand& a, const Operand& b);
-Tensor less_equal(const Operand& a, const Operand& b);
-Tensor greater(const Operand& a, const Operand& b);
-Tensor greater_equal(const Operand& a, const Operand& b);
+ORIBI_API Tensor equal(const Operand& a, const Operand& b);
+ORIBI_API Tensor not_equal(const Operand& a, const Operand& b);
+ORIBI_API Tensor less(const Operand& a, const Operand& b);
+ORIBI_API Tensor less_equal(const Operand& a, const Operand& b);
+ORIBI_API Tensor greater(const Operand& a, const Operand& b);
+ORIBI_API Tensor greater_equal(const Operand& a, const Operand& b);
 /// `a` where the condition is not 0, else `b`.
-Tensor where(const Tensor& condition, const Operand& a, const Operand& b);
+ORIBI_API Tensor where(const Tensor& condition, const Operand& a, const Operand& b);
 
 /// Floats become integers by truncation, saturating.
-Tensor cast(const Tensor& x, DType dtype);
+ORIBI_API Tensor cast(const Tensor& x, DType dtype);
 /// x * scale + offset in one pass. Integers become floats first, here and in the functions below.
-Tensor affine(const Tensor& x, double scale, double offset = 0);
-Tensor exp(const Tensor& x);
-Tensor expm1(const Tensor& x);
-Tensor log(const Tensor& x);
-Tensor sqrt(const Tensor& x);
-Tensor square(const Tensor& x);
-Tensor abs(const Tensor& x);
-Tensor sign(const Tensor& x);
-Tensor floor(const Tensor& x);
-Tensor sin(const Tensor& x);
-Tensor cos(const Tensor& x);
-Tensor tanh(const Tensor& x);
-Tensor erf(const Tensor& x);
+ORIBI_API Tensor affine(const Tensor& x, double scale, double offset = 0);
+ORIBI_API Tensor exp(const Tensor& x);
+ORIBI_API Tensor expm1(const Tensor& x);
+ORIBI_API Tensor log(const Tensor& x);
+ORIBI_API Tensor sqrt(const Tensor& x);
+ORIBI_API Tensor square(const Tensor& x);
+ORIBI_API Tensor abs(const Tensor& x);
+ORIBI_API Tensor sign(const Tensor& x);
+ORIBI_API Tensor floor(const Tensor& x);
+ORIBI_API Tensor sin(const Tensor& x);
+ORIBI_API Tensor cos(const Tensor& x);
+ORIBI_API Tensor tanh(const Tensor& x);
+ORIBI_API Tensor erf(const Tensor& x);
 
 /// The axes to reduce: one, several, or by default all.
-class Axes {
+class ORIBI_API Axes {
  public:
   Axes() = default;
   Axes(int axis) : axes_(std::vector<int>{axis}) {}
@@ -78,35 +79,35 @@ class Axes {
 };
 
 /// Bytes are summed as int64.
-Tensor sum(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
-Tensor mean(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
+ORIBI_API Tensor sum(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
+ORIBI_API Tensor mean(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
 /// Equal extremes share the gradient.
-Tensor max(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
-Tensor min(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
+ORIBI_API Tensor max(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
+ORIBI_API Tensor min(const Tensor& x, const Axes& axes = {}, bool keepdims = false);
 /// The int32 position of the first maximum.
-Tensor argmax(const Tensor& x, int axis = -1);
+ORIBI_API Tensor argmax(const Tensor& x, int axis = -1);
 
 /// As NumPy's: the last two axes multiply and the others broadcast; a vector is a row on the left, a column on the
 /// right.
-Tensor matmul(const Tensor& a, const Tensor& b);
+ORIBI_API Tensor matmul(const Tensor& a, const Tensor& b);
 
 /// Shares x's memory. One length may be -1, for "the rest".
-Tensor reshape(const Tensor& x, const Shape& shape);
-Tensor expand_dims(const Tensor& x, int axis);
-Tensor squeeze(const Tensor& x, int axis);
+ORIBI_API Tensor reshape(const Tensor& x, const Shape& shape);
+ORIBI_API Tensor expand_dims(const Tensor& x, int axis);
+ORIBI_API Tensor squeeze(const Tensor& x, int axis);
 /// Axis i of the result is axis `axes[i]` of x; by default they are reversed.
-Tensor transpose(const Tensor& x, const std::vector<int>& axes = {});
-Tensor broadcast_to(const Tensor& x, const Shape& shape);
+ORIBI_API Tensor transpose(const Tensor& x, const std::vector<int>& axes = {});
+ORIBI_API Tensor broadcast_to(const Tensor& x, const Shape& shape);
 /// Entries begin, begin + step, ... before `end` of one axis. Negative bounds count from its end.
-Tensor slice(const Tensor& x, int axis, std::int64_t begin, std::int64_t end, std::int64_t step = 1);
-Tensor flip(const Tensor& x, int axis);
+ORIBI_API Tensor slice(const Tensor& x, int axis, std::int64_t begin, std::int64_t end, std::int64_t step = 1);
+ORIBI_API Tensor flip(const Tensor& x, int axis);
 /// Adds zeros: one (before, after) pair for each axis.
-Tensor pad(const Tensor& x, const std::vector<std::pair<std::int64_t, std::int64_t>>& widths);
-Tensor concatenate(const std::vector<Tensor>& parts, int axis = 0);
-Tensor stack(const std::vector<Tensor>& parts, int axis = 0);
+ORIBI_API Tensor pad(const Tensor& x, const std::vector<std::pair<std::int64_t, std::int64_t>>& widths);
+ORIBI_API Tensor concatenate(const std::vector<Tensor>& parts, int axis = 0);
+ORIBI_API Tensor stack(const std::vector<Tensor>& parts, int axis = 0);
 /// Entries of the first axis. The result's shape is that of `indices`, then that of an entry.
-Tensor take(const Tensor& x, const Tensor& indices);
+ORIBI_API Tensor take(const Tensor& x, const Tensor& indices);
 /// Adds a last axis of length `classes`.
-Tensor one_hot(const Tensor& labels, std::int64_t classes, DType dtype = DType::float32);
+ORIBI_API Tensor one_hot(const Tensor& labels, std::int64_t classes, DType dtype = DType::float32);
 
 }  // namespace oribi

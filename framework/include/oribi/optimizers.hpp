@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/schedules.hpp"
 #include "oribi/tensor.hpp"
 
@@ -17,7 +18,7 @@ struct OptimizerState;
 }
 
 /// Keras 3's optimizers, with their defaults and arithmetic. Copies share their state.
-class Optimizer {
+class ORIBI_API Optimizer {
  public:
   /// "sgd", "adam", "adadelta" or "rmsprop", with the defaults.
   Optimizer(const std::string& name);
@@ -57,7 +58,7 @@ struct SGDOptions {
   double decay = 0;  ///< Keras 2's: divides the rate by 1 + decay * steps so far.
 };
 
-class SGD : public Optimizer {
+class ORIBI_API SGD : public Optimizer {
  public:
   explicit SGD(const SGDOptions& options = {});
 };
@@ -73,7 +74,7 @@ struct AdamOptions {
   std::optional<double> global_clipnorm{};
 };
 
-class Adam : public Optimizer {
+class ORIBI_API Adam : public Optimizer {
  public:
   explicit Adam(const AdamOptions& options = {});
 };
@@ -88,7 +89,7 @@ struct AdadeltaOptions {
   std::optional<double> global_clipnorm{};
 };
 
-class Adadelta : public Optimizer {
+class ORIBI_API Adadelta : public Optimizer {
  public:
   explicit Adadelta(const AdadeltaOptions& options = {});
 };
@@ -104,7 +105,7 @@ struct RMSpropOptions {
   std::optional<double> global_clipnorm{};
 };
 
-class RMSprop : public Optimizer {
+class ORIBI_API RMSprop : public Optimizer {
  public:
   explicit RMSprop(const RMSpropOptions& options = {});
 };

@@ -4,16 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// Fixes every later choice that has no seed of its own: initial weights, dropout, shuffling, augmentation.
 /// The seed is 0 until this is called, so a program repeats itself by default.
-void set_random_seed(std::uint64_t seed);
+ORIBI_API void set_random_seed(std::uint64_t seed);
 
 /// A stream of random numbers that depends on its seed alone, not on the standard library or the device.
-class Random {
+class ORIBI_API Random {
  public:
   /// The next stream that `set_random_seed` determines.
   Random();
@@ -42,7 +43,7 @@ class Random {
 };
 
 /// Random state that lives on a device, so that a replayed step draws new numbers each time. Copies share it.
-class SeedGenerator {
+class ORIBI_API SeedGenerator {
  public:
   explicit SeedGenerator(std::optional<std::uint64_t> seed = {}, const Device& device = default_device());
   /// From what `state()` gave.

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// A penalty on a weight that training adds to the loss: l1 * sum(|w|) + l2 * sum(w * w).
-class Regularizer {
+class ORIBI_API Regularizer {
  public:
   /// No penalty.
   Regularizer() = default;

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
@@ -13,9 +14,9 @@ struct TensorFile {
 };
 
 /// If it fails, an older file at `path` stays whole.
-void save_safetensors(const std::string& path, const TensorFile& file);
+ORIBI_API void save_safetensors(const std::string& path, const TensorFile& file);
 
 /// The tensors are on the CPU. Types other than those of DType are refused by name.
-TensorFile load_safetensors(const std::string& path);
+ORIBI_API TensorFile load_safetensors(const std::string& path);
 
 }  // namespace oribi

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 /// A number, or a schedule over the optimizer's steps, which runs on the device.
-class LearningRate {
+class ORIBI_API LearningRate {
  public:
   LearningRate(double rate);
   static LearningRate from_config(const Config& config);
@@ -30,14 +31,14 @@ struct ExponentialDecayOptions {
 };
 
 /// initial * decay_rate ^ (step / decay_steps)
-class ExponentialDecay : public LearningRate {
+class ORIBI_API ExponentialDecay : public LearningRate {
  public:
   ExponentialDecay(double initial_learning_rate, std::int64_t decay_steps, double decay_rate,
                    const ExponentialDecayOptions& options = {});
 };
 
 /// values[i] up to and including step boundaries[i], and the last value after them all.
-class PiecewiseConstantDecay : public LearningRate {
+class ORIBI_API PiecewiseConstantDecay : public LearningRate {
  public:
   PiecewiseConstantDecay(const std::vector<std::int64_t>& boundaries, const std::vector<double>& values);
 };
@@ -49,7 +50,7 @@ struct CosineDecayOptions {
 };
 
 /// Half a cosine wave over `decay_steps`, after the warm-up.
-class CosineDecay : public LearningRate {
+class ORIBI_API CosineDecay : public LearningRate {
  public:
   CosineDecay(double initial_learning_rate, std::int64_t decay_steps, const CosineDecayOptions& options = {});
 };

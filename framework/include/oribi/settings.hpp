@@ -5,6 +5,7 @@
 #include <string>
 
 #include "oribi/dtype.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -34,12 +35,12 @@ struct SettingChanges {
   std::optional<std::int64_t> memory_limit{};
 };
 
-Settings settings();
+ORIBI_API Settings settings();
 
 /// `configure({.device = "cuda", .precision = "tf32"})`. A bad value or a missing device throws and changes nothing.
-void configure(const SettingChanges& changes);
+ORIBI_API void configure(const SettingChanges& changes);
 
 /// Such as "0.1.0".
-std::string version();
+ORIBI_API std::string version();
 
 }  // namespace oribi

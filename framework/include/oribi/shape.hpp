@@ -7,13 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "oribi/export.h"
+
 namespace oribi {
 
 /// Stands for the batch size in the shapes of layers and models, like Keras's None.
 inline constexpr std::int64_t any_size = -1;
 
 /// The lengths of up to eight axes. Negative axis numbers count from the end.
-class Shape {
+class ORIBI_API Shape {
  public:
   static constexpr int max_rank = 8;
 
@@ -45,7 +47,7 @@ class Shape {
   int rank_ = 0;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Shape& shape);
+ORIBI_API std::ostream& operator<<(std::ostream& stream, const Shape& shape);
 
 /// A height and a width; one number gives both.
 struct Size2D {

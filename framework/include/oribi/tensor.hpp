@@ -9,6 +9,7 @@
 
 #include "oribi/device.hpp"
 #include "oribi/dtype.hpp"
+#include "oribi/export.h"
 #include "oribi/shape.hpp"
 
 namespace oribi {
@@ -19,7 +20,7 @@ struct TensorImpl;
 
 /// A dense row-major array. Copies are cheap handles on the same values. Tensors start on the CPU; an op runs on the
 /// GPU if one of its inputs is there, and reading a value brings it back.
-class Tensor {
+class ORIBI_API Tensor {
  public:
   /// No tensor at all: `defined()` is false.
   Tensor() = default;
@@ -78,14 +79,14 @@ class Tensor {
   std::shared_ptr<detail::TensorImpl> impl_;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+ORIBI_API std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
 
 /// Uninitialized values, to be written through `data` or `assign`.
-Tensor empty(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
-Tensor full(const Shape& shape, double value, DType dtype = DType::float32, const Device& device = {});
-Tensor zeros(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
-Tensor ones(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+ORIBI_API Tensor empty(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+ORIBI_API Tensor full(const Shape& shape, double value, DType dtype = DType::float32, const Device& device = {});
+ORIBI_API Tensor zeros(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+ORIBI_API Tensor ones(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
 /// 0, 1, ..., count - 1.
-Tensor arange(std::int64_t count, DType dtype = DType::int32, const Device& device = {});
+ORIBI_API Tensor arange(std::int64_t count, DType dtype = DType::int32, const Device& device = {});
 
 }  // namespace oribi

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "oribi/config.hpp"
+#include "oribi/export.h"
 #include "oribi/random.hpp"
 #include "oribi/tensor.hpp"
 
@@ -14,7 +15,7 @@ namespace oribi {
 class Dataset;
 
 /// What a Transform does. Instances are immutable, because worker threads share them.
-class TransformRule {
+class ORIBI_API TransformRule {
  public:
   virtual ~TransformRule() = default;
 
@@ -35,7 +36,7 @@ class TransformRule {
 };
 
 /// A step of augmentation or preprocessing, for `Dataset::augment`.
-class Transform {
+class ORIBI_API Transform {
  public:
   explicit Transform(std::shared_ptr<const TransformRule> rule) : rule_(std::move(rule)) {}
 
@@ -48,6 +49,6 @@ class Transform {
 using TransformFactory = std::function<Transform(const Config&, const std::map<std::string, Tensor>& statistics)>;
 
 /// Lets `load_model` rebuild the user's own preprocessing from its name, config and statistics.
-void register_transform(const std::string& name, TransformFactory factory);
+ORIBI_API void register_transform(const std::string& name, TransformFactory factory);
 
 }  // namespace oribi

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/export.h"
 #include "oribi/history.hpp"
 #include "oribi/model.hpp"
 
@@ -20,7 +21,7 @@ struct ReportOptions {
 
 /// Writes one self-contained HTML page: plots of `history`, the versions and settings in force and, if the model
 /// classifies `validation_data`, its confusion matrix and worst mistakes there.
-void write_report(const std::string& path, const Model& model, const History& history,
-                  const ValidationData& validation_data = {}, const ReportOptions& options = {});
+ORIBI_API void write_report(const std::string& path, const Model& model, const History& history,
+                            const ValidationData& validation_data = {}, const ReportOptions& options = {});
 
 }  // namespace oribi

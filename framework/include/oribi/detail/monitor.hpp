@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "oribi/export.h"
 #include "oribi/history.hpp"
 
 namespace oribi {
@@ -12,7 +13,7 @@ class Model;
 namespace oribi::detail {
 
 /// The result that a callback watches, and which way is better.
-class Monitor {
+class ORIBI_API Monitor {
  public:
   /// `owner` names the callback in errors.
   Monitor(std::string owner, std::string name, std::string mode, double min_delta);

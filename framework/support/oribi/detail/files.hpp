@@ -8,14 +8,16 @@
 #include <string>
 #include <string_view>
 
+#include "oribi/export.h"
+
 namespace oribi::detail {
 
 /// The whole of a regular file or a pipe.
-std::string read_file(const std::filesystem::path& path);
+ORIBI_API std::string read_file(const std::filesystem::path& path);
 
 /// Writes a temporary file beside `path`, and on `commit` flushes it to disk and renames it. Until then, and after
 /// any failure, `path` stays as it was.
-class AtomicFile {
+class ORIBI_API AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
   AtomicFile(const AtomicFile&) = delete;
@@ -34,15 +36,15 @@ class AtomicFile {
 };
 
 /// Through an AtomicFile.
-void write_file(const std::filesystem::path& path, std::string_view bytes);
+ORIBI_API void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Makes the file if there is none.
-void append_file(const std::filesystem::path& path, std::string_view bytes);
+ORIBI_API void append_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Throws now what writing `path` would throw later, short of a full disk. It changes nothing.
 inline void check_can_write(const std::filesystem::path& path) { const AtomicFile never_committed(path); }
 
 /// Likewise for `Model::save`, which also refuses the names of other formats.
-void check_can_save_model(const std::string& path);
+ORIBI_API void check_can_save_model(const std::string& path);
 
 }  // namespace oribi::detail

@@ -9,18 +9,19 @@
 
 #include "oribi/dtype.hpp"
 #include "oribi/error.hpp"
+#include "oribi/export.h"
 #include "oribi/shape.hpp"
 
 namespace oribi::detail {
 
 /// The shortest text that reads back as the same value.
-std::string number_text(double value);
-std::string number_text(float value);
-std::string fixed_text(double value, int decimals);
-std::string scientific_text(double value, int decimals);
+ORIBI_API std::string number_text(double value);
+ORIBI_API std::string number_text(float value);
+ORIBI_API std::string fixed_text(double value, int decimals);
+ORIBI_API std::string scientific_text(double value, int decimals);
 /// Such as "1.5 GiB".
-std::string bytes_text(std::int64_t bytes);
-std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+ORIBI_API std::string bytes_text(std::int64_t bytes);
+ORIBI_API std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
 template <class T>
 void append_text(std::string& out, const T& part) {
@@ -55,7 +56,7 @@ template <class... Parts>
 }
 
 /// Throws unless `value` is one of `choices`, which the message lists. `what` is such as "padding".
-void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices);
+ORIBI_API void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices);
 
 /// The value of `key` in a map, or the error of `check_choice`.
 template <class Map>
@@ -70,9 +71,9 @@ const typename Map::mapped_type& choose(std::string_view what, const std::string
 }
 
 /// Called in a catch block: throws the oribi error in flight again, with `context` before its message.
-[[noreturn]] void rethrow_with_context(const std::string& context);
+[[noreturn]] ORIBI_API void rethrow_with_context(const std::string& context);
 
 /// Passes a line to the user's notice handler.
-void notice(const std::string& line);
+ORIBI_API void notice(const std::string& line);
 
 }  // namespace oribi::detail

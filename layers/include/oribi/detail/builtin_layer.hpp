@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "oribi/export.h"
 #include "oribi/layer.hpp"
 
 namespace oribi::detail {
 
 /// The base of the layers that come with oribi, which can all be traced.
-class BuiltinLayer : public Layer {
+class ORIBI_API BuiltinLayer : public Layer {
  public:
   std::string type() const override { return type_; }
   bool traceable() const override { return true; }

@@ -3,11 +3,12 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
 /// An activation by its Keras name, such as "relu", "tanh" or "softmax".
-class Activation : public detail::BuiltinLayer {
+class ORIBI_API Activation : public detail::BuiltinLayer {
  public:
   explicit Activation(std::string activation, const LayerOptions& options = {});
   static Activation from_config(const Config& config);

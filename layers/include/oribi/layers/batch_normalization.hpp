@@ -3,6 +3,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -25,7 +26,7 @@ struct BatchNormalizationOptions {
 
 /// Normalizes each channel by the batch's statistics in training, and by their moving averages outside it or when the
 /// layer is frozen. Its weights are gamma, beta, the moving mean and the moving (biased) variance.
-class BatchNormalization : public detail::BuiltinLayer {
+class ORIBI_API BatchNormalization : public detail::BuiltinLayer {
  public:
   explicit BatchNormalization(BatchNormalizationOptions options = {});
   static BatchNormalization from_config(const Config& config);

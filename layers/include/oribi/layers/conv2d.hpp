@@ -4,6 +4,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -23,7 +24,7 @@ struct Conv2DOptions {
 };
 
 /// A convolution over (batch, height, width, channels).
-class Conv2D : public detail::BuiltinLayer {
+class ORIBI_API Conv2D : public detail::BuiltinLayer {
  public:
   Conv2D(std::int64_t filters, Size2D kernel_size, Conv2DOptions options = {});
   static Conv2D from_config(const Config& config);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -20,7 +21,7 @@ struct DenseOptions {
 };
 
 /// activation(x * kernel + bias), over the last axis.
-class Dense : public detail::BuiltinLayer {
+class ORIBI_API Dense : public detail::BuiltinLayer {
  public:
   explicit Dense(std::int64_t units, DenseOptions options = {});
   static Dense from_config(const Config& config);

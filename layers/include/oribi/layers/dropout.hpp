@@ -5,6 +5,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -16,7 +17,7 @@ struct DropoutOptions {
 };
 
 /// In training, zeroes a share `rate` of the values and scales the rest by 1 / (1 - rate).
-class Dropout : public detail::BuiltinLayer {
+class ORIBI_API Dropout : public detail::BuiltinLayer {
  public:
   explicit Dropout(double rate, const DropoutOptions& options = {});
   static Dropout from_config(const Config& config);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 #include "oribi/nn.hpp"
 #include "oribi/ops.hpp"
 
@@ -26,7 +27,7 @@ struct GlobalPooling2DOptions {
 
 namespace detail {
 
-class Pooling2D : public BuiltinLayer {
+class ORIBI_API Pooling2D : public BuiltinLayer {
  public:
   Config config() const override;
 
@@ -41,7 +42,7 @@ class Pooling2D : public BuiltinLayer {
   PoolOptions options_;
 };
 
-class GlobalPooling2D : public BuiltinLayer {
+class ORIBI_API GlobalPooling2D : public BuiltinLayer {
  public:
   Config config() const override;
 
@@ -57,28 +58,28 @@ class GlobalPooling2D : public BuiltinLayer {
 
 }  // namespace detail
 
-class MaxPooling2D : public detail::Pooling2D {
+class ORIBI_API MaxPooling2D : public detail::Pooling2D {
  public:
   explicit MaxPooling2D(Size2D pool_size = 2, const Pooling2DOptions& options = {});
   static MaxPooling2D from_config(const Config& config);
 };
 
 /// Padded cells do not count in the average.
-class AveragePooling2D : public detail::Pooling2D {
+class ORIBI_API AveragePooling2D : public detail::Pooling2D {
  public:
   explicit AveragePooling2D(Size2D pool_size = 2, const Pooling2DOptions& options = {});
   static AveragePooling2D from_config(const Config& config);
 };
 
 /// The maximum of each channel over the whole image.
-class GlobalMaxPooling2D : public detail::GlobalPooling2D {
+class ORIBI_API GlobalMaxPooling2D : public detail::GlobalPooling2D {
  public:
   explicit GlobalMaxPooling2D(const GlobalPooling2DOptions& options = {});
   static GlobalMaxPooling2D from_config(const Config& config);
 };
 
 /// The mean of each channel over the whole image.
-class GlobalAveragePooling2D : public detail::GlobalPooling2D {
+class ORIBI_API GlobalAveragePooling2D : public detail::GlobalPooling2D {
  public:
   explicit GlobalAveragePooling2D(const GlobalPooling2DOptions& options = {});
   static GlobalAveragePooling2D from_config(const Config& config);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/export.h"
 
 namespace oribi {
 
@@ -14,7 +15,7 @@ struct RescalingOptions {
 };
 
 /// x * scale + offset, as floats: `Rescaling(1 / 255.0)` makes a model right on raw pictures.
-class Rescaling : public detail::BuiltinLayer {
+class ORIBI_API Rescaling : public detail::BuiltinLayer {
  public:
   explicit Rescaling(double scale, const RescalingOptions& options = {});
   static Rescaling from_config(const Config& config);
