@@ -6,6 +6,7 @@
 #include "lowering.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/elementwise_math.hpp"
+#include "oribi/backend/random_bits.hpp"
 #include "walk.hpp"
 
 namespace oribi::cpu {
@@ -177,6 +178,18 @@ void lower_where(ProgramBuilder& builder, const Node& node) {
           const T if_false = b[i];
           to[i] = condition[i] != 0 ? if_true : if_false;
         }
+      });
+    });
+  });
+}
+
+void lower_uniform(ProgramBuilder& builder, const Node& node) {
+  emit(builder, node, [key = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
+    threads.split(y.size(), task_elements, [&](Range range) {
+      dispatch_float(y.type, [&]<class F>() {
+        const std::uint64_t bits = *launch.data<std::uint64_t>(key);
+        F* const to = launch.data<F>(y);
+        for (Index i = range.begin; i < range.end; ++i) to[i] = uniform_value(bits, i);
       });
     });
   });

@@ -29,7 +29,7 @@ using Lowering = void(ProgramBuilder& builder, const Node& node);
 /// Emits `node` with the stages that follow it, if it is an epilogue stage: dropout and relu_grad always are.
 bool lower_stages(ProgramBuilder& builder, const Node& node);
 
-Lowering lower_cast, lower_affine, lower_unary, lower_binary, lower_binary_scalar, lower_where;
+Lowering lower_cast, lower_affine, lower_unary, lower_binary, lower_binary_scalar, lower_where, lower_uniform;
 Lowering lower_strided_read, lower_strided_write, lower_concatenate, lower_take, lower_take_grad, lower_take_batch;
 Lowering lower_reduce;
 Lowering lower_moments, lower_batch_norm, lower_batch_norm_grad_scale, lower_batch_norm_grad_input;

@@ -129,7 +129,7 @@ bool names_buffer(const std::vector<Operand>& operands, const Operand& value) {
 
 /// Whether `node` computes a kernel's gradient from `dy`.
 bool is_kernel_gradient(const Node& node, const Operand& dy) {
-  if (node.op == backend::op_conv2d_grad_filter) return node.inputs[0].buffer == dy.buffer;
+  if (node.op.ends_with(backend::op_conv2d_grad_filter)) return node.inputs[0].buffer == dy.buffer;
   return node.op == backend::op_matmul && node.attributes.as<backend::Matmul>().transpose_a != 0 &&
          node.inputs[1].buffer == dy.buffer;
 }

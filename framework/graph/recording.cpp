@@ -52,8 +52,8 @@ std::string op_text(const RecordedNode& node) {
   if (node.op == b::op_optimizer_update) {
     return with(enum_name(attributes.as<b::Update>().rule, {"sgd", "adam", "adadelta", "rmsprop"}));
   }
-  if (node.op.starts_with(b::op_conv2d) || node.op.starts_with(b::op_max_pool) ||
-      node.op.starts_with(b::op_average_pool)) {
+  if (node.op.starts_with(b::op_conv2d) || node.op.starts_with(b::op_grouped_conv2d) ||
+      node.op.starts_with(b::op_max_pool) || node.op.starts_with(b::op_average_pool)) {
     return with(window_text(attributes.as<b::Window>()));
   }
   return std::string(node.op);

@@ -11,13 +11,21 @@ Tensor drop_with_key(const Tensor& x, const Tensor& key, double rate) {
        }});
 }
 
+Tensor next_key(const SeedGenerator& generator) {
+  return detail::apply({.op = backend::op_next_key, .outputs = {{{}, DType::int64}}, .state = {generator.state()}});
+}
+
 }  // namespace
+
+Tensor detail::uniform_on_device(const Shape& shape, DType dtype, const SeedGenerator& generator) {
+  if (!is_floating(dtype)) fail("uniform numbers are floats, not ", dtype);
+  return apply({backend::op_uniform, {next_key(generator)}, {{shape, dtype}}});
+}
 
 Tensor dropout(const Tensor& x, double rate, const SeedGenerator& generator) {
   if (!(rate >= 0 && rate < 1)) detail::fail("dropout: the rate must be at least 0 and less than 1, not ", rate);
   if (rate == 0) return detail::as_floating(x);
-  const Tensor key =
-      detail::apply({.op = backend::op_next_key, .outputs = {{{}, DType::int64}}, .state = {generator.state()}});
+  const Tensor key = next_key(generator);
   return drop_with_key(detail::as_floating(x), key, rate);
 }
 

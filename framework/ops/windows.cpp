@@ -52,21 +52,29 @@ Tensor conv2d(const Tensor& x, const Tensor& kernel, const ConvOptions& options)
   const Shape& filter = kernel.shape();
   WindowFit fit =
       fit_window("conv2d", x.shape(), {filter[0], filter[1]}, options.strides, options.dilation_rate, options.padding);
-  if (x.shape()[3] != filter[2]) {
-    detail::fail("conv2d: images of shape ", x.shape(), " have ", x.shape()[3], " channels, but the kernel ", filter,
-                 " takes ", filter[2]);
+  const std::int64_t channels = x.shape()[3];
+  const bool grouped = channels != filter[2];
+  if (grouped && (filter[2] == 0 || channels < filter[2] || channels % filter[2] != 0 ||
+                  filter[3] % (channels / filter[2]) != 0)) {
+    detail::fail("conv2d: images of shape ", x.shape(), " have ", channels, " channels, but the kernel ", filter,
+                 " takes ", filter[2], ", or a multiple of that whose groups divide its filters");
   }
   fit.output[3] = filter[3];
   const backend::Attributes window = detail::attributes(fit.window);
-  const auto gradient = [window](const Backward& b) {
+  const auto gradient = [window, grouped](const Backward& b) {
     const auto by = [&](int input, std::string_view op) {
       return b.needs[input] ? detail::apply({op, {b.dy, b.inputs[1 - input]}, {spec_of(b.inputs[input])}, window})
                             : Tensor();
     };
-    return std::vector{by(0, backend::op_conv2d_grad_input), by(1, backend::op_conv2d_grad_filter)};
+    return std::vector{by(0, grouped ? backend::op_grouped_conv2d_grad_input : backend::op_conv2d_grad_input),
+                       by(1, grouped ? backend::op_grouped_conv2d_grad_filter : backend::op_conv2d_grad_filter)};
   };
   const std::vector<Tensor> inputs = detail::as_common_floating({x, kernel});
-  return detail::apply({backend::op_conv2d, inputs, {{fit.output, inputs[0].dtype()}}, window, gradient});
+  return detail::apply({grouped ? backend::op_grouped_conv2d : backend::op_conv2d,
+                        inputs,
+                        {{fit.output, inputs[0].dtype()}},
+                        window,
+                        gradient});
 }
 
 Tensor max_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {

@@ -93,6 +93,54 @@ TEST_CASE("rows: conv2d") {
   check_rows(rows);
 }
 
+TEST_CASE("rows: grouped conv2d") {
+  struct Grouped {
+    Sliding conv;
+    std::int64_t groups;
+  };
+  const ConvOptions same{.padding = "same"};
+  std::vector<Grouped> cases{
+      {{{1, 1, 1, 2}, 1, 2}, 2},
+      {{{3, 9, 11, 32}, 3, 32, same}, 32},
+      {{{2, 12, 12, 8}, 3, 8, {.strides = 2, .padding = "same"}}, 8},
+      {{{2, 9, 23, 37}, {5, 2}, 37, {.strides = {1, 3}}}, 37},
+      {{{2, 11, 8, 12}, 3, 12, {.padding = "same", .dilation_rate = {2, 3}}}, 12},
+      {{{2, 7, 6, 3}, 4, 6, same}, 3},
+      {{{2, 8, 8, 64}, 3, 128, same}, 4},
+      {{{40, 30, 5, 4}, 3, 4}, 4},
+  };
+  Random random(13);
+  for (int i = 0; i < 10; ++i) {
+    Sliding conv = random_sliding(random, true);
+    const std::int64_t groups = random.integer(2, 7);
+    conv.input[3] = groups * random.integer(1, 5);
+    conv.filters = groups * random.integer(1, 6);
+    cases.push_back({conv, groups});
+  }
+  std::vector<Row> rows;
+  for (const Grouped& row : cases) {
+    const Sliding conv = row.conv;
+    const std::int64_t groups = row.groups;
+    Sliding group = conv;
+    group.input[3] /= groups;
+    const RowFunction by_groups = [=](const Arguments& x) {
+      const auto part = [&](const Tensor& whole, std::int64_t i) {
+        const std::int64_t width = whole.shape()[3] / groups;
+        return slice(whole, 3, i * width, (i + 1) * width);
+      };
+      std::vector<Tensor> parts;
+      parts.reserve(groups);
+      for (std::int64_t i = 0; i < groups; ++i) parts.push_back(conv2d(part(x[0], i), part(x[1], i), conv.options));
+      return concatenate(parts, 3) + x[2];
+    };
+    rows.push_back({.name = conv.name("conv2d in " + std::to_string(groups) + " groups"),
+                    .arguments = {{conv.input}, group.kernel(), {{conv.filters}}},
+                    .function = OF_X(conv2d(x[0], x[1], conv.options) + x[2]),
+                    .definition = by_groups});
+  }
+  check_rows(rows);
+}
+
 TEST_CASE("rows: pools") {
   std::vector<Sliding> cases{
       {{1, 1, 1, 1}, 1},

@@ -205,6 +205,18 @@ TEST_CASE("a long sum does not drift") {
   check_values(mean(full({1000000, 2}, 0.1, DType::float32, default_device()), 0), {0.1, 0.1}, 1e-6);
 }
 
+TEST_CASE("uniform numbers are the same on every device, even, and new each time") {
+  const SeedGenerator on_device(5);
+  const SeedGenerator on_cpu(5, Device());
+  const Tensor first = detail::uniform_on_device({40001}, DType::float32, on_device);
+  CHECK(same_bits(first, detail::uniform_on_device({40001}, DType::float32, on_cpu)));
+  CHECK_FALSE(same_bits(first, detail::uniform_on_device({40001}, DType::float32, on_device)));
+  CHECK(min(first).item() >= 0);
+  CHECK(max(first).item() < 1);
+  CHECK(mean(first).item() == doctest::Approx(0.5).epsilon(0.005));
+  CHECK(mean(square(first)).item() == doctest::Approx(1.0 / 3).epsilon(0.005));
+}
+
 TEST_CASE("dropout draws the same mask on every device, and a new one each time") {
   const Tensor x = ones({100003});
   const SeedGenerator on_cpu(5, Device());

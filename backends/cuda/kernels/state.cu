@@ -18,6 +18,13 @@ struct NextKeyBody {
 };
 
 template <class F>
+struct UniformBody {
+  const std::uint64_t* key;
+  F* y;
+  __device__ void operator()(std::int64_t i) const { y[i] = uniform_value(*key, i); }
+};
+
+template <class F>
 struct MovingAverageBody {
   const F* value;
   F* average;
@@ -50,6 +57,13 @@ void launch_advance(const OpArguments& op, const Launch& launch) {
 void launch_next_key(const OpArguments& op, const Launch& launch) {
   for_each_index(1, launch,
                  NextKeyBody{launch.data<std::uint64_t>(op.outputs[0]), launch.data<std::uint64_t>(op.outputs[1])});
+}
+
+void launch_uniform(const OpArguments& op, const Launch& launch) {
+  const Operand& y = op.outputs[0];
+  dispatch_float(y.type, [&]<class F>() {
+    for_each_index(y.size(), launch, UniformBody<F>{launch.data<std::uint64_t>(op.inputs[0]), launch.data<F>(y)});
+  });
 }
 
 void launch_accumulate(const OpArguments& op, const Launch& launch) {

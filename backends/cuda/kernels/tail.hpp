@@ -43,5 +43,6 @@ void launch_finish(const Operand& parts, std::int64_t count, std::int64_t stride
 
 using TailLauncher = void(const OpArguments&, const Tail&, const Launch&);
 TailLauncher launch_max_pool, launch_max_pool_grad, launch_average_pool, launch_average_pool_grad, launch_batch_norm;
+TailLauncher launch_grouped_conv, launch_grouped_conv_grad_input;
 
 }  // namespace oribi::cuda

@@ -1,5 +1,6 @@
 #include "lowering/lowering.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 
@@ -38,8 +39,9 @@ void lower_with_tail(Lowering& lowering, const Node& node) {
   const OpArguments op = arguments_of(node);
   std::vector<Operand> writes = op.outputs;
   writes.front() = tail.output();
-  lowering.builder.emit(*place, {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
-                                 [op, fused = tail](const Launch& launch) { launcher(op, fused, launch); }});
+  lowering.builder.emit(*place,
+                        {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
+                         [op, fused = tail](const Launch& launch) { launcher(op, fused, launch); }, flops_of(node)});
 }
 
 bool is_indexable(const Operand& operand) { return operand.size() <= std::numeric_limits<std::int32_t>::max(); }
@@ -60,6 +62,24 @@ void lower_take_batch(Lowering& lowering, const Node& node) {
                       [op](const Launch& launch) { launch_take_scaled_batch(op, launch); }});
 }
 
+/// Enough parts to fill the card, chosen by shape alone.
+void lower_grouped_filter_gradient(Lowering& lowering, const Node& node) {
+  constexpr std::int64_t wanted_sums = 1 << 19;
+  check_indexable(node);
+  const Operand& dy = node.inputs[0];
+  const Operand& dkernel = node.outputs[0];
+  const std::int64_t count =
+      std::min({ceil_div(wanted_sums, dkernel.size()), dy.dims[0] * dy.dims[1], std::int64_t{1024}});
+  OpArguments op = arguments_of(node);
+  op.scratch = lowering.builder.scratch(dkernel.type, count * dkernel.size());
+  lowering.builder.emit(node, {node.op,
+                               op.inputs,
+                               {op.scratch},
+                               [op](const Launch& launch) { launch_grouped_filter_parts(op, launch); },
+                               flops_of(node)});
+  emit_finish(lowering.builder, node, "sum_parts", {op.scratch, count, dkernel.size()}, Tail::plain(dkernel));
+}
+
 void lower_node(Lowering& lowering, const Node& node) {
   if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
     const auto [tail, place] = with_unpool(lowering.builder, *stages);
@@ -72,6 +92,7 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_binary, lower_alone<launch_binary>},
       {op_binary_scalar, lower_alone<launch_binary_scalar>},
       {op_where, lower_alone<launch_where>},
+      {op_uniform, lower_alone<launch_uniform>},
       {op_strided_read, lower_alone<launch_strided_read>},
       {op_strided_write, lower_alone<launch_strided_write>},
       {op_concatenate, lower_alone<launch_concatenate>},
@@ -83,6 +104,9 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_conv2d, lower_convolution},
       {op_conv2d_grad_input, lower_convolution},
       {op_conv2d_grad_filter, lower_convolution},
+      {op_grouped_conv2d, lower_with_tail<launch_grouped_conv>},
+      {op_grouped_conv2d_grad_input, lower_with_tail<launch_grouped_conv_grad_input>},
+      {op_grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
       {op_max_pool, lower_with_tail<launch_max_pool>},
       {op_max_pool_grad, lower_with_tail<launch_max_pool_grad>},
       {op_average_pool, lower_with_tail<launch_average_pool>},

@@ -29,7 +29,7 @@ struct ConvOptions {
   std::string padding = "valid";  ///< Or "same", which puts an odd cell at the bottom and right.
   Size2D dilation_rate = 1;
 };
-/// The kernel is (height, width, input channels, filters).
+/// The kernel is (height, width, input channels / groups, filters); the shapes tell the number of groups.
 ORIBI_API Tensor conv2d(const Tensor& x, const Tensor& kernel, const ConvOptions& options = {});
 
 struct PoolOptions {
@@ -41,6 +41,10 @@ ORIBI_API Tensor average_pool(const Tensor& x, Size2D pool_size, const PoolOptio
 
 /// Zeroes a share `rate` of the values and scales the rest by 1 / (1 - rate). Advances the generator.
 ORIBI_API Tensor dropout(const Tensor& x, double rate, const SeedGenerator& generator);
+namespace detail {
+/// Numbers in [0, 1) on the generator's device, which a replay draws anew. Advances the generator.
+ORIBI_API Tensor uniform_on_device(const Shape& shape, DType dtype, const SeedGenerator& generator);
+}  // namespace detail
 
 struct BatchNormResult {
   Tensor output;

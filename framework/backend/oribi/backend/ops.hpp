@@ -61,6 +61,9 @@ inline constexpr std::string_view op_relu_grad = "relu_grad";
 /// The attribute is the rate, a double. See random_bits.hpp.
 inline constexpr std::string_view op_dropout = "dropout";
 
+/// key (int64 scalar) -> y (F) = uniform_value(key, flat index).
+inline constexpr std::string_view op_uniform = "uniform";
+
 // ---- Moving data.
 
 /// Flat position of index (i0, i1, ...) = start + i0 * strides[0] + i1 * strides[1] + ...; strides may be 0 or
@@ -116,6 +119,12 @@ inline constexpr std::string_view op_conv2d = "conv2d";
 inline constexpr std::string_view op_conv2d_grad_input = "conv2d_grad_input";
 /// dy, x -> dkernel.
 inline constexpr std::string_view op_conv2d_grad_filter = "conv2d_grad_filter";
+
+/// The same three with a kernel (height, width, c / groups, k), for two or more groups. Filter f sees only the channels
+/// of group f / (k / groups).
+inline constexpr std::string_view op_grouped_conv2d = "grouped_conv2d";
+inline constexpr std::string_view op_grouped_conv2d_grad_input = "grouped_conv2d_grad_input";
+inline constexpr std::string_view op_grouped_conv2d_grad_filter = "grouped_conv2d_grad_filter";
 
 /// x (F) -> y, winner. Pools have no dilation and ignore padded cells. NaN wins, then the first of equals.
 /// winner holds r * width + s, as uint8 if the window has at most 256 cells and as int32 if it has more.

@@ -33,6 +33,11 @@ ORIBI_HOST_DEVICE constexpr std::uint32_t random_bits(std::uint64_t key, std::ui
   return mix32(mix32(index + static_cast<std::uint32_t>(key)) ^ static_cast<std::uint32_t>(key >> 32U));
 }
 
+/// In [0, 1), with 24 bits, so that float32 and float64 draw the same number.
+ORIBI_HOST_DEVICE constexpr float uniform_value(std::uint64_t key, std::int64_t index) {
+  return static_cast<float>(random_bits(key, static_cast<std::uint32_t>(index)) >> 8U) * 0x1p-24F;
+}
+
 /// For a rate in [0, 1).
 constexpr std::uint32_t drop_threshold(double rate) { return static_cast<std::uint32_t>(rate * 4294967296.0); }
 
