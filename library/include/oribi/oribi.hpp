@@ -21,6 +21,7 @@
 #include "oribi/metrics.hpp"
 #include "oribi/model.hpp"
 #include "oribi/nn.hpp"
+#include "oribi/npy.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/optimizers.hpp"
 #include "oribi/random.hpp"
