@@ -2,11 +2,27 @@
 
 #include <numeric>
 
-#include "oribi/detail/checks.hpp"
-#include "oribi/nn.hpp"
-#include "oribi/ops.hpp"
+#include "fields.hpp"
+#include "shared_options.hpp"
 
 namespace oribi {
+namespace {
+
+detail::Fields batch_normalization_fields(BatchNormalizationOptions& o) {
+  return {{"axis", o.axis},
+          {"momentum", o.momentum},
+          {"epsilon", o.epsilon},
+          {"center", o.center},
+          {"scale", o.scale},
+          {"beta_initializer", o.beta_initializer},
+          {"gamma_initializer", o.gamma_initializer},
+          {"moving_mean_initializer", o.moving_mean_initializer},
+          {"moving_variance_initializer", o.moving_variance_initializer},
+          {"beta_regularizer", o.beta_regularizer},
+          {"gamma_regularizer", o.gamma_regularizer}};
+}
+
+}  // namespace
 
 BatchNormalization::BatchNormalization(BatchNormalizationOptions options)
     : BuiltinLayer("BatchNormalization", options), options_(std::move(options)) {
@@ -15,32 +31,15 @@ BatchNormalization::BatchNormalization(BatchNormalizationOptions options)
 }
 
 BatchNormalization BatchNormalization::from_config(const Config& config) {
-  const auto initializer = [&](const char* key) { return Initializer::from_config(config[key]); };
-  return BatchNormalization({static_cast<int>(config["axis"].as_integer()), config["momentum"].as_number(),
-                             config["epsilon"].as_number(), config["center"].as_bool(), config["scale"].as_bool(),
-                             initializer("beta_initializer"), initializer("gamma_initializer"),
-                             initializer("moving_mean_initializer"), initializer("moving_variance_initializer"),
-                             Regularizer::from_config(config["beta_regularizer"]),
-                             Regularizer::from_config(config["gamma_regularizer"])});
+  return BatchNormalization(detail::read_options(config, batch_normalization_fields));
 }
 
 Config BatchNormalization::config() const {
-  return {{"axis", options_.axis},
-          {"momentum", options_.momentum},
-          {"epsilon", options_.epsilon},
-          {"center", options_.center},
-          {"scale", options_.scale},
-          {"beta_initializer", options_.beta_initializer.config()},
-          {"gamma_initializer", options_.gamma_initializer.config()},
-          {"moving_mean_initializer", options_.moving_mean_initializer.config()},
-          {"moving_variance_initializer", options_.moving_variance_initializer.config()},
-          {"beta_regularizer", options_.beta_regularizer.config()},
-          {"gamma_regularizer", options_.gamma_regularizer.config()}};
+  return detail::with_options(Config::object(), options_, batch_normalization_fields);
 }
 
 void BatchNormalization::build(const Shape& input_shape) {
-  const Shape channels{input_shape[options_.axis]};
-  if (channels[0] == any_size) detail::fail("axis ", options_.axis, " of shape ", input_shape, " is the batch axis");
+  const Shape channels = detail::lengths_of(detail::sample_axes(options_.axis, input_shape), input_shape);
   if (options_.scale)
     gamma_ = add_weight("gamma", channels, {options_.gamma_initializer, true, options_.gamma_regularizer});
   if (options_.center)
@@ -60,9 +59,8 @@ Tensor BatchNormalization::normalize_last_axis(const Tensor& x, bool training) c
 }
 
 Tensor BatchNormalization::call(const Tensor& x, bool training) {
-  const int axis = options_.axis < 0 ? options_.axis + x.rank() : options_.axis;
+  const int axis = detail::sample_axes(options_.axis, x.shape()).front();
   if (axis == x.rank() - 1) return normalize_last_axis(x, training);
-  if (axis < 1 || axis >= x.rank()) detail::fail("shape ", x.shape(), " has no channel axis ", options_.axis);
   std::vector<int> swapped(x.rank());
   std::iota(swapped.begin(), swapped.end(), 0);
   std::swap(swapped[axis], swapped.back());

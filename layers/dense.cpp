@@ -1,10 +1,14 @@
 #include "oribi/layers/dense.hpp"
 
-#include "oribi/nn.hpp"
-#include "oribi/ops.hpp"
+#include "fields.hpp"
 #include "shared_options.hpp"
 
 namespace oribi {
+namespace {
+
+detail::Fields dense_fields(DenseOptions& o) { return detail::with_kernel_fields(o, {}); }
+
+}  // namespace
 
 Dense::Dense(std::int64_t units, DenseOptions options)
     : BuiltinLayer("Dense", options),
@@ -14,10 +18,10 @@ Dense::Dense(std::int64_t units, DenseOptions options)
 }
 
 Dense Dense::from_config(const Config& config) {
-  return Dense(config["units"].as_integer(), detail::read_kernel_options(config, DenseOptions()));
+  return Dense(detail::read_argument<std::int64_t>(config, "units"), detail::read_options(config, dense_fields));
 }
 
-Config Dense::config() const { return detail::with_kernel_options({{"units", units_}}, options_); }
+Config Dense::config() const { return detail::with_options({{"units", units_}}, options_, dense_fields); }
 
 void Dense::build(const Shape& input_shape) {
   if (input_shape.rank() < 2) detail::fail("needs inputs of shape (batch, ..., features), not ", input_shape);
@@ -28,8 +32,7 @@ void Dense::build(const Shape& input_shape) {
 }
 
 Tensor Dense::call(const Tensor& x, bool /*training*/) {
-  const Tensor product = matmul(x, kernel_);
-  return activate(options_.use_bias ? product + bias_ : product, options_.activation);
+  return activate(detail::plus_bias(matmul(x, kernel_), bias_), options_.activation);
 }
 
 }  // namespace oribi

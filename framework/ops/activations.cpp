@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "ops/apply.hpp"
+#include "oribi/autograd.hpp"
 
 namespace oribi {
 namespace {
@@ -12,11 +13,25 @@ Tensor elu(const Tensor& x, double alpha) {
   return where(is_linear, x, expm1(where(is_linear, 0, x)) * alpha);
 }
 
+/// `minimum` alone would pass half of the gradient at 6, where Keras passes none.
 Tensor relu6(const Tensor& x) {
-  const Tensor saturated = greater_equal(x, 6);
-  return where(saturated, 6, relu(x));
+  const Tensor positive = relu(x);
+  Tensor result = minimum(stop_gradient(positive), 6);
+  detail::record_gradient({positive}, {result}, [](const detail::Backward& b) {
+    return std::vector{detail::apply(
+        {backend::op_relu_grad, {b.dy, 6 - b.outputs[0]}, {detail::spec_of(b.dy)}, detail::attributes(1.0)})};
+  });
+  return result;
 }
 
+/// The first half of the last axis, gated by the second.
+Tensor glu(const Tensor& x) {
+  const std::int64_t length = x.shape()[-1];
+  if (length % 2 != 0) detail::fail("glu: the last axis of shape ", x.shape(), " must have an even length");
+  return slice(x, -1, 0, length / 2) * sigmoid(slice(x, -1, length / 2, length));
+}
+
+Tensor sparse_plus(const Tensor& x) { return square(clip(x, -1, 1) + 1) / 4 + relu(x - 1); }
 Tensor hard_sigmoid(const Tensor& x) { return relu6(x + 3) / 6; }
 Tensor hard_silu(const Tensor& x) { return x * hard_sigmoid(x); }
 Tensor silu(const Tensor& x) { return x * sigmoid(x); }
@@ -25,14 +40,20 @@ using ActivationFunction = Tensor (*)(const Tensor&);
 
 ActivationFunction find_activation(const std::string& name) {
   static const std::map<std::string, ActivationFunction> activations{
+      {"celu", [](const Tensor& x) { return elu(x, 1); }},
       {"elu", [](const Tensor& x) { return elu(x, 1); }},
       {"exponential", exp},
       {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
+      {"glu", glu},
+      {"hard_shrink", [](const Tensor& x) { return where(less_equal(abs(x), 0.5), 0, x); }},
       {"hard_sigmoid", hard_sigmoid},
       {"hard_silu", hard_silu},
       {"hard_swish", hard_silu},
+      {"hard_tanh", [](const Tensor& x) { return clip(x, -1, 1); }},
+      {"keras2_hard_sigmoid", [](const Tensor& x) { return clip(affine(x, 0.2, 0.5), 0, 1); }},
       {"leaky_relu", [](const Tensor& x) { return where(greater(x, 0), x, x * 0.2); }},
       {"linear", [](const Tensor& x) { return x; }},
+      {"log_sigmoid", [](const Tensor& x) { return -softplus(-x); }},
       {"log_softmax", log_softmax},
       {"mish", [](const Tensor& x) { return x * tanh(softplus(x)); }},
       {"relu", relu},
@@ -40,11 +61,16 @@ ActivationFunction find_activation(const std::string& name) {
       {"selu", [](const Tensor& x) { return elu(x, 1.6732632423543772) * 1.0507009873554805; }},
       {"sigmoid", sigmoid},
       {"silu", silu},
+      {"soft_shrink", [](const Tensor& x) { return x - clip(x, -0.5, 0.5); }},
       {"softmax", softmax},
       {"softplus", softplus},
       {"softsign", [](const Tensor& x) { return x / (abs(x) + 1); }},
+      {"sparse_plus", sparse_plus},
+      {"sparse_sigmoid", [](const Tensor& x) { return relu6(affine(x, 3, 3)) / 6; }},
+      {"squareplus", [](const Tensor& x) { return (x + sqrt(square(x) + 4)) / 2; }},
       {"swish", silu},
       {"tanh", tanh},
+      {"tanh_shrink", [](const Tensor& x) { return x - tanh(x); }},
   };
   return detail::choose("activation", name, activations);
 }

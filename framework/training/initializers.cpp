@@ -8,15 +8,12 @@
 #include "oribi/detail/checks.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/random.hpp"
+#include "training/layer_state.hpp"
 
 namespace oribi {
 namespace {
 
 using Values = std::vector<double>;
-
-Initializer described(const std::string& class_name, const Config& settings) {
-  return Initializer::from_config({{"class_name", class_name}, {"config", settings}});
-}
 
 template <class Draw>
 Values drawn_values(const Shape& shape, const Config& settings, Draw draw) {
@@ -109,46 +106,65 @@ Config normal_settings(const initializers::NormalOptions& options) {
           {"seed", options.seed}};
 }
 
-Initializer named_initializer(const std::string& name) {
+const std::map<std::string, Initializer>& named_initializers() {
   using namespace initializers;
-  static const std::map<std::string, Initializer> named{{"glorot_normal", GlorotNormal()},
+  static const std::map<std::string, Initializer> named{{"constant", Zeros()},
+                                                        {"glorot_normal", GlorotNormal()},
                                                         {"glorot_uniform", GlorotUniform()},
                                                         {"he_normal", HeNormal()},
                                                         {"he_uniform", HeUniform()},
                                                         {"identity", Identity()},
                                                         {"lecun_normal", LecunNormal()},
                                                         {"lecun_uniform", LecunUniform()},
+                                                        {"normal", RandomNormal()},
                                                         {"ones", Ones()},
                                                         {"orthogonal", Orthogonal()},
                                                         {"random_normal", RandomNormal()},
                                                         {"random_uniform", RandomUniform()},
                                                         {"truncated_normal", TruncatedNormal()},
+                                                        {"uniform", RandomUniform()},
                                                         {"variance_scaling", VarianceScaling()},
                                                         {"zeros", Zeros()}};
-  return detail::choose("initializer", name, named);
+  return named;
+}
+
+/// Keras names an initializer as "he_normal" or "HeNormal", and one class as "OrthogonalInitializer".
+const Initializer& initializer_by_any_name(const std::string& name) {
+  std::string plain = detail::snake_case(name);
+  if (const std::string_view suffix = "_initializer"; plain.ends_with(suffix))
+    plain.erase(plain.size() - suffix.size());
+  return detail::choose("initializer", named_initializers().contains(plain) ? plain : name, named_initializers());
 }
 
 }  // namespace
 
-Initializer::Initializer(const std::string& name) : Initializer(named_initializer(name)) {}
+Initializer::Initializer(const std::string& name) : Initializer(initializer_by_any_name(name)) {}
 
 // The saved weights replace whatever an initializer gives, so any built-in one can stand in for the user's in a file.
 Initializer::Initializer(Function function) : config_(initializers::Zeros().config()), function_(std::move(function)) {}
 
-Initializer Initializer::from_config(const Config& config) {
-  const std::string& class_name = config["class_name"].as_string();
-  const Config& settings = config["config"];
-  const auto& values = detail::choose("initializer", class_name, initializer_classes());
+Initializer detail::make_initializer(const std::string& class_name, const Config& settings) {
   if (class_name == "VarianceScaling") {
-    detail::checked_positive("VarianceScaling: scale", settings["scale"].as_number());
-    detail::check_choice("mode", settings["mode"].as_string(), {"fan_in", "fan_out", "fan_avg"});
-    detail::check_choice("distribution", settings["distribution"].as_string(),
-                         {"truncated_normal", "untruncated_normal", "uniform"});
+    checked_positive("VarianceScaling: scale", settings["scale"].as_number());
+    check_choice("mode", settings["mode"].as_string(), {"fan_in", "fan_out", "fan_avg"});
+    check_choice("distribution", settings["distribution"].as_string(),
+                 {"truncated_normal", "untruncated_normal", "uniform"});
   }
+  const auto& values = initializer_classes().at(class_name);
   Initializer initializer;
-  initializer.config_ = config;
+  initializer.config_ = {{"class_name", class_name}, {"config", settings}};
   initializer.function_ = [=](const Shape& shape) { return Tensor(shape, values(shape, settings)); };
   return initializer;
+}
+
+Initializer Initializer::from_config(const Config& config) {
+  if (config.is_string()) return config.as_string();
+  const Config& defaults = initializer_by_any_name(config["class_name"].as_string()).config();
+  const Config given = config.get("config", Config::object());
+  Config settings = defaults["config"];
+  for (const auto& [key, value] : defaults["config"].members()) settings = settings.with(key, given.get(key, value));
+  if (settings.get("distribution", "") == "normal") settings = settings.with("distribution", "truncated_normal");
+  return detail::make_initializer(defaults["class_name"].as_string(), settings);
 }
 
 Tensor Initializer::operator()(const Shape& shape, DType dtype) const {
@@ -162,26 +178,29 @@ namespace initializers {
 
 Initializer Zeros() { return Constant(0); }
 Initializer Ones() { return Constant(1); }
-Initializer Constant(double value) { return described("Constant", {{"value", value}}); }
-Initializer Identity(double gain) { return described("Identity", {{"gain", gain}}); }
-Initializer RandomNormal(const NormalOptions& options) { return described("RandomNormal", normal_settings(options)); }
+Initializer Constant(double value) { return detail::make_initializer("Constant", {{"value", value}}); }
+Initializer Identity(double gain) { return detail::make_initializer("Identity", {{"gain", gain}}); }
+Initializer RandomNormal(const NormalOptions& options) {
+  return detail::make_initializer("RandomNormal", normal_settings(options));
+}
 Initializer TruncatedNormal(const NormalOptions& options) {
-  return described("TruncatedNormal", normal_settings(options));
+  return detail::make_initializer("TruncatedNormal", normal_settings(options));
 }
 
 Initializer Orthogonal(const OrthogonalOptions& options) {
-  return described("Orthogonal", {{"gain", options.gain}, {"seed", options.seed}});
+  return detail::make_initializer("Orthogonal", {{"gain", options.gain}, {"seed", options.seed}});
 }
 
 Initializer RandomUniform(const UniformOptions& options) {
-  return described("RandomUniform", {{"minval", options.minval}, {"maxval", options.maxval}, {"seed", options.seed}});
+  return detail::make_initializer("RandomUniform",
+                                  {{"minval", options.minval}, {"maxval", options.maxval}, {"seed", options.seed}});
 }
 
 Initializer VarianceScaling(const VarianceScalingOptions& options) {
-  return described("VarianceScaling", {{"scale", options.scale},
-                                       {"mode", options.mode},
-                                       {"distribution", options.distribution},
-                                       {"seed", options.seed}});
+  return detail::make_initializer("VarianceScaling", {{"scale", options.scale},
+                                                      {"mode", options.mode},
+                                                      {"distribution", options.distribution},
+                                                      {"seed", options.seed}});
 }
 
 Initializer GlorotUniform(const SeedOptions& options) {

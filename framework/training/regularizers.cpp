@@ -1,5 +1,8 @@
 #include "oribi/regularizers.hpp"
 
+#include <map>
+#include <string>
+
 #include "oribi/detail/checks.hpp"
 #include "oribi/ops.hpp"
 
@@ -11,7 +14,13 @@ Regularizer::Regularizer(double l1, double l2)
 
 Regularizer Regularizer::from_config(const Config& config) {
   if (config.is_null()) return {};
-  return {config["config"].get("l1", 0).as_number(), config["config"].get("l2", 0).as_number()};
+  static const std::map<std::string, Regularizer> defaults{
+      {"L1", regularizers::L1()}, {"L2", regularizers::L2()}, {"L1L2", {}},
+      {"l1", regularizers::L1()}, {"l2", regularizers::L2()}, {"l1_l2", {}}};
+  const Regularizer& usual =
+      detail::choose("regularizer", (config.is_string() ? config : config["class_name"]).as_string(), defaults);
+  if (config.is_string() || !config.has("config")) return usual;
+  return {config["config"].get("l1", usual.l1_).as_number(), config["config"].get("l2", usual.l2_).as_number()};
 }
 
 Config Regularizer::config() const {

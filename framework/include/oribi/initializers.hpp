@@ -11,6 +11,11 @@
 
 namespace oribi {
 
+class Initializer;
+namespace detail {
+Initializer make_initializer(const std::string& class_name, const Config& settings);
+}
+
 /// Makes a weight's first values.
 class ORIBI_API Initializer {
  public:
@@ -21,12 +26,14 @@ class ORIBI_API Initializer {
   Initializer(const char* name) : Initializer(std::string(name)) {}
   /// The user's own. A model file keeps the weights that it made, not the function.
   explicit Initializer(Function function);
+  /// From a name, or from `{"class_name", "config"}` as Keras writes it.
   static Initializer from_config(const Config& config);
 
   Tensor operator()(const Shape& shape, DType dtype = DType::float32) const;
   const Config& config() const { return config_; }
 
  private:
+  friend Initializer detail::make_initializer(const std::string& class_name, const Config& settings);
   Initializer() = default;
 
   Config config_;

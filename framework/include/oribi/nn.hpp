@@ -32,6 +32,19 @@ struct ConvOptions {
 /// The kernel is (height, width, input channels / groups, filters); the shapes tell the number of groups.
 ORIBI_API Tensor conv2d(const Tensor& x, const Tensor& kernel, const ConvOptions& options = {});
 
+struct ConvTransposeOptions {
+  Size2D strides = 1;
+  std::string padding = "valid";           ///< Or "same", which multiplies the size by the strides.
+  std::optional<Size2D> output_padding{};  ///< Cells at the bottom and right; less than the strides.
+  Size2D dilation_rate = 1;
+};
+/// The kernel is (height, width, filters, input channels).
+ORIBI_API Tensor conv2d_transpose(const Tensor& x, const Tensor& kernel, const ConvTransposeOptions& options = {});
+namespace detail {
+/// Throws as `conv2d_transpose` would.
+void check_output_padding(const std::string& context, Size2D padding, Size2D strides);
+}  // namespace detail
+
 struct PoolOptions {
   std::optional<Size2D> strides{};  ///< By default the pool size.
   std::string padding = "valid";    ///< Or "same". Padded cells never count.

@@ -12,12 +12,14 @@ struct Conv2DOptions {
   Size2D strides = 1;
   std::string padding = "valid";  ///< Or "same".
   Size2D dilation_rate = 1;
+  std::int64_t groups = 1;  ///< Each group of filters sees only its own share of the channels.
   std::string activation = "linear";
   bool use_bias = true;
   Initializer kernel_initializer = "glorot_uniform";
   Initializer bias_initializer = "zeros";
   Regularizer kernel_regularizer{};
   Regularizer bias_regularizer{};
+  Regularizer activity_regularizer{};
   Shape input_shape{};
   bool trainable = true;
   std::string name{};

@@ -15,6 +15,7 @@ struct DenseOptions {
   Initializer bias_initializer = "zeros";
   Regularizer kernel_regularizer{};
   Regularizer bias_regularizer{};
+  Regularizer activity_regularizer{};
   Shape input_shape{};
   bool trainable = true;
   std::string name{};

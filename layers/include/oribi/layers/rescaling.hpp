@@ -4,20 +4,22 @@
 
 #include "oribi/detail/builtin_layer.hpp"
 #include "oribi/export.h"
+#include "oribi/layers/option_values.hpp"
 
 namespace oribi {
 
 struct RescalingOptions {
-  double offset = 0;
+  Numbers offset = 0.0;
   Shape input_shape{};
   bool trainable = true;
   std::string name{};
 };
 
-/// x * scale + offset, as floats: `Rescaling(1 / 255.0)` makes a model right on raw pictures.
+/// x * scale + offset, as floats: `Rescaling(1 / 255.0)` makes a model right on raw pictures. Each may also be a list
+/// with a number for each channel.
 class ORIBI_API Rescaling : public detail::BuiltinLayer {
  public:
-  explicit Rescaling(double scale, const RescalingOptions& options = {});
+  explicit Rescaling(Numbers scale, const RescalingOptions& options = {});
   static Rescaling from_config(const Config& config);
   Config config() const override;
 
@@ -25,8 +27,8 @@ class ORIBI_API Rescaling : public detail::BuiltinLayer {
   Tensor call(const Tensor& x, bool training) override;
 
  private:
-  double scale_;
-  double offset_;
+  Numbers scale_;
+  Numbers offset_;
 };
 
 }  // namespace oribi

@@ -1,0 +1,113 @@
+#include "fields.hpp"
+
+#include <utility>
+
+#include "oribi/detail/text.hpp"
+
+namespace oribi::detail {
+namespace {
+
+template <class T>
+void read_one_or_pair(const Config& config, T& first, T& second) {
+  if (config.is_array() && config.items().size() != 2) fail("expected 2 values but found ", config.items().size());
+  read_value(config.is_array() ? config.items()[0] : config, first);
+  read_value(config.is_array() ? config.items()[1] : config, second);
+}
+
+void read_nested_lists(const Config& config, int axis, Numbers& numbers) {
+  if (axis == numbers.shape.rank()) return numbers.values.push_back(config.as_number());
+  if (std::ssize(config.items()) != numbers.shape[axis]) fail("the nested lists differ in length");
+  for (const Config& item : config.items()) read_nested_lists(item, axis + 1, numbers);
+}
+
+Config nested_lists(const Numbers& numbers, int axis, std::size_t& next) {
+  if (axis == numbers.shape.rank()) return numbers.values.at(next++);
+  std::vector<Config> items(numbers.shape[axis]);
+  for (Config& item : items) item = nested_lists(numbers, axis + 1, next);
+  return Config::array(std::move(items));
+}
+
+}  // namespace
+
+void read_value(const Config& config, bool& value) { value = config.as_bool(); }
+void read_value(const Config& config, std::uint64_t& value) { value = config.as_integer(); }
+void read_value(const Config& config, double& value) { value = config.as_number(); }
+void read_value(const Config& config, std::string& value) { value = config.as_string(); }
+void read_value(const Config& config, Shape& value) { value = config.as_shape(); }
+void read_value(const Config& config, Size2D& value) { value = config.as_size(); }
+void read_value(const Config& config, Initializer& value) { value = Initializer::from_config(config); }
+void read_value(const Config& config, Regularizer& value) { value = Regularizer::from_config(config); }
+void read_value(const Config& config, Margin& value) { read_one_or_pair(config, value.before, value.after); }
+void read_value(const Config& config, Margins2D& value) { read_one_or_pair(config, value.rows, value.columns); }
+
+void read_value(const Config& config, std::int64_t& value) {
+  value = (config.is_array() && config.items().size() == 1 ? config.items()[0] : config).as_integer();
+}
+
+void read_value(const Config& config, int& value) {
+  std::int64_t wide = 0;
+  read_value(config, wide);
+  if (!std::in_range<int>(wide)) fail(wide, " is out of range");
+  value = static_cast<int>(wide);
+}
+
+void read_value(const Config& config, Axes& value) {
+  std::vector<int> axes;
+  for (const Config& axis : config.is_array() ? config.items() : std::vector<Config>(1, config)) {
+    read_value(axis, axes.emplace_back());
+  }
+  value = axes;
+}
+
+void read_value(const Config& config, Factor& value) {
+  value.second.reset();
+  if (!config.is_array()) return read_value(config, value.first);
+  read_one_or_pair(config, value.first, value.second.emplace());
+}
+
+void read_value(const Config& config, Numbers& value) {
+  // Keras wraps an array as {"class_name": "__numpy__", "config": {"value": ...}}.
+  const Config& lists = config.is_object() ? config["config"]["value"] : config;
+  value.shape = {};
+  value.values.clear();
+  for (const Config* level = &lists; level->is_array(); level = level->items().data()) {
+    if (level->items().empty()) fail("expected numbers but found an empty list");
+    value.shape = value.shape.insert(-1, std::ssize(level->items()));
+  }
+  read_nested_lists(lists, 0, value);
+}
+
+Config value_config(const Initializer& value) { return value.config(); }
+Config value_config(const Regularizer& value) { return value.config(); }
+Config value_config(const Margin& value) { return Config::array({value.before, value.after}); }
+Config value_config(const Margins2D& value) {
+  return Config::array({value_config(value.rows), value_config(value.columns)});
+}
+Config value_config(const Factor& value) {
+  return value.second ? Config::array({value.first, *value.second}) : Config(value.first);
+}
+
+Config value_config(const Axes& value) {
+  if (!value.list() || value.list()->empty()) return {};
+  return Config::array(std::vector<Config>(value.list()->begin(), value.list()->end()));
+}
+
+Config value_config(const Numbers& value) {
+  std::size_t next = 0;
+  return nested_lists(value, 0, next);
+}
+
+void Field::read(const Config& config) const {
+  if (config.has(key_)) read_required(config);
+}
+
+void Field::read_required(const Config& config) const {
+  const Config& given = config[key_];
+  try {
+    read_(given, value_);
+  } catch (const Error&) {
+    rethrow_with_context(key_);
+  }
+}
+
+}  // namespace oribi::detail
