@@ -21,6 +21,7 @@ is_installed() {
     zlib1g-dev) has_header zlib.h ;;
     libcurl4-openssl-dev) has_header curl/curl.h ;;
     doctest-dev) has_header doctest/doctest.h ;;
+    libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;

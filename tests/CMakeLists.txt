@@ -45,6 +45,18 @@ if(ORIBI_BUILD_EXAMPLES AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_dependencies(examples_test oribi_examples)
 endif()
 
+oribi_add_test_program(fuzz)
+target_include_directories(fuzz_test PRIVATE ../framework ../framework/backend ../datasets)
+if(ORIBI_SANITIZE MATCHES "fuzzer")
+  add_executable(oribi_fuzz $<TARGET_PROPERTY:fuzz_test,SOURCES> support/testing.cpp)
+  oribi_configure_target(oribi_fuzz)
+  target_include_directories(oribi_fuzz PRIVATE $<TARGET_PROPERTY:fuzz_test,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(oribi_fuzz PRIVATE DOCTEST_CONFIG_DISABLE ORIBI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(oribi_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_libraries(oribi_fuzz PRIVATE oribi::oribi -fsanitize=fuzzer)
+  target_compile_options(oribi_cpu PRIVATE -fno-sanitize=fuzzer-no-link)  # Its loops would drown the readers' branches.
+endif()
+
 oribi_add_test_program(choice_cache)
 target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
 target_include_directories(choice_cache_test PRIVATE ../backends/cuda ../framework/backend)

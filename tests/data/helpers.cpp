@@ -135,23 +135,6 @@ std::string tar_file(const std::vector<std::pair<std::string, std::string>>& fil
   return archive + std::string(1024, '\0');
 }
 
-std::string mutated(std::string bytes, Random& random) {
-  for (std::int64_t left = random.integer(1, 4); left > 0 && !bytes.empty(); --left) {
-    const std::size_t at = random.integer(0, std::ssize(bytes));
-    const std::int64_t kind = random.integer(0, 10);
-    if (kind == 0) {
-      bytes.resize(at);
-    } else if (kind == 1) {
-      bytes.erase(at, 1);
-    } else if (kind == 2) {
-      bytes.insert(at, 1, '\0');
-    } else {
-      bytes[at] = kind == 3 ? '\xFF' : static_cast<char>(random.bits());
-    }
-  }
-  return bytes;
-}
-
 ScopedVariable::ScopedVariable(const char* name, const std::optional<std::string>& value)
     : name_(name), before_(detail::environment(name)) {
   set_variable(name_, value);

@@ -31,8 +31,6 @@ std::vector<std::string> files_under(const std::filesystem::path& folder);
 std::string gzipped(const std::string& bytes);
 std::string idx_file(const std::vector<std::uint32_t>& header, const std::string& values);
 std::string tar_file(const std::vector<std::pair<std::string, std::string>>& files);
-/// With a few bytes changed, inserted or removed, or cut short.
-std::string mutated(std::string bytes, Random& random);
 
 /// Sets a variable, or removes it, until the end of the scope.
 class ScopedVariable {

@@ -98,16 +98,6 @@ TEST_CASE("a picture cut short anywhere is refused, unless all its pixels are th
   }
 }
 
-TEST_CASE("mutated pictures decode or give an error") {
-  Random random(1);
-  for (const char* name : pictures) {
-    const std::string bytes = picture_bytes(name);
-    int refused = 0;
-    for (int trial = 0; trial < 300; ++trial) refused += decodes(mutated(bytes, random)) ? 0 : 1;
-    CHECK(refused > 0);
-  }
-}
-
 TEST_CASE("PNGs keep bytes and stretch other types") {
   const TemporaryFolder folder;
   for (const auto& [channels, mode] : {std::pair(1, "grayscale"), std::pair(3, "rgb"), std::pair(4, "rgba")}) {

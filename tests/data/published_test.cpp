@@ -164,32 +164,5 @@ TEST_CASE_FIXTURE(Offline, "CIFAR-10 reads image folders into plain tensors") {
   check_error([&] { datasets::cifar10({.directory = data / "", .limit = 4}); }, {"differ", "bird"});
 }
 
-TEST_CASE("mutated IDX files and archives are read or give an error") {
-  const std::string images = idx_file({2051, 2, 3, 3}, ramp(18));
-  const std::string archive = tar_file({{"folder/", ""}, {"folder/a", ramp(600)}});
-  const std::function<void(const std::string&)> read_images = [](const std::string& bytes) {
-    CHECK(detail::parse_idx_images(bytes).size() <= 32);
-  };
-  const std::function<void(const std::string&)> read_archive = [](const std::string& bytes) {
-    CHECK(detail::read_tar(bytes, {"a"}).size() == 1);
-  };
-  Random random(2);
-  for (const auto& [bytes, read] : {std::pair(images, read_images), std::pair(gzipped(images), read_images),
-                                    std::pair(archive, read_archive), std::pair(gzipped(archive), read_archive)}) {
-    read(bytes);
-    int refused = 0;
-    for (int trial = 0; trial < 500; ++trial) {
-      try {
-        read(mutated(bytes, random));
-      } catch (const OutOfMemoryError& error) {
-        FAIL_CHECK("a declared size was trusted: ", error.what());
-      } catch (const Error&) {
-        ++refused;
-      }
-    }
-    CHECK(refused > 0);
-  }
-}
-
 }  // namespace
 }  // namespace oribi::testing
