@@ -1,5 +1,16 @@
 # Settings that every target of the project shares.
 
+function(oribi_sanitize_target target)
+  set(flags -fsanitize=${ORIBI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND ORIBI_SANITIZE MATCHES "address")
+    # A check at every pointer is most of what the sanitizers cost to compile. AddressSanitizer catches null and freed
+    # pointers anyway, and the fuzzers, which Clang builds, have every check.
+    list(APPEND flags -fno-sanitize=null,vptr,alignment --param=asan-instrumentation-with-call-threshold=0)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+  target_link_options(${target} PRIVATE -fsanitize=${ORIBI_SANITIZE})
+endfunction()
+
 function(oribi_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
@@ -21,9 +32,7 @@ function(oribi_configure_target target)
     endif()
   endif()
   if(ORIBI_SANITIZE)
-    target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${ORIBI_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
-    target_link_options(${target} PRIVATE -fsanitize=${ORIBI_SANITIZE})
+    oribi_sanitize_target(${target})
   endif()
 endfunction()
 
@@ -32,4 +41,13 @@ endfunction()
 function(oribi_add_part target)
   add_library(${target} OBJECT ${ARGN})
   oribi_configure_target(${target})
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)  # Lets public functions be inlined.
+  endif()
+  if(NOT MSVC)
+    # A project that sets no build type should not get kernels that are twenty times slower.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
+  endif()
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL oribi_note_external_libraries ${target})")
 endfunction()

@@ -13,7 +13,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp callbacks/*.cpp io/*.cpp support/*.cpp)
 oribi_add_part(oribi_framework ${sources})
 target_include_directories(oribi_framework PRIVATE .)
-target_compile_definitions(oribi_framework PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(oribi_framework PRIVATE ORIBI_VERSION="${PROJECT_VERSION}" ORIBI_LIBDIR="${ORIBI_LIBDIR}")
 target_link_libraries(oribi_framework
   PUBLIC oribi_framework_api
   PRIVATE oribi_backend_interface nlohmann_json::nlohmann_json Threads::Threads)

@@ -54,7 +54,7 @@ if(ORIBI_SANITIZE MATCHES "fuzzer")
   oribi_configure_target(oribi_fuzz)
   target_include_directories(oribi_fuzz PRIVATE $<TARGET_PROPERTY:fuzz_test,INCLUDE_DIRECTORIES>)
   target_compile_definitions(oribi_fuzz PRIVATE DOCTEST_CONFIG_DISABLE ORIBI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_options(oribi_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_compile_options(oribi_fuzz PRIVATE -fno-sanitize=fuzzer-no-link -Wno-unused)  # Disabled checks use nothing.
   target_link_libraries(oribi_fuzz PRIVATE oribi::oribi -fsanitize=fuzzer)
   target_compile_options(oribi_cpu PRIVATE -fno-sanitize=fuzzer-no-link)  # Its loops would drown the readers' branches.
 endif()
@@ -82,3 +82,4 @@ if(Python3_FOUND)
   set_tests_properties(python_reads_models PROPERTIES SKIP_RETURN_CODE 77)
   add_test(NAME race_standings COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/test_standings.py)
 endif()
+add_subdirectory(package)

@@ -18,6 +18,8 @@ std::vector<std::filesystem::path> module_folders() {
   }
   if (const std::filesystem::path home = binary_directory(); !home.empty()) {
     folders.insert(folders.end(), {home, home / "oribi", home / "lib" / "oribi", home.parent_path() / "lib" / "oribi"});
+    const std::filesystem::path installed = home.parent_path() / ORIBI_LIBDIR / "oribi";  // Such as lib64.
+    if (installed != folders.back()) folders.push_back(installed);
   }
   return folders;
 }

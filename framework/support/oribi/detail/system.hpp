@@ -22,7 +22,7 @@ ORIBI_API std::filesystem::path cache_directory();
 ORIBI_API int usable_cores();
 
 /// The folder of the executable or shared library that holds oribi.
-ORIBI_API std::filesystem::path binary_directory();
+std::filesystem::path binary_directory();
 
 ORIBI_API bool standard_output_is_terminal();
 ORIBI_API bool standard_error_is_terminal();

@@ -1,0 +1,27 @@
+# `cpack` in the build folder: an archive, and a .deb where Debian's tools are.
+set(CPACK_GENERATOR TGZ)
+find_program(ORIBI_DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(ORIBI_DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_VENDOR "The oribi project")
+set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR} CACHE STRING "Who maintains the package")
+set(CPACK_PACKAGE_DESCRIPTION
+  "It trains and runs convnets on the CPU and on NVIDIA GPUs, and reads and\nwrites the model files of Keras. This package holds the libraries, their\nheaders and the oribi program.")
+set(CPACK_PACKAGE_FILE_NAME oribi-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build(-[^/]*)?/")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+# Loaded at run time if they are there: for downloads, and for faster gzip.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64, libdeflate0")
+# For the static libraries, and for oribi/eigen.hpp.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenblas-dev, libhwy-dev, zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev")
+include(CPack)
