@@ -22,12 +22,13 @@ struct UpdatePiece {
 
 template <Rule rule, int slots, class F>
 void update_values(const UpdateStep<F> step, Range range, const F* __restrict gradient, F* __restrict weight,
-                   F* __restrict first, F* __restrict second) {
+                   F* __restrict first, F* __restrict second, F* __restrict third) {
   for (Index i = range.begin; i < range.end; ++i) {
     F unused_first = 0;
     F unused_second = 0;
+    F unused_third = 0;
     step.template apply<rule>(gradient[i], weight[i], slots > 0 ? first[i] : unused_first,
-                              slots > 1 ? second[i] : unused_second);
+                              slots > 1 ? second[i] : unused_second, slots > 2 ? third[i] : unused_third);
   }
 }
 
@@ -36,8 +37,8 @@ void update_piece(const Launch& launch, const Update& update, const UpdateStep<F
   const auto run = [&]<Rule rule, int slots>() {
     const auto loop = [step, range = piece.range, gradient = launch.data<F>(piece.gradient),
                        weight = launch.data<F>(piece.weight), first = launch.data<F>(piece.slots[0]),
-                       second = launch.data<F>(piece.slots[1])] {
-      update_values<rule, slots>(step, range, gradient, weight, first, second);
+                       second = launch.data<F>(piece.slots[1]), third = launch.data<F>(piece.slots[2])] {
+      update_values<rule, slots>(step, range, gradient, weight, first, second, third);
     };
     if constexpr (std::is_same_v<F, float>) {
       vectorized(loop);

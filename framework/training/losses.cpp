@@ -1,9 +1,11 @@
 #include "oribi/losses.hpp"
 
 #include <map>
+#include <numbers>
 
 #include "ops/apply.hpp"
 #include "oribi/detail/checks.hpp"
+#include "training/function_config.hpp"
 #include "training/targets.hpp"
 
 namespace oribi {
@@ -11,13 +13,18 @@ namespace {
 
 using detail::Squash;
 
-Tensor clip_probabilities(const Tensor& p) {
-  constexpr double epsilon = 1e-7;
-  return clip(p, epsilon, 1 - epsilon);
-}
+constexpr double loss_epsilon = 1e-7;
+
+struct LossSettings {
+  bool from_logits;
+  double label_smoothing;
+  double delta;
+};
+
+Tensor clip_probabilities(const Tensor& p) { return clip(p, loss_epsilon, 1 - loss_epsilon); }
 
 /// The logits behind the predictions, or an undefined tensor if only probabilities are at hand.
-Tensor logits_behind(const Tensor& y_pred, Squash squash, const CrossentropyOptions& options) {
+Tensor logits_behind(const Tensor& y_pred, Squash squash, const LossSettings& options) {
   if (y_pred.impl()->squash == squash) return y_pred.impl()->logits;
   return options.from_logits ? y_pred : Tensor();
 }
@@ -26,7 +33,7 @@ Tensor smoothed(const Tensor& targets, double smoothing, std::int64_t classes) {
   return smoothing == 0 ? targets : affine(targets, 1 - smoothing, smoothing / static_cast<double>(classes));
 }
 
-Tensor categorical_crossentropy(const Tensor& y_true, const Tensor& y_pred, const CrossentropyOptions& options) {
+Tensor categorical_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
   const Tensor targets = smoothed(detail::dense_targets("categorical_crossentropy", y_true, y_pred),
                                   options.label_smoothing, y_pred.shape()[-1]);
   const Tensor logits = logits_behind(y_pred, Squash::softmax, options);
@@ -34,7 +41,7 @@ Tensor categorical_crossentropy(const Tensor& y_true, const Tensor& y_pred, cons
   return -sum(targets * log_p, -1);
 }
 
-Tensor sparse_crossentropy(const Tensor& y_true, const Tensor& y_pred, const CrossentropyOptions& options) {
+Tensor sparse_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
   const Tensor labels = detail::sparse_targets("sparse_categorical_crossentropy", y_true, y_pred);
   if (options.label_smoothing != 0) {
     return categorical_crossentropy(one_hot(labels, y_pred.shape()[-1], y_pred.dtype()), y_pred, options);
@@ -43,7 +50,7 @@ Tensor sparse_crossentropy(const Tensor& y_true, const Tensor& y_pred, const Cro
   return softmax_cross_entropy(logits.defined() ? logits : log(clip_probabilities(y_pred)), labels);
 }
 
-Tensor binary_crossentropy(const Tensor& y_true, const Tensor& y_pred, const CrossentropyOptions& options) {
+Tensor binary_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
   const Tensor targets =
       smoothed(detail::dense_targets("binary_crossentropy", y_true, y_pred), options.label_smoothing, 2);
   const Tensor logits = logits_behind(y_pred, Squash::sigmoid, options);
@@ -53,12 +60,63 @@ Tensor binary_crossentropy(const Tensor& y_true, const Tensor& y_pred, const Cro
   return detail::mean_over_features(if_true + if_false);
 }
 
-Tensor mean_squared_error(const Tensor& y_true, const Tensor& y_pred, const CrossentropyOptions& /*options*/) {
+Tensor mean_squared_error(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
   return detail::mean_over_features(square(y_pred - detail::dense_targets("mean_squared_error", y_true, y_pred)));
 }
 
-Tensor mean_absolute_error(const Tensor& y_true, const Tensor& y_pred, const CrossentropyOptions& /*options*/) {
+Tensor mean_absolute_error(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
   return detail::mean_over_features(abs(y_pred - detail::dense_targets("mean_absolute_error", y_true, y_pred)));
+}
+
+Tensor mean_absolute_percentage_error(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
+  const Tensor targets = detail::dense_targets("mean_absolute_percentage_error", y_true, y_pred);
+  return detail::mean_over_features(abs(targets - y_pred) / maximum(abs(targets), loss_epsilon)) * 100;
+}
+
+Tensor mean_squared_logarithmic_error(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
+  const auto logarithm = [](const Tensor& x) { return log(maximum(x, loss_epsilon) + 1); };
+  const Tensor wanted = logarithm(detail::dense_targets("mean_squared_logarithmic_error", y_true, y_pred));
+  return detail::mean_over_features(square(logarithm(y_pred) - wanted));
+}
+
+Tensor huber_loss(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
+  const Tensor error = y_pred - detail::dense_targets("huber", y_true, y_pred);
+  const Tensor slope = clip(error, -options.delta, options.delta);
+  return detail::mean_over_features(slope * (error - slope * 0.5));
+}
+
+Tensor log_cosh(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
+  const Tensor error = y_pred - detail::dense_targets("log_cosh", y_true, y_pred);
+  return detail::mean_over_features(error + softplus(error * -2) - std::numbers::ln2);
+}
+
+Tensor kl_divergence(const Tensor& y_true, const Tensor& y_pred, const LossSettings& /*options*/) {
+  const Tensor targets = clip(detail::dense_targets("kl_divergence", y_true, y_pred), loss_epsilon, 1);
+  return sum(targets * log(targets / clip(y_pred, loss_epsilon, 1)), -1);
+}
+
+using LossFunction = decltype(&mean_squared_error);
+
+const std::map<std::string, LossFunction>& loss_functions() {
+  static const std::map<std::string, LossFunction> functions{
+      {"binary_crossentropy", binary_crossentropy},
+      {"categorical_crossentropy", categorical_crossentropy},
+      {"huber", huber_loss},
+      {"huber_loss", huber_loss},
+      {"kl_divergence", kl_divergence},
+      {"kld", kl_divergence},
+      {"log_cosh", log_cosh},
+      {"logcosh", log_cosh},
+      {"mae", mean_absolute_error},
+      {"mape", mean_absolute_percentage_error},
+      {"mean_absolute_error", mean_absolute_error},
+      {"mean_absolute_percentage_error", mean_absolute_percentage_error},
+      {"mean_squared_error", mean_squared_error},
+      {"mean_squared_logarithmic_error", mean_squared_logarithmic_error},
+      {"mse", mean_squared_error},
+      {"msle", mean_squared_logarithmic_error},
+      {"sparse_categorical_crossentropy", sparse_crossentropy}};
+  return functions;
 }
 
 Loss crossentropy_loss(const char* name, const CrossentropyOptions& options) {
@@ -73,24 +131,22 @@ Loss::Loss(const std::string& name) : Loss(from_config({{"name", name}})) {}
 Loss::Loss(const std::string& name, SampleFunction function, const SampleFunctionOptions& options)
     : config_{{"name", name}, {"custom", true}}, function_(std::move(function)), traceable_(options.traceable) {}
 
+std::vector<std::string> detail::loss_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : loss_functions()) names.push_back(entry.first);
+  return names;
+}
+
 Loss Loss::from_config(const Config& config) {
-  static const std::map<std::string, decltype(&mean_squared_error)> functions{
-      {"binary_crossentropy", binary_crossentropy},
-      {"categorical_crossentropy", categorical_crossentropy},
-      {"mae", mean_absolute_error},
-      {"mean_absolute_error", mean_absolute_error},
-      {"mean_squared_error", mean_squared_error},
-      {"mse", mean_squared_error},
-      {"sparse_categorical_crossentropy", sparse_crossentropy}};
-  const std::string& name = config["name"].as_string();
-  if (config.has("custom"))
-    detail::fail("the loss '", name, "' is the user's own function, which a config cannot hold");
-  const auto function = detail::choose("loss", name, functions);
-  const CrossentropyOptions options{
-      config.get("from_logits", false).as_bool(),
-      detail::checked_fraction("label_smoothing", config.get("label_smoothing", 0).as_number())};
+  const detail::FunctionConfig given = detail::read_function_config("loss", config);
+  const LossFunction function = detail::choose("loss", given.function, loss_functions());
+  const Config& settings = given.settings;
+  const LossSettings options{
+      settings.get("from_logits", false).as_bool(),
+      detail::checked_fraction("label_smoothing", settings.get("label_smoothing", 0).as_number()),
+      detail::checked_positive("delta", settings.get("delta", 1).as_number())};
   Loss loss;
-  loss.config_ = config;
+  loss.config_ = settings.with("name", given.function);
   loss.function_ = [=](const Tensor& y_true, const Tensor& y_pred) {
     return function(y_true, detail::as_floating(y_pred), options);
   };

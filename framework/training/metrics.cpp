@@ -1,8 +1,11 @@
 #include "oribi/metrics.hpp"
 
-#include <map>
+#include <string>
+#include <vector>
 
 #include "ops/apply.hpp"
+#include "oribi/detail/checks.hpp"
+#include "training/function_config.hpp"
 #include "training/targets.hpp"
 
 namespace oribi {
@@ -13,9 +16,9 @@ Tensor predicted_classes(const Tensor& y_pred) {
   return argmax(y_pred.impl()->squash == detail::Squash::softmax ? y_pred.impl()->logits : y_pred);
 }
 
-Tensor binary_accuracy(const Tensor& y_true, const Tensor& y_pred) {
+Tensor binary_accuracy(const Tensor& y_true, const Tensor& y_pred, double threshold) {
   const Tensor targets = detail::dense_targets("accuracy", y_true, y_pred);
-  return detail::mean_over_features(equal(targets, greater(y_pred, 0.5)));
+  return detail::mean_over_features(equal(targets, greater(y_pred, threshold)));
 }
 
 Tensor categorical_accuracy(const Tensor& y_true, const Tensor& y_pred) {
@@ -29,30 +32,69 @@ Tensor sparse_categorical_accuracy(const Tensor& y_true, const Tensor& y_pred) {
 }
 
 Tensor accuracy_by_shape(const Tensor& y_true, const Tensor& y_pred) {
-  if (y_pred.rank() < 2 || y_pred.shape()[-1] == 1) return binary_accuracy(y_true, y_pred);
+  if (y_pred.rank() < 2 || y_pred.shape()[-1] == 1) return binary_accuracy(y_true, y_pred, 0.5);
   return (y_true.shape() == y_pred.shape() ? categorical_accuracy : sparse_categorical_accuracy)(y_true, y_pred);
 }
 
-std::map<std::string, SampleFunction> builtin_metrics() {
-  std::map<std::string, SampleFunction> metrics{{"acc", accuracy_by_shape},
-                                                {"accuracy", accuracy_by_shape},
-                                                {"binary_accuracy", binary_accuracy},
-                                                {"categorical_accuracy", categorical_accuracy},
-                                                {"sparse_categorical_accuracy", sparse_categorical_accuracy}};
-  for (const char* name : {"binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy", "mae",
-                           "mean_absolute_error", "mse", "mean_squared_error"}) {
-    metrics[name] = [loss = Loss(name)](const Tensor& y_true, const Tensor& y_pred) {
-      return loss.per_sample(y_true, y_pred);
+Tensor is_in_top_k(const Tensor& labels, const Tensor& y_pred, std::int64_t k) {
+  const Tensor score = sum(one_hot(labels, y_pred.shape()[-1], y_pred.dtype()) * y_pred, -1, true);
+  const Tensor rank = sum(greater(y_pred, score), -1, true);
+  const Tensor is_number = equal(score, score);
+  return detail::as_floating(squeeze(less(rank, static_cast<double>(k)) * is_number, -1));
+}
+
+SampleFunction metric_function(const detail::FunctionConfig& given) {
+  const std::string& name = given.function;
+  if (name == "acc" || name == "accuracy") return accuracy_by_shape;
+  if (name == "categorical_accuracy") return categorical_accuracy;
+  if (name == "sparse_categorical_accuracy") return sparse_categorical_accuracy;
+  if (name == "binary_accuracy") {
+    return [threshold = given.settings.get("threshold", 0.5).as_number()](const Tensor& y_true, const Tensor& y_pred) {
+      return binary_accuracy(y_true, y_pred, threshold);
     };
   }
-  return metrics;
+  if (name == "top_k_categorical_accuracy" || name == "sparse_top_k_categorical_accuracy") {
+    const std::int64_t k = detail::checked_count(name + ": k", given.settings.get("k", 5).as_integer());
+    return [name, k](const Tensor& y_true, const Tensor& y_pred) {
+      return is_in_top_k(name.starts_with("sparse") ? detail::sparse_targets(name, y_true, y_pred)
+                                                    : argmax(detail::dense_targets(name, y_true, y_pred)),
+                         y_pred, k);
+    };
+  }
+  std::vector<std::string> names{"acc",
+                                 "accuracy",
+                                 "binary_accuracy",
+                                 "categorical_accuracy",
+                                 "sparse_categorical_accuracy",
+                                 "top_k_categorical_accuracy",
+                                 "sparse_top_k_categorical_accuracy"};
+  for (const std::string& loss : detail::loss_names()) names.push_back(loss);
+  detail::check_choice("metric", name, names);
+  return [loss = Loss::from_config(given.settings.with("name", name))](const Tensor& y_true, const Tensor& y_pred) {
+    return loss.per_sample(y_true, y_pred);
+  };
 }
 
 }  // namespace
 
-Metric::Metric(const std::string& name) : name_(name), function_(detail::choose("metric", name, builtin_metrics())) {}
+Metric::Metric(const std::string& name) : Metric(from_config(name)) {}
 
 Metric::Metric(std::string name, SampleFunction function, const SampleFunctionOptions& options)
-    : name_(std::move(name)), function_(std::move(function)), traceable_(options.traceable), is_builtin_(false) {}
+    : config_{{"name", std::move(name)}, {"custom", true}},
+      function_(std::move(function)),
+      traceable_(options.traceable) {}
+
+Metric Metric::from_config(const Config& config) {
+  const detail::FunctionConfig given = detail::read_function_config("metric", config);
+  Metric metric(given.name, metric_function(given), {.traceable = true});
+  metric.config_ = given.settings.with("name", given.name).with("custom", false).with("function", given.function);
+  return metric;
+}
+
+TopKCategoricalAccuracy::TopKCategoricalAccuracy(std::int64_t k, const std::string& name)
+    : Metric(from_config({{"name", name}, {"function", "top_k_categorical_accuracy"}, {"k", k}})) {}
+
+SparseTopKCategoricalAccuracy::SparseTopKCategoricalAccuracy(std::int64_t k, const std::string& name)
+    : Metric(from_config({{"name", name}, {"function", "sparse_top_k_categorical_accuracy"}, {"k", k}})) {}
 
 }  // namespace oribi

@@ -18,6 +18,7 @@ struct OptimizerState {
   backend::Update update;
   LearningRate learning_rate = 0;
   double decay = 0;
+  double initial_slot_value = 0;
   std::optional<double> clipnorm, clipvalue, global_clipnorm;
 
   // On the device of the weights, from the first step on, so that a replayed step needs nothing from the host.
@@ -29,7 +30,7 @@ struct OptimizerState {
   void place_on(const Device& device);
   /// Null if the weight has never been updated.
   const Slots* find_slots(const Tensor& weight) const;
-  /// Makes zeros on first use.
+  /// Makes them on first use.
   std::vector<Tensor> slots_of(const Tensor& weight);
 };
 

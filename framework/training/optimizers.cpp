@@ -16,21 +16,66 @@ using backend::Rule;
 using detail::OptimizerState;
 
 template <class Options>
-Optimizer optimizer_of(const char* class_name, const Options& options, const Config& own_settings) {
-  const Config settings = own_settings.with("learning_rate", options.learning_rate.config())
-                              .with("weight_decay", options.weight_decay)
-                              .with("clipnorm", options.clipnorm)
-                              .with("clipvalue", options.clipvalue)
-                              .with("global_clipnorm", options.global_clipnorm);
+Config with_common_settings(const Options& options, const Config& own_settings) {
+  return own_settings.with("learning_rate", options.learning_rate.config())
+      .with("weight_decay", options.weight_decay)
+      .with("clipnorm", options.clipnorm)
+      .with("clipvalue", options.clipvalue)
+      .with("global_clipnorm", options.global_clipnorm);
+}
+
+Config settings_of(const SGDOptions& o) {
+  return with_common_settings(o, {{"momentum", o.momentum}, {"nesterov", o.nesterov}, {"decay", o.decay}});
+}
+
+template <class Options>
+Config adam_settings_of(const Options& o) {
+  return with_common_settings(
+      o, {{"beta_1", o.beta_1}, {"beta_2", o.beta_2}, {"epsilon", o.epsilon}, {"amsgrad", o.amsgrad}});
+}
+
+Config settings_of(const AdadeltaOptions& o) {
+  return with_common_settings(o, {{"rho", o.rho}, {"epsilon", o.epsilon}});
+}
+
+Config settings_of(const AdagradOptions& o) {
+  return with_common_settings(o, {{"initial_accumulator_value", o.initial_accumulator_value}, {"epsilon", o.epsilon}});
+}
+
+Config settings_of(const RMSpropOptions& o) {
+  return with_common_settings(
+      o, {{"rho", o.rho}, {"momentum", o.momentum}, {"epsilon", o.epsilon}, {"centered", o.centered}});
+}
+
+struct OptimizerClass {
+  Rule rule;
+  Config defaults;
+};
+
+const std::map<std::string, OptimizerClass>& optimizer_classes() {
+  static const std::map<std::string, OptimizerClass> classes{
+      {"Adadelta", {Rule::adadelta, settings_of(AdadeltaOptions())}},
+      {"Adagrad", {Rule::adagrad, settings_of(AdagradOptions())}},
+      {"Adam", {Rule::adam, adam_settings_of(AdamOptions())}},
+      {"AdamW", {Rule::adam, adam_settings_of(AdamWOptions())}},
+      {"RMSprop", {Rule::rmsprop, settings_of(RMSpropOptions())}},
+      {"SGD", {Rule::sgd, settings_of(SGDOptions())}}};
+  return classes;
+}
+
+Optimizer optimizer_of(const std::string& class_name, const Config& settings) {
   return Optimizer::from_config({{"class_name", class_name}, {"config", settings}});
 }
 
-Optimizer named_optimizer(std::string name) {
-  std::ranges::transform(name, name.begin(),
-                         [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-  return detail::choose("optimizer", name,
-                        std::map<std::string, Optimizer>{
-                            {"adadelta", Adadelta()}, {"adam", Adam()}, {"rmsprop", RMSprop()}, {"sgd", SGD()}});
+Optimizer named_optimizer(const std::string& name) {
+  const auto lower_case = [](std::string word) {
+    std::ranges::transform(word, word.begin(),
+                           [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+    return word;
+  };
+  std::map<std::string, std::string> class_names;
+  for (const auto& entry : optimizer_classes()) class_names[lower_case(entry.first)] = entry.first;
+  return optimizer_of(detail::choose("optimizer", lower_case(name), class_names), Config::object());
 }
 
 void read_optimizer_settings(OptimizerState& state, const Config& settings) {
@@ -43,6 +88,10 @@ void read_optimizer_settings(OptimizerState& state, const Config& settings) {
   update.epsilon = number("epsilon", detail::checked_not_negative);
   update.weight_decay = number("weight_decay", detail::checked_not_negative);
   update.nesterov = settings.get("nesterov", false).as_bool() ? 1 : 0;
+  if (is_adam && settings["amsgrad"].as_bool()) update.rule = Rule::amsgrad;
+  if (update.rule == Rule::rmsprop && settings["centered"].as_bool()) update.rule = Rule::centered_rmsprop;
+  if (update.rule == Rule::adagrad)
+    state.initial_slot_value = number("initial_accumulator_value", detail::checked_not_negative);
   state.decay = number("decay", detail::checked_not_negative);
   state.learning_rate = LearningRate::from_config(settings["learning_rate"]);
 
@@ -116,7 +165,7 @@ std::vector<Tensor> OptimizerState::slots_of(const Tensor& weight) {
   if (const Slots* found = find_slots(weight)) return found->values;
   const SuspendTracing once;
   std::vector<Tensor> values(update.slot_count());
-  for (Tensor& slot : values) slot = zeros(weight.shape(), weight.dtype(), weight.device());
+  for (Tensor& slot : values) slot = full(weight.shape(), initial_slot_value, weight.dtype(), weight.device());
   slots.push_back({weight, values});
   return values;
 }
@@ -124,14 +173,15 @@ std::vector<Tensor> OptimizerState::slots_of(const Tensor& weight) {
 Optimizer::Optimizer(const std::string& name) : Optimizer(named_optimizer(name)) {}
 
 Optimizer Optimizer::from_config(const Config& config) {
-  static const std::map<std::string, Rule> rules{
-      {"Adadelta", Rule::adadelta}, {"Adam", Rule::adam}, {"RMSprop", Rule::rmsprop}, {"SGD", Rule::sgd}};
   const std::string& class_name = config["class_name"].as_string();
+  const OptimizerClass& kind = detail::choose("optimizer", class_name, optimizer_classes());
   auto state = std::make_shared<OptimizerState>();
-  state->config = config;
-  state->update.rule = detail::choose("optimizer", class_name, rules);
+  state->update.rule = kind.rule;
   try {
-    read_optimizer_settings(*state, config["config"]);
+    Config settings = config["config"];
+    for (const auto& [key, value] : kind.defaults.members()) settings = settings.with(key, settings.get(key, value));
+    state->config = config.with("config", settings);
+    read_optimizer_settings(*state, settings);
   } catch (const Error&) {
     detail::rethrow_with_context(class_name);
   }
@@ -186,20 +236,11 @@ void Optimizer::set_learning_rate(double rate) const {
   if (state_->rate.defined()) state_->rate.assign(full({}, rate, DType::float64));
 }
 
-SGD::SGD(const SGDOptions& options)
-    : Optimizer(optimizer_of(
-          "SGD", options, {{"momentum", options.momentum}, {"nesterov", options.nesterov}, {"decay", options.decay}})) {
-}
-
-Adam::Adam(const AdamOptions& options)
-    : Optimizer(optimizer_of("Adam", options,
-                             {{"beta_1", options.beta_1}, {"beta_2", options.beta_2}, {"epsilon", options.epsilon}})) {}
-
-Adadelta::Adadelta(const AdadeltaOptions& options)
-    : Optimizer(optimizer_of("Adadelta", options, {{"rho", options.rho}, {"epsilon", options.epsilon}})) {}
-
-RMSprop::RMSprop(const RMSpropOptions& options)
-    : Optimizer(optimizer_of("RMSprop", options,
-                             {{"rho", options.rho}, {"momentum", options.momentum}, {"epsilon", options.epsilon}})) {}
+SGD::SGD(const SGDOptions& options) : Optimizer(optimizer_of("SGD", settings_of(options))) {}
+Adam::Adam(const AdamOptions& options) : Optimizer(optimizer_of("Adam", adam_settings_of(options))) {}
+AdamW::AdamW(const AdamWOptions& options) : Optimizer(optimizer_of("AdamW", adam_settings_of(options))) {}
+Adadelta::Adadelta(const AdadeltaOptions& options) : Optimizer(optimizer_of("Adadelta", settings_of(options))) {}
+Adagrad::Adagrad(const AdagradOptions& options) : Optimizer(optimizer_of("Adagrad", settings_of(options))) {}
+RMSprop::RMSprop(const RMSpropOptions& options) : Optimizer(optimizer_of("RMSprop", settings_of(options))) {}
 
 }  // namespace oribi

@@ -26,6 +26,7 @@ struct UpdateTable {
 
 template <Rule rule, int V, class F>
 __device__ void update_pack(const UpdateTable<F>& table, const Segment<F>& segment, std::int64_t thread) {
+  constexpr int most_slots = Update{.rule = rule, .momentum = 1}.slot_count();
   const PartLanes place(thread, segment.lanes);
   const std::int64_t index = place.pack * V;
   const bool updates = index < segment.size && place.lane == 0;
@@ -35,7 +36,7 @@ __device__ void update_pack(const UpdateTable<F>& table, const Segment<F>& segme
   Pack<F, V> slots[max_slots]{};
   if (updates) {
     weight = load<V>(segment.weight + index);
-    for (int s = 0; s < max_slots; ++s) {
+    for (int s = 0; s < most_slots; ++s) {
       if (segment.slots[s] != nullptr) slots[s] = load<V>(segment.slots[s] + index);
     }
   }
@@ -43,9 +44,9 @@ __device__ void update_pack(const UpdateTable<F>& table, const Segment<F>& segme
                                            segment.part_stride, place.lane, segment.lanes);
   if (!updates) return;
   const UpdateStep<F> step(table.update, step_number, rate);
-  for (int i = 0; i < V; ++i) step.template apply<rule>(gradient[i], weight[i], slots[0][i], slots[1][i]);
+  for (int i = 0; i < V; ++i) step.template apply<rule>(gradient[i], weight[i], slots[0][i], slots[1][i], slots[2][i]);
   store(segment.weight + index, weight);
-  for (int s = 0; s < max_slots; ++s) {
+  for (int s = 0; s < most_slots; ++s) {
     if (segment.slots[s] != nullptr) store(segment.slots[s] + index, slots[s]);
   }
 }
@@ -72,11 +73,11 @@ void launch_update_as(const UpdateArguments& arguments, const Launch& launch) {
   Segment<F>* segment = table.segments;
   for (const auto& [weight, slots, gradient] : arguments.weights) {
     const bool packed = std::is_same_v<F, float> && gradient.stride % 4 == 0 &&
-                        packs_of_four(weight.size(), {weight, slots[0], slots[1], gradient.values});
+                        packs_of_four(weight.size(), {weight, slots[0], slots[1], slots[2], gradient.values});
     const int lanes = lanes_for_parts(gradient.count);
     blocks += static_cast<unsigned>(ceil_div(weight.size() / (packed ? 4 : 1) * lanes, block_threads));
     *segment++ = {launch.data<F>(weight),
-                  {launch.data<F>(slots[0]), launch.data<F>(slots[1])},
+                  {launch.data<F>(slots[0]), launch.data<F>(slots[1]), launch.data<F>(slots[2])},
                   launch.data<F>(gradient.values),
                   weight.size(),
                   gradient.stride,

@@ -13,7 +13,7 @@ void emit_update(ProgramBuilder& builder, const Node& node, const std::string& l
                 [arguments](const Launch& launch) { launch_update(arguments, launch); }};
   for (const WeightUpdate& entry : arguments.weights) {
     kernel.reads.push_back(entry.gradient.values);
-    kernel.writes.insert(kernel.writes.end(), {entry.weight, entry.slots[0], entry.slots[1]});
+    kernel.writes.insert(kernel.writes.end(), {entry.weight, entry.slots[0], entry.slots[1], entry.slots[2]});
   }
   builder.emit(node, std::move(kernel));
 }

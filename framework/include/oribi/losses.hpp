@@ -20,12 +20,12 @@ class ORIBI_API Loss {
  public:
   /// None yet.
   Loss() = default;
-  /// By Keras's name: "categorical_crossentropy", "sparse_categorical_crossentropy", "binary_crossentropy",
-  /// "mean_squared_error" or "mse", "mean_absolute_error" or "mae".
+  /// By Keras's name, such as "sparse_categorical_crossentropy" or "mse". An unknown name throws and lists the others.
   Loss(const std::string& name);
   Loss(const char* name) : Loss(std::string(name)) {}
   /// The user's own. A model file keeps only its name.
   Loss(const std::string& name, SampleFunction function, const SampleFunctionOptions& options = {});
+  /// From `config()`, a name, or Keras's `{"class_name", "config"}`.
   static Loss from_config(const Config& config);
 
   /// The mean of the weighted values, divided by their count as in Keras, not by the sum of the weights.
@@ -74,6 +74,12 @@ class ORIBI_API MeanSquaredError : public Loss {
 class ORIBI_API MeanAbsoluteError : public Loss {
  public:
   MeanAbsoluteError() : Loss("mean_absolute_error") {}
+};
+
+/// Half the squared error up to `delta`, and a straight line beyond.
+class ORIBI_API Huber : public Loss {
+ public:
+  explicit Huber(double delta = 1) : Loss(from_config({{"name", "huber"}, {"delta", delta}})) {}
 };
 
 }  // namespace oribi

@@ -20,9 +20,10 @@ struct OptimizerState;
 /// Keras 3's optimizers, with their defaults and arithmetic. Copies share their state.
 class ORIBI_API Optimizer {
  public:
-  /// "sgd", "adam", "adadelta" or "rmsprop", with the defaults.
+  /// "sgd", "adam", "adamw", "adadelta", "adagrad" or "rmsprop", with the defaults.
   Optimizer(const std::string& name);
   Optimizer(const char* name) : Optimizer(std::string(name)) {}
+  /// From Keras's `{"class_name", "config"}`, with its defaults for absent keys.
   static Optimizer from_config(const Config& config);
 
   /// One step: clips the gradients, decays the weights and updates them in place. It can be traced.
@@ -68,6 +69,7 @@ struct AdamOptions {
   double beta_1 = 0.9;
   double beta_2 = 0.999;
   double epsilon = 1e-7;
+  bool amsgrad = false;  ///< Divide by the largest second moment so far.
   double weight_decay = 0;
   std::optional<double> clipnorm{};
   std::optional<double> clipvalue{};
@@ -77,6 +79,39 @@ struct AdamOptions {
 class ORIBI_API Adam : public Optimizer {
  public:
   explicit Adam(const AdamOptions& options = {});
+};
+
+struct AdamWOptions {
+  LearningRate learning_rate = 0.001;
+  double weight_decay = 0.004;
+  double beta_1 = 0.9;
+  double beta_2 = 0.999;
+  double epsilon = 1e-7;
+  bool amsgrad = false;
+  std::optional<double> clipnorm{};
+  std::optional<double> clipvalue{};
+  std::optional<double> global_clipnorm{};
+};
+
+/// Adam, with weight decay by default.
+class ORIBI_API AdamW : public Optimizer {
+ public:
+  explicit AdamW(const AdamWOptions& options = {});
+};
+
+struct AdagradOptions {
+  LearningRate learning_rate = 0.001;
+  double initial_accumulator_value = 0.1;
+  double epsilon = 1e-7;
+  double weight_decay = 0;
+  std::optional<double> clipnorm{};
+  std::optional<double> clipvalue{};
+  std::optional<double> global_clipnorm{};
+};
+
+class ORIBI_API Adagrad : public Optimizer {
+ public:
+  explicit Adagrad(const AdagradOptions& options = {});
 };
 
 struct AdadeltaOptions {
@@ -99,6 +134,7 @@ struct RMSpropOptions {
   double rho = 0.9;
   double momentum = 0;
   double epsilon = 1e-7;
+  bool centered = false;  ///< Divide by the gradients' standard deviation, and not their root mean square.
   double weight_decay = 0;
   std::optional<double> clipnorm{};
   std::optional<double> clipvalue{};

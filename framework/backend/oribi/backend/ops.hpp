@@ -176,7 +176,7 @@ inline constexpr std::string_view op_moving_average = "moving_average";
 /// step (int64 scalar, from 1), learning rate (float64 scalar), then one gradient (F) for each weight
 /// -> for each weight, as state: the weight and its slot_count() slots. optimizer_math.hpp has the arithmetic.
 inline constexpr std::string_view op_optimizer_update = "optimizer_update";
-enum class Rule : std::int64_t { sgd, adam, adadelta, rmsprop };
+enum class Rule : std::int64_t { sgd, adam, adadelta, rmsprop, amsgrad, adagrad, centered_rmsprop };
 struct Update {
   Rule rule = Rule::sgd;
   double momentum = 0;  ///< Adam's beta_1.
@@ -188,9 +188,12 @@ struct Update {
   ORIBI_HOST_DEVICE constexpr int slot_count() const {
     const int momentum_slots = momentum != 0 ? 1 : 0;
     if (rule == Rule::sgd) return momentum_slots;
-    return rule == Rule::rmsprop ? 1 + momentum_slots : 2;
+    if (rule == Rule::rmsprop) return 1 + momentum_slots;
+    if (rule == Rule::centered_rmsprop) return 2 + momentum_slots;
+    if (rule == Rule::adagrad) return 1;
+    return rule == Rule::amsgrad ? 3 : 2;
   }
 };
-inline constexpr int max_slots = 2;
+inline constexpr int max_slots = 3;
 
 }  // namespace oribi::backend

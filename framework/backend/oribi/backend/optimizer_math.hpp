@@ -12,7 +12,7 @@ namespace oribi::backend {
 template <class F>
 struct UpdateStep {
   F rate, decay, momentum, rho, momentum_rest, rho_rest, epsilon;
-  bool nesterov;
+  bool nesterov, has_momentum;
 
   ORIBI_HOST_DEVICE UpdateStep(const Update& update, std::int64_t step, double learning_rate)
       : rate(static_cast<F>(learning_rate * bias_correction(update, static_cast<double>(step)))),
@@ -22,19 +22,31 @@ struct UpdateStep {
         momentum_rest(static_cast<F>(1 - update.momentum)),
         rho_rest(static_cast<F>(1 - update.rho)),
         epsilon(static_cast<F>(update.epsilon)),
-        nesterov(update.nesterov != 0) {}
+        nesterov(update.nesterov != 0),
+        has_momentum(update.momentum != 0) {}
 
-  /// `first` and `second` are the weight's slots. For one that the rule does not have, pass a zero and drop it.
+  /// The last three are the weight's slots, in Keras's order. For one that the rule lacks, pass a zero and drop it.
   template <Rule rule>
-  ORIBI_HOST_DEVICE void apply(F gradient, F& weight, F& first, F& second) const {
+  ORIBI_HOST_DEVICE void apply(F gradient, F& weight, F& first, F& second, F& third) const {
     weight -= decay * weight;
     if constexpr (rule == Rule::sgd) {
       first = momentum * first - rate * gradient;
       weight += nesterov ? momentum * first - rate * gradient : first;
-    } else if constexpr (rule == Rule::adam) {
+    } else if constexpr (rule == Rule::adam || rule == Rule::amsgrad) {
       first += (gradient - first) * momentum_rest;
       second += (gradient * gradient - second) * rho_rest;
-      weight -= rate * first / (std::sqrt(second) + epsilon);
+      if constexpr (rule == Rule::amsgrad) third = third > second ? third : second;
+      weight -= rate * first / (std::sqrt(rule == Rule::amsgrad ? third : second) + epsilon);
+    } else if constexpr (rule == Rule::adagrad) {
+      first += gradient * gradient;
+      weight -= rate * gradient / std::sqrt(first + epsilon);
+    } else if constexpr (rule == Rule::centered_rmsprop) {
+      // The average gradient is the last slot, which is the second when there is no momentum.
+      first = rho * first + rho_rest * gradient * gradient;
+      third = rho * (has_momentum ? third : second) + rho_rest * gradient;
+      const F delta = momentum * second + rate * gradient / std::sqrt(first - third * third + epsilon);
+      second = has_momentum ? delta : third;
+      weight -= delta;
     } else if constexpr (rule == Rule::adadelta) {
       first = rho * first + rho_rest * gradient * gradient;
       const F delta = gradient * std::sqrt(second + epsilon) / std::sqrt(first + epsilon);
@@ -49,7 +61,7 @@ struct UpdateStep {
 
  private:
   ORIBI_HOST_DEVICE static double bias_correction(const Update& update, double step) {
-    if (update.rule != Rule::adam) return 1;
+    if (update.rule != Rule::adam && update.rule != Rule::amsgrad) return 1;
     return std::sqrt(1 - std::pow(update.rho, step)) / (1 - std::pow(update.momentum, step));
   }
 };
@@ -66,6 +78,12 @@ void dispatch_rule(Rule rule, Function&& function) {
       return function.template operator()<Rule::adadelta>();
     case Rule::rmsprop:
       return function.template operator()<Rule::rmsprop>();
+    case Rule::amsgrad:
+      return function.template operator()<Rule::amsgrad>();
+    case Rule::adagrad:
+      return function.template operator()<Rule::adagrad>();
+    case Rule::centered_rmsprop:
+      return function.template operator()<Rule::centered_rmsprop>();
   }
 }
 
