@@ -1,10 +1,13 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenBLAS QUIET NO_MODULE)
+find_path(ORIBI_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)  # Headers only.
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp conv/*.cpp simd/*.cpp)
 oribi_add_part(oribi_cpu ${sources})
-target_include_directories(oribi_cpu PUBLIC include)
+target_include_directories(oribi_cpu PUBLIC include PRIVATE .)
 target_link_libraries(oribi_cpu PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads)
+target_include_directories(oribi_cpu SYSTEM PRIVATE ${ORIBI_HIGHWAY_INCLUDE_DIR})
+set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT MSVC)
   # Kernels run with floating-point traps masked. Saying so lets loops with a condition vectorize; no value changes.
   target_compile_options(oribi_cpu PRIVATE -fno-trapping-math)
@@ -15,5 +18,5 @@ if(OpenBLAS_FOUND)
   target_include_directories(oribi_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
   target_link_libraries(oribi_cpu PRIVATE ${OpenBLAS_LIBRARIES})
 else()
-  message(WARNING "OpenBLAS was not found, so the CPU backend multiplies with Eigen, which is several times slower.")
+  message(NOTICE "oribi: OpenBLAS was not found, so the largest matrix products use oribi's own kernels too.")
 endif()

@@ -9,6 +9,8 @@
 #include "lowering.hpp"
 #include "oribi/cpu/table.hpp"
 #include "processor.hpp"
+#include "simd/kernels.hpp"
+#include "stage.hpp"
 
 namespace oribi::cpu {
 namespace {
@@ -36,15 +38,15 @@ constexpr auto op_entries = std::to_array<OpEntry>({
     {op_reduce, lower_reduce},
     {op_matmul, lower_matmul, reference::lower_matmul},
     {op_conv2d, lower_conv, reference::lower_conv},
-    {op_conv2d_grad_input, lower_conv_grad_input, reference::lower_conv_grad_input},
+    {op_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
     {op_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
-    {op_grouped_conv2d, reference::lower_conv},
-    {op_grouped_conv2d_grad_input, reference::lower_conv_grad_input},
-    {op_grouped_conv2d_grad_filter, reference::lower_conv_grad_filter},
+    {op_grouped_conv2d, lower_conv, reference::lower_conv},
+    {op_grouped_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
+    {op_grouped_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
     {op_max_pool, lower_max_pool, reference::lower_max_pool},
-    {op_max_pool_grad, lower_pool_grad, reference::lower_max_pool_grad},
+    {op_max_pool_grad, lower_max_pool_grad, reference::lower_max_pool_grad},
     {op_average_pool, lower_average_pool, reference::lower_average_pool},
-    {op_average_pool_grad, lower_pool_grad, reference::lower_average_pool_grad},
+    {op_average_pool_grad, lower_average_pool_grad, reference::lower_average_pool_grad},
     {op_moments, lower_moments},
     {op_batch_norm, lower_batch_norm},
     {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
@@ -79,8 +81,8 @@ class CpuDevice final : public backend::Device {
 
   std::string describe(const Options& options) override {
     const int threads = Threads(options.threads).count();
-    return processor_name() + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
-           gemm_libraries();
+    return processor_name() + " (" + simd::kernels().name + "), " + std::to_string(threads) +
+           (threads == 1 ? " thread, " : " threads, ") + gemm_libraries();
   }
 
   void* allocate(Index bytes, bool /*pinned*/) override {
@@ -100,12 +102,18 @@ class CpuDevice final : public backend::Device {
   std::unique_ptr<Program> compile(const backend::Graph& graph, const Options& options) override {
     ProgramBuilder builder(graph, options);
     builder.lower_all([&](const Node& node) { lower_node(builder, node); });
+    join_stages(builder);
     return builder.finish();
   }
 
   void run(const Program& program, const Launch& launch) override {
     const KernelFloatMode mode;
     program.run(launch);
+  }
+
+  void prepare(const Program& program, const Launch& launch) override {
+    const KernelFloatMode mode;
+    program.prepare(launch);
   }
 
  private:

@@ -2,11 +2,14 @@
 #include <cstring>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
+#include "epilogue.hpp"
 #include "lowering.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/elementwise_math.hpp"
 #include "oribi/backend/random_bits.hpp"
+#include "processor.hpp"
 #include "walk.hpp"
 
 namespace oribi::cpu {
@@ -75,6 +78,38 @@ class BinarySide {
   Walk walk_;
 };
 
+/// Emits a stage with one input, whose `map(slice, positions)` computes some of the output.
+template <class Map>
+void emit_map(ProgramBuilder& builder, const Node& node, double cycles_per_element, Map map) {
+  Stage stage = elementwise_stage(node.op, node.outputs[0], cycles_per_element);
+  stage.sample_reads = {node.inputs[0]};
+  stage.sample_writes = {node.outputs[0]};
+  stage.run = [map, each = node.outputs[0].size() / stage.samples](const Slice& slice) {
+    map(slice, slice.share(each));
+  };
+  emit(builder, node, std::move(stage));
+}
+
+/// Two float32 arrays of one size, such as the branches of a residual block.
+void lower_paired(ProgramBuilder& builder, const Node& node) {
+  const Fusion fusion = fuse_epilogue(builder, node);
+  const Operand a = node.inputs[0];
+  const Operand b = node.inputs[1];
+  Stage stage = elementwise_stage(node.op, node.outputs[0]);
+  stage.sample_reads = {a, b};
+  stage.run = [=, kind = node.attributes.as<Binary>(), epilogue = fusion.epilogue](const Slice& slice) {
+    const FusedOutput<float> y(epilogue, slice);
+    const Range values = slice.share(a.size() / slice.batch);
+    for (Index i = 0; i < ceil_div(values.size(), cached_elements); ++i) {
+      const Range block = values.piece(i, cached_elements);
+      vectorized([kind, left = slice.data(a) + block.begin, right = slice.data(b) + block.begin,
+                  to = y.data() + block.begin, count = block.size()] { binary_loop(kind, left, right, to, count); });
+      y.finish(block);
+    }
+  };
+  emit(builder, fusion, std::move(stage));
+}
+
 }  // namespace
 
 void lower_cast(ProgramBuilder& builder, const Node& node) {
@@ -93,41 +128,38 @@ void lower_cast(ProgramBuilder& builder, const Node& node) {
 
 void lower_affine(ProgramBuilder& builder, const Node& node) {
   const auto affine = node.attributes.as<Affine>();
-  emit(builder, node,
-       [=, x = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-         threads.split(y.size(), 2 * task_elements, [&](Range range) {
-           dispatch_float(y.type, [&]<class F>() {
-             const auto scale = static_cast<F>(affine.scale);
-             const auto offset = static_cast<F>(affine.offset);
-             F* const to = launch.data<F>(y);
-             dispatch(x.type, [&]<class T>() {
-               const T* const from = launch.data<T>(x);
-               for (Index i = range.begin; i < range.end; ++i) to[i] = static_cast<F>(from[i]) * scale + offset;
-             });
-           });
-         });
-       });
+  emit_map(builder, node, 0.4, [=, x = node.inputs[0], y = node.outputs[0]](const Slice& slice, Range range) {
+    dispatch_float(y.type, [&]<class F>() {
+      dispatch(x.type, [&]<class T>() {
+        const auto scale = static_cast<F>(affine.scale);
+        const auto offset = static_cast<F>(affine.offset);
+        const T* const from = slice.data<T>(x);
+        F* const to = slice.data<F>(y);
+        for (Index i = range.begin; i < range.end; ++i) to[i] = static_cast<F>(from[i]) * scale + offset;
+      });
+    });
+  });
 }
 
 void lower_unary(ProgramBuilder& builder, const Node& node) {
   const auto kind = node.attributes.as<Unary>();
-  emit(builder, node,
-       [=, x = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-         threads.split(y.size(), task_elements / 4, [&](Range range) {
-           dispatch_float(y.type, [&]<class F>() {
-             const F* const from = launch.data<F>(x);
-             F* const to = launch.data<F>(y);
-             for (Index i = range.begin; i < range.end; ++i) to[i] = evaluate(kind, from[i]);
-           });
-         });
-       });
+  emit_map(builder, node, 20, [=, x = node.inputs[0], y = node.outputs[0]](const Slice& slice, Range range) {
+    dispatch_float(y.type, [&]<class F>() {
+      const F* const from = slice.data<F>(x);
+      F* const to = slice.data<F>(y);
+      for (Index i = range.begin; i < range.end; ++i) to[i] = evaluate(kind, from[i]);
+    });
+  });
 }
 
 void lower_binary(ProgramBuilder& builder, const Node& node) {
   const Operand y = node.outputs[0];
+  const auto kind = node.attributes.as<Binary>();
+  if (y.type == Type::float32 && node.inputs[0].size() == y.size() && node.inputs[1].size() == y.size()) {
+    return lower_paired(builder, node);
+  }
   const BinarySide a(node.inputs[0], y);
   const BinarySide b(node.inputs[1], y);
-  const auto kind = node.attributes.as<Binary>();
   emit(builder, node, [=, threads = threads_of(builder)](const Launch& launch) {
     threads.split(y.size(), task_elements, [&](Range range) {
       dispatch(y.type, [&]<class T>() {
@@ -145,22 +177,19 @@ void lower_binary(ProgramBuilder& builder, const Node& node) {
 
 void lower_binary_scalar(ProgramBuilder& builder, const Node& node) {
   const auto op = node.attributes.as<BinaryScalar>();
-  emit(builder, node,
-       [=, x = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-         threads.split(y.size(), task_elements, [&](Range range) {
-           dispatch(y.type, [&]<class T>() {
-             BinaryBlock<T> number;
-             std::fill_n(number.begin(), std::min(range.size(), binary_block), convert<T>(op.value));
-             for (Index i = 0; i < ceil_div(range.size(), binary_block); ++i) {
-               const Range block = range.piece(i, binary_block);
-               const T* a = launch.data<T>(x) + block.begin;
-               const T* b = number.data();
-               if (op.reversed != 0) std::swap(a, b);
-               binary_loop(op.kind, a, b, launch.data<T>(y) + block.begin, block.size());
-             }
-           });
-         });
-       });
+  emit_map(builder, node, 0.4, [=, x = node.inputs[0], y = node.outputs[0]](const Slice& slice, Range range) {
+    dispatch(y.type, [&]<class T>() {
+      BinaryBlock<T> number;
+      std::fill_n(number.begin(), std::min(range.size(), binary_block), convert<T>(op.value));
+      for (Index i = 0; i < ceil_div(range.size(), binary_block); ++i) {
+        const Range block = range.piece(i, binary_block);
+        const T* a = slice.data<T>(x) + block.begin;
+        const T* b = number.data();
+        if (op.reversed != 0) std::swap(a, b);
+        binary_loop(op.kind, a, b, slice.data<T>(y) + block.begin, block.size());
+      }
+    });
+  });
 }
 
 void lower_where(ProgramBuilder& builder, const Node& node) {

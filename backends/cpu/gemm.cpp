@@ -39,7 +39,6 @@ void multiply_block(const Product<F>& product, Range rows, Range columns) {
   Block<F> a;
   Block<F> b;
   Block<F> c = Block<F>::Zero(rows.size(), columns.size());
-  if (product.accumulate) load_block(c, {product.c, product.c_stride}, rows, columns);
   for (Index step = 0; step < ceil_div(product.k, block_side); ++step) {
     const Range depth = Range{0, product.k}.piece(step, block_side);
     load_block(a, product.a, rows, depth);
@@ -108,26 +107,24 @@ void map_packing_buffers([[maybe_unused]] Index count) {
 
 }  // namespace
 
-void gemm(const Product<float>& product) {
-  const auto& [m, n, k, a, b, c, c_stride, accumulate] = product;
-  const auto narrow = [](Index value) { return static_cast<blasint>(value); };
-  const auto mode = [](bool transposed) { return transposed ? CblasTrans : CblasNoTrans; };
-  if (!accumulate) {
-    // OpenBLAS would clear c in a pass of its own, at a fraction of memset's speed.
-    const Index rows_together = c_stride == n ? m : 1;
-    for (Index i = 0; i < m; i += rows_together) std::fill_n(c + i * c_stride, rows_together * n, 0.0F);
-  }
-  if (m == 1) {
-    // One row does not repay packing b.
-    cblas_sgemv(CblasRowMajor, mode(!b.transposed), narrow(b.transposed ? n : k), narrow(b.transposed ? k : n), 1,
-                b.data, narrow(b.stride), a.data, narrow(a.transposed ? a.stride : 1), 1, c, 1);
-  } else {
-    cblas_sgemm(CblasRowMajor, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
-                narrow(a.stride), b.data, narrow(b.stride), 1, c, narrow(c_stride));
-  }
+bool blas_wins(std::string_view target, Index shortest_side) {
+  if (target == "portable") return shortest_side >= 16;
+  if (shortest_side < 512) return false;
+  // On a processor that it does not know, OpenBLAS falls back to narrower vectors.
+  const std::string_view core = openblas_get_corename();
+  if (target == "avx512") return core == "SkylakeX" || core == "Cooperlake" || core == "SapphireRapids";
+  return target != "avx2" || core == "Haswell" || core == "Zen";
 }
 
-void prepare_gemm(Index threads) {
+void blas_gemm(const Product<float>& product) {
+  const auto& [m, n, k, a, b, c, c_stride] = product;
+  const auto narrow = [](Index value) { return static_cast<blasint>(value); };
+  const auto mode = [](bool transposed) { return transposed ? CblasTrans : CblasNoTrans; };
+  cblas_sgemm(CblasRowMajor, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
+              narrow(a.stride), b.data, narrow(b.stride), 0, c, narrow(c_stride));
+}
+
+void prepare_blas(Index threads) {
   static std::mutex mutex;
   static Index prepared = 0;
   const std::scoped_lock lock(mutex);
@@ -145,9 +142,9 @@ std::string gemm_libraries() {
 
 #else
 
-void gemm(const Product<float>& product) { eigen_gemm(product); }
-
-void prepare_gemm(Index /*threads*/) {}
+bool blas_wins(std::string_view /*target*/, Index /*shortest_side*/) { return false; }
+void prepare_blas(Index /*threads*/) {}
+void blas_gemm(const Product<float>& /*product*/) { std::abort(); }
 
 std::string gemm_libraries() { return eigen_version(); }
 

@@ -1,7 +1,8 @@
-// Matrix products on the calling thread.
+// Matrix products by Eigen and OpenBLAS, on the calling thread.
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "threads.hpp"
 
@@ -20,21 +21,22 @@ struct Factor {
   }
 };
 
-/// c (m, n) = a (m, k) * b (k, n), or += if `accumulate`.
+/// c (m, n) = a (m, k) * b (k, n).
 template <class F>
 struct Product {
   Index m, n, k;
   Factor<F> a, b;
   F* c;
   Index c_stride;
-  bool accumulate = false;
 };
 
-void gemm(const Product<float>& product);
 void gemm(const Product<double>& product);
 
-/// Readies float32 products for that many threads at once. It turns off OpenBLAS's own threads, for the whole process.
-void prepare_gemm(Index threads);
+/// Whether OpenBLAS should take a float32 product with this shortest side from the own kernels for `target`.
+bool blas_wins(std::string_view target, Index shortest_side);
+/// Readies OpenBLAS for that many threads at once. It turns off OpenBLAS's own threads, for the whole process.
+void prepare_blas(Index threads);
+void blas_gemm(const Product<float>& product);
 /// Such as "OpenBLAS 0.3.21 (Zen), Eigen 3.4.0".
 std::string gemm_libraries();
 

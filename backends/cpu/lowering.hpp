@@ -36,9 +36,9 @@ Lowering lower_moments, lower_batch_norm, lower_batch_norm_grad_scale, lower_bat
 Lowering lower_softmax, lower_cross_entropy, lower_cross_entropy_grad;
 Lowering lower_advance, lower_next_key, lower_accumulate, lower_moving_average, lower_optimizer_update;
 
-// For float32.
-Lowering lower_matmul, lower_conv, lower_conv_grad_input, lower_conv_grad_filter;
-Lowering lower_max_pool, lower_average_pool, lower_pool_grad;
+// For float32. `lower_conv` takes input gradients too.
+Lowering lower_matmul, lower_conv, lower_conv_grad_filter;
+Lowering lower_max_pool, lower_max_pool_grad, lower_average_pool, lower_average_pool_grad;
 
 // For float64.
 namespace reference {

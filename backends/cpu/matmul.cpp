@@ -1,14 +1,31 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <stdexcept>
 
+#include "conv/conv.hpp"
 #include "epilogue.hpp"
 #include "gemm.hpp"
 #include "lowering.hpp"
+#include "simd/kernels.hpp"
 #include "sums.hpp"
 
 namespace oribi::cpu {
 namespace {
+
+/// Cuts fall between panels of any width.
+constexpr Index cut_unit = 64;
+// A block of a and one of b share the second-level cache.
+constexpr Index block_rows = 144;
+constexpr Index block_depth = 256;
+constexpr Index block_columns = 128;
+
+template <Index step>
+constexpr std::array<Index, block_depth> depth_offsets = [] {
+  std::array<Index, block_depth> offsets{};
+  for (Index k = 0; k < block_depth; ++k) offsets[k] = k * step;
+  return offsets;
+}();
 
 /// One axis of a product, cut into equal pieces.
 struct Cut {
@@ -17,7 +34,7 @@ struct Cut {
 
   Index count() const { return ceil_div(length, step); }
   Range piece(Index index) const { return Range{0, length}.piece(index, step); }
-  void halve() { step = round_up(ceil_div(step, 2), 16); }
+  void halve() { step = round_up(ceil_div(step, 2), cut_unit); }
 };
 
 /// A batch of products, cut into tasks. Each piece of k gives a partial result.
@@ -43,24 +60,49 @@ MatmulPlan plan_matmul(const Node& node) {
   }
   MatmulPlan plan{c.size() / (m * n), {m}, {n}, {k}, attributes.transpose_a != 0, attributes.transpose_b != 0};
   // Every cut repacks a factor or adds a partial result, so only large tasks are cut beyond 16.
-  while (plan.tasks() < 64 && plan.task_work() > (plan.tasks() < 16 ? Index{1} << 21 : Index{1} << 27)) {
+  while (plan.tasks() < 64 && plan.task_work() > (plan.tasks() < 16 ? Index{1} << 20 : Index{1} << 27)) {
     Cut& longer = plan.m.step >= plan.n.step ? plan.m : plan.n;
     (plan.k.step > 2 * longer.step ? plan.k : longer).halve();
   }
   return plan;
 }
 
+/// Where the own kernels get b's panels from, or that OpenBLAS multiplies.
+enum class Method : std::uint8_t { in_place, packed_ahead, packed_in_task, blas };
+
+Method method_for(const MatmulPlan& plan, bool is_constant) {
+  const simd::Kernels& kernels = simd::kernels();
+  if (blas_wins(kernels.name, std::min({plan.m.length, plan.n.length, plan.k.length}))) return Method::blas;
+  constexpr Index few_rows = 24;
+  const bool is_readable = !plan.transpose_b && plan.n.length % kernels.lanes == 0;
+  if (is_readable && (plan.m.length <= few_rows || plan.n.length <= cut_unit)) return Method::in_place;
+  return is_constant && plan.batch == 1 ? Method::packed_ahead : Method::packed_in_task;
+}
+
 struct MatmulKernel {
   MatmulPlan plan;
+  Method method;
   Operand a, b;
-  Operand partials;  ///< Of every piece of k but the first, which goes to the output.
   Epilogue epilogue;
   Threads threads;
+  Operand partials{};  ///< Of every piece of k but the first, which goes to the output.
+  Operand scratch{};
+  const simd::Kernels* kernels = &simd::kernels();
+
+  Index grain() const { return ceil_div(Index{1} << 18, plan.task_work()); }
+  Index copied_a_floats() const { return plan.transpose_a ? block_rows * std::min(block_depth, plan.k.step) : 0; }
+  Index slot_floats() const {
+    return copied_a_floats() +
+           (method == Method::packed_in_task ? std::min(block_depth, plan.k.step) * block_columns : 0);
+  }
 
   void operator()(const Launch& launch) const {
     const FusedOutput<float> c(epilogue, launch);
-    threads.split(plan.tasks(), ceil_div(Index{1} << 19, plan.task_work()), [&](Range tasks) {
-      for (Index task = tasks.begin; task < tasks.end; ++task) multiply(launch, task, c);
+    threads.run(ceil_div(plan.tasks(), grain()), [&](Index bundle, Index slot) {
+      const Range tasks = Range{0, plan.tasks()}.piece(bundle, grain());
+      for (Index task = tasks.begin; task < tasks.end; ++task) {
+        run_task(launch, task, c, launch.data<float>(scratch) + slot * slot_floats());
+      }
     });
     if (plan.k.count() == 1) return;
     const Index size = epilogue.output.size();
@@ -70,7 +112,7 @@ struct MatmulKernel {
     });
   }
 
-  void multiply(const Launch& launch, Index task, const FusedOutput<float>& c) const {
+  void run_task(const Launch& launch, Index task, const FusedOutput<float>& c, float* own) const {
     const Index m = plan.m.length;
     const Index n = plan.n.length;
     const Index k = plan.k.length;
@@ -86,15 +128,65 @@ struct MatmulKernel {
     const Factor<float> right{launch.data<float>(b) + item * k * n, plan.transpose_b ? k : n, plan.transpose_b};
     float* const result = part == 0 ? c.data() : launch.data<float>(partials) + (part - 1) * plan.batch * m * n;
     const Index corner = (item * m + rows.begin) * n + columns.begin;
-    gemm(Product<float>{rows.size(), columns.size(), depth.size(), left.from(rows.begin, depth.begin),
-                        right.from(depth.begin, columns.begin), result + corner, n});
-
-    if (plan.k.count() > 1) return;
-    if (columns.size() == n) {
-      c.finish({corner, corner + rows.size() * n});
-      return;
+    const bool is_whole = plan.k.count() == 1;
+    if (method == Method::blas) {
+      blas_gemm({rows.size(), columns.size(), depth.size(), left.from(rows.begin, depth.begin),
+                 right.from(depth.begin, columns.begin), result + corner, n});
+    } else {
+      multiply(left, right, {rows, columns, depth}, result + item * m * n, is_whole ? c.ending() : simd::Ending{}, own);
     }
-    for (Index i = 0; i < rows.size(); ++i) c.finish({corner + i * n, corner + i * n + columns.size()});
+
+    const Index together = columns.size() == n ? rows.size() : 1;
+    for (Index i = 0; is_whole && i < rows.size(); i += together) {
+      const Range values{corner + i * n, corner + i * n + together * columns.size()};
+      method == Method::blas ? c.finish(values) : c.finish_late(values);
+    }
+  }
+
+  struct Box {
+    Range rows, columns, depth;
+  };
+
+  void multiply(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c, simd::Ending ending,
+                float* own) const {
+    const Index row_blocks = ceil_div(box.rows.size(), block_rows);
+    const Index depth_blocks = ceil_div(box.depth.size(), block_depth);
+    for (Index i = 0; i < row_blocks * depth_blocks; ++i) {
+      const Range rows = box.rows.part(i / depth_blocks, row_blocks);
+      const Range depth = box.depth.part(i % depth_blocks, depth_blocks);
+      simd::Block block{.rows = rows.size(),
+                        .depth = depth.size(),
+                        .a = left.from(rows.begin, depth.begin).data,
+                        .a_rows = {.stride = left.stride},
+                        .a_depth = depth_offsets<1>.data(),
+                        .c_rows = {.stride = plan.n.length},
+                        .accumulate = depth.begin != box.depth.begin};
+      if (left.transposed) {
+        for (Index k = 0; k < depth.size(); ++k)
+          std::copy_n(block.a + k * left.stride, rows.size(), own + k * block_rows);
+        block.a = own;
+        block.a_rows = {.stride = 1};
+        block.a_depth = depth_offsets<block_rows>.data();
+      }
+      for (Index column = box.columns.begin; column < box.columns.end; column += block_columns) {
+        block.columns = std::min(block_columns, box.columns.end - column);
+        block.b = panels_of(right, depth, {column, column + block.columns}, own + copied_a_floats());
+        block.c = c + rows.begin * plan.n.length + column;
+        if (depth.end == box.depth.end) block.ending = ending.from(column);
+        kernels->multiply(block);
+      }
+    }
+  }
+
+  simd::Panels panels_of(const Factor<float>& right, Range depth, Range columns, float* own) const {
+    if (method == Method::packed_ahead) {
+      simd::Panels panels = kernels->packed(right.data + columns.begin * plan.k.length, plan.k.length, plan.n.length);
+      panels.data += depth.begin * panels.stride;
+      return panels;
+    }
+    const float* const corner = right.from(depth.begin, columns.begin).data;
+    if (method == Method::in_place) return kernels->in_place(corner, right.stride);
+    return kernels->pack_all({corner, depth.size(), columns.size(), right.stride, right.transposed}, own);
   }
 };
 
@@ -102,12 +194,26 @@ struct MatmulKernel {
 
 void lower_matmul(ProgramBuilder& builder, const Node& node) {
   const MatmulPlan plan = plan_matmul(node);
-  prepare_gemm(threads_of(builder).slots(plan.tasks()));
   const Fusion fusion = fuse_epilogue(builder, node);
-  const Index extra = (plan.k.count() - 1) * node.outputs[0].size();
-  const Operand partials = extra > 0 ? builder.scratch(Type::float32, extra) : Operand{};
-  emit(builder, node, fusion,
-       MatmulKernel{plan, node.inputs[0], node.inputs[1], partials, fusion.epilogue, threads_of(builder)}, {partials});
+  const Operand& b = node.inputs[1];
+  MatmulKernel kernel{
+      plan, method_for(plan, builder.is_constant(b)), node.inputs[0], b, fusion.epilogue, threads_of(builder)};
+  const Index slots = kernel.threads.slots(ceil_div(plan.tasks(), kernel.grain()));
+  if (kernel.method == Method::blas) prepare_blas(slots);
+  if (kernel.method == Method::packed_ahead) {
+    const Index floats = plan.k.length * kernel.kernels->packed_width(plan.n.length);
+    kernel.b = emit_packing(
+        builder, node, b, floats, 1, [=, stride = b.last_dim()](const float* from, float* to, Index /*task*/) {
+          simd::kernels().pack_all({from, plan.k.length, plan.n.length, stride, plan.transpose_b}, to);
+        });
+  }
+  kernel.partials = builder.scratch(Type::float32, (plan.k.count() - 1) * node.outputs[0].size());
+  kernel.scratch = builder.scratch(Type::float32, slots * kernel.slot_floats());
+  builder.emit(*fusion.place, {node.op + fusion.epilogue.suffix(),
+                               fusion.epilogue.reads_with({kernel.a, kernel.b}),
+                               {fusion.epilogue.output, kernel.partials, kernel.scratch},
+                               kernel,
+                               flops_of(node)});
 }
 
 }  // namespace oribi::cpu

@@ -5,7 +5,6 @@
 
 #include "gemm.hpp"
 #include "lowering.hpp"
-#include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/elementwise_math.hpp"
 
 namespace oribi::cpu::reference {
@@ -58,7 +57,7 @@ void emit_taps(ProgramBuilder& builder, const Node& node, const Operand& x, cons
   // Every image adds to the same filter gradient.
   const Threads threads = std::string_view(node.op).ends_with(op_conv2d_grad_filter) ? Threads(1) : threads_of(builder);
   emit(builder, node, [=, result = node.outputs[0]](const Launch& launch) {
-    std::fill_n(launch.data<char>(result), result.bytes(), 0);
+    std::fill_n(launch.data<double>(result), result.size(), 0.0);
     threads.split(x.dims[0], grain_for(x.size() / x.dims[0] * 16), [&](Range images) {
       for (Index n = images.begin; n < images.end; ++n)
         windows.visit_image(n, [&](const Tap& tap) { step(launch, tap); });
@@ -80,16 +79,14 @@ void emit_terms(ProgramBuilder& builder, const Node& node, const Operand& x, con
   const Index filters = y.dims[3];
   const Index group_filters = filters / (x.dims[3] / channels);
   emit_taps(builder, node, x, y, [=](const Launch& launch, const Tap& tap) {
-    dispatch_float(x.type, [&]<class F>() {
-      F* const input = pixel<F>(launch, x, tap.input);
-      F* const output = pixel<F>(launch, y, tap.output);
-      F* const weights = launch.data<F>(kernel) + tap.number * channels * filters;
-      for (Index c = 0; c < x.dims[3]; ++c) {
-        const Index first = c / channels * group_filters;
-        F* const row = weights + c % channels * filters;
-        for (Index k = first; k < first + group_filters; ++k) step(input[c], row[k], output[k]);
-      }
-    });
+    double* const input = pixel(launch, x, tap.input);
+    double* const output = pixel(launch, y, tap.output);
+    double* const weights = launch.data<double>(kernel) + tap.number * channels * filters;
+    for (Index c = 0; c < x.dims[3]; ++c) {
+      const Index first = c / channels * group_filters;
+      double* const row = weights + c % channels * filters;
+      for (Index k = first; k < first + group_filters; ++k) step(input[c], row[k], output[k]);
+    }
   });
 }
 
@@ -131,17 +128,17 @@ void lower_matmul(ProgramBuilder& builder, const Node& node) {
 
 void lower_conv(ProgramBuilder& builder, const Node& node) {
   emit_terms(builder, node, node.inputs[0], node.inputs[1], node.outputs[0],
-             [](auto x, auto weight, auto& y) { y += x * weight; });
+             [](double x, double weight, double& y) { y += x * weight; });
 }
 
 void lower_conv_grad_input(ProgramBuilder& builder, const Node& node) {
   emit_terms(builder, node, node.outputs[0], node.inputs[1], node.inputs[0],
-             [](auto& dx, auto weight, auto dy) { dx += dy * weight; });
+             [](double& dx, double weight, double dy) { dx += dy * weight; });
 }
 
 void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
   emit_terms(builder, node, node.inputs[1], node.outputs[0], node.inputs[0],
-             [](auto x, auto& dweight, auto dy) { dweight += dy * x; });
+             [](double x, double& dweight, double dy) { dweight += dy * x; });
 }
 
 void lower_max_pool(ProgramBuilder& builder, const Node& node) {

@@ -25,22 +25,36 @@ bool spin_until(const Condition& done) {
   return false;
 }
 
+void full_fence() {
+#if defined(__SANITIZE_THREAD__)
+  static std::atomic<int> barrier;  // ThreadSanitizer has no fences.
+  ++barrier;
+#else
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
+
 /// The caller offers its job to each worker, works on it too, and takes back the offers that nobody took up. So it
-/// never waits for a thread that is asleep or, after a fork, gone.
+/// never waits for a thread that is asleep or, after a fork, gone. Each thread starts on its own run of the tasks,
+/// where its cache still holds what it did in the last kernel, and then helps the others.
 class Pool {
  public:
   /// Returns false, having done nothing, if another caller has the pool.
   bool try_run(Index tasks, Index slots, const void* body, Threads::Call call) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     start_workers(slots);
-    tasks_ = tasks;
+    slots_ = slots;
     body_ = body;
     call_ = call;
-    next_task_.store(0, std::memory_order_relaxed);
-    for (Index slot = 1; slot < slots; ++slot) {
-      mailboxes_[slot].state = offered;
-      mailboxes_[slot].state.notify_one();
+    for (Index slot = 0; slot < slots; ++slot) {
+      const Range share = Range{0, tasks}.part(slot, slots);
+      mailboxes_[slot].next.store(share.begin, std::memory_order_relaxed);
+      mailboxes_[slot].end = share.end;
     }
+    // One fence for all offers lets their cache lines travel together. It keeps a worker from dozing off unseen.
+    for (Index slot = 1; slot < slots; ++slot) mailboxes_[slot].state.store(offered, std::memory_order_release);
+    full_fence();
+    for (Index slot = 1; slot < slots; ++slot) mailboxes_[slot].state.notify_one();
     take_tasks(0);
     for (Index slot = 1; slot < slots; ++slot) withdraw(mailboxes_[slot].state);
     busy_.store(false, std::memory_order_release);
@@ -54,6 +68,8 @@ class Pool {
 
   struct alignas(cache_line) Mailbox {
     std::atomic<int> state{idle};
+    std::atomic<Index> next{0};
+    Index end = 0;
   };
 
   void start_workers(Index slots) {
@@ -66,8 +82,12 @@ class Pool {
   }
 
   void take_tasks(Index slot) {
-    for (Index task = 0; (task = next_task_.fetch_add(1, std::memory_order_relaxed)) < tasks_;) {
-      call_(body_, task, slot);
+    for (Index turn = 0; turn < slots_; ++turn) {
+      Mailbox& share = mailboxes_[(slot + turn) % slots_];
+      while (share.next.load(std::memory_order_relaxed) < share.end) {
+        const Index task = share.next.fetch_add(1, std::memory_order_relaxed);
+        if (task < share.end) call_(body_, task, slot);
+      }
     }
   }
 
@@ -92,10 +112,9 @@ class Pool {
   }
 
   std::array<Mailbox, Threads::most> mailboxes_{};  ///< By slot. Slot 0 is the caller's.
-  alignas(cache_line) std::atomic<Index> next_task_{0};
   alignas(cache_line) std::atomic<bool> busy_{false};
   Index started_ = 1;
-  Index tasks_ = 0;
+  Index slots_ = 0;
   const void* body_ = nullptr;
   Threads::Call call_ = nullptr;
 };

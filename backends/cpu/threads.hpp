@@ -1,4 +1,4 @@
-// Kernels cut their work into tasks by shape alone. Threads only decide who runs a task, so they never change a bit.
+// Kernels cut their sums into tasks by shape alone. Threads only decide who runs a task, so they never change a bit.
 #pragma once
 
 #include <algorithm>

@@ -95,6 +95,10 @@ Table device_functions(bool host_memory) {
   table.destroy_program = [](void* handle, void* program) {
     return on_device(handle, [&](Device&) { delete static_cast<Program*>(program); });
   };
+  table.prepare = [](void* handle, void* stream, void* program, const Address* addresses) {
+    return on_device(handle,
+                     [&](Device& device) { device.prepare(*static_cast<Program*>(program), {addresses, stream}); });
+  };
   table.run = [](void* handle, void* stream, void* program, const Address* addresses) {
     return on_device(handle, [&](Device& device) { device.run(*static_cast<Program*>(program), {addresses, stream}); });
   };

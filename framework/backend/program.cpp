@@ -49,13 +49,21 @@ Program::Program(std::vector<Kernel> kernels, std::vector<std::int64_t> scratch_
   for (const Kernel& kernel : kernels_) {
     const auto reads = list_of(buffer_lists_.emplace_back(buffers_of(kernel.reads)));
     const auto writes = list_of(buffer_lists_.emplace_back(buffers_of(kernel.writes)));
-    infos_.push_back(
-        {kernel.name.c_str(), reads, writes, kernel.flops, bytes_of(kernel.reads) + bytes_of(kernel.writes)});
+    infos_.push_back({kernel.name.c_str(), reads, writes, kernel.flops,
+                      bytes_of(kernel.reads) + bytes_of(kernel.writes), kernel.once});
+  }
+}
+
+void Program::prepare(const Launch& launch) const {
+  for (const Kernel& kernel : kernels_) {
+    if (kernel.once) kernel.run(launch);
   }
 }
 
 void Program::run(const Launch& launch) const {
-  for (const Kernel& kernel : kernels_) kernel.run(launch);
+  for (const Kernel& kernel : kernels_) {
+    if (!kernel.once) kernel.run(launch);
+  }
 }
 
 ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
@@ -111,12 +119,21 @@ void ProgramBuilder::lower_all(const std::function<void(const Node&)>& lower) {
   }
 }
 
-std::unique_ptr<Program> ProgramBuilder::finish(std::int32_t overlap) {
+std::vector<Kernel> ProgramBuilder::take_kernels() {
   std::vector<Kernel> kernels;
-  for (std::vector<Kernel>& group : kernels_at_) {
+  for (std::vector<Kernel>& group : std::exchange(kernels_at_, {})) {
     for (Kernel& kernel : group) kernels.push_back(std::move(kernel));
   }
-  return std::make_unique<Program>(std::move(kernels), std::move(scratch_bytes_), overlap);
+  return kernels;
+}
+
+void ProgramBuilder::rewrite(const std::function<std::vector<Kernel>(std::vector<Kernel>)>& change) {
+  std::vector<Kernel> kernels = change(take_kernels());
+  kernels_at_.push_back(std::move(kernels));
+}
+
+std::unique_ptr<Program> ProgramBuilder::finish(std::int32_t overlap) {
+  return std::make_unique<Program>(take_kernels(), std::move(scratch_bytes_), overlap);
 }
 
 }  // namespace oribi::backend

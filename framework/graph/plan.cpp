@@ -1,5 +1,7 @@
 #include "graph/plan.hpp"
 
+#include <utility>
+
 #include "core/settings_state.hpp"
 
 namespace oribi::detail {
@@ -13,7 +15,7 @@ void Plan::compile() {
   std::vector<backend::Buffer> buffers;
   buffers.reserve(recording_.buffers.size());
   for (const RecordedBuffer& buffer : recording_.buffers) {
-    buffers.push_back({buffer.bytes, buffer.role != RecordedBuffer::Role::temporary});
+    buffers.push_back({buffer.bytes, buffer.role != RecordedBuffer::Role::temporary, buffer.is_constant});
   }
   std::vector<backend::Node> nodes;
   nodes.reserve(recording_.nodes.size());
@@ -48,6 +50,12 @@ void Plan::plan_memory() {
       }
     }
   }
+  for (const backend::KernelInfo& kernel : info_.kernels) {
+    if (!kernel.once) continue;
+    for (const std::int32_t buffer : kernel.writes) {
+      prepared_[buffer] = allocate_storage(device(), std::exchange(lifetimes[buffer], {}).bytes);
+    }
+  }
   arena_ = plan_arena(lifetimes);
 }
 
@@ -58,7 +66,13 @@ std::vector<backend::Address> Plan::addresses(void* arena) const {
   for (std::size_t i = 0; i < recording_.buffers.size(); ++i) {
     if (const auto& storage = recording_.buffers[i].storage) all[i] = {storage->memory};
   }
+  for (const auto& [buffer, storage] : prepared_) all[buffer] = {storage->memory};
   return all;
+}
+
+void Plan::prepare(void* stream) const {
+  if (prepared_.empty()) return;
+  device().check(device().table().prepare(device().handle(), stream, program(), addresses(nullptr).data()));
 }
 
 Replay::Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ class Plan {
 
   /// The address of every buffer, given the arena's memory. Those of bound buffers are left for the caller to set.
   std::vector<backend::Address> addresses(void* arena) const;
+  /// Queues the kernels that depend on constant buffers alone. They must run first, and after each change of those.
+  void prepare(void* stream) const;
 
  private:
   void compile();
@@ -32,6 +35,7 @@ class Plan {
   BackendObject program_;
   backend::ProgramInfo info_;
   ArenaLayout arena_;
+  std::map<std::int32_t, std::shared_ptr<Storage>> prepared_;  ///< By buffer: what those kernels write.
 };
 
 /// A plan with memory of its own to run in. Running it allocates nothing.

@@ -22,6 +22,7 @@ struct RecordedBuffer {
   std::int64_t bytes = 0;
   Role role = Role::temporary;
   std::shared_ptr<Storage> storage{};  ///< If captured.
+  bool is_constant = false;            ///< See backend::Buffer.
 };
 
 struct RecordedNode {

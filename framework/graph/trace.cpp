@@ -15,15 +15,20 @@ std::vector<detail::TensorSpec> detail::specs_of(const std::vector<Tensor>& tens
   return specs;
 }
 
-std::shared_ptr<const detail::Plan> detail::make_plan(const TensorFunction& function,
-                                                      const std::vector<TensorSpec>& inputs, const Device& device) {
+detail::Recording detail::record(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
+                                 const Device& device) {
   Tracer tracer(device);
   std::vector<Tensor> stand_ins;
   stand_ins.reserve(inputs.size());
   for (const TensorSpec& input : inputs) stand_ins.push_back(tracer.add_input(input.shape, input.dtype));
   Recording recording = tracer.finish(function(stand_ins));
   simplify(recording);
-  return std::make_shared<const Plan>(std::move(recording));
+  return recording;
+}
+
+std::shared_ptr<const detail::Plan> detail::make_plan(const TensorFunction& function,
+                                                      const std::vector<TensorSpec>& inputs, const Device& device) {
+  return std::make_shared<const Plan>(record(function, inputs, device));
 }
 
 Graph trace(const TensorFunction& function, const std::vector<Tensor>& examples, const Device& device) {

@@ -18,6 +18,8 @@ inline TensorSpec spec_of(const Tensor& tensor) { return {tensor.shape(), tensor
 std::vector<TensorSpec> specs_of(const std::vector<Tensor>& tensors);
 
 /// Traces, simplifies and compiles `function`.
+Recording record(const TensorFunction& function, const std::vector<TensorSpec>& inputs, const Device& device);
+/// The same, compiled.
 std::shared_ptr<const Plan> make_plan(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
                                       const Device& device);
 

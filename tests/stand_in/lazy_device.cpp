@@ -146,6 +146,10 @@ class LazyDevice final : public Device {
                                      std::vector(info.scratch_bytes.begin(), info.scratch_bytes.end()), 0);
   }
 
+  void prepare(const Program& program, const Launch& launch) override {
+    wait_stream(launch.stream);
+    program.prepare(launch);
+  }
   void run(const Program& program, const Launch& launch) override { program.kernels().back().run(launch); }
   double time_kernel(const Kernel& /*kernel*/, const Address* /*addresses*/) override {
     throw std::runtime_error("the stand-in keeps no time");

@@ -15,7 +15,7 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
@@ -91,6 +91,7 @@ struct Node {
 struct Buffer {
   std::int64_t bytes = 0;
   bool external = false;
+  bool constant = false;  ///< External, and the same in every run until the next `prepare`.
 };
 
 /// Nodes are in program order. The memory is the caller's and is valid only during `compile`.
@@ -118,6 +119,7 @@ struct KernelInfo {
   List<std::int32_t> writes;
   double flops = 0;        ///< Of its convolutions and matrix products.
   std::int64_t bytes = 0;  ///< Of all that it reads and writes, each counted once.
+  bool once = false;       ///< It runs in `prepare`, not in `run`. What it writes lasts, and all callers share it.
 };
 
 /// What the core needs to plan a program's memory. It lives as long as the program.
@@ -179,7 +181,9 @@ struct Table {
   /// Fuses nodes into kernels and chooses their algorithms.
   Status (*compile)(void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info);
   Status (*destroy_program)(void* device, void* program);
-  /// Launches each kernel. `addresses` has one entry for each buffer, scratch included.
+  /// Launches the kernels that run once. Only the buffers that they name need addresses.
+  Status (*prepare)(void* device, void* stream, void* program, const Address* addresses);
+  /// Launches each other kernel. `addresses` has one entry for each buffer, scratch included.
   Status (*run)(void* device, void* stream, void* program, const Address* addresses);
   /// Prepares a program for cheap replay at fixed addresses, without running it. Null means "just call run".
   Status (*record)(void* device, void* stream, void* program, const Address* addresses, void** recording);

@@ -44,6 +44,7 @@ class Device {
   virtual void wait_event(void* /*stream*/, void* /*event*/) {}
 
   virtual std::unique_ptr<Program> compile(const Graph& graph, const Options& options) = 0;
+  virtual void prepare(const Program& program, const Launch& launch) { program.prepare(launch); }
   virtual void run(const Program& program, const Launch& launch) { program.run(launch); }
   virtual void* record(const Program& /*program*/, const Launch& /*launch*/) { return nullptr; }
   virtual void replay(void* /*stream*/, void* /*recording*/, std::int64_t /*times*/) {}

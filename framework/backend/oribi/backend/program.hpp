@@ -35,6 +35,7 @@ struct Kernel {
   std::vector<Operand> writes;  ///< Outputs, state and scratch.
   std::function<void(const Launch&)> run;
   double flops = 0;
+  bool once = false;  ///< See KernelInfo. It reads only constant buffers, and writes only scratch.
 };
 
 /// The arithmetic of a convolution, one of its gradients or a matrix product; 0 for any other node.
@@ -49,6 +50,7 @@ class Program {
 
   const std::vector<Kernel>& kernels() const { return kernels_; }
   ProgramInfo info() const { return {list_of(infos_), list_of(scratch_bytes_), overlap_}; }
+  void prepare(const Launch& launch) const;
   void run(const Launch& launch) const;
 
  private:
@@ -70,6 +72,7 @@ class ProgramBuilder {
   const std::vector<const Node*>& readers(const Operand& operand) const { return readers_[operand.buffer]; }
   /// Whether nothing outside the program sees this operand's buffer.
   bool is_internal(const Operand& operand) const { return !graph_.buffers[operand.buffer].external; }
+  bool is_constant(const Operand& operand) const { return graph_.buffers[operand.buffer].constant; }
   /// The one unclaimed node that reads all of an internal result, or null. Fusing it removes the result from memory.
   const Node* sole_reader(const Operand& result) const;
   /// Whether `node` computes the same if it runs at `place`: nothing in between writes what it reads or touches what
@@ -87,9 +90,12 @@ class ProgramBuilder {
 
   /// Calls `lower` on each node that is still unclaimed when its turn comes.
   void lower_all(const std::function<void(const Node&)>& lower);
+  /// After `lower_all`: replaces the kernels, which `change` gets in running order.
+  void rewrite(const std::function<std::vector<Kernel>(std::vector<Kernel>)>& change);
   std::unique_ptr<Program> finish(std::int32_t overlap = 0);
 
  private:
+  std::vector<Kernel> take_kernels();
   std::size_t position(const Node& node) const { return static_cast<std::size_t>(&node - graph_.nodes.items); }
 
   Graph graph_;

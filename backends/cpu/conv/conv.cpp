@@ -1,0 +1,125 @@
+#include "conv/conv.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "sums.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+double cycles_of(const Node& node) {
+  constexpr double flops_per_cycle = 24;
+  constexpr double cycles_per_value = 0.25;
+  return flops_of(node) / flops_per_cycle +
+         cycles_per_value * static_cast<double>(node.inputs[0].size() + node.outputs[0].size());
+}
+
+/// Enough to keep many threads busy, but each chunk costs a pass over a whole kernel.
+Index filter_chunks(const Geometry& geometry, Index kernel_size) {
+  constexpr Index partial_floats = Index{10} << 20;
+  constexpr Index least_pixels = 256;
+  const Index affordable = std::max<Index>(partial_floats / kernel_size, 8);
+  const Index wanted = geometry.batch >= 128 && affordable >= 32 ? 32 : 16;
+  Index chunks = affordable < wanted ? 8 : wanted;
+  while (chunks > 1 && geometry.pixels() < chunks * least_pixels) chunks /= 2;
+  if (2 * geometry.batch > chunks) return std::min(chunks, geometry.batch);
+  return geometry.batch * std::min(chunks / geometry.batch, ceil_div(geometry.rows.output, simd::tile_side));
+}
+
+void sum_chunks(const FilterPass& pass, Index chunks, const Operand& dbias, const Threads& threads,
+                const Launch& launch) {
+  const auto sum = [&](Index offset, Range range, float* total) {
+    const float* const first = launch.data<float>(pass.partials) + offset;
+    std::copy(first + range.begin, first + range.end, total + range.begin);
+    add_partials(first + pass.partial_floats(), chunks - 1, pass.partial_floats(), range, total);
+  };
+  threads.split(pass.dkernel.size(), round_up(grain_for(chunks), 64),
+                [&](Range range) { sum(0, range, launch.data<float>(pass.dkernel)); });
+  if (pass.with_bias) sum(pass.dkernel.size(), {0, dbias.size()}, launch.data<float>(dbias));
+}
+
+}  // namespace
+
+simd::Unpacked ConvPass::tap_matrix(const float* weights, Index tap, Index group) const {
+  const Index channels = kernel.dims[2];
+  const Index filters = geometry.filters / groups();
+  const float* const first = weights + tap * channels * geometry.filters + group * filters;
+  if (is_gradient) return {first, filters, channels, geometry.filters, true};
+  return {first, channels, filters, geometry.filters};
+}
+
+void FilterPass::add_to_bias(const Slice& slice, Range pixels, bool is_first) const {
+  if (!with_bias) return;
+  float* const sums = partial(slice) + dkernel.size();
+  if (is_first) std::fill_n(sums, geometry.filters, 0.0F);
+  simd::kernels().add_columns(slice.data(dy) + pixels.begin * geometry.filters, pixels.size(), geometry.filters, sums);
+}
+
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
+                     std::function<void(const float*, float*, Index)> fill) {
+  const Operand packed = builder.scratch(Type::float32, floats);
+  const Threads threads = floats > task_elements ? threads_of(builder) : Threads(1);
+  const auto run = [=, fill = std::move(fill)](const Launch& launch) {
+    threads.run(tasks, [&](Index task, Index /*slot*/) {
+      fill(launch.data<float>(weights), launch.data<float>(packed), task);
+    });
+  };
+  builder.emit(
+      node, {.name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)});
+  return packed;
+}
+
+void lower_conv(ProgramBuilder& builder, const Node& node) {
+  const bool is_gradient = std::string_view(node.op).ends_with(op_conv2d_grad_input);
+  const Operand& source = node.inputs[0];
+  const Operand& target = node.outputs[0];
+  const Fusion fusion = fuse_epilogue(builder, node);
+  const ConvPass pass{{is_gradient ? target : source, is_gradient ? source : target, node.attributes.as<Window>()},
+                      is_gradient,
+                      source,
+                      node.inputs[1],
+                      fusion.epilogue};
+  Stage stage{.name = node.op,
+              .samples = source.dims[0],
+              .cycles = cycles_of(node),
+              .flops = flops_of(node),
+              .sample_reads = {source}};
+  if (pass.groups() == 1 && winograd_wins(pass.geometry, is_gradient, builder.is_constant(pass.kernel) ? 0 : 1)) {
+    plan_winograd(builder, node, pass, stage);
+  } else {
+    plan_direct(builder, node, pass, stage);
+  }
+  emit(builder, fusion, std::move(stage));
+}
+
+void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
+  const Operand dy = node.inputs[0];
+  const Operand x = node.inputs[1];
+  const Node* const bias_gradient = find_bias_gradient(builder, dy, node);
+  if (bias_gradient != nullptr) builder.claim(*bias_gradient);
+  const Operand dbias = bias_gradient != nullptr ? bias_gradient->outputs[0] : Operand{};
+
+  FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], bias_gradient != nullptr, {}};
+  const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());
+  pass.partials = builder.scratch(Type::float32, chunks * pass.partial_floats());
+  Stage stage{.name = node.op + std::string(pass.with_bias ? "+bias_grad" : ""),
+              .samples = x.dims[0],
+              .cycles = cycles_of(node),
+              .flops = flops_of(node),
+              .chunks = chunks,
+              .sample_reads = {dy, x},
+              .writes = {pass.dkernel, dbias, pass.partials},
+              .finish = [=, threads = threads_of(builder)](const Launch& launch) {
+                sum_chunks(pass, chunks, dbias, threads, launch);
+              }};
+  if (pass.groups() == 1 && winograd_wins(pass.geometry, false, chunks)) {
+    plan_winograd(pass, stage);
+  } else {
+    plan_direct(pass, stage);
+  }
+  emit(builder, node, std::move(stage));
+}
+
+}  // namespace oribi::cpu

@@ -1,0 +1,58 @@
+// The two float32 methods of convolution, and what they share.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "epilogue.hpp"
+#include "geometry.hpp"
+#include "simd/kernels.hpp"
+#include "stage.hpp"
+
+namespace oribi::cpu {
+
+/// A forward pass, or the input gradient, which is one too: over dy, with the kernel turned round.
+struct ConvPass {
+  Geometry geometry;  ///< Of the forward op.
+  bool is_gradient;
+  Operand source, kernel;
+  Epilogue epilogue;
+
+  Index source_channels() const { return is_gradient ? geometry.filters : geometry.channels; }
+  Index target_channels() const { return is_gradient ? geometry.channels : geometry.filters; }
+  /// The matrix that one tap of one group multiplies by.
+  simd::Unpacked tap_matrix(const float* weights, Index tap, Index group = 0) const;
+  Index groups() const { return geometry.channels / kernel.dims[2]; }
+};
+
+/// A filter gradient. Each chunk of the batch sums its own kernel, and the sums of dy's channels after it.
+struct FilterPass {
+  Geometry geometry;
+  Operand dy, x, dkernel;
+  bool with_bias;
+  Operand partials;
+
+  Index groups() const { return geometry.channels / dkernel.dims[2]; }
+  Index partial_floats() const { return round_up(dkernel.size() + geometry.filters, 16); }
+  float* partial(const Slice& slice) const {
+    return slice.launch->data<float>(partials) + slice.chunk * partial_floats();
+  }
+  /// Takes these pixels of the slice's dy into the bias gradient.
+  void add_to_bias(const Slice& slice, Range pixels, bool is_first) const;
+};
+
+/// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
+/// `fill(weights, buffer, task)` is called for each of `tasks`.
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
+                     std::function<void(const float*, float*, Index)> fill);
+
+// These set a stage's sizes and `run`, and add what else it reads.
+void plan_direct(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage);
+void plan_direct(const FilterPass& pass, Stage& stage);
+void plan_winograd(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage);
+void plan_winograd(const FilterPass& pass, Stage& stage);
+
+/// By shape alone. `filter_transforms` is how often a run transforms the kernel or its gradient.
+bool winograd_wins(const Geometry& geometry, bool is_input_gradient, Index filter_transforms);
+
+}  // namespace oribi::cpu

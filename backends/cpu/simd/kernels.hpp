@@ -1,0 +1,132 @@
+// The innermost float32 loops. Highway compiles them once for each instruction set, and one set is chosen at run time.
+// No sum's order depends on the width of the vectors.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "geometry.hpp"
+
+namespace oribi::cpu::simd {
+
+/// The right side of a product. Element (k, j) lies at `k * stride + j / panel_columns * panel + j % panel_columns`,
+/// and each row can be read up to a whole vector.
+struct Panels {
+  const float* data = nullptr;
+  Index stride = 0;
+  Index panel = 0;
+};
+
+/// Where row i starts: at `table[i]`, or without a table at `i * stride`.
+struct Rows {
+  const Index* table = nullptr;
+  Index stride = 0;
+
+  Index operator[](Index row) const { return table != nullptr ? table[row] : row * stride; }
+};
+
+/// What follows a sum, in this order.
+struct Ending {
+  const float* bias = nullptr;
+  bool relu = false;
+
+  Ending from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu}; }
+};
+
+/// c = ending(a * b), or ending(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels for rows
+/// and the cells of a window for depth, that is a convolution; the other way round, its filter gradient.
+struct Block {
+  Index rows = 0, columns = 0, depth = 0;
+  const float* a = nullptr;
+  Rows a_rows{};
+  const Index* a_depth = nullptr;
+  Panels b{};
+  float* c = nullptr;
+  Rows c_rows{};
+  bool accumulate = false;
+  Ending ending{};
+};
+
+/// A matrix to copy into panels. Its stored rows are `stride` apart; they are its columns if it is transposed.
+struct Unpacked {
+  const float* data;
+  Index depth, columns, stride;
+  bool transposed = false;
+};
+
+/// Channel c of tap t of pixel i lies at `x[pixels[i] + taps[t] + c]`.
+struct ChannelWindows {
+  const float* x;
+  Index channels;
+  const Index* pixels;
+  Index pixel_count;
+  const Index* taps;
+  Index tap_count;
+};
+
+/// Winograd's F(4x4, 3x3) turns a tile of 6x6 inputs into 4x4 outputs through 36 products.
+inline constexpr Index tile_side = 4;
+inline constexpr Index tile_span = 6;
+inline constexpr Index tile_points = tile_span * tile_span;
+inline constexpr Index filter_taps = 9;
+/// The transforms take no fewer channels: the widest vector.
+inline constexpr Index least_tile_channels = 16;
+
+/// One row of windows over one or more rows of an image.
+struct PoolLine {
+  Slide columns;
+  Index channels;
+  Index first_tap;    ///< The number of the first cell in that row of a window.
+  bool wide_winners;  ///< int32, not uint8.
+};
+
+struct Kernels {
+  const char* name;
+  Index lanes;
+  Index panel_columns;
+
+  void (*multiply)(const Block& block);
+  /// Pads each row with zeros to a whole vector.
+  void (*pack)(const Unpacked& from, float* to, Index stride, Index panel);
+  /// sums[j] += the sum of column j of a dense matrix.
+  void (*add_columns)(const float* x, Index rows, Index columns, float* sums);
+  bool (*is_zero)(const float* x, Index count);
+
+  /// Tap t's weights start at `weights + weight_rows[t]`.
+  void (*depthwise)(const ChannelWindows& windows, const float* weights, const Index* weight_rows, float* y,
+                    Rows y_rows, Ending ending);
+  /// Adds to `dweights`, which like `dy` is dense.
+  void (*depthwise_filter_gradient)(const ChannelWindows& windows, const float* dy, float* dweights);
+
+  // Point p of a transformed tile lies `p * point_stride` after the first. Pixels and taps are in row-major order.
+  void (*transform_input)(const float* const* pixels, Index channels, float* points, Index point_stride);
+  void (*transform_gradient)(const float* const* pixels, Index channels, float* points, Index point_stride);
+  void (*restore_output)(const float* points, Index point_stride, Index channels, float* const* pixels, Ending ending);
+  void (*transform_filter)(const float* taps, Index tap_stride, Index count, float* points, Index point_stride);
+  void (*restore_filter)(const float* points, Index point_stride, Index count, float* taps, Index tap_stride);
+
+  /// `winners` may be null.
+  void (*max_pool)(const PoolLine& line, const float* x, Index rows, float* y, void* winners);
+  /// Into one row of dx. Without `add`, it only writes the cells under the windows.
+  void (*max_pool_gradient)(const PoolLine& line, const float* dy, const void* winners, float* dx, bool add);
+
+  /// The stride of the panels that `pack` should make of this many columns.
+  Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }
+  /// Their floats for each step of depth.
+  Index packed_width(Index columns) const { return round_up(columns, packed_stride(columns)); }
+  /// A row-major matrix whose rows can be read up to a whole vector.
+  Panels in_place(const float* data, Index stride) const { return {data, stride, panel_columns}; }
+  Panels packed(const float* data, Index depth, Index columns) const {
+    return {data, packed_stride(columns), depth * packed_stride(columns)};
+  }
+  Panels pack_all(const Unpacked& from, float* to) const {
+    const Panels panels = packed(to, from.depth, from.columns);
+    pack(from, to, panels.stride, panels.panel);
+    return panels;
+  }
+};
+
+/// For the best instruction set of this processor, or the one that ORIBI_CPU_TARGET names. Throws if that cannot run.
+const Kernels& kernels();
+
+}  // namespace oribi::cpu::simd

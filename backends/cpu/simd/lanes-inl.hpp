@@ -1,0 +1,36 @@
+// Like the other -inl files, this is part of kernels.cpp, once for each instruction set.
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+inline constexpr Index lanes = HWY_LANES(float);
+
+/// Calls `body(tag, i)` on vectors that cover [0, count) exactly, the last ones narrower.
+template <class Body>
+HWY_INLINE void for_lanes(Index count, const Body& body) {
+  Index i = 0;
+  for (; i + lanes <= count; i += lanes) body(Floats(), i);
+  if constexpr (lanes > 8) {
+    for (; i + 8 <= count; i += 8) body(hn::CappedTag<float, 8>(), i);
+  }
+  if constexpr (lanes > 1) {
+    for (; i < count; ++i) body(hn::CappedTag<float, 1>(), i);
+  }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> ended(D tag, hn::Vec<D> sum, const Ending& ending, Index column) {
+  if (ending.bias != nullptr) sum = hn::Add(sum, hn::LoadU(tag, ending.bias + column));
+  // Unlike Max, this lets NaN through on every processor.
+  return ending.relu ? hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(tag)), sum) : sum;
+}
+
+/// For at least one vector.
+bool is_zero(const float* x, Index count) {
+  const Floats tag;
+  for (Index i = 0; i < count; i += lanes) {
+    if (!hn::AllTrue(tag, hn::Eq(hn::LoadU(tag, x + std::min(i, count - lanes)), hn::Zero(tag)))) return false;
+  }
+  return true;
+}

@@ -1,0 +1,267 @@
+#include "stage.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+
+namespace oribi::cpu {
+namespace {
+
+/// A task shorter than this costs more to hand over than to run.
+constexpr double task_cycles = 6000;
+/// More tasks than threads even out their differences in speed.
+constexpr Index tasks_per_thread = 4;
+
+Index whole_lines(Index floats) { return round_up(floats, 16); }
+
+/// Holds a stage's place among the kernels until it joins a chain.
+struct WaitingStage {
+  Stage stage;
+  void operator()(const Launch& /*launch*/) const { throw std::logic_error(stage.name + " is in no chain"); }
+};
+
+struct Chain {
+  std::vector<Stage> stages;
+  Threads threads;
+  Index batch = 1, group = 1, tasks = 1, parts = 1;
+  std::vector<LocalBuffer> locals{};
+  Operand memory{};
+  Index slot_floats = 0, scratch_offset = 0;
+  std::vector<Index> kept_offsets{};
+
+  void operator()(const Launch& launch) const {
+    threads.run(tasks, [&](Index task, Index slot) {
+      float* const own = launch.data<float>(memory) + slot * slot_floats;
+      const Range samples = Range{0, batch}.part(task / parts, tasks / parts);
+      Slice slice{.launch = &launch,
+                  .batch = batch,
+                  .part = task % parts,
+                  .parts = parts,
+                  .chunk = task,
+                  .scratch = own + scratch_offset,
+                  .locals = locals,
+                  .local_memory = own};
+      for (Index first = samples.begin; first < samples.end; first += group) {
+        slice.samples = {first, std::min(first + group, samples.end)};
+        slice.opens = first == samples.begin;
+        slice.closes = slice.samples.end == samples.end;
+        for (std::size_t i = 0; i < stages.size(); ++i) {
+          slice.kept = own + kept_offsets[i];
+          stages[i].run(slice);
+        }
+      }
+    });
+    for (const Stage& stage : stages) {
+      if (stage.finish) stage.finish(launch);
+    }
+  }
+};
+
+bool has_buffer(const std::vector<Operand>& operands, const Operand& operand) {
+  return operand.buffer >= 0 && std::ranges::find(operands, operand.buffer, &Operand::buffer) != operands.end();
+}
+
+bool overlap(const std::vector<Operand>& first, const std::vector<Operand>& second) {
+  return std::ranges::any_of(first, [&](const Operand& operand) { return has_buffer(second, operand); });
+}
+
+/// Whether two stages see the same share of the same bytes for each sample wherever they meet.
+bool agree(const std::vector<Operand>& first, const std::vector<Operand>& second) {
+  return std::ranges::all_of(first, [&](const Operand& a) {
+    return std::ranges::all_of(second, [&](const Operand& b) {
+      return a.buffer < 0 || a.buffer != b.buffer || (a.offset == b.offset && a.bytes() == b.bytes());
+    });
+  });
+}
+
+/// Whether running the two in turns, a few samples at a time, lets `reader` see what it would see otherwise.
+bool may_interleave(const Stage& writer, const Stage& reader) {
+  const auto touches = [&](const std::vector<Operand>& written) {
+    return overlap(written, reader.reads) || overlap(written, reader.writes);
+  };
+  return !touches(writer.writes) && !touches(writer.sample_writes) && !overlap(writer.writes, reader.sample_reads) &&
+         agree(writer.sample_writes, reader.sample_reads) && agree(writer.sample_writes, reader.sample_writes);
+}
+
+class ChainMaker {
+ public:
+  ChainMaker(ProgramBuilder& builder, const std::vector<Kernel>& kernels)
+      : builder_(&builder), threads_(threads_of(builder)) {
+    for (const Kernel& kernel : kernels) {
+      for (const Operand& operand : kernel.reads) ++reader_counts_[operand.buffer];
+    }
+  }
+
+  void add(Kernel kernel) {
+    auto* const waiting = kernel.run.target<WaitingStage>();
+    if (waiting == nullptr) {
+      // One that has nothing to do with the open chain, such as the packing of weights, goes in front of it.
+      if (overlap(kernel.writes, open_.reads) || overlap(kernel.writes, open_.writes) ||
+          overlap(kernel.reads, open_.writes)) {
+        close();
+      }
+      done_.push_back(std::move(kernel));
+      return;
+    }
+    if (!accepts(waiting->stage, kernel)) close();
+    open_.name.append(stages_.empty() ? "" : " > ").append(kernel.name);
+    open_.reads.insert(open_.reads.end(), kernel.reads.begin(), kernel.reads.end());
+    open_.writes.insert(open_.writes.end(), kernel.writes.begin(), kernel.writes.end());
+    open_.flops += kernel.flops;
+    chunks_ = std::max(chunks_, waiting->stage.chunks);
+    stages_.push_back(std::move(waiting->stage));
+  }
+
+  std::vector<Kernel> finish() {
+    close();
+    return std::move(done_);
+  }
+
+ private:
+  /// Whether whole samples keep all threads about equally busy.
+  bool samples_suffice(Index samples) const {
+    return samples % threads_.count() == 0 || samples >= tasks_per_thread * threads_.count();
+  }
+
+  bool accepts(const Stage& stage, const Kernel& kernel) const {
+    if (stages_.empty()) return true;
+    const Index chunks = std::max(chunks_, stage.chunks);
+    if (stage.samples != stages_.front().samples || chunks > stage.samples) return false;
+    if (stage.chunks != 0 && chunks_ != 0 && stage.chunks != chunks_) return false;
+    const bool sums_alone = chunks_ != 0 && stage.chunks != 0;
+    if (!sums_alone && !samples_suffice(chunks != 0 ? chunks : stage.samples)) return false;
+    if (!overlap(kernel.reads, open_.writes) && !overlap(kernel.reads, open_.reads)) return false;
+    return std::ranges::all_of(
+        stages_, [&](const Stage& other) { return may_interleave(other, stage) && may_interleave(stage, other); });
+  }
+
+  /// No result depends on this cut, but for those of summing stages, whose chunks it keeps.
+  void cut_into_tasks(Chain& chain) const {
+    double cycles = 0;
+    for (const Stage& stage : stages_) {
+      cycles += stage.cycles;
+      chain.group = std::max(chain.group, stage.group);
+    }
+    const Index threads = std::clamp<Index>(static_cast<Index>(cycles / task_cycles), 1, threads_.count());
+    chain.threads = Threads(static_cast<int>(threads));
+    if (chunks_ != 0) {
+      chain.tasks = chunks_;
+      chain.parts = ceil_div(chunks_, chain.batch);
+    } else if (stages_.size() == 1 && chain.batch % threads != 0 && chain.batch < tasks_per_thread * threads) {
+      chain.parts = std::min(stages_.front().most_parts, threads / std::gcd(threads, chain.batch));
+      chain.tasks = chain.batch * chain.parts;
+    } else {
+      const Index rounds = std::clamp<Index>(chain.batch / (threads * chain.group), 1, 4 * tasks_per_thread);
+      chain.tasks = std::min(chain.batch, threads * rounds);
+    }
+  }
+
+  /// Gives each buffer that nothing else reads a place among those that are live with it. Returns their floats.
+  Index place_locals(Chain& chain) {
+    struct Live {
+      Range floats;
+      std::size_t last_stage;
+    };
+    const Index samples = std::min(chain.group, ceil_div(chain.batch, chain.tasks / chain.parts));
+    std::vector<Live> live;
+    Index end = 0;
+    for (std::size_t i = 0; stages_.size() > 1 && i < stages_.size(); ++i) {
+      std::erase_if(live, [&](const Live& other) { return other.last_stage < i; });
+      for (const Operand& written : stages_[i].sample_writes) {
+        if (written.buffer < 0 || !builder_->is_internal(written) ||
+            std::ranges::count(open_.reads, written.buffer, &Operand::buffer) != reader_counts_[written.buffer]) {
+          continue;
+        }
+        std::size_t last = stages_.size() - 1;
+        while (last > i && !has_buffer(stages_[last].sample_reads, written)) --last;
+        const Index floats = whole_lines(ceil_div(written.bytes() / chain.batch * samples, sizeof(float)));
+        Index offset = 0;
+        auto next = live.begin();
+        for (; next != live.end() && offset + floats > next->floats.begin; ++next) offset = next->floats.end;
+        live.insert(next, {{offset, offset + floats}, last});
+        end = std::max(end, offset + floats);
+        chain.locals.push_back({written.buffer, offset});
+      }
+    }
+    for (const LocalBuffer& local : chain.locals) {
+      const auto is_local = [&](const Operand& operand) { return operand.buffer == local.buffer; };
+      std::erase_if(open_.reads, is_local);
+      std::erase_if(open_.writes, is_local);
+    }
+    return end;
+  }
+
+  void close() {
+    if (stages_.empty()) return;
+    Chain chain{{}, threads_, stages_.front().samples};
+    cut_into_tasks(chain);
+    chain.scratch_offset = place_locals(chain);
+    Index scratch = 0;
+    for (const Stage& stage : stages_) {
+      chain.kept_offsets.push_back(chain.scratch_offset);
+      chain.scratch_offset += whole_lines(stage.kept_floats);
+      scratch = std::max(scratch, stage.scratch_floats);
+    }
+    chain.slot_floats = whole_lines(chain.scratch_offset + scratch);
+    chain.memory = builder_->scratch(Type::float32, chain.threads.slots(chain.tasks) * chain.slot_floats);
+    chain.stages = std::exchange(stages_, {});
+    open_.writes.push_back(chain.memory);
+    open_.run = std::move(chain);
+    done_.push_back(std::exchange(open_, {}));
+    chunks_ = 0;
+  }
+
+  ProgramBuilder* builder_;
+  Threads threads_;
+  std::map<std::int32_t, Index> reader_counts_;
+  std::vector<Kernel> done_;
+  Kernel open_;
+  std::vector<Stage> stages_;
+  Index chunks_ = 0;
+};
+
+}  // namespace
+
+void* Slice::start_of(const Operand& operand) const {
+  if (operand.buffer < 0) return nullptr;
+  for (const LocalBuffer& local : locals) {
+    if (local.buffer == operand.buffer) return local_memory + local.offset;
+  }
+  return launch->data<char>(operand) + (samples.begin == 0 ? 0 : operand.bytes() / batch * samples.begin);
+}
+
+Index group_for(Index wanted, Index each) {
+  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(ceil_div(wanted, each))));
+}
+
+Stage elementwise_stage(std::string name, const Operand& output, double cycles_per_element) {
+  constexpr Index worth_a_call = 512;
+  const Index samples = output.rank > 1 ? output.dims[0] : 1;
+  const Index each = output.size() / samples;
+  return {.name = std::move(name),
+          .samples = samples,
+          .group = group_for(worth_a_call, each),
+          .most_parts = ceil_div(each, worth_a_call),
+          .cycles = cycles_per_element * static_cast<double>(output.size())};
+}
+
+void emit(ProgramBuilder& builder, const Node& place, Stage stage) {
+  Kernel kernel{stage.name, stage.reads, stage.writes, {}, stage.flops};
+  kernel.reads.insert(kernel.reads.end(), stage.sample_reads.begin(), stage.sample_reads.end());
+  kernel.writes.insert(kernel.writes.end(), stage.sample_writes.begin(), stage.sample_writes.end());
+  kernel.run = WaitingStage{std::move(stage)};
+  builder.emit(place, std::move(kernel));
+}
+
+void join_stages(ProgramBuilder& builder) {
+  builder.rewrite([&](std::vector<Kernel> kernels) {
+    ChainMaker maker(builder, kernels);
+    for (Kernel& kernel : kernels) maker.add(std::move(kernel));
+    return maker.finish();
+  });
+}
+
+}  // namespace oribi::cpu
