@@ -17,7 +17,9 @@ Embedding::Embedding(std::int64_t input_dim, std::int64_t output_dim, EmbeddingO
     : BuiltinLayer("Embedding", options),
       input_dim_(detail::checked_count("Embedding: input_dim", input_dim)),
       output_dim_(detail::checked_count("Embedding: output_dim", output_dim)),
-      options_(std::move(options)) {}
+      options_(std::move(options)) {
+  expect_indices(input_dim_);
+}
 
 Embedding Embedding::from_config(const Config& config) {
   if (detail::read_argument(config, "mask_zero", false)) detail::fail("Embedding: mask_zero is not supported");

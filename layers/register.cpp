@@ -4,10 +4,13 @@ namespace oribi::detail {
 
 void register_builtin_layers() {
   register_layer("Activation", Activation::from_config);
+  register_layer("Add", Add::from_config);
+  register_layer("Average", Average::from_config);
   register_layer("AveragePooling1D", AveragePooling1D::from_config);
   register_layer("AveragePooling2D", AveragePooling2D::from_config);
   register_layer("BatchNormalization", BatchNormalization::from_config);
   register_layer("CenterCrop", CenterCrop::from_config);
+  register_layer("Concatenate", Concatenate::from_config);
   register_layer("Conv1D", Conv1D::from_config);
   register_layer("Conv2D", Conv2D::from_config);
   register_layer("Conv2DTranspose", Conv2DTranspose::from_config);
@@ -29,6 +32,9 @@ void register_builtin_layers() {
   register_layer("LeakyReLU", LeakyReLU::from_config);
   register_layer("MaxPooling1D", MaxPooling1D::from_config);
   register_layer("MaxPooling2D", MaxPooling2D::from_config);
+  register_layer("Maximum", Maximum::from_config);
+  register_layer("Minimum", Minimum::from_config);
+  register_layer("Multiply", Multiply::from_config);
   register_layer("Normalization", Normalization::from_config);
   register_layer("PReLU", PReLU::from_config);
   register_layer("Permute", Permute::from_config);
@@ -45,6 +51,7 @@ void register_builtin_layers() {
   register_layer("Softmax", Softmax::from_config);
   register_layer("SpatialDropout1D", SpatialDropout1D::from_config);
   register_layer("SpatialDropout2D", SpatialDropout2D::from_config);
+  register_layer("Subtract", Subtract::from_config);
   register_layer("UpSampling1D", UpSampling1D::from_config);
   register_layer("UpSampling2D", UpSampling2D::from_config);
   register_layer("ZeroPadding1D", ZeroPadding1D::from_config);

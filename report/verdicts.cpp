@@ -73,7 +73,8 @@ std::vector<std::string> names_of_classes(const Model& model, const Dataset& dat
 }  // namespace
 
 std::optional<Verdicts> classify(const Model& model, const Dataset& data) {
-  if (data.size() == 0 || model.output_shape().rank() != 2) return std::nullopt;
+  if (data.size() == 0 || model.input().size() > 1 || model.output().size() > 1 || model.output_shape().rank() != 2)
+    return std::nullopt;
   const std::int64_t width = model.output_shape()[1];
   const std::int64_t classes = std::max<std::int64_t>(width, 2);
   const std::optional<std::vector<std::int64_t>> truths = true_classes(data, classes);

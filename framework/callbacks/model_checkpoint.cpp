@@ -31,11 +31,8 @@ void make_checkpoint_folder(const std::string& path) {
 
 /// Every result that the model can have, as 0.
 Logs possible_results(const Model& model, bool with_validation) {
-  std::vector<std::string> names{"loss"};
-  for (const Metric& metric : detail::compiled_options(model, "ModelCheckpoint").metrics)
-    names.push_back(metric.name());
   Logs logs;
-  for (const std::string& name : names) {
+  for (const std::string& name : detail::objectives_of(model, "ModelCheckpoint").result_names) {
     logs.set(name, 0);
     if (with_validation) logs.set("val_" + name, 0);
   }

@@ -17,14 +17,18 @@ Monitor::Monitor(std::string owner, std::string name, std::string mode, double m
 }
 
 void Monitor::attach(const Model& model) {
-  const std::vector<Metric>& metrics = compiled_options(model, owner_.c_str()).metrics;
-  std::vector<std::string> names{"loss", "val_loss"};
-  for (const Metric& metric : metrics) names.insert(names.end(), {metric.name(), "val_" + metric.name()});
+  const Objectives& objectives = objectives_of(model, owner_.c_str());
+  std::vector<std::string> names;
+  for (const std::string& result : objectives.result_names) names.insert(names.end(), {result, "val_" + result});
   check_choice(owner_ + " monitor", name_, names);
 
-  const auto watched = std::ranges::find_if(
-      metrics, [&](const Metric& metric) { return name_ == metric.name() || name_ == "val_" + metric.name(); });
-  if (mode_ != "auto" || watched == metrics.end()) {
+  const std::size_t result = (std::ranges::find(names, name_) - names.begin()) / 2;
+  const Metric* watched = nullptr;
+  for (const Objective& objective : objectives.list) {
+    const std::size_t first = objective.first_metric_result;
+    if (result >= first && result < first + objective.metrics.size()) watched = &objective.metrics[result - first];
+  }
+  if (mode_ != "auto" || watched == nullptr) {
     higher_is_better_ = mode_ == "max";
   } else if (watched->is_builtin()) {
     higher_is_better_ = name_.ends_with("accuracy") || name_.ends_with("acc");

@@ -4,18 +4,20 @@
 #include <vector>
 
 #include "oribi/detail/debug.hpp"
+#include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
 
 std::atomic<bool> poisoning{false};
+thread_local std::int64_t largest_tensor_bytes = 0;
 
 }  // namespace
 
 void poison_new_memory(bool enabled) { poisoning = enabled; }
 
 Storage::~Storage() {
-  if (memory == nullptr) return;
+  if (memory == nullptr || is_borrowed) return;
   if (pinned_by != nullptr) {
     pinned_by->table().release(pinned_by->handle(), memory, true);
   } else {
@@ -23,7 +25,17 @@ Storage::~Storage() {
   }
 }
 
+void limit_tensors_of_thread(std::int64_t bytes) { largest_tensor_bytes = bytes; }
+
+void check_writable(std::string_view who, const Tensor& tensor) {
+  if (tensor.impl()->storage->is_read_only) fail(who, ": cannot write to a tensor that wraps a const buffer");
+}
+
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::int64_t bytes) {
+  if (largest_tensor_bytes > 0 && bytes > largest_tensor_bytes) {
+    fail("a tensor of ", bytes_text(bytes), " is too large: the limit for this file is ",
+         bytes_text(largest_tensor_bytes));
+  }
   auto storage = std::make_shared<Storage>(device, bytes);
   if (bytes == 0) return storage;
   storage->memory = device.pool().allocate(bytes);

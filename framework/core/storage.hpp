@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "core/device_state.hpp"
 #include "oribi/backend/abi.hpp"
@@ -30,9 +31,13 @@ struct Storage {
   std::uint64_t version = 0;         ///< Counts writes in place, which would spoil a gradient.
   std::uint64_t trace = 0;           ///< The trace during which it was made, or 0.
   std::int32_t traced_buffer = -1;   ///< A stand-in's number in that trace.
+  bool is_borrowed = false;          ///< The memory is the user's.
+  bool is_read_only = false;
 };
 
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::int64_t bytes);
+/// Makes this thread refuse tensors of more than `bytes`, which a model file could ask for. 0 ends that.
+void limit_tensors_of_thread(std::int64_t bytes);
 
 struct TapeEntry;
 
@@ -56,6 +61,8 @@ struct TensorImpl {
 /// A tensor outside autograd on existing memory.
 Tensor view_of(std::shared_ptr<Storage> storage, std::int64_t offset, const Shape& shape, DType dtype);
 inline bool is_traced(const Tensor& tensor) { return tensor.impl()->storage->is_traced(); }
+/// Throws for a tensor that wraps a const buffer.
+void check_writable(std::string_view who, const Tensor& tensor);
 
 /// A CPU tensor that `device` can copy from and to without waiting.
 Tensor pinned_tensor(const Shape& shape, DType dtype, const Device& device);

@@ -80,6 +80,24 @@ Tensor Tensor::copy_of(const Shape& shape, DType dtype, const void* values, std:
   return tensor;
 }
 
+void detail::rewrap(Tensor& tensor, const void* values, const Shape& shape, DType dtype, bool read_only) {
+  const std::int64_t bytes = shape.size() * size_of(dtype);
+  if (values == nullptr && bytes > 0) fail("wrap: the buffer for shape ", shape, " is null");
+  // Kernels tell alignment by a tensor's offset, so its storage starts at the boundary before it.
+  const auto address = reinterpret_cast<std::uintptr_t>(values);
+  const auto offset = static_cast<std::int64_t>(address % backend::alignment);
+  if (offset % size_of(dtype) != 0) fail("wrap: the buffer is not aligned for ", dtype);
+  const bool can_reuse = tensor.defined() && tensor.impl().use_count() == 1 && tensor.impl()->storage->is_borrowed &&
+                         tensor.impl()->storage.use_count() == 1;
+  if (!can_reuse) tensor = view_of(std::make_shared<Storage>(cpu_device(), 0), 0, shape, dtype);
+  TensorImpl& impl = *tensor.impl();
+  impl = {std::move(impl.storage), offset, shape, dtype};
+  impl.storage->bytes = offset + bytes;
+  impl.storage->is_borrowed = true;
+  impl.storage->is_read_only = read_only;
+  impl.storage->memory = reinterpret_cast<void*>(address - offset);  // NOLINT(performance-no-int-to-ptr)
+}
+
 const std::shared_ptr<detail::TensorImpl>& Tensor::impl() const {
   if (!impl_) fail("this tensor is undefined: nothing was ever assigned to it");
   return impl_;

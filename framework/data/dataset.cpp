@@ -40,8 +40,8 @@ int bulk_worker_count(const Dataset& data) {
 
 }  // namespace
 
-Dataset::Dataset(const Tensor& x, const Tensor& y, const Tensor& weight)
-    : Dataset(DatasetImpl::make({.view = detail::table_view({.x = x, .y = y, .weight = weight})})) {}
+Dataset::Dataset(TensorList x, TensorList y, TensorList weight)
+    : Dataset(DatasetImpl::make({.view = detail::table_view(detail::sample_of(x, y, weight))})) {}
 
 Dataset::Dataset(std::shared_ptr<const DataSource> source)
     : Dataset(DatasetImpl::make({.view = detail::source_view(std::move(source))})) {}

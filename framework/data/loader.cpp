@@ -29,11 +29,11 @@ class RowWriter {
         memory_(static_cast<char*>(rows_.raw_data())) {}
 
   void write(std::int64_t row, const Sample& sample, std::int64_t index) const {
-    const Tensor& value = sample.*column_.tensor;
-    if (!value.defined()) fail("sample ", index, " has no ", column_.name, ", but other samples have one");
+    const Tensor value = column_.in(sample);
+    if (!value.defined()) fail("sample ", index, " has no ", column_.name(), ", but other samples have one");
     if (value.shape() != row_shape_ || value.dtype() != dtype_) {
-      fail("sample ", index, "'s ", column_.name, " is ", value.dtype(), " ", value.shape(), ", but other samples' is ",
-           dtype_, " ", row_shape_, "; the samples of a batch need one type and shape");
+      fail("sample ", index, "'s ", column_.name(), " is ", value.dtype(), " ", value.shape(),
+           ", but other samples' is ", dtype_, " ", row_shape_, "; the samples of a batch need one type and shape");
     }
     if (row_bytes_ > 0) std::memcpy(memory_ + (row * row_bytes_), value.raw_data(), row_bytes_);
   }
@@ -70,11 +70,10 @@ namespace {
 
 std::vector<RowWriter> row_writers(const Sample& into, std::int64_t rows) {
   std::vector<RowWriter> writers;
-  for (const Column& column : sample_columns) {
-    const Tensor& tensor = into.*column.tensor;
-    if (!tensor.defined()) continue;
+  for (const Column& column : columns_of(into)) {
+    const Tensor tensor = column.in(into);
     if (tensor.rank() == 0 || tensor.shape()[0] < rows) {
-      fail("Loader: ", rows, " samples do not fit in a buffer for ", column.name, " of shape ", tensor.shape());
+      fail("Loader: ", rows, " samples do not fit in a buffer for ", column.name(), " of shape ", tensor.shape());
     }
     writers.emplace_back(column, tensor);
   }
@@ -205,12 +204,7 @@ bool Loader::ready() const { return workers_->ready(); }
 void Loader::wait() { workers_->wait(); }
 
 Sample empty_batch(const Sample& like, std::int64_t rows) {
-  Sample batch;
-  for (const Column& column : sample_columns) {
-    const Tensor& value = like.*column.tensor;
-    if (value.defined()) batch.*column.tensor = empty(value.shape().insert(0, rows), value.dtype());
-  }
-  return batch;
+  return map_columns(like, [&](const Tensor& one) { return empty(one.shape().insert(0, rows), one.dtype()); });
 }
 
 }  // namespace oribi::detail

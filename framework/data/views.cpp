@@ -11,15 +11,6 @@
 namespace oribi::detail {
 namespace {
 
-template <class Function>
-Sample for_each_column(Sample sample, const Function& change) {
-  for (const Column& column : sample_columns) {
-    Tensor& tensor = sample.*column.tensor;
-    if (tensor.defined()) tensor = change(tensor);
-  }
-  return sample;
-}
-
 Tensor on_host(const Tensor& tensor) {
   const NoGrad no_grad;
   return tensor.device().is_cpu() ? tensor : tensor.to(Device());
@@ -28,13 +19,11 @@ Tensor on_host(const Tensor& tensor) {
 /// A sample from the user's code.
 Sample checked_sample(Sample sample, const char* origin, std::int64_t index) {
   if (!sample.x.defined()) fail(origin, " gave no x for sample ", index);
-  return for_each_column(std::move(sample), on_host);
+  return map_columns(std::move(sample), on_host);
 }
 
 Sample row_of(const Sample& columns, std::int64_t row) {
-  return {.x = columns.x[row],
-          .y = columns.y.defined() ? columns.y[row] : Tensor(),
-          .weight = columns.weight.defined() ? columns.weight[row] : Tensor()};
+  return map_columns(columns, [row](const Tensor& column) { return column[row]; });
 }
 
 class TableView final : public View {
@@ -91,7 +80,7 @@ class SelectionView final : public View {
     }
     const std::int64_t first = rows.empty() ? 0 : rows.front();
     const auto cut = [&](const Tensor& column) { return column.rows(first, first + size()); };
-    return Table{.columns = for_each_column(whole->columns, cut), .rows = {}};
+    return Table{.columns = map_columns(whole->columns, cut), .rows = {}};
   }
 
   ViewPtr cached_below_randomness() const override {
@@ -213,16 +202,15 @@ class CacheView final : public View, public std::enable_shared_from_this<CacheVi
 
 ViewPtr table_view(const Sample& columns) {
   if (!columns.x.defined()) fail("Dataset: x is undefined");
-  for (const Column& column : sample_columns) {
-    const Tensor& tensor = columns.*column.tensor;
-    if (!tensor.defined()) continue;
-    if (tensor.rank() == 0) fail("Dataset: ", column.name, " is a scalar, but needs one row for each sample");
+  for (const Column& column : columns_of(columns)) {
+    const Tensor tensor = column.in(columns);
+    if (tensor.rank() == 0) fail("Dataset: ", column.name(), " is a scalar, but needs one row for each sample");
     if (tensor.shape()[0] != columns.x.shape()[0]) {
-      fail("Dataset: x has ", columns.x.shape()[0], " samples, but ", column.name, " has ", tensor.shape()[0],
+      fail("Dataset: x has ", columns.x.shape()[0], " samples, but ", column.name(), " has ", tensor.shape()[0],
            " (shapes ", columns.x.shape(), " and ", tensor.shape(), ")");
     }
   }
-  return std::make_shared<TableView>(for_each_column(columns, on_host));
+  return std::make_shared<TableView>(map_columns(columns, on_host));
 }
 
 ViewPtr source_view(std::shared_ptr<const DataSource> source) {

@@ -1,7 +1,6 @@
 // What a Dataset is made of: a chain of immutable views, each reading from the one before it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,17 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "data/columns.hpp"
 #include "data/loader.hpp"
 #include "oribi/dataset.hpp"
 
 namespace oribi::detail {
-
-struct Column {
-  const char* name;
-  Tensor Sample::* tensor;
-};
-inline constexpr std::array<Column, 3> sample_columns{
-    {{"x", &Sample::x}, {"y", &Sample::y}, {"weight", &Sample::weight}}};
 
 class View;
 using ViewPtr = std::shared_ptr<const View>;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "io/native_file.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/config.hpp"
 #include "oribi/detail/files.hpp"
@@ -72,7 +73,9 @@ std::string_view header_of(std::string_view bytes) {
   return bytes.substr(length_bytes, length);
 }
 
-TensorFile parse_safetensors(std::string_view bytes) {
+}  // namespace
+
+TensorFile detail::parse_safetensors(std::string_view bytes) {
   const std::string_view header_text = header_of(bytes);
   const std::string_view data = bytes.substr(length_bytes + header_text.size());
   const Config header = Config::parse(header_text);
@@ -102,8 +105,6 @@ TensorFile parse_safetensors(std::string_view bytes) {
   }
   return file;
 }
-
-}  // namespace
 
 void save_safetensors(const std::string& path, const TensorFile& file) {
   if (file.tensors.contains(metadata_key)) fail("a tensor cannot be named ", metadata_key);
@@ -138,7 +139,7 @@ void save_safetensors(const std::string& path, const TensorFile& file) {
 TensorFile load_safetensors(const std::string& path) {
   const std::string bytes = detail::read_file(detail::path_of(path));
   try {
-    return parse_safetensors(bytes);
+    return detail::parse_safetensors(bytes);
   } catch (const Error&) {
     detail::rethrow_with_context(path + " is not a valid safetensors file");
   }

@@ -18,6 +18,7 @@ Device device_for(const OpCall& call, const Tracer* tracer) {
 
 void check_state(const OpCall& call, const Device& device, const Tracer* tracer) {
   for (const Tensor& state : call.state) {
+    check_writable(call.op, state);
     if (state.device() != device) {
       fail(call.op, ": cannot update a tensor on ", state.device().name(), " from ", device.name());
     }

@@ -49,11 +49,13 @@ Tensor Tensor::clone() const {
 
 void Tensor::assign(const Tensor& source) const {
   if (source.shape() != shape()) detail::fail("assign: cannot put shape ", source.shape(), " into shape ", shape());
+  detail::check_writable("assign", *this);
   const NoGrad no_grad;
   if (source.device() != device() && detail::Tracer::current() == nullptr) {
     return copy_across_devices(*this, cast(source, dtype()));
   }
-  const bool may_overlap = source.impl()->storage == impl()->storage;
+  const bool may_overlap =
+      source.impl()->storage == impl()->storage || source.impl()->storage->is_borrowed || impl()->storage->is_borrowed;
   detail::apply_all({.op = backend::op_cast, .inputs = {may_overlap ? source.clone() : source}, .state = {*this}});
 }
 

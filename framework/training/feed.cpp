@@ -5,6 +5,7 @@
 #include <chrono>
 #include <limits>
 
+#include "data/columns.hpp"
 #include "data/loader.hpp"
 #include "ops/apply.hpp"
 #include "oribi/settings.hpp"
@@ -12,15 +13,9 @@
 namespace oribi::detail {
 namespace {
 
-template <class Function>
-Sample map_columns(const Sample& sample, Function function) {
-  const auto mapped = [&](const Tensor& column) { return column.defined() ? function(column) : Tensor(); };
-  return {mapped(sample.x), mapped(sample.y), mapped(sample.weight)};
-}
-
 std::int64_t bytes_in(const Sample& sample) {
   std::int64_t bytes = 0;
-  for (const Tensor& column : {sample.x, sample.y, sample.weight}) bytes += column.defined() ? column.byte_size() : 0;
+  for (const Column& column : columns_of(sample)) bytes += column.in(sample).byte_size();
   return bytes;
 }
 
@@ -46,11 +41,9 @@ bool has_room_for(const Device& device, std::int64_t bytes) {
 
 class ResidentFeed : public Feed {
  public:
-  ResidentFeed(Table table, std::int64_t samples, const Device& device, const Check& check)
-      : Feed(samples, device), rows_(std::move(table.rows)) {
-    const Tensor& targets = table.columns.y;
-    check({.x = table.columns.x,
-           .y = rows_.empty() || !targets.defined() ? targets : oribi::take(targets, Tensor({samples}, rows_))});
+  ResidentFeed(const Table& table, std::int64_t samples, const Device& device, const Check& check)
+      : Feed(samples, device), rows_(table.rows) {
+    check(table);
     columns_ = map_columns(table.columns, [&](const Tensor& column) { return column.to(device); });
   }
 
@@ -171,12 +164,11 @@ class StreamedFeed : public Feed {
     const Slot& slot = slot_of(chunk);
     ready_rows_ = rows_in(chunk);
     const Sample filled = map_columns(slot.host, [&](const Tensor& column) { return column.rows(0, ready_rows_); });
-    check_(filled);
+    check_({filled, {}});
     const std::int64_t first = (&slot - slots_.data()) * chunk_rows_;
     device.wait_event(copy_stream_.get(), slot.consumed.get());
-    for (const auto column : {&Sample::x, &Sample::y, &Sample::weight}) {
-      if ((filled.*column).defined())
-        upload((columns_.*column).rows(first, first + ready_rows_), filled.*column, copy_stream_.get());
+    for (const Column& column : columns_of(filled)) {
+      upload(column.in(columns_).rows(first, first + ready_rows_), column.in(filled), copy_stream_.get());
     }
     device.record_event(copy_stream_.get(), slot.uploaded.get());
     device.wait_event(device.main_stream(), slot.uploaded.get());
@@ -208,7 +200,7 @@ std::unique_ptr<Feed> Feed::make(const Dataset& data, const Device& device, std:
   if (std::optional<Table> table = table_of(data)) {
     table = trimmed(std::move(*table));
     if (table->columns.x.shape()[0] <= most && has_room_for(device, bytes_in(table->columns))) {
-      return std::make_unique<ResidentFeed>(std::move(*table), data.size(), device, check);
+      return std::make_unique<ResidentFeed>(*table, data.size(), device, check);
     }
   }
   return std::make_unique<StreamedFeed>(data, device, batch_size, check);

@@ -146,7 +146,7 @@ std::vector<CallbackState> callback_states(const std::vector<AnyCallback>& callb
 }  // namespace detail
 
 History Model::fit(const Dataset& data, const FitOptions& options) {
-  detail::compiled_options(*this, "fit");
+  detail::objectives_of(*this, "fit");
   detail::check_fit_options(options);
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
   Dataset train = detail::checked_not_empty("fit", data);
@@ -186,8 +186,8 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   return history;
 }
 
-History Model::fit(const Tensor& x, const Tensor& y, const FitOptions& options) {
-  detail::compiled_options(*this, "fit");
+History Model::fit(TensorList x, TensorList y, const FitOptions& options) {
+  detail::objectives_of(*this, "fit");
   FitOptions rest = options;
   rest.sample_weight = {};
   return fit(Dataset(x, y, options.sample_weight), rest);

@@ -1,7 +1,7 @@
 #include "training/function_config.hpp"
 
+#include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
-#include "training/layer_state.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/random.hpp"
-#include "training/layer_state.hpp"
 
 namespace oribi {
 namespace {

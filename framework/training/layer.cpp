@@ -9,7 +9,9 @@
 
 #include "core/settings_state.hpp"
 #include "graph/tracer.hpp"
+#include "io/file_limits.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 #include "training/layer_state.hpp"
@@ -20,20 +22,16 @@ namespace {
 using detail::LayerState;
 using Kind = detail::Variable::Kind;
 
-thread_local LayerState* calling_layer = nullptr;
-thread_local std::optional<std::int64_t> values_left_in_file;
+thread_local AddedLosses* innermost_added_losses = nullptr;
 
-/// Marks a layer as the one in whose `build` or `call` this thread is.
-class InsideLayer {
- public:
-  explicit InsideLayer(LayerState& layer) : outer_(std::exchange(calling_layer, &layer)) {}
-  InsideLayer(const InsideLayer&) = delete;
-  InsideLayer& operator=(const InsideLayer&) = delete;
-  ~InsideLayer() { calling_layer = outer_; }
-
- private:
-  LayerState* outer_;
-};
+/// A layer that is first used inside another gets its name, device and frozen state from there.
+void inherit_from(LayerState* caller, Layer& layer) {
+  if (caller == nullptr) return;
+  if (!caller->complete) caller->name_part(layer);
+  if (layer.built()) return;
+  layer.state().device = caller->device;
+  layer.state().trainable = layer.trainable() && caller->trainable;
+}
 
 /// A layer that another one calls becomes its part, so that its weights are trained and saved without being declared.
 void join_caller(LayerState& caller, LayerState& layer) {
@@ -65,12 +63,13 @@ const detail::Variable* shared_variable(const LayerState& layer, const std::stri
 
 }  // namespace
 
-detail::WeightsFromFile::WeightsFromFile(std::int64_t values) { values_left_in_file = values; }
-detail::WeightsFromFile::~WeightsFromFile() { values_left_in_file.reset(); }
+AddedLosses::AddedLosses() : outer_(std::exchange(innermost_added_losses, this)) {}
+AddedLosses::~AddedLosses() { innermost_added_losses = outer_; }
 
 Layer::Layer(const LayerOptions& options) : state_(std::make_shared<LayerState>()) {
-  if (std::ranges::any_of(options.input_shape, [](std::int64_t length) { return length < 1; })) {
-    detail::fail("an input shape is that of one sample, with every length 1 or more, not ", options.input_shape);
+  if (std::ranges::any_of(options.input_shape, [](std::int64_t length) { return length < 1 && length != any_size; })) {
+    detail::fail("an input shape is that of one sample, with every length 1 or more or any_size, not ",
+                 options.input_shape);
   }
   state_->name = options.name;
   state_->name_is_final = !options.name.empty();
@@ -100,17 +99,26 @@ void Layer::set_trainable(bool trainable) {
     layer.trainable = trainable;
     for (const auto& part : layer.parts) pending.push_back(part.get());
   }
+  detail::note_layers_changed();
+}
+
+void detail::set_own_trainable(Layer& layer, bool trainable) {
+  layer.state().trainable = trainable;
+  note_layers_changed();
 }
 
 bool Layer::ran_build() const { return build_run_ == state_->build_number; }
 
-void Layer::ensure_built(const Shape& batch_shape) {
+void Layer::ensure_built(const std::vector<Shape>& batch_shapes) {
   if (ran_build()) return;
   LayerState& layer = *state_;
   if (!layer.built) {
-    if (batch_shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
+    layer.input_shapes.clear();
+    for (const Shape& shape : batch_shapes) {
+      if (shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
+      layer.input_shapes.push_back(shape.erase(0).insert(0, any_size));
+    }
     layer.name = name();
-    layer.input_shape = batch_shape.erase(0).insert(0, any_size);
     layer.dtype = detail::floatx();
     layer.variables.clear();  // Of an attempt that failed.
     detail::TentativeBuilds::note(layer);
@@ -118,43 +126,95 @@ void Layer::ensure_built(const Shape& batch_shape) {
   }
   const detail::SuspendTracing once;
   generators_ = 0;
-  build(layer.input_shape);
-  layer.built = true;
+  build_many(layer.input_shapes);
+  if (!layer.built) layer.built = true;
   build_run_ = layer.build_number;
 }
 
-Tensor Layer::operator()(const Tensor& x, bool training) {
-  LayerState& layer = *state_;
-  LayerState* caller = calling_layer;
+void detail::LayerAccess::build(Layer& layer, const std::vector<Shape>& shapes) {
   try {
-    if (caller != nullptr && !caller->complete) caller->name_part(*this);
-    if (caller != nullptr && !layer.built) {
-      layer.device = caller->device;
-      layer.trainable = layer.trainable && caller->trainable;
-    }
-    const InsideLayer inside(layer);
-    ensure_built(x.shape());
+    inherit_from(InsideLayer::current(), layer);
+    const InsideLayer inside(&layer.state());
+    layer.ensure_built(shapes);
+  } catch (const Error&) {
+    rethrow_with_context(layer.name());
+  }
+}
+
+void Layer::build_many(const std::vector<Shape>& input_shapes) { build(input_shapes.front()); }
+
+Tensor Layer::call(const Tensor& /*x*/, bool /*training*/) { detail::fail("a layer must override call or call_many"); }
+
+std::vector<Tensor> Layer::call_many(const std::vector<Tensor>& inputs, bool training) {
+  if (inputs.size() != 1) detail::fail("takes one input, but got ", inputs.size());
+  return {call(inputs.front(), training)};
+}
+
+std::vector<Tensor> Layer::outputs_of(TensorList x, bool training) {
+  LayerState& layer = *state_;
+  LayerState* caller = detail::InsideLayer::current();
+  try {
+    if (x.empty()) detail::fail("got no input");
+    inherit_from(caller, *this);
+    const detail::InsideLayer inside(&layer);
+    std::vector<Shape> shapes;
+    for (const Tensor& input : x) shapes.push_back(input.shape());
+    ensure_built(shapes);
     const detail::OpScope scope(layer.name);
-    const Tensor input = detail::Tracer::current() == nullptr ? x.to(layer.device.value_or(Device())) : x;
-    Tensor output = call(is_floating(input.dtype()) ? cast(input, layer.dtype) : input, training);
-    if (!output.defined()) detail::fail("call() returned an undefined tensor");
+    std::vector<Tensor> inputs;
+    for (const Tensor& given : x) {
+      const Tensor input = detail::Tracer::current() == nullptr ? given.to(layer.device.value_or(Device())) : given;
+      inputs.push_back(is_floating(input.dtype()) ? cast(input, layer.dtype) : input);
+    }
+    std::vector<Tensor> outputs = call_many(inputs, training);
+    if (outputs.empty() || !std::ranges::all_of(outputs, &Tensor::defined)) {
+      detail::fail("call() returned an undefined tensor");
+    }
+    for (const Tensor& output : outputs) {
+      if (innermost_added_losses == nullptr || layer.activity_regularizer.is_none()) break;
+      const std::int64_t samples = output.rank() == 0 ? 1 : std::max<std::int64_t>(output.shape()[0], 1);
+      add_loss(layer.activity_regularizer(cast(output, layer.dtype)) / static_cast<double>(samples));
+    }
     if (!layer.complete) layer.complete = true;
     if (caller != nullptr) join_caller(*caller, layer);
-    return output;
+    return outputs;
   } catch (const Error&) {
     detail::rethrow_with_context(name());
   }
 }
 
+Tensor Layer::operator()(TensorList x, bool training) {
+  const std::vector<Tensor> outputs = outputs_of(x, training);
+  if (outputs.size() > 1) detail::fail(name(), " has ", outputs.size(), " outputs: use outputs_of");
+  return outputs.front();
+}
+
+void Layer::add_loss(const Tensor& values) const {
+  if (innermost_added_losses == nullptr) return;
+  const Tensor loss = cast(values.rank() == 0 ? values : sum(values), state_->dtype);
+  Tensor& total = innermost_added_losses->total_;
+  total = total.defined() ? total + loss : loss;
+}
+
+void Layer::expect_indices(std::int64_t count) { state_->index_count = count; }
+
+Regularizer Layer::activity_regularizer() const { return state_->activity_regularizer; }
+
+void Layer::set_activity_regularizer(const Regularizer& regularizer) {
+  state_->activity_regularizer = regularizer;
+  state_->note_change();
+}
+
 Tensor Layer::add_weight(const std::string& name, const Shape& shape, const WeightOptions& options) {
   LayerState& layer = *state_;
-  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build())) return shared->tensor;
-  if (values_left_in_file) *values_left_in_file -= shape.size();
-  if (values_left_in_file.value_or(0) < 0) {
-    detail::fail("the weight '", name, "' of shape ", shape, " has more values than the file holds");
+  if (const auto* shared = shared_variable(layer, name, detail::InsideLayer::current() == &layer && !ran_build()))
+    return shared->tensor;
+  if (std::ranges::count(shape, any_size) > 0) {
+    detail::fail("the weight '", name, "' would have shape ", shape, ": its input must not leave that length open");
   }
+  detail::claim_weight_from_file(name, shape);
   const Tensor weight = empty(shape, layer.dtype, layer.device.value_or(Device()));
-  weight.assign(values_left_in_file ? zeros(shape, layer.dtype) : options.initializer(shape, layer.dtype));
+  weight.assign(detail::is_reading_file() ? zeros(shape, layer.dtype) : options.initializer(shape, layer.dtype));
   layer.variables.push_back(
       {name, weight, options.trainable ? Kind::trainable : Kind::non_trainable, options.regularizer});
   return weight.set_requires_grad(options.trainable);
@@ -164,9 +224,9 @@ SeedGenerator Layer::add_seed_generator(std::optional<std::uint64_t> seed) {
   LayerState& layer = *state_;
   const std::string name = generators_ == 0 ? "seed" : detail::text("seed_", generators_);
   ++generators_;
-  if (const auto* shared = shared_variable(layer, name, calling_layer == &layer && !ran_build()))
+  if (const auto* shared = shared_variable(layer, name, detail::InsideLayer::current() == &layer && !ran_build()))
     return SeedGenerator(shared->tensor);
-  SeedGenerator generator(values_left_in_file ? 0 : seed, layer.device.value_or(Device()));
+  SeedGenerator generator(detail::seeds_come_from_file() ? 0 : seed, layer.device.value_or(Device()));
   layer.variables.push_back({name, generator.state(), Kind::random_state});
   return generator;
 }

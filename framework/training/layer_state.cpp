@@ -1,16 +1,20 @@
 #include "training/layer_state.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 #include <utility>
 
 #include "oribi/backend/random_bits.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
 
 thread_local TentativeBuilds* innermost_builds = nullptr;
+thread_local LayerState* innermost_layer = nullptr;
+std::atomic<std::uint64_t> changes_to_layers{1};
 
 void collect_variables(const LayerState& layer, const std::string& prefix, std::set<const LayerState*>& seen,
                        std::vector<FoundVariable>& found) {
@@ -23,23 +27,46 @@ void collect_variables(const LayerState& layer, const std::string& prefix, std::
 
 }  // namespace
 
-void LayerState::name_part(Layer& part) const {
+void LayerState::set_name(const std::string& given) {
+  name = given;
+  name_is_final = true;
+  name_is_numbered = false;
+}
+
+void LayerState::name_part(Layer& part) {
   if (part.state().name_is_final) return;
   std::set<std::string> taken;
   for (const auto& other : parts) taken.insert(other->name);
-  const std::string stem = snake_case(part.type());
-  std::string unused = stem;
-  for (int number = 1; taken.contains(unused); ++number) unused = text(stem, '_', number);
-  part.state().name = unused;
-  part.state().name_is_final = true;
+  number_part(part, taken);
+}
+
+void LayerState::number_part(Layer& part, std::set<std::string>& taken) {
+  LayerState& named = part.state();
+  named.name = take_unused_name(snake_case(part.type()), taken);
+  named.name_is_final = named.name_is_numbered = true;
+  named.numbered_by = weak_from_this();
 }
 
 void LayerState::adopt(LayerState& part) {
-  if (std::ranges::find(parts, part.shared_from_this()) == parts.end()) parts.push_back(part.shared_from_this());
+  if (std::ranges::find(parts, part.shared_from_this()) != parts.end()) return;
+  parts.push_back(part.shared_from_this());
+  note_layers_changed();
 }
 
+void LayerState::note_change() {
+  ++revision;
+  note_layers_changed();
+}
+
+std::uint64_t layer_changes() { return changes_to_layers.load(); }
+void note_layers_changed() { ++changes_to_layers; }
+
+InsideLayer::InsideLayer(LayerState* layer) : outer_(std::exchange(innermost_layer, layer)) {}
+InsideLayer::~InsideLayer() { innermost_layer = outer_; }
+LayerState* InsideLayer::current() { return innermost_layer; }
+
 std::uint64_t LayerState::fingerprint() const {
-  std::uint64_t hash = trainable ? 1 : 2;
+  std::uint64_t hash = 2 * revision + (trainable ? 1 : 2);
   for (const auto& part : parts) hash = backend::derive_key(hash, part->fingerprint());
   return hash;
 }
@@ -52,6 +79,7 @@ TentativeBuilds::~TentativeBuilds() {
     layer->built = layer->complete = false;
     layer->variables.clear();
     ++layer->build_number;
+    layer->note_change();
   }
 }
 
@@ -69,6 +97,12 @@ std::vector<FoundVariable> find_variables(const LayerState& top) {
   std::vector<FoundVariable> found;
   collect_variables(top, "", seen, found);
   return found;
+}
+
+std::string take_unused_name(const std::string& stem, std::set<std::string>& taken) {
+  std::string name = stem;
+  for (int number = 1; !taken.insert(name).second; ++number) name = text(stem, '_', number);
+  return name;
 }
 
 std::string snake_case(const std::string& class_name) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,26 +22,65 @@ struct Variable {
 };
 
 struct LayerState : std::enable_shared_from_this<LayerState> {
-  std::string name;            ///< Empty until it is given one or is built.
-  bool name_is_final = false;  ///< It is the user's, or has been made unique among the parts of a layer.
+  std::string name;                       ///< Empty until it is given one or is built.
+  bool name_is_final = false;             ///< It is the user's, or has been made unique among the parts of a layer.
+  bool name_is_numbered = false;          ///< The latter.
+  std::weak_ptr<LayerState> numbered_by;  ///< That layer.
   bool trainable = true;
-  Shape declared_input;  ///< The `input_shape` option.
+  Regularizer activity_regularizer;
+  std::int64_t index_count = 0;  ///< See Layer::expect_indices.
+  Shape declared_input;          ///< The `input_shape` option.
 
   bool built = false;
-  int build_number = 0;   ///< Goes up when its weights are dropped, to make every copy build again.
-  bool complete = false;  ///< It has been called, so all of its parts are known.
-  Shape input_shape;      ///< What it was built for.
+  int build_number = 0;             ///< Goes up when its weights are dropped, to make every copy build again.
+  bool complete = false;            ///< It has been called, so all of its parts are known.
+  std::vector<Shape> input_shapes;  ///< What it was built for.
   std::optional<Device> device;
   DType dtype = DType::float32;
   std::vector<Variable> variables;
   std::vector<std::shared_ptr<LayerState>> parts;  ///< The layers inside it.
+  std::weak_ptr<SymbolicNode> first_node;
+  std::int64_t calls = 1;  ///< For a model, also those of its layers, counting each use of a shared one.
+  std::int64_t depth = 0;  ///< How many models are nested, itself included.
+  std::uint64_t revision = 0;
 
+  /// As if the user had given it.
+  void set_name(const std::string& given);
   /// Gives a future part a name that no other part has, unless its name is final.
-  void name_part(Layer& part) const;
+  void name_part(Layer& part);
+  /// Names it after its type, with the first number that is not `taken`, and takes that.
+  void number_part(Layer& part, std::set<std::string>& taken);
   /// Does nothing if it is a part already.
   void adopt(LayerState& part);
   /// Changes when a layer is added, frozen or thawed, which makes plans stale.
   std::uint64_t fingerprint() const;
+  /// For a change other than of `trainable` that makes plans stale.
+  void note_change();
+};
+
+/// Counts the changes, in all layers, that can alter a fingerprint or whether a model is traced. It is never 0.
+std::uint64_t layer_changes();
+void note_layers_changed();
+
+/// What the framework may do to a layer, and its users may not.
+struct LayerAccess {
+  /// Builds it as a call on batches of these shapes would.
+  static void build(Layer& layer, const std::vector<Shape>& shapes);
+  static std::weak_ptr<SymbolicNode>& node(Layer& layer) { return layer.node_; }
+};
+
+/// Marks a layer, or none, as the one in whose `build` or `call` this thread is.
+class InsideLayer {
+ public:
+  explicit InsideLayer(LayerState* layer);
+  InsideLayer(const InsideLayer&) = delete;
+  InsideLayer& operator=(const InsideLayer&) = delete;
+  ~InsideLayer();
+
+  static LayerState* current();
+
+ private:
+  LayerState* outer_;
 };
 
 /// A variable, as seen from the top of a tree of layers.
@@ -53,8 +93,8 @@ struct FoundVariable {
 /// A layer's own variables and then those of its parts, each once.
 std::vector<FoundVariable> find_variables(const LayerState& top);
 
-/// "Conv2D" gives "conv2d", and "MaxPooling2D" gives "max_pooling2d", as in Keras.
-std::string snake_case(const std::string& class_name);
+/// The first of STEM, STEM_1, STEM_2, ... that is not `taken`, to which it is added.
+std::string take_unused_name(const std::string& stem, std::set<std::string>& taken);
 
 /// Notes the layers that its thread builds for the first time, and unless `keep` is called drops their weights again.
 /// So an input of the wrong shape, which only a later layer refuses, does not leave the earlier ones built for it.
@@ -71,16 +111,6 @@ class TentativeBuilds {
  private:
   TentativeBuilds* outer_;
   std::vector<std::shared_ptr<LayerState>> built_;
-};
-
-/// While one exists, new weights on its thread are left as zeros for a file to fill, and all together may not have
-/// more values than the file. So a damaged file cannot make the reader allocate much.
-class WeightsFromFile {
- public:
-  explicit WeightsFromFile(std::int64_t values);
-  WeightsFromFile(const WeightsFromFile&) = delete;
-  WeightsFromFile& operator=(const WeightsFromFile&) = delete;
-  ~WeightsFromFile();
 };
 
 }  // namespace oribi::detail

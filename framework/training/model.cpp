@@ -1,78 +1,35 @@
-// A model's layers and shapes. Training is in fit.cpp and step.cpp, prediction in predictor.cpp, files in io/.
+// A model's layers and shapes. It is put together in sequential.cpp or functional.cpp. Training is in compile.cpp,
+// fit.cpp and step.cpp, prediction in predictor.cpp, files in io/.
 #include "oribi/model.hpp"
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "data/preprocessing.hpp"
-#include "graph/tracer.hpp"
-#include "oribi/autograd.hpp"
+#include "oribi/backend/dispatch.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/ops.hpp"
+#include "training/model_graph.hpp"
 #include "training/model_state.hpp"
+#include "training/shape_inference.hpp"
 
 namespace oribi {
 namespace {
 
 using detail::fail;
 using detail::ModelState;
-using detail::TensorSpec;
 
-/// Builds the layer and finds its output for one sample, by calling it on a stand-in, or on zeros if it needs values.
-TensorSpec probe(Layer& layer, const TensorSpec& sample, const Device& device) {
-  constexpr std::int64_t batch = 2;
-  detail::LayerState& state = layer.state();
-  if (state.built && state.device != device) {
-    fail(layer.name(), " was built on ", state.device.value_or(Device()).name(), ", but the model is on ",
-         device.name());
-  }
-  state.device = device;
-  const NoGrad no_grad;
-  const detail::SuspendTracing outside_any_trace;
-  std::optional<detail::Tracer> tracer;
-  const Shape shape = sample.shape.insert(0, batch);
-  const Tensor output =
-      layer(layer.traceable() ? tracer.emplace(device).add_input(shape, sample.dtype) : zeros(shape, sample.dtype));
-  if (output.rank() == 0 || output.shape()[0] != batch) {
-    fail(layer.name(), " must keep the batch axis, but turns shape ", shape, " into ", output.shape());
-  }
-  return {output.shape().erase(0), output.dtype()};
-}
-
-TensorSpec last_output(const Model& model, const Shape& input) {
-  const ModelState& state = model.model_state();
-  return state.outputs.empty() ? TensorSpec{input, model.state().dtype} : state.outputs.back();
-}
-
-/// Builds the layers that wait for the input shape. If one fails, they all go on waiting.
-void set_input(const Model& model, const Shape& input) {
-  ModelState& state = model.model_state();
-  detail::LayerState& own = model.state();
-  if (!own.device) own.device = default_device();
-  own.dtype = detail::floatx();
-  state.input.reset();
-  state.outputs.clear();
-  detail::TentativeBuilds builds;
-  for (const AnyLayer& layer : state.layers) {
-    state.outputs.push_back(probe(*layer, last_output(model, input), model.device()));
-  }
-  builds.keep();
-  state.input = input;
-  own.name = model.name();
-  own.input_shape = input.insert(0, any_size);
-  own.built = true;
-}
-
-const Shape& known_input(const Model& model) {
-  const std::optional<Shape>& input = model.model_state().input;
-  if (!input)
+const ModelState& built_state(const Model& model) {
+  if (!model.built()) {
     fail(model.name(), " does not know its input shape yet: start it with Input({...}), or give it data first");
-  return *input;
+  }
+  return model.model_state();
 }
 
-bool contains_layer(const detail::LayerState& outer, const detail::LayerState& inner) {
-  return &outer == &inner ||
-         std::ranges::any_of(outer.parts, [&](const auto& part) { return contains_layer(*part, inner); });
+Shape only_shape(const Model& model, const Symbolic& ends, const char* kind) {
+  if (ends.size() > 1) fail(model.name(), " has ", ends.size(), ' ', kind, "s: use ", kind, "()[index].shape()");
+  return ends.shape();
 }
 
 /// The first layer, loss or metric that cannot be traced, or "".
@@ -80,31 +37,37 @@ std::string untraceable_part(const Model& model, bool with_loss) {
   for (const AnyLayer& layer : model.layers()) {
     if (!layer->traceable()) return "the layer " + layer->name();
   }
-  const std::optional<CompileOptions>& compiled = model.model_state().compiled;
-  if (!with_loss || !compiled) return "";
-  for (const Metric& metric : compiled->metrics) {
-    if (!metric.traceable()) return "the metric " + metric.name();
+  if (!with_loss) return "";
+  for (const detail::Objective& objective : model.model_state().objectives.list) {
+    for (const Metric& metric : objective.metrics) {
+      if (!metric.traceable()) return "the metric " + metric.name();
+    }
+    if (!objective.loss.traceable()) return "the loss " + objective.loss.name();
   }
-  return compiled->loss.traceable() ? "" : "the loss " + compiled->loss.name();
+  return "";
 }
 
 }  // namespace
 
 Model::Model(const LayerOptions& options) : Layer(options), model_(std::make_shared<ModelState>()) {}
 
-void Model::build(const Shape& input_shape) {
-  if (!built()) set_input(*this, input_shape.erase(0));
+void Model::build_many(const std::vector<Shape>& input_shapes) {
+  if (built()) return;
+  detail::check_input_count(*this, input_shapes.size());
+  detail::set_sequential_input(*this, Input(input_shapes.front().erase(0)));
 }
 
-Tensor Model::call(const Tensor& x, bool training) {
-  Tensor value = x;
-  for (const AnyLayer& layer : model_->layers) value = layer(value, training);
-  return value;
+std::vector<Tensor> Model::call_many(const std::vector<Tensor>& inputs, bool training) {
+  return detail::run_graph(*this, inputs, training);
 }
 
+std::string Model::type() const { return model_->is_functional ? "Functional" : "Sequential"; }
 const std::vector<AnyLayer>& Model::layers() const { return model_->layers; }
-Shape Model::input_shape() const { return known_input(*this).insert(0, any_size); }
-Shape Model::output_shape() const { return last_output(*this, known_input(*this)).shape.insert(0, any_size); }
+Symbolic Model::input() const { return built_state(*this).inputs; }
+Symbolic Model::output() const { return built_state(*this).outputs; }
+std::vector<std::string> Model::output_names() const { return built_state(*this).output_names; }
+Shape Model::input_shape() const { return only_shape(*this, input(), "input"); }
+Shape Model::output_shape() const { return only_shape(*this, output(), "output"); }
 Device Model::device() const {
   const std::optional<Device>& placed = state().device;
   return placed ? *placed : default_device();
@@ -123,70 +86,59 @@ AnyLayer Model::get_layer(const std::string& name) const {
       fail(this->name(), " has two layers named '", name, "'; take the one you mean from layers()");
     }
   }
-  return detail::choose("layer", name, by_name);
-}
-
-void Model::compile(const CompileOptions& options) {
-  if (!options.loss.defined()) fail("compile needs a loss, such as {.loss = \"sparse_categorical_crossentropy\"}");
-  if (model_->running_callbacks != nullptr) fail("a model cannot be compiled while it is being fitted");
-  std::set<std::string> names{"loss"};
-  for (const Metric& metric : options.metrics) {
-    if (!names.insert(metric.name()).second) fail("compile: two results would be named '", metric.name(), "'");
+  for (std::size_t i = 0; i < model_->graph.input_count; ++i) {
+    const AnyLayer& input = model_->graph.nodes[i].layer;
+    by_name.emplace(input->name(), input);
   }
-  model_->compiled = options;
-  model_->why_not_compiled.clear();
-  model_->batch_plans.clear();
-  model_->batch_totals.reset();
-}
-
-Optimizer Model::optimizer() const {
-  if (!model_->compiled) fail(name(), " has no optimizer: call compile first");
-  return model_->compiled->optimizer;
-}
-
-Input::Input(const Shape& shape) : Layer({.input_shape = shape}) {
-  if (shape.rank() == 0) fail("Input needs the shape of one sample, such as {28, 28, 1}");
-}
-
-Sequential::Sequential(const std::vector<AnyLayer>& layers, const LayerOptions& options) : Model(options) {
-  if (options.input_shape.rank() > 0) set_input(*this, options.input_shape);
-  for (const AnyLayer& layer : layers) add(layer);
-  if (!options.trainable) set_trainable(false);
-}
-
-void Sequential::add(const AnyLayer& layer) {
-  ModelState& model = model_state();
-  detail::LayerState& added = layer->state();
-  if (contains_layer(added, state())) fail("a model cannot contain itself");
-  const bool is_input = dynamic_cast<const Input*>(&*layer) != nullptr;
-  const bool is_first = model.layers.empty() && !model.input;
-  if (is_input && !is_first) fail("Input must be the first entry of a model");
-
-  const auto* nested = dynamic_cast<const Model*>(&*layer);
-  const Shape declared = nested != nullptr ? nested->model_state().input.value_or(Shape()) : added.declared_input;
-  if (is_first && declared.rank() > 0) set_input(*this, declared);
-  if (is_input) return;
-
-  state().name_part(*layer);
-  detail::TentativeBuilds builds;
-  if (model.input) model.outputs.push_back(probe(*layer, last_output(*this, *model.input), device()));
-  builds.keep();
-  model.layers.push_back(layer);
-  state().adopt(added);
+  return detail::choose("layer", name, by_name);
 }
 
 namespace detail {
 
-Tensor fit_to_input(const Model& model, const Tensor& x) {
-  if (x.rank() == 0) fail("the input must have a batch axis, but is a scalar");
-  const Shape sample = x.shape().erase(0);
-  if (!model.built()) set_input(model, sample.rank() == 0 ? Shape{1} : sample);
-  const Shape& input = known_input(model);
-  const auto trimmed = [](const Shape& shape) { return shape.rank() > 0 && shape[-1] == 1 ? shape.erase(-1) : shape; };
-  if (sample != input && trimmed(sample) != input && sample != trimmed(input)) {
-    fail(model.name(), " takes inputs of shape ", model.input_shape(), ", but got ", sample.insert(0, any_size));
+const ModelGraph& graph_of(const Model& model) { return model.model_state().graph; }
+
+void set_output_names(Model& model, const std::vector<std::string>& names) {
+  const std::size_t count = model.output().size();
+  if (names.size() != count || std::set(names.begin(), names.end()).size() != count) {
+    fail(model.name(), " needs ", count, " different names for its outputs, not: ", join(names));
   }
-  return reshape(x, input.insert(0, x.shape()[0]));
+  model.model_state().output_names = names;
+}
+
+void set_class_names(Model& model, std::vector<std::string> names) {
+  model.model_state().class_names = std::move(names);
+}
+
+std::vector<Tensor> fit_to_inputs(const Model& model, TensorList x) {
+  check_input_count(model, x.size());
+  std::vector<Tensor> fitted;
+  for (const Tensor& batch : x) {
+    if (batch.rank() == 0) fail("the input must have a batch axis, but is a scalar");
+    if (batch.shape()[0] != x[0].shape()[0]) {
+      fail("the inputs must have one number of samples, but have shapes ", x[0].shape(), " and ", batch.shape());
+    }
+    if (!model.built()) set_sequential_input(model, Input(batch.rank() == 1 ? Shape{1} : batch.shape().erase(0)));
+    const Shape& declared = model.model_state().graph.nodes[fitted.size()].shapes[0];
+    Shape shape = batch.shape();
+    if (shape.rank() > declared.rank() && shape[-1] == 1) shape = shape.erase(-1);
+    if (shape.rank() < declared.rank() && declared[-1] == 1) shape = shape.insert(-1, 1);
+    if (!fits_shape(shape, declared)) fail_for_input_shape(model, fitted.size(), batch.shape());
+    fitted.push_back(reshape(batch, shape));
+  }
+  return fitted;
+}
+
+void check_input_indices(const Model& model, std::size_t input, const Tensor& x) {
+  const ModelState& state = model.model_state();
+  const std::int64_t count = state.index_counts[input];
+  if (count == 0) return;
+  backend::dispatch(backend_type(x.dtype()), [&]<class T>() {
+    for (const T index : std::span(x.data<T>(), x.size())) {
+      if (static_cast<double>(index) >= 0 && static_cast<double>(index) < static_cast<double>(count)) continue;
+      fail(model.name(), ": ", state.graph.nodes[input].layer->name(), " holds the index ", index,
+           ", which is not in the range [0, ", count, ")");
+    }
+  });
 }
 
 bool can_trace(const Model& model, bool with_loss) {
@@ -197,14 +149,6 @@ bool can_trace(const Model& model, bool with_loss) {
     notice(text(model.name(), " runs eagerly, which is slower, because ", part, " does not declare itself traceable"));
   }
   return part.empty();
-}
-
-const CompileOptions& compiled_options(const Model& model, const char* who) {
-  const ModelState& state = model.model_state();
-  if (!state.compiled || !state.compiled->loss.defined()) {
-    fail(who, " needs a loss: call compile on ", model.name(), " first", state.why_not_compiled);
-  }
-  return *state.compiled;
 }
 
 Dataset with_preprocessing(const Model& model, const Dataset& data) {

@@ -9,9 +9,12 @@
 #include <vector>
 
 #include "graph/trace.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "oribi/model.hpp"
+#include "training/compile.hpp"
 #include "training/plan_cache.hpp"
 #include "training/predictor.hpp"
+#include "training/symbolic.hpp"
 #include "training/totals.hpp"
 
 namespace oribi::detail {
@@ -34,11 +37,18 @@ struct TrainingPosition {
 
 struct ModelState {
   std::vector<AnyLayer> layers;
-  std::optional<Shape> input;       ///< Of one sample, once it is known.
-  std::vector<TensorSpec> outputs;  ///< Of one sample after each layer, once the input is known.
+  bool is_functional = false;
+
+  // These are empty until the input is known.
+  ModelGraph graph;
+  Symbolic inputs, outputs;
+  Symbolic stand_ins;  ///< The Inputs behind the graph's, which differ from `inputs` in a part of another model.
+  std::vector<std::string> output_names;
+  std::vector<std::int64_t> index_counts;  ///< For each input: see Layer::expect_indices.
 
   std::optional<CompileOptions> compiled;
-  std::string why_not_compiled;  ///< If a loaded model has its optimizer but not its loss.
+  Objectives objectives;
+  std::string why_not_compiled;  ///< If a loaded model's training settings could not be used.
   TrainingPosition position;
   std::vector<std::string> class_names;
   std::vector<Transform> preprocessing;
@@ -53,15 +63,15 @@ struct ModelState {
   Predictor predictor;
 };
 
-/// Builds the model for samples of this shape if it is not built. Returns the batch `x` in the model's input shape,
+/// Builds the model for samples like these if it is not built. Returns the batch `x` in the model's input shapes,
 /// which may differ from its own by a last axis of length 1.
-Tensor fit_to_input(const Model& model, const Tensor& x);
+std::vector<Tensor> fit_to_inputs(const Model& model, TensorList x);
+
+/// Throws if that input goes to a layer that takes indices, and the CPU tensor `x` holds one out of range.
+void check_input_indices(const Model& model, std::size_t input, const Tensor& x);
 
 /// Whether the model can be traced. The first time that it cannot, the user is told why.
 bool can_trace(const Model& model, bool with_loss);
-
-/// Throws unless the model has a loss. `who` is such as "fit".
-const CompileOptions& compiled_options(const Model& model, const char* who);
 
 /// `data` followed by the model's preprocessing, unless it has some of its own.
 Dataset with_preprocessing(const Model& model, const Dataset& data);

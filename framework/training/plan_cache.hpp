@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/settings_state.hpp"
@@ -21,14 +22,16 @@ inline std::uint64_t plan_version(const Layer& model) {
 template <class Value>
 class PlanCache {
  public:
+  /// Finding one allocates nothing.
   template <class Make>
-  std::shared_ptr<Value> find_or_make(const Layer& model, const std::vector<TensorSpec>& inputs, Make make) {
-    const std::uint64_t version = plan_version(model);
-    auto found = std::ranges::find_if(
-        entries_, [&](const Entry& entry) { return entry.version == version && entry.inputs == inputs; });
+  std::shared_ptr<Value> find_or_make(std::uint64_t version, TensorList inputs, Make make) {
+    auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+      return entry.version == version && std::ranges::equal(entry.inputs, inputs, {}, {}, spec_of);
+    });
     if (found == entries_.end()) {
+      Entry made{version, specs_of({inputs.begin(), inputs.end()}), make()};
       if (entries_.size() == capacity) entries_.pop_back();
-      entries_.push_back({version, inputs, make()});
+      entries_.push_back(std::move(made));
       found = entries_.end() - 1;
     }
     std::rotate(entries_.begin(), found, found + 1);

@@ -6,21 +6,71 @@
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 #include "training/model_state.hpp"
+#include "training/shape_inference.hpp"
 
 namespace oribi {
 namespace detail {
+namespace {
+
+// Preprocessing may resize, so with it only the rank and the channels tell.
+bool is_one_sample(const Model& model, TensorList x) {
+  const ModelGraph& graph = model.model_state().graph;
+  if (!model.built() || x.size() != graph.input_count) return false;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Shape sample = graph.nodes[i].shapes[0].erase(0);
+    if (x[i].rank() != sample.rank()) return false;
+    const bool may_be_resized = i == 0 && !model.preprocessing().empty() && sample.rank() > 0;
+    if (may_be_resized ? x[i].shape()[-1] != sample[-1] && sample[-1] != any_size : !fits_shape(x[i].shape(), sample)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<Tensor> with_batch_axis(const Model& model, TensorList x) {
+  std::vector<Tensor> batch(x.begin(), x.end());
+  if (is_one_sample(model, x)) {
+    for (Tensor& input : batch) input = expand_dims(input, 0);
+  }
+  return batch;
+}
+
+std::vector<Tensor> forward_pass(const Model& model, TensorList x) {
+  const NoGrad no_grad;
+  const AddedLosses not_wanted;
+  const std::vector<Tensor> inputs = fit_to_inputs(model, with_batch_axis(model, x));
+  std::vector<Tensor> results = Model(model).outputs_of(inputs);
+  const bool is_fixed = !has_open_length(sample_specs(model.input()));
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Symbolic declared = model.output()[i];
+    const Shape& shape = results[i].shape();
+    if (shape.rank() == 0 || shape[0] != inputs[0].shape()[0] || (is_fixed && !fits_shape(shape, declared.shape()))) {
+      fail(model.name(), " was built to give shape ", declared.shape(), " but gave ", shape);
+    }
+    results[i] = cast(results[i], declared.dtype());
+  }
+  return results;
+}
+
+void check_all_indices(const Model& model, TensorList x) {
+  for (std::size_t i = 0; i < x.size(); ++i) check_input_indices(model, i, x[i]);
+}
+
+}  // namespace
 
 struct Predictor::Workspace {
   explicit Workspace(const std::shared_ptr<const Plan>& plan)
       : replay(plan), stream(plan->device().create_stream()), weights_ready(plan->device().create_event()) {}
 
-  void run(const Tensor& x, const Tensor& output) {
+  void run(TensorList x, const Destination& destination) {
+    const std::vector<Tensor>& results = replay.results();
+    for (std::size_t i = 0; i < results.size(); ++i) destination(i, results[i]);  // To refuse before work is queued.
     const DeviceState& device = replay.plan().device();
     device.record_event(device.main_stream(), weights_ready.get());
     device.wait_event(stream.get(), weights_ready.get());
-    upload(replay.inputs().front(), x, stream.get());
+    for (std::size_t i = 0; i < x.size(); ++i) upload(replay.inputs()[i], x[i], stream.get());
     replay.run(stream.get());
-    download(output, replay.results().front(), stream.get());
+    for (std::size_t i = 0; i < results.size(); ++i) download(destination(i, results[i]), results[i], stream.get());
     device.wait(stream.get());
   }
 
@@ -29,86 +79,55 @@ struct Predictor::Workspace {
   BackendObject weights_ready;
 };
 
-// Preprocessing may resize, so with it only the rank and the channels tell.
-bool Predictor::is_one_sample(const Model& model, const Tensor& x) {
+std::vector<Tensor> Predictor::as_batch(const Model& model, TensorList x) {
   const std::lock_guard lock(mutex_);
-  const std::optional<Shape>& input = model.model_state().input;
-  if (!input || x.rank() != input->rank() || x.rank() == 0) return false;
-  return x.shape() == *input || (!model.preprocessing().empty() && x.shape()[-1] == (*input)[-1]);
+  return with_batch_axis(model, x);
 }
 
-Tensor Predictor::prepare(const Model& model, const Tensor& x) {
+std::vector<Tensor> Predictor::prepare(const Model& model, TensorList x) {
   const std::lock_guard lock(mutex_);
-  return fit_to_input(model, x);
+  return fit_to_inputs(model, x);
 }
 
-void Predictor::predict(const Model& model, const Tensor& x, const Tensor& output) {
-  const auto forward = [&](const std::vector<Tensor>& inputs) {
-    const NoGrad no_grad;
-    Model handle = model;
-    const Tensor result = handle(inputs.front());
-    if (result.shape() != output.shape()) {
-      fail(model.name(), " was built to give shape ", model.output_shape(), " but gave ", result.shape());
-    }
-    return std::vector{cast(result, output.dtype())};
-  };
+void Predictor::refresh(const Model& model) {
+  const std::uint64_t changes = layer_changes();
+  const std::uint64_t generation = compute_settings().generation;
+  if (changes == layer_changes_ && generation == settings_generation_) return;
+  version_ = plan_version(model);
+  traceable_ = can_trace(model, false);
+  layer_changes_ = changes;
+  settings_generation_ = generation;
+}
+
+void Predictor::predict(const Model& model, TensorList x, const Destination& destination) {
   std::unique_lock lock(mutex_);
-  // Layers that cannot be traced may keep state on the host, so their callers take turns.
-  if (!can_trace(model, false)) return output.assign(forward({x}).front());
+  if (!model.built()) fit_to_inputs(model, x);
+  refresh(model);
+  if (!traceable_) {
+    // Layers that cannot be traced may keep state on the host, so their callers take turns.
+    check_all_indices(model, fit_to_inputs(model, with_batch_axis(model, x)));
+    const std::vector<Tensor> results = forward_pass(model, x);
+    for (std::size_t i = 0; i < results.size(); ++i) destination(i, results[i]);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      download(destination(i, results[i]), results[i], results[i].device().state().main_stream());
+      results[i].device().synchronize();
+    }
+    return;
+  }
 
-  const std::shared_ptr<Entry> entry = plans_.find_or_make(model, {spec_of(x)}, [&] {
-    return std::make_shared<Entry>(Entry{make_plan(forward, {spec_of(x)}, model.device()), {}});
+  const std::shared_ptr<Entry> entry = plans_.find_or_make(version_, x, [&] {
+    const auto forward = [&](const std::vector<Tensor>& inputs) { return forward_pass(model, inputs); };
+    return std::make_shared<Entry>(Entry{make_plan(forward, specs_of({x.begin(), x.end()}), model.device()), {}});
   });
+  check_all_indices(model, x);
   if (entry->idle.empty()) entry->idle.push_back(std::make_shared<Workspace>(entry->plan));
   std::shared_ptr<Workspace> workspace = std::move(entry->idle.back());
   entry->idle.pop_back();
   lock.unlock();
-  workspace->run(x, output);
+  workspace->run(x, destination);
   lock.lock();
   entry->idle.push_back(std::move(workspace));
 }
 
 }  // namespace detail
-
-namespace {
-
-Tensor empty_predictions(const Model& model, std::int64_t samples) {
-  const std::vector<detail::TensorSpec>& outputs = model.model_state().outputs;
-  return empty(model.output_shape().erase(0).insert(0, samples),
-               outputs.empty() ? model.state().dtype : outputs.back().dtype);
-}
-
-}  // namespace
-
-Tensor Model::predict(const Tensor& x, const PredictOptions& options) const {
-  const std::int64_t batch_size = detail::batch_size_for(options.batch_size, {});
-  const Tensor host = stop_gradient(x).to(Device());
-  const Tensor batch = model_->predictor.is_one_sample(*this, host) ? expand_dims(host, 0) : host;
-  if (!preprocessing().empty()) return predict(Dataset(batch), options);
-
-  const Tensor inputs = model_->predictor.prepare(*this, batch);
-  const std::int64_t samples = inputs.shape()[0];
-  Tensor output = empty_predictions(*this, samples);
-  for (std::int64_t first = 0, end = 0; first < samples; first = end) {
-    end = first + std::min(batch_size, samples - first);
-    model_->predictor.predict(*this, inputs.rows(first, end), output.rows(first, end));
-  }
-  return output;
-}
-
-Tensor Model::predict(const Dataset& data, const PredictOptions& options) const {
-  const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
-  Dataset batches = detail::with_preprocessing(*this, data).batch(batch_size);
-  if (data.size() <= batch_size) batches = batches.prefetch(0);
-  Tensor output;
-  std::int64_t done = 0;
-  for (const Sample& batch : batches) {
-    const Tensor inputs = model_->predictor.prepare(*this, batch.x);
-    if (!output.defined()) output = empty_predictions(*this, data.size());
-    model_->predictor.predict(*this, inputs, output.rows(done, done + inputs.shape()[0]));
-    done += inputs.shape()[0];
-  }
-  return output.defined() ? output : empty_predictions(*this, 0);
-}
-
 }  // namespace oribi

@@ -1,13 +1,16 @@
 #include "training/step.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
+#include "data/columns.hpp"
 #include "graph/tracer.hpp"
 #include "ops/apply.hpp"
 #include "ops/indices.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
+#include "training/shape_inference.hpp"
 
 namespace oribi {
 namespace detail {
@@ -22,6 +25,7 @@ void update_weights(const Model& model, const Optimizer& optimizer, const Tensor
 
 Sample with_class_weights(const Model& model, Sample batch, const ClassWeights& class_weight) {
   if (class_weight.empty()) return batch;
+  if (model.output().size() > 1) fail("class_weight needs a model with one output; give sample weights instead");
   if (batch.weight.defined()) fail("fit takes class_weight or sample weights, not both");
   const std::int64_t classes = std::max<std::int64_t>(model.output_shape()[-1], 2);
   std::vector<double> table(classes, 1);
@@ -42,76 +46,169 @@ Sample with_class_weights(const Model& model, Sample batch, const ClassWeights& 
   return batch;
 }
 
-const Totals& batch_totals(const Model& model) {
-  std::optional<Totals>& totals = model.model_state().batch_totals;
-  return totals ? *totals : totals.emplace(compiled_options(model, "train_on_batch"), model.device());
-}
+/// What one objective compares its output with.
+struct Target {
+  Tensor y;
+  Tensor weight;
+};
 
-/// The step of `train_on_batch` on x, y and perhaps weights.
-TensorFunction batch_step(Model& model) {
-  return [&model, &totals = batch_totals(model)](const std::vector<Tensor>& in) {
-    compute_step(model, {in[0], in[1], in.size() > 2 ? in[2] : Tensor()}, true, totals);
-    return std::vector<Tensor>{};
-  };
-}
-
-}  // namespace
-
-void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals) {
-  const CompileOptions& compiled = compiled_options(model, "a step");
-  std::optional<NoGrad> no_grad;
-  if (!training) no_grad.emplace();
-  const Tensor predictions = model(fit_to_input(model, batch.x), training);
-
-  const OpScope scope("loss");
-  Tensor losses = compiled.loss.per_sample(batch.y, predictions, batch.weight);
-  // A loss that is already a mean must still count once for each sample, or a short batch would weigh too much.
-  if (losses.rank() == 0) losses = broadcast_to(losses, {batch.x.shape()[0]});
-  if (const Tensor penalty = model.regularization_loss(); penalty.defined()) losses = losses + penalty;
-  totals.add(0, losses);
-  for (std::size_t i = 0; i < compiled.metrics.size(); ++i) {
-    const NoGrad only_reported;
-    const OpScope metric_scope(compiled.metrics[i].name());
-    const Tensor values = compiled.metrics[i].per_sample(batch.y, predictions);
-    totals.add(i + 1, values.rank() == 0 ? broadcast_to(values, {batch.x.shape()[0]}) : values);
+/// The data has a target for each output, or for each that has a loss or metrics.
+std::vector<Target> targets_of(const Model& model, const Sample& batch) {
+  const Objectives& objectives = objectives_of(model, "training");
+  const std::vector<std::string>& names = model.model_state().output_names;
+  if (names.size() != objectives.output_count) fail(model.name(), " has gained outputs since compile; call it again");
+  const std::vector<Tensor> given = batch.targets();
+  if (given.empty()) fail("the loss needs targets, but the data has none");
+  const bool for_each_output = given.size() == names.size();
+  if (!for_each_output && given.size() != objectives.list.size()) {
+    fail(model.name(), " needs a target for each of its outputs (", join(names), "), but got ", given.size());
   }
-  if (training) update_weights(model, compiled.optimizer, losses);
+  if (!batch.more_weights.empty() && batch.more_weights.size() + 1 != given.size()) {
+    fail("there are ", given.size(), " targets, but sample weights for ", batch.more_weights.size() + 1);
+  }
+  std::vector<Target> targets;
+  for (const Objective& objective : objectives.list) {
+    const std::size_t i = for_each_output ? objective.output : targets.size();
+    if (!given[i].defined()) fail("the target for ", names[objective.output], " is undefined");
+    targets.push_back({given[i], i == 0 || batch.more_weights.empty() ? batch.weight : batch.more_weights[i - 1]});
+  }
+  return targets;
 }
 
-void check_samples(const Model& model, const Sample& samples) {
-  fit_to_input(model, samples.x);
-  const Loss& loss = compiled_options(model, "training").loss;
-  if (!samples.y.defined()) fail("the loss ", loss.name(), " needs targets, but the data has none");
-  if (loss.name() == "sparse_categorical_crossentropy" && model.output_shape().rank() > 1) {
-    const std::int64_t classes = model.output_shape()[-1];
-    check_indices(text("the model has ", classes, " classes, but label"), samples.y, classes);
+/// Calls `action` for each objective and its target. Among several outputs, an error says which one it is about.
+void for_each_objective(const Model& model, const Sample& batch,
+                        const std::function<void(const Objective&, const Target&)>& action) {
+  const ModelState& state = model.model_state();
+  const std::vector<Target> targets = targets_of(model, batch);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    try {
+      action(state.objectives.list[i], targets[i]);
+    } catch (const Error&) {
+      if (state.output_names.size() == 1) throw;
+      rethrow_with_context("output " + state.output_names[state.objectives.list[i].output]);
+    }
   }
-  if (loss.name() == "binary_crossentropy" && samples.y.size() > 0) {
-    for (const double extreme : {min(samples.y).item(), max(samples.y).item()}) {
+}
+
+void check_targets(const Loss& loss, const Tensor& y, const Shape& output) {
+  if (loss.name() == "sparse_categorical_crossentropy" && output.rank() > 1 && output[-1] != any_size) {
+    check_indices(text("the model has ", output[-1], " classes, but label"), y, output[-1]);
+  }
+  if (loss.name() == "binary_crossentropy" && y.size() > 0) {
+    for (const double extreme : {min(y).item(), max(y).item()}) {
       checked_fraction("binary_crossentropy: a target", extreme);
     }
   }
 }
 
+const Totals& batch_totals(const Model& model) {
+  std::optional<Totals>& totals = model.model_state().batch_totals;
+  return totals ? *totals : totals.emplace(objectives_of(model, "train_on_batch").result_names, model.device());
+}
+
+std::vector<Tensor> tensors_in(const Sample& batch) {
+  std::vector<Tensor> tensors;
+  for (const Column& column : columns_of(batch)) tensors.push_back(column.in(batch));
+  return tensors;
+}
+
+/// The step of `train_on_batch`, as a function of the tensors in a batch like this one.
+TensorFunction batch_step(Model& model, const Sample& like) {
+  return [&model, &like, &totals = batch_totals(model)](const std::vector<Tensor>& tensors) {
+    auto next = tensors.begin();
+    compute_step(model, map_columns(like, [&](const Tensor& /*example*/) { return *next++; }), true, totals);
+    return std::vector<Tensor>{};
+  };
+}
+
+/// Tensors of the same shapes could be different columns.
+std::uint64_t batch_plan_version(const Model& model, const Sample& batch) {
+  std::string layout = text(batch.more_y.size(), ' ', batch.more_weights.size());
+  for (const Column& column : columns_of(batch)) layout += column.name();
+  return backend::derive_key(plan_version(model), std::hash<std::string>()(layout));
+}
+
+}  // namespace
+
+void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals) {
+  std::optional<NoGrad> no_grad;
+  if (!training) no_grad.emplace();
+  const AddedLosses added;
+  const std::vector<Tensor> predictions = model.outputs_of(fit_to_inputs(model, batch.inputs()), training);
+
+  const OpScope scope("loss");
+  // A value that is already a mean must still count once for each sample, or a short batch would weigh too much.
+  const auto per_sample = [&](const Tensor& values) {
+    return values.rank() == 0 ? broadcast_to(values, {batch.x.shape()[0]}) : values;
+  };
+  Tensor losses;
+  for_each_objective(model, batch, [&](const Objective& objective, const Target& target) {
+    if (!objective.loss.defined()) return;
+    Tensor values = per_sample(objective.loss.per_sample(target.y, predictions[objective.output], target.weight));
+    if (objective.loss_result) {
+      totals.add(*objective.loss_result, values);
+      values = mean(values);  // The outputs' losses may differ in shape.
+    }
+    if (objective.loss_weight != 1) values = values * objective.loss_weight;
+    losses = losses.defined() ? losses + values : values;
+  });
+  for (const Tensor& penalty : {added.total(), model.regularization_loss()}) {
+    if (penalty.defined()) losses = losses + penalty;
+  }
+  losses = per_sample(losses);
+  totals.add(0, losses);
+  for_each_objective(model, batch, [&](const Objective& objective, const Target& target) {
+    const NoGrad only_reported;
+    std::size_t result = objective.first_metric_result;
+    for (const Metric& metric : objective.metrics) {
+      const OpScope metric_scope(metric.name());
+      totals.add(result++, per_sample(metric.per_sample(target.y, predictions[objective.output])));
+    }
+  });
+  if (training) update_weights(model, model.optimizer(), losses);
+}
+
+void check_samples(const Model& model, const Table& samples) {
+  const auto selected = [&](const Tensor& column) {
+    return samples.rows.empty() ? column : oribi::take(column, Tensor({std::ssize(samples.rows)}, samples.rows));
+  };
+  const std::vector<Tensor> inputs = fit_to_inputs(model, samples.columns.inputs());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (model.model_state().index_counts[i] > 0) check_input_indices(model, i, selected(inputs[i]));
+  }
+  for_each_objective(model, samples.columns, [&](const Objective& objective, const Target& target) {
+    if (!objective.loss.defined()) return;
+    check_targets(objective.loss, selected(target.y), model.output()[objective.output].shape());
+  });
+}
+
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight) {
   const Sample first = with_preprocessing(model, data).take(1).prefetch(0).tensors();
-  check_samples(model, first);
+  check_samples(model, {first, {}});
+  std::vector<TensorSpec> outputs = sample_specs(model.output());
+  if (has_open_length(sample_specs(model.input()))) {
+    std::vector<TensorSpec> inputs = specs_of(fit_to_inputs(model, first.inputs()));
+    for (TensorSpec& input : inputs) input.shape = input.shape.erase(0);
+    Model handle = model;
+    outputs = infer_outputs(handle, inputs, model.device());
+  }
 
   // Stand-ins for all of the samples, so that a message has the shapes that the user knows.
   Tracer tracer(Device{});
-  const auto all_like = [&](const Shape& batch, DType dtype) {
-    return tracer.add_input(batch.erase(0).insert(0, data.size()), dtype);
+  const auto all_like = [&](const Shape& sample, DType dtype) {
+    return tracer.add_input(sample.insert(0, data.size()), dtype);
   };
-  const Tensor predictions = all_like(model.output_shape(), model.state().dtype);
-  Sample all{.y = all_like(first.y.shape(), first.y.dtype())};
-  if (first.weight.defined()) all.weight = all_like(first.weight.shape(), first.weight.dtype());
-  all = with_class_weights(model, all, class_weight);
-  // The user's own functions are left out: they may have effects, or read values.
-  const CompileOptions& compiled = compiled_options(model, "training");
-  if (!compiled.loss.config().has("custom")) compiled.loss.per_sample(all.y, predictions, all.weight);
-  for (const Metric& metric : compiled.metrics) {
-    if (metric.is_builtin()) metric.per_sample(all.y, predictions);
-  }
+  const Sample all = map_columns(first, [&](const Tensor& one) { return all_like(one.shape().erase(0), one.dtype()); });
+  const Sample weighted = with_class_weights(model, all, class_weight);
+  for_each_objective(model, weighted, [&](const Objective& objective, const Target& target) {
+    const Tensor predictions = all_like(outputs[objective.output].shape, model.state().dtype);
+    // The user's own functions are left out: they may have effects, or read values.
+    const Loss& loss = objective.loss;
+    if (loss.defined() && !loss.config().has("custom")) loss.per_sample(target.y, predictions, target.weight);
+    for (const Metric& metric : objective.metrics) {
+      if (metric.is_builtin()) metric.per_sample(target.y, predictions);
+    }
+  });
 }
 
 Dataset checked_not_empty(const char* who, const Dataset& data) {
@@ -126,9 +223,9 @@ StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t bat
       batch_size_(std::min(batch_size, samples_)),
       training_(training),
       class_weight_(std::move(class_weight)),
-      totals_(compiled_options(model, "a step"), model.device()),
+      totals_(objectives_of(model, "a step").result_names, model.device()),
       feed_(Feed::make(with_preprocessing(model, data), model.device(), batch_size_,
-                       [model](const Sample& samples) { check_samples(model, samples); })) {}
+                       [model](const Table& samples) { check_samples(model, samples); })) {}
 
 void StepRunner::step(std::int64_t rows) {
   compute_step(model_, with_class_weights(model_, feed_->take(rows), class_weight_), training_, totals_);
@@ -176,31 +273,30 @@ Logs StepRunner::evaluate() {
 }  // namespace detail
 
 Logs Model::evaluate(const Dataset& data, const EvaluateOptions& options) const {
-  detail::compiled_options(*this, "evaluate");
+  detail::objectives_of(*this, "evaluate");
   if (options.sample_weight.defined()) detail::fail("evaluate: a Dataset carries its own sample weights");
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
   return detail::StepRunner(*this, detail::checked_not_empty("evaluate", data), batch_size, false).evaluate();
 }
 
-Logs Model::evaluate(const Tensor& x, const Tensor& y, const EvaluateOptions& options) const {
+Logs Model::evaluate(TensorList x, TensorList y, const EvaluateOptions& options) const {
   return evaluate(Dataset(x, y, options.sample_weight), {.batch_size = options.batch_size});
 }
 
-Logs Model::train_on_batch(const Tensor& x, const Tensor& y, const Tensor& sample_weight) {
-  detail::compiled_options(*this, "train_on_batch");
+Logs Model::train_on_batch(TensorList x, TensorList y, TensorList sample_weight) {
+  detail::objectives_of(*this, "train_on_batch");
   const Dataset data(x, y, sample_weight);
   const Sample batch = detail::with_preprocessing(*this, detail::checked_not_empty("train_on_batch", data)).tensors();
-  detail::check_samples(*this, batch);
-  std::vector<Tensor> inputs{batch.x, batch.y};
-  if (batch.weight.defined()) inputs.push_back(batch.weight);
+  detail::check_samples(*this, {batch, {}});
+  const std::vector<Tensor> inputs = detail::tensors_in(batch);
 
-  const TensorFunction step = detail::batch_step(*this);
+  const TensorFunction step = detail::batch_step(*this, batch);
   const detail::Totals& totals = detail::batch_totals(*this);
   totals.reset();
   if (detail::can_trace(*this, true)) {
-    const std::vector<detail::TensorSpec> specs = detail::specs_of(inputs);
-    const Graph graph(model_->batch_plans.find_or_make(
-        *this, specs, [&] { return std::make_shared<detail::Replay>(detail::make_plan(step, specs, device())); }));
+    const Graph graph(model_->batch_plans.find_or_make(detail::batch_plan_version(*this, batch), inputs, [&] {
+      return std::make_shared<detail::Replay>(detail::make_plan(step, detail::specs_of(inputs), device()));
+    }));
     graph(inputs);
   } else {
     detail::check_first_sample(*this, data);  // Before the forward pass moves any statistics.
@@ -209,10 +305,11 @@ Logs Model::train_on_batch(const Tensor& x, const Tensor& y, const Tensor& sampl
   return totals.means();
 }
 
-Graph Model::training_graph(const Tensor& x, const Tensor& y) {
-  detail::compiled_options(*this, "training_graph");
-  detail::fit_to_input(*this, x);
-  return trace(detail::batch_step(*this), {x, y}, device());
+Graph Model::training_graph(TensorList x, TensorList y) {
+  detail::objectives_of(*this, "training_graph");
+  detail::fit_to_inputs(*this, x);
+  const Sample batch = detail::sample_of(x, y, {});
+  return trace(detail::batch_step(*this, batch), detail::tensors_in(batch), device());
 }
 
 }  // namespace oribi

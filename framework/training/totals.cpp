@@ -1,14 +1,14 @@
 #include "training/totals.hpp"
 
+#include <utility>
+
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 
 namespace oribi::detail {
 
-Totals::Totals(const CompileOptions& compiled, const Device& device)
-    : names_{"loss"}, sums_(zeros({1 + std::ssize(compiled.metrics), 2}, DType::float64, device)) {
-  for (const Metric& metric : compiled.metrics) names_.push_back(metric.name());
-}
+Totals::Totals(std::vector<std::string> names, const Device& device)
+    : names_(std::move(names)), sums_(zeros({std::ssize(names_), 2}, DType::float64, device)) {}
 
 void Totals::add(std::size_t result, const Tensor& values) const {
   apply_all({.op = backend::op_accumulate,

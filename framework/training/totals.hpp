@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "oribi/history.hpp"
-#include "oribi/model.hpp"
+#include "oribi/tensor.hpp"
 
 namespace oribi::detail {
 
 /// The running sum and count of the loss and of each metric, kept on the device so that no step waits for the host.
 class Totals {
  public:
-  Totals(const CompileOptions& compiled, const Device& device);
+  Totals(std::vector<std::string> names, const Device& device);
 
-  /// An op. Result 0 is the loss; the metrics follow.
+  /// An op. `result` is a place in `names`.
   void add(std::size_t result, const Tensor& values) const;
   void reset() const;
 

@@ -103,7 +103,7 @@ TEST_CASE("unknown names and bad numbers are refused where they are written") {
   check_error([] { Dropout(1); }, {"rate", "not 1"});
   check_error([] { Rescaling(0); }, {"1 / 255.0"});
   check_error([] { Rescaling(1, {.offset = std::nan("")}); }, {"finite", "nan"});
-  check_error([] { Input({any_size, 3}); }, {"one sample", "(None, 3)"});
+  check_error([] { Input({0, 3}); }, {"one sample", "(0, 3)"});
   check_error([] { SGD({.learning_rate = -1.0}); }, {"learning rate", "-1"});
   check_error([] { Adam({.beta_1 = 1}); }, {"Adam", "beta_1"});
   check_error([] { SGD({.clipnorm = 1, .clipvalue = 1}); }, {"only one"});

@@ -17,10 +17,18 @@
 namespace oribi {
 
 /// One example, or a batch of them along a new first axis. The target and the weight may be undefined.
-struct Sample {
+struct ORIBI_API Sample {
   Tensor x{};
   Tensor y{};
   Tensor weight{};
+  std::vector<Tensor> more_x{};        ///< For a model's inputs after the first. Transforms act on `x` alone.
+  std::vector<Tensor> more_y{};        ///< For its outputs after the first.
+  std::vector<Tensor> more_weights{};  ///< Likewise; without these, `weight` counts for every output.
+
+  /// `x` and then `more_x`.
+  std::vector<Tensor> inputs() const;
+  /// `y` and then `more_y`; empty if there are none.
+  std::vector<Tensor> targets() const;
 };
 
 /// Why a sample is being read. All randomness in a data set comes from this and the sample's index.
@@ -73,7 +81,8 @@ class Epoch;
 class ORIBI_API Dataset {
  public:
   /// Row i of each tensor is sample i. Tensors on a GPU are copied to the CPU. Throws if their lengths differ.
-  explicit Dataset(const Tensor& x, const Tensor& y = {}, const Tensor& weight = {});
+  /// For several inputs and targets: `Dataset({a, b}, {y, z})`.
+  explicit Dataset(TensorList x, TensorList y = {}, TensorList weight = {});
   explicit Dataset(std::shared_ptr<const DataSource> source);
 
   std::int64_t size() const;

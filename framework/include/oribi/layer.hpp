@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -15,13 +16,15 @@
 #include "oribi/initializers.hpp"
 #include "oribi/random.hpp"
 #include "oribi/regularizers.hpp"
+#include "oribi/symbolic.hpp"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
 namespace detail {
+struct LayerAccess;
 struct LayerState;
-}
+}  // namespace detail
 
 /// What every layer accepts. The options of the built-in layers end with these fields.
 struct LayerOptions {
@@ -46,7 +49,14 @@ class ORIBI_API Layer {
   virtual ~Layer() = default;
 
   /// Applies the layer to a batch, building it first if need be.
-  Tensor operator()(const Tensor& x, bool training = false);
+  Tensor operator()(TensorList x, bool training = false);
+  /// The same, for a layer with any number of outputs.
+  std::vector<Tensor> outputs_of(TensorList x, bool training = false);
+  /// Builds the layer and makes a copy of it a step of a functional model. A class of your own must have been given
+  /// to `register_layer`, or be called as `AnyLayer(layer)(x)`.
+  Symbolic operator()(const Symbolic& x, const CallOptions& options = {}) const;
+  /// What it gives in the model that it was taken from, or else where it was first called.
+  Symbolic output() const;
 
   std::string name() const;
   bool built() const;
@@ -65,6 +75,9 @@ class ORIBI_API Layer {
   std::int64_t count_params() const;
   /// The sum of its trainable weights' regularizers, for the user's own loop; undefined if there are none.
   Tensor regularization_loss() const;
+  /// A penalty on its outputs, which is divided by the batch size and added to the loss.
+  Regularizer activity_regularizer() const;
+  void set_activity_regularizer(const Regularizer& regularizer);
 
   /// The name under which it is saved and registered. By default, that of the C++ class.
   virtual std::string type() const;
@@ -77,22 +90,32 @@ class ORIBI_API Layer {
   detail::LayerState& state() const { return *state_; }
 
  protected:
-  /// The first axis of `input_shape` is `any_size`.
+  /// The first axis of `input_shape` is `any_size`, and so is any that the model leaves open.
   virtual void build(const Shape& /*input_shape*/) {}
-  virtual Tensor call(const Tensor& x, bool training) = 0;
+  virtual Tensor call(const Tensor& x, bool training);
+  /// Override these two in place of those above for several inputs or outputs.
+  virtual void build_many(const std::vector<Shape>& input_shapes);
+  virtual std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training);
 
   /// For use in `build`.
   Tensor add_weight(const std::string& name, const Shape& shape, const WeightOptions& options = {});
   /// For use in `build`: random state that is saved with the model.
   SeedGenerator add_seed_generator(std::optional<std::uint64_t> seed = {});
+  /// For use in `call`: `fit` and `evaluate` add the sum of these values to the loss.
+  void add_loss(const Tensor& values) const;
+  /// Declares that its input holds indices below `count`, so that a model can check its data for them.
+  void expect_indices(std::int64_t count);
 
  private:
+  friend struct detail::LayerAccess;
+
   bool ran_build() const;
-  void ensure_built(const Shape& batch_shape);
+  void ensure_built(const std::vector<Shape>& batch_shapes);
 
   std::shared_ptr<detail::LayerState> state_;
   int build_run_ = -1;  ///< Per copy: each needs its own members set, though the weights are made once.
   int generators_ = 0;
+  std::weak_ptr<detail::SymbolicNode> node_;  ///< The call in a model that this copy was made for.
 };
 
 /// A shared handle on a layer of any class.
@@ -101,16 +124,52 @@ class ORIBI_API AnyLayer {
   template <class L>
     requires std::derived_from<std::remove_cvref_t<L>, Layer>
   AnyLayer(L&& layer) : layer_(std::make_shared<std::remove_cvref_t<L>>(std::forward<L>(layer))) {}
+  /// The layer behind an `Input`, as a Sequential's first entry.
+  AnyLayer(const Symbolic& input);
 
   Layer& operator*() const { return *layer_; }
   Layer* operator->() const { return layer_.get(); }
-  Tensor operator()(const Tensor& x, bool training = false) const { return (*layer_)(x, training); }
+  Tensor operator()(TensorList x, bool training = false) const { return (*layer_)(x, training); }
+  Symbolic operator()(const Symbolic& x, const CallOptions& options = {}) const;
 
  private:
   std::shared_ptr<Layer> layer_;
 };
 
-/// Lets `load_model` make a layer of this `type()` from its `config()`. The name and `trainable` are restored for it.
-ORIBI_API void register_layer(const std::string& type, std::function<AnyLayer(const Config&)> factory);
+/// For the user's own loop: while one exists, it sums the activity penalties and `add_loss` values of the layers that
+/// its thread calls.
+class ORIBI_API AddedLosses {
+ public:
+  AddedLosses();
+  AddedLosses(const AddedLosses&) = delete;
+  AddedLosses& operator=(const AddedLosses&) = delete;
+  ~AddedLosses();
+
+  /// Undefined if there were none.
+  const Tensor& total() const { return total_; }
+
+ private:
+  friend class Layer;
+
+  AddedLosses* outer_;
+  Tensor total_;
+};
+
+namespace detail {
+ORIBI_API void register_layer_factory(const std::string& type, std::function<AnyLayer(const Config&)> factory);
+/// How to copy an object of exactly this class, given only its base.
+ORIBI_API void register_layer_class(const std::type_info& type, AnyLayer (*copy)(const Layer&));
+}  // namespace detail
+
+/// Lets `load_model` make a layer of this `type()` from its `config()`, with `factory(config)`. The name, `trainable`
+/// and the activity regularizer are restored for it. The class that `factory` returns can then be called on a Symbolic.
+template <class Factory>
+void register_layer(const std::string& type, Factory factory) {
+  using L = std::invoke_result_t<Factory&, const Config&>;
+  if constexpr (std::derived_from<L, Layer>) {
+    detail::register_layer_class(typeid(L), [](const Layer& layer) { return AnyLayer(static_cast<const L&>(layer)); });
+  }
+  detail::register_layer_factory(type, std::move(factory));
+}
 
 }  // namespace oribi

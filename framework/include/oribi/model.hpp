@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,10 +27,19 @@ namespace detail {
 struct ModelState;
 }
 
+/// How one of a model's outputs is judged.
+struct OutputOptions {
+  std::string name{};  ///< One of `output_names()`. If it is empty, the entry's place says which output is meant.
+  Loss loss{};         ///< In place of the common one. An output without either is not trained.
+  double loss_weight = 1;
+  std::vector<Metric> metrics{};  ///< After the common ones.
+};
+
 struct CompileOptions {
   Optimizer optimizer = "rmsprop";
-  Loss loss{};
-  std::vector<Metric> metrics{};
+  Loss loss{};                    ///< Common to all outputs.
+  std::vector<Metric> metrics{};  ///< Likewise.
+  std::vector<OutputOptions> outputs{};
   bool run_eagerly = false;  ///< Op by op, for debugging.
 };
 
@@ -37,7 +48,7 @@ class ORIBI_API ValidationData {
  public:
   ValidationData() = default;
   ValidationData(Dataset data) : data_(std::move(data)) {}
-  ValidationData(const Tensor& x, const Tensor& y, const Tensor& weight = {}) : data_(Dataset(x, y, weight)) {}
+  ValidationData(TensorList x, TensorList y, TensorList weight = {}) : data_(Dataset(x, y, weight)) {}
 
   const std::optional<Dataset>& dataset() const { return data_; }
 
@@ -74,10 +85,19 @@ struct PredictOptions {
 /// from many threads at once; nothing else may run beside it that changes the model.
 class ORIBI_API Model : public Layer {
  public:
-  /// Without the Input.
+  /// A functional model: the layers that lead from `inputs` to `outputs`. Either may be a list, or be taken from inside
+  /// another model, whose layers it then shares.
+  Model(const Symbolic& inputs, const Symbolic& outputs, const LayerOptions& options = {});
+
+  /// In Keras's order, without the inputs.
   const std::vector<AnyLayer>& layers() const;
   AnyLayer get_layer(const std::string& name) const;
-  /// With `any_size` for the batch. These throw until the model has an Input or has seen data.
+  /// These five throw until the model has an Input or has seen data.
+  Symbolic input() const;
+  Symbolic output() const;
+  /// Those of the layers that make the outputs, numbered if they repeat. They start the names in the logs.
+  std::vector<std::string> output_names() const;
+  /// Of the only input or output, with `any_size` for the batch.
   Shape input_shape() const;
   Shape output_shape() const;
   Device device() const;
@@ -89,14 +109,27 @@ class ORIBI_API Model : public Layer {
   Optimizer optimizer() const;
 
   History fit(const Dataset& data, const FitOptions& options = {});
-  History fit(const Tensor& x, const Tensor& y, const FitOptions& options = {});
+  History fit(TensorList x, TensorList y, const FitOptions& options = {});
   /// One update from one batch. Returns that batch's loss and metrics.
-  Logs train_on_batch(const Tensor& x, const Tensor& y, const Tensor& sample_weight = {});
+  Logs train_on_batch(TensorList x, TensorList y, TensorList sample_weight = {});
   Logs evaluate(const Dataset& data, const EvaluateOptions& options = {}) const;
-  Logs evaluate(const Tensor& x, const Tensor& y, const EvaluateOptions& options = {}) const;
+  Logs evaluate(TensorList x, TensorList y, const EvaluateOptions& options = {}) const;
   /// One row for each sample, on the CPU. A single sample without the batch axis counts as a batch of one.
-  Tensor predict(const Tensor& x, const PredictOptions& options = {}) const;
+  Tensor predict(TensorList x, const PredictOptions& options = {}) const;
+  Tensor predict(std::initializer_list<Tensor> x, const PredictOptions& options = {}) const {
+    return predict(TensorList(x), options);
+  }
   Tensor predict(const Dataset& data, const PredictOptions& options = {}) const;
+  /// The same, for a model with any number of outputs.
+  std::vector<Tensor> predict_all(TensorList x, const PredictOptions& options = {}) const;
+  std::vector<Tensor> predict_all(std::initializer_list<Tensor> x, const PredictOptions& options = {}) const {
+    return predict_all(TensorList(x), options);
+  }
+  std::vector<Tensor> predict_all(const Dataset& data, const PredictOptions& options = {}) const;
+  /// Runs `x` as one batch into the caller's CPU tensors, which have the shapes and types that `predict` would give.
+  /// For CPU inputs of shapes that it has seen, it allocates nothing, unless the model has preprocessing or runs
+  /// eagerly.
+  void predict_into(TensorList x, TensorList outputs) const;
 
   /// Ends `fit` after validating and reporting the epoch so far. For callbacks.
   void stop_training();
@@ -104,18 +137,23 @@ class ORIBI_API Model : public Layer {
   void interrupt();
 
   /// The step that `train_on_batch` replays for a batch like this one, to print or to call.
-  Graph training_graph(const Tensor& x, const Tensor& y);
+  Graph training_graph(TensorList x, TensorList y);
 
-  /// Writes a .safetensors file with the layers, weights, preprocessing and all training state. If it fails, an
-  /// older file at `path` stays whole.
+  /// Writes the layers, weights, preprocessing and all training state, as .safetensors unless the extension names
+  /// another format. If it fails, an older file at `path` stays whole.
   void save(const std::string& path) const;
+  void save_weights(const std::string& path) const;
+  /// From a file of weights or of a whole model with the same layers. If it fails, nothing has changed.
+  void load_weights(const std::string& path);
+  void load_weights(std::span<const std::byte> bytes);
 
   /// `fit` takes these from its data set.
   const std::vector<std::string>& class_names() const;
   /// Applied to raw samples by `fit`, `evaluate` and `predict`, unless their data set has preprocessing of its own.
   const std::vector<Transform>& preprocessing() const;
 
-  std::string type() const override { return "Sequential"; }
+  /// "Sequential" or "Functional".
+  std::string type() const override;
   Config config() const override;
   bool traceable() const override;
 
@@ -123,23 +161,11 @@ class ORIBI_API Model : public Layer {
 
  protected:
   explicit Model(const LayerOptions& options);
-  void build(const Shape& input_shape) override;
-  Tensor call(const Tensor& x, bool training) override;
+  void build_many(const std::vector<Shape>& input_shapes) override;
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
 
  private:
   std::shared_ptr<detail::ModelState> model_;
-};
-
-/// Gives the shape of one sample, as a model's first entry.
-class ORIBI_API Input : public Layer {
- public:
-  explicit Input(const Shape& shape);
-
-  std::string type() const override { return "InputLayer"; }
-  bool traceable() const override { return true; }
-
- protected:
-  Tensor call(const Tensor& x, bool /*training*/) override { return x; }
 };
 
 /// A plain stack of layers.
@@ -153,7 +179,9 @@ class ORIBI_API Sequential : public Model {
   void add(const AnyLayer& layer);
 };
 
-/// Reads what `Model::save` wrote, onto the default device.
+/// Reads a model onto the default device. The content decides the format, not the extension.
 ORIBI_API Model load_model(const std::string& path);
+/// From a file's bytes, which are not needed afterwards: `load_model(std::as_bytes(std::span(buffer)))`.
+ORIBI_API Model load_model(std::span<const std::byte> bytes);
 
 }  // namespace oribi

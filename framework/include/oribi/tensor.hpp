@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
 #include <memory>
+#include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "oribi/device.hpp"
@@ -14,9 +17,13 @@
 
 namespace oribi {
 
+class Tensor;
+
 namespace detail {
 struct TensorImpl;
-}
+/// Makes `tensor` wrap this buffer. It allocates nothing if `tensor` is the only handle on an earlier one.
+ORIBI_API void rewrap(Tensor& tensor, const void* values, const Shape& shape, DType dtype, bool read_only);
+}  // namespace detail
 
 /// A dense row-major array. Copies are cheap handles on the same values. Tensors start on the CPU; an op runs on the
 /// GPU if one of its inputs is there, and reading a value brings it back.
@@ -31,6 +38,14 @@ class ORIBI_API Tensor {
   Tensor(const Shape& shape, const std::vector<T>& values)
       : Tensor(copy_of(shape, detail::dtype_of<T>(), values.data(), values.size())) {}
   explicit Tensor(std::shared_ptr<detail::TensorImpl> impl) : impl_(std::move(impl)) {}
+  /// A CPU tensor on the caller's dense row-major buffer, without a copy. The buffer must outlive it and its views. If
+  /// the buffer is const, oribi refuses to write to the tensor.
+  template <class T>
+  static Tensor wrap(T* values, const Shape& shape) {
+    Tensor tensor;
+    detail::rewrap(tensor, values, shape, detail::dtype_of<std::remove_const_t<T>>(), std::is_const_v<T>);
+    return tensor;
+  }
 
   bool defined() const { return impl_ != nullptr; }
   const Shape& shape() const;
@@ -50,7 +65,7 @@ class ORIBI_API Tensor {
   /// The memory of a tensor on the CPU. T must be its type.
   template <class T>
   T* data() const {
-    return static_cast<T*>(checked_data(detail::dtype_of<T>()));
+    return static_cast<T*>(checked_data(detail::dtype_of<std::remove_const_t<T>>()));
   }
   void* raw_data() const { return checked_data(dtype()); }
 
@@ -77,6 +92,15 @@ class ORIBI_API Tensor {
   void* checked_data(DType expected) const;
 
   std::shared_ptr<detail::TensorImpl> impl_;
+};
+
+/// An argument that is one tensor, `{a, b}` or a vector of them. It only refers to them, so do not keep one.
+class TensorList : public std::span<const Tensor> {
+ public:
+  TensorList() = default;
+  TensorList(const Tensor& tensor) : span(&tensor, 1) {}
+  TensorList(std::initializer_list<Tensor> tensors) : span(tensors.begin(), tensors.size()) {}
+  TensorList(const std::vector<Tensor>& tensors) : span(tensors) {}
 };
 
 ORIBI_API std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);

@@ -11,6 +11,7 @@
 #include "oribi/layers/embedding.hpp"
 #include "oribi/layers/layer_normalization.hpp"
 #include "oribi/layers/margins.hpp"
+#include "oribi/layers/merging.hpp"
 #include "oribi/layers/normalization.hpp"
 #include "oribi/layers/pooling.hpp"
 #include "oribi/layers/random_images.hpp"

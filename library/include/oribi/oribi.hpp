@@ -31,5 +31,6 @@
 #include "oribi/schedules.hpp"
 #include "oribi/settings.hpp"
 #include "oribi/shape.hpp"
+#include "oribi/symbolic.hpp"
 #include "oribi/tensor.hpp"
 #include "oribi/transform.hpp"

@@ -14,10 +14,12 @@ class ORIBI_API BuiltinLayer : public Layer {
   bool traceable() const override { return true; }
 
  protected:
-  /// `options` is any struct with the fields of LayerOptions.
+  /// `options` is any struct with the fields of LayerOptions, and perhaps an `activity_regularizer`.
   template <class Options>
   BuiltinLayer(const char* type, const Options& options)
-      : Layer({options.input_shape, options.trainable, options.name}), type_(type) {}
+      : Layer({options.input_shape, options.trainable, options.name}), type_(type) {
+    if constexpr (requires { options.activity_regularizer; }) set_activity_regularizer(options.activity_regularizer);
+  }
 
  private:
   const char* type_;

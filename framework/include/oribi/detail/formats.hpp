@@ -1,0 +1,31 @@
+// The file formats that `load_model`, `save`, `load_weights` and `save_weights` choose among.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oribi/export.h"
+#include "oribi/model.hpp"
+
+namespace oribi::detail {
+
+/// Errors get "cannot load PATH: " put before them. A function that is left empty is reported as not supported.
+struct ModelFormat {
+  std::string name{};  ///< Such as ".keras", for messages. Registering a name again replaces that format.
+  std::function<bool(std::string_view bytes)> recognizes{};
+  std::function<Model(std::string_view bytes)> load{};
+  /// Must change nothing if it throws.
+  std::function<void(Model& model, std::string_view bytes)> load_weights{};
+
+  std::vector<std::string> model_extensions{};  ///< The ends of the paths that `save` gives to it, in lower case.
+  std::function<void(const Model& model, const std::string& path)> save{};
+  std::vector<std::string> weights_extensions{};
+  std::function<void(const Model& model, const std::string& path)> save_weights{};
+};
+
+/// Content and paths that no registered format claims go to oribi's own.
+ORIBI_API void register_format(ModelFormat format);
+
+}  // namespace oribi::detail

@@ -1,0 +1,77 @@
+// What readers and writers of model files need of layers and models, beyond the public API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oribi/export.h"
+#include "oribi/model.hpp"
+
+namespace oribi::detail {
+
+ORIBI_API bool is_layer_registered(const std::string& type);
+/// From the factory given to `register_layer`. An empty name leaves the layer to be numbered by its model.
+ORIBI_API AnyLayer make_layer(const std::string& type, const Config& config, const std::string& name = "");
+/// Unlike `set_trainable`, this leaves the layers inside it as they are.
+ORIBI_API void set_own_trainable(Layer& layer, bool trainable);
+
+/// "Conv2D" gives "conv2d", and "MaxPooling2D" gives "max_pooling2d", as in Keras.
+ORIBI_API std::string snake_case(const std::string& class_name);
+
+/// Output `index` of the node with that number.
+struct NodeOutput {
+  std::size_t node = 0;
+  std::size_t index = 0;
+};
+
+/// One call of a layer in a model.
+struct ModelNode {
+  AnyLayer layer;                    ///< Of type "InputLayer" for one of the model's inputs.
+  std::vector<NodeOutput> inputs{};  ///< From earlier nodes.
+  std::optional<bool> training{};
+  std::vector<Shape> shapes{};  ///< Of its outputs, with `any_size` for the batch and open lengths.
+  std::vector<DType> dtypes{};
+};
+
+struct ModelGraph {
+  std::vector<ModelNode> nodes{};  ///< The model's inputs in order, then the calls in the order in which they run.
+  std::size_t input_count = 0;
+  std::vector<NodeOutput> outputs{};
+};
+
+/// A Sequential's is a chain, and is empty until its input shape is known.
+ORIBI_API const ModelGraph& graph_of(const Model& model);
+/// For outputs that are not named after their layers. Call it before `compile`.
+ORIBI_API void set_output_names(Model& model, const std::vector<std::string>& names);
+ORIBI_API void set_class_names(Model& model, std::vector<std::string> names);
+
+/// What `compile` was given, if it was called.
+ORIBI_API const std::optional<CompileOptions>& compile_settings(const Model& model);
+/// For a file whose training settings cannot be honoured. The model predicts, and until it is compiled again `fit`
+/// says "fit needs a loss: call compile on NAME first, since REASON". `model.optimizer()` gives `optimizer`, if any.
+ORIBI_API void set_not_compiled(Model& model, const std::string& reason,
+                                const std::optional<Optimizer>& optimizer = {});
+/// That reason, or "".
+ORIBI_API const std::string& why_not_compiled(const Model& model);
+
+/// The optimizer's live slots for one of the model's weights, to read or to `assign` to, in the order of
+/// docs/file-format.md. They are made if the weight has not been updated yet.
+ORIBI_API std::vector<Tensor> optimizer_slots(const Model& model, const Tensor& weight);
+ORIBI_API void set_optimizer_iterations(const Model& model, std::int64_t iterations);
+
+/// Hold one while making a model from a file's description. On its thread, new weights are left as zeros for the file
+/// to fill, and what a sound file could not ask for is refused before it is allocated: weights of more than `values`
+/// values in all, samples of 2^31 values or more, over 10,000 calls of layers, and models nested over 32 deep.
+class ORIBI_API WeightsFromFile {
+ public:
+  /// `fresh_seeds` is for a file that holds no random state: layers then get their seeds as usual.
+  explicit WeightsFromFile(std::int64_t values, bool fresh_seeds = false);
+  WeightsFromFile(const WeightsFromFile&) = delete;
+  WeightsFromFile& operator=(const WeightsFromFile&) = delete;
+  ~WeightsFromFile();
+};
+
+}  // namespace oribi::detail

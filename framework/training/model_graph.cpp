@@ -1,0 +1,122 @@
+#include "training/model_graph.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "io/file_limits.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/ops.hpp"
+#include "training/model_state.hpp"
+#include "training/shape_inference.hpp"
+
+namespace oribi::detail {
+namespace {
+
+/// The number of indices that the layer's input with this number may hold, or 0 if it takes other values.
+std::int64_t index_count_of(const Layer& layer, std::size_t input) {
+  const auto* model = dynamic_cast<const Model*>(&layer);
+  return model != nullptr ? model->model_state().index_counts[input] : layer.state().index_count;
+}
+
+Tensor converted_input(const Model& model, std::size_t index, const Tensor& x) {
+  const ModelState& state = model.model_state();
+  const ModelNode& input = state.graph.nodes[index];
+  if (state.is_functional && !fits_shape(x.shape(), input.shapes[0])) fail_for_input_shape(model, index, x.shape());
+  if (!is_floating(input.dtypes[0])) return cast(x, input.dtypes[0]);
+  // A Sequential leaves bytes to its first layer, which converts them in the pass that it makes anyway.
+  return state.is_functional ? cast(x, model.state().dtype) : x;
+}
+
+}  // namespace
+
+void add_part(const Model& model, const Layer& layer) {
+  constexpr std::int64_t beyond_any_limit = std::int64_t{1} << 40;
+  LayerState& own = model.state();
+  own.adopt(layer.state());
+  own.calls = std::min(own.calls + layer.state().calls, beyond_any_limit);
+  own.depth = std::max(own.depth, layer.state().depth + 1);
+  own.note_change();
+  if (is_reading_file()) check_model_limits(own);
+}
+
+void add_node(const Model& model, const SymbolicNode& node, std::vector<NodeOutput> inputs) {
+  ModelState& state = model.model_state();
+  if (node.is_input()) state.index_counts.resize(++state.graph.input_count);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].node >= state.graph.input_count) continue;
+    std::int64_t& least = state.index_counts[inputs[i].node];
+    const std::int64_t count = index_count_of(*node.layer, i);
+    if (count > 0 && (least == 0 || count < least)) least = count;
+  }
+  ModelNode added{node.layer, std::move(inputs), node.training};
+  for (const auto& [shape, dtype] : node.outputs) {
+    added.shapes.push_back(shape.insert(0, any_size));
+    added.dtypes.push_back(dtype);
+  }
+  state.graph.nodes.push_back(std::move(added));
+}
+
+void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& outputs) {
+  ModelState& state = model.model_state();
+  state.inputs = inputs;
+  state.outputs = outputs;
+  state.output_names.clear();
+  std::set<std::string> taken;
+  for (const NodeOutput& output : state.graph.outputs) {
+    state.output_names.push_back(take_unused_name(state.graph.nodes[output.node].layer->name(), taken));
+  }
+  LayerState& own = model.state();
+  own.name = model.name();
+  own.built = own.complete = true;
+  own.note_change();
+}
+
+std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inputs, bool training) {
+  check_input_count(model, inputs.size());
+  const ModelGraph& graph = model.model_state().graph;
+  std::vector<std::size_t> uses_left(graph.nodes.size());
+  for (const NodeOutput& output : graph.outputs) ++uses_left[output.node];
+  for (const ModelNode& node : graph.nodes) {
+    for (const NodeOutput& input : node.inputs) ++uses_left[input.node];
+  }
+
+  std::vector<std::vector<Tensor>> values(graph.nodes.size());
+  const auto take = [&](const std::vector<NodeOutput>& wanted) {
+    std::vector<Tensor> taken;
+    for (const auto& [node, index] : wanted) {
+      taken.push_back(values[node][index]);
+      if (--uses_left[node] == 0) values[node].clear();
+    }
+    return taken;
+  };
+  for (std::size_t i = 0; i < inputs.size(); ++i) values[i] = {converted_input(model, i, inputs[i])};
+  for (std::size_t i = inputs.size(); i < graph.nodes.size(); ++i) {
+    const ModelNode& node = graph.nodes[i];
+    values[i] = node.layer->outputs_of(take(node.inputs), node.training.value_or(training));
+    if (values[i].size() != node.shapes.size()) {
+      fail(node.layer->name(), " was built to give ", node.shapes.size(), " outputs but gave ", values[i].size());
+    }
+  }
+  return take(graph.outputs);
+}
+
+void check_input_count(const Model& model, std::size_t count) {
+  const ModelGraph& graph = model.model_state().graph;
+  if (count == std::max<std::size_t>(graph.input_count, 1)) return;
+  if (graph.input_count <= 1) fail(model.name(), " takes one input, but got ", count);
+  std::vector<std::string> names;
+  names.reserve(graph.input_count);
+  for (std::size_t i = 0; i < graph.input_count; ++i) names.push_back(graph.nodes[i].layer->name());
+  fail(model.name(), " takes ", graph.input_count, " inputs (", join(names), "), but got ", count);
+}
+
+void fail_for_input_shape(const Model& model, std::size_t index, const Shape& batch) {
+  const ModelGraph& graph = model.model_state().graph;
+  const ModelNode& input = graph.nodes[index];
+  fail(model.name(), " takes inputs of shape ", input.shapes[0],
+       graph.input_count > 1 ? " for " + input.layer->name() : "", ", but got ",
+       batch.rank() == 0 ? batch : batch.erase(0).insert(0, any_size));
+}
+
+}  // namespace oribi::detail
