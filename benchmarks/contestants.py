@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
@@ -26,6 +26,8 @@ class Mode:
     flags: str
     needs_gpu: bool = False
     xla_flags: str = ""
+    needs_cpu: bool = False
+    keeps_heap: bool = True
 
 
 # In running order: those that decide the ratios come first, in case the race is cut short.
@@ -41,6 +43,7 @@ MODES = {
     "jax-scan-flags": Mode("--mode scan", needs_gpu=True, xla_flags=COMMAND_BUFFERS),
     "jax-unrolled": Mode("--mode unrolled"),
     "torch-eager": Mode("--mode eager"),
+    "torch-default-malloc": Mode("--mode eager", needs_cpu=True, keeps_heap=False),
     "keras-fit": Mode("--mode fit"),
     "torch-nocudnn": Mode("--mode nocudnn", needs_gpu=True),
 }
@@ -61,12 +64,12 @@ def _reason(errors: str, status: int) -> str:
     return f"killed by signal {-status}, after: {cause}" if status < 0 else cause
 
 
-def _follow(process: "subprocess.Popen[bytes]", output: TextIO, timeout: float) -> Iterator[Any]:
+def _follow(has_ended: Callable[[], bool], output: TextIO, timeout: float) -> Iterator[Any]:
     """Polls a file, since a pipe stays open for as long as any compiler worker outlives the process."""
     deadline, unfinished, running = time.monotonic() + timeout, "", True
     while running:
         time.sleep(0.1)
-        running = process.poll() is None
+        running = not has_ended()
         *lines, unfinished = (unfinished + output.read()).split("\n")
         for line in lines:
             if line.startswith('{"'):
@@ -88,15 +91,28 @@ class Track:
     timeout: float
     log: TextIO
     versions: dict[str, str] = field(default_factory=dict)
+    last_resident_bytes: int = 0  # The peak of the last process that ended by itself.
 
     def run(self, mode: str, results: list[Result]) -> Iterator[Result]:
         """Fills in each result, with a time or a problem, and yields it."""
         if MODES[mode].needs_gpu and self.device == "cpu":
             yield from _without_time(results, "needs a GPU")
+        elif MODES[mode].needs_cpu and self.device != "cpu":
+            yield from _without_time(results, "is for a CPU")
         elif framework_of(mode) == "oribi":
             yield from map(self._run_example, results)
+        elif self.device == "cpu":
+            for result in results:  # A process's peak memory never falls.
+                yield from self._run_peer(mode, [result])
         else:
             yield from self._run_peer(mode, list(results))
+
+    def _reap(self, process: "subprocess.Popen[bytes]") -> bool:
+        pid, status, usage = os.wait4(process.pid, os.WNOHANG)
+        if pid != 0:
+            process.returncode = os.waitstatus_to_exitcode(status)
+            self.last_resident_bytes = usage.ru_maxrss * 1024
+        return pid != 0
 
     def _objects(self, command: list[str], environment: dict[str, str]) -> Iterator[Any]:
         """The JSON lines that a command prints, as they come."""
@@ -109,7 +125,7 @@ class Track:
                     raise RunError(f"cannot start {command[0]}: {error.strerror}") from error
             try:
                 with output.open(errors="replace") as reader:
-                    yield from _follow(process, reader, self.timeout)
+                    yield from _follow(lambda: self._reap(process), reader, self.timeout)
             finally:
                 process.kill()
                 status, messages = process.wait(), errors.read_text(errors="replace")
@@ -132,8 +148,7 @@ class Track:
         result.seconds = [epoch["seconds"] for epoch in epochs]
         result.steps = round(last["seconds"] * 1e6 / last["step_us"])
         result.accuracy = last["val_accuracy"]
-        if self.device == "cuda":
-            result.memory_bytes = max(epoch["bytes_in_use"] for epoch in epochs)
+        result.memory_bytes = last["peak_bytes"] if self.device == "cuda" else self.last_resident_bytes
         result.problem = None
         return result
 
@@ -144,7 +159,8 @@ class Track:
         environment = extended("PYTHONPATH", os.pathsep, str(Path(__file__).resolve().parent))
         environment |= extended("XLA_FLAGS", " ", MODES[mode].xla_flags)
         if self.device == "cpu":
-            environment |= KEEP_HEAP | {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"}
+            environment |= {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"}
+            environment |= KEEP_HEAP if MODES[mode].keeps_heap else {}
         return environment
 
     def _run_peer(self, mode: str, waiting: list[Result]) -> Iterator[Result]:

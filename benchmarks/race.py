@@ -6,10 +6,7 @@ import dataclasses
 import json
 import math
 import os
-import platform
-import re
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,32 +15,12 @@ from typing import Any
 
 import chart
 from contestants import MODES, Track, framework_of
+from machine import find_hardware, output_of, sgemm_ceiling
 from peers.workloads import PRECISIONS, WORKLOADS
 from standings import Result, markdown, ratio
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ("torch", "jax", "keras")
-
-
-def output_of(*command: str) -> str:
-    """Empty if the command is missing or fails."""
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout.strip()
-    except (OSError, subprocess.SubprocessError):
-        return ""
-
-
-def find_hardware() -> dict[str, Any]:
-    cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    fields = ["name", "memory.total", "driver_version", "uuid"]
-    cards = output_of("nvidia-smi", f"--query-gpu={','.join(fields)}", "--format=csv,noheader")
-    return {
-        "cpu": model[1] if model else platform.machine(),
-        "cores": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count(),
-        "system": platform.platform(),
-        "gpus": [dict(zip(fields, card.split(", "), strict=False)) for card in cards.splitlines()],
-    }
 
 
 def parse_arguments(has_gpu: bool) -> argparse.Namespace:
@@ -87,6 +64,7 @@ class Race:
     settings: dict[str, Any]
     versions: dict[str, str]
     results: list[Result]
+    ceiling: float | None = None  # On a CPU, in FLOP/s.
 
     def flags(self) -> list[str]:
         return [word for name, value in self.settings.items() if value for word in (f"--{name}", str(value))]
@@ -100,9 +78,12 @@ class Race:
             if saved[name] != now:
                 sys.exit(f"cannot resume {file}: it has the {name} {saved[name]}, and this race {now}")
         self.versions |= saved["versions"]
+        self.ceiling = saved.get("ceiling")
         results = {(result.entry, result.mode): result for result in self.results}
         for row in saved["results"]:
-            result = Result(**{field.name: row[field.name] for field in dataclasses.fields(Result)})
+            result = Result(
+                **{field.name: row[field.name] for field in dataclasses.fields(Result) if field.name in row}
+            )
             results[result.entry, result.mode] = result
         self.results = list(results.values())
 
@@ -117,7 +98,9 @@ class Race:
         setting += f" of {self.settings['limit']} samples." if self.settings["limit"] else "."
         if self.settings["device"] == "cpu":
             setting += " On a CPU, tf32 is plain float32."
-        return markdown(self.results, setting)
+        if self.ceiling:
+            setting += f" The SGEMM ceiling is {self.ceiling / 1e9:.0f} GFLOP/s."
+        return markdown(self.results, setting, self.ceiling)
 
     def save(self) -> None:
         rows = [
@@ -125,7 +108,8 @@ class Race:
             | {"step_us": None if result.problem else result.step_us, "ratio": ratio(result, self.results)}
             for result in self.results
         ]
-        record = {"hardware": self.hardware, "versions": self.versions, "settings": self.settings, "results": rows}
+        record: dict[str, Any] = {"hardware": self.hardware, "versions": self.versions, "settings": self.settings}
+        record |= {"ceiling": self.ceiling, "results": rows}
         files = {
             "json": json.dumps(record, indent=1) + "\n",
             "md": self.table(),
@@ -149,6 +133,8 @@ def run(race: Race, modes: list[str], args: argparse.Namespace) -> None:
     log_file = race.folder / "race.log"
     with tempfile.TemporaryDirectory() as cache, log_file.open("a" if args.resume else "w", encoding="utf-8") as log:
         pythons = interpreters(args.python)
+        if args.device == "cpu" and race.ceiling is None:
+            race.ceiling = sgemm_ceiling(pythons.values(), race.hardware["cores"])
         track = Track(args.device, race.flags(), args.build, pythons, Path(cache), args.timeout, log, race.versions)
         for mode in modes:
             waiting = [each for each in race.results if each.mode == mode and each.problem and each.entry in entries]
@@ -166,7 +152,7 @@ def main() -> int:
     settings |= {"limit": args.limit, "val-limit": args.val_limit}
     commit = output_of("git", "-C", str(ROOT), "describe", "--always", "--dirty")
     results = [
-        Result(workload, precision, mode)
+        Result(workload, precision, mode, flops=WORKLOADS[workload].step_flops())
         for precision in dict.fromkeys(args.precision)
         for workload in dict.fromkeys(args.workload)
         for mode in modes

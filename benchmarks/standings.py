@@ -9,8 +9,8 @@ PENDING = "the race ended before its turn"
 METHOD = """\
 A step is the median epoch after the first, over its steps. The ratio is the fastest peer's step over this one, at the
 same precision: above 1 is faster than every peer that ran. Compare steps, not epochs: PyTorch and JAX drop the last
-partial batch, while oribi and Keras keep it and also compute loss and accuracy metrics in each step. Device memory is
-the allocator's peak for a peer, and what is in use at an epoch's end for oribi."""
+partial batch, while oribi and Keras keep it and also compute loss and accuracy metrics in each step. Memory is the peak
+of the allocator on a GPU, and of the process on a CPU."""
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Result:
     steps: int = 0  # In an epoch.
     accuracy: float | None = None
     memory_bytes: int | None = None
+    flops: float = 0  # Of a step.
 
     @property
     def entry(self) -> str:
@@ -58,9 +59,9 @@ def ratio(result: Result, results: list[Result]) -> float | None:
     return min(peers) / result.step_us if peers and not result.problem else None
 
 
-def _row(result: Result, heat: list[Result]) -> list[str]:
+def _row(result: Result, heat: list[Result], ceiling: float | None) -> list[str]:
     if result.problem:
-        return [result.mode, "no result", *["-"] * 5]
+        return [result.mode, "no result", *["-"] * (6 if ceiling else 5)]
     speed_up = ratio(result, heat)
     return [
         result.mode,
@@ -70,15 +71,15 @@ def _row(result: Result, heat: list[Result]) -> list[str]:
         f"{result.epoch_seconds:.3f}",
         f"{result.seconds[0]:.2f}",
         "-" if result.memory_bytes is None else f"{result.memory_bytes / 2**20:.0f}",
+        *([f"{result.flops / result.step_us * 1e6 / ceiling:.0%}"] if ceiling else []),
     ]
 
 
-def _table(heat: list[Result]) -> str:
-    header = ["mode", "step (us)", "ratio", "test accuracy", "epoch (s)", "first epoch (s)", "device MiB"]
-    rows = [header, *(_row(result, heat) for result in heat)]
+def table(rows: list[list[str]]) -> str:
+    """In Markdown. The first row is the header, and all columns but the first hold numbers."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])])
-    padded = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
+    rule = ["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])]
+    padded = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in (rows[0], rule, *rows[1:]))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in padded)
 
 
@@ -94,10 +95,12 @@ def _problems(results: list[Result]) -> list[str]:
     ]
 
 
-def markdown(results: list[Result], setting: str) -> str:
+def markdown(results: list[Result], setting: str, ceiling: float | None = None) -> str:
+    header = ["mode", "step (us)", "ratio", "test accuracy", "epoch (s)", "first epoch (s)", "peak MiB"]
+    header += ["of SGEMM"] if ceiling else []
     parts = [setting, METHOD]
     for title, heat in heats(results).items():
-        parts += [f"### {title}", _table(heat)]
+        parts += [f"### {title}", table([header, *(_row(result, heat, ceiling) for result in heat)])]
     if problems := _problems(results):
         parts += ["### No result", "\n".join(problems)]
     return "\n\n".join(parts) + "\n"

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import json
+import resource
 import sys
 import tempfile
 import time
@@ -39,13 +40,13 @@ def _arguments(modes: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _measure(training: Training, epochs: int) -> dict[str, object]:
+def _measure(training: Training, epochs: int, device: str) -> dict[str, object]:
     seconds = []
     for _ in range(epochs):
         start = time.perf_counter()
         training.run_epoch()
         seconds.append(time.perf_counter() - start)
-    peak = training.peak_bytes()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 if device == "cpu" else training.peak_bytes()
     return {"seconds": seconds, "steps": training.steps, "memory_bytes": peak, "accuracy": training.accuracy()}
 
 
@@ -63,5 +64,5 @@ def main(prepare: Prepare, modes: Sequence[str], device: str, versions: dict[str
             if len(arrays[0]) < workload.batch:
                 sys.exit(f"{len(arrays[0])} samples do not fill a batch of {workload.batch}")
             gc.collect()  # Frees the previous entry's device memory.
-            measured = _measure(prepare(workload, arrays, args.mode, precision), args.epochs)
+            measured = _measure(prepare(workload, arrays, args.mode, precision), args.epochs, device)
             print(json.dumps({"entry": entry, **measured}), flush=True)

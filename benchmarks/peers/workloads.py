@@ -18,6 +18,22 @@ class Workload:
     optimizer: str
     layers: tuple[Layer, ...]
 
+    def step_flops(self) -> float:
+        """Of the convolutions and products, done directly. The first layer has no input gradient."""
+        side, channels = (28, 1) if self.data == "mnist" else (32, 3)
+        passes = []
+        for kind, *a in self.layers:
+            if kind in ("conv", "convbn"):
+                side -= 2 if "valid" in a else 0
+                passes.append(2 * side * side * 9 * channels * a[0])
+                channels = a[0]
+            elif kind == "pool":
+                side //= 2
+            elif kind in ("dense", "logits"):
+                passes.append(2 * side * side * channels * a[0])
+                side, channels = 1, a[0]
+        return float(self.batch * (3 * sum(passes) - passes[0]))
+
 
 # fmt: off
 WORKLOADS = {

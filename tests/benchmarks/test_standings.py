@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "benchmarks"))
 
 import chart
+from peers.workloads import WORKLOADS
 from standings import PENDING, Result, markdown, ratio
 
 
@@ -41,6 +42,13 @@ class Ratios(unittest.TestCase):
     def test_steps_are_compared_and_not_epochs(self):
         results = [timed("oribi-auto", [1, 1], steps=5), timed("jax-scan", [1, 1], steps=4)]
         self.assertAlmostEqual(ratio(results[0], results), 1.25)
+
+    def test_a_share_of_the_ceiling_counts_direct_arithmetic(self):
+        first, others = 2 * 26 * 26 * 9 * 32, 2 * (24 * 24 * 9 * 32 * 32 + 12 * 12 * 32 * 128 + 128 * 10)
+        self.assertEqual(WORKLOADS["mnist_cnn"].step_flops(), 128 * (2 * first + 3 * others))
+        result = timed("oribi-auto", [9, 50])
+        result.flops = 4e9
+        self.assertEqual(cells(markdown([result], "", ceiling=160e9))[2][-1], "50%")
 
 
 class Output(unittest.TestCase):
