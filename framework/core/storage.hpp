@@ -1,6 +1,7 @@
 // What a Tensor is made of.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -27,11 +28,12 @@ struct Storage {
   DeviceState* device;
   std::int64_t bytes;
   void* memory = nullptr;
-  DeviceState* pinned_by = nullptr;  ///< The GPU that lent this host memory.
-  std::uint64_t version = 0;         ///< Counts writes in place, which would spoil a gradient.
-  std::uint64_t trace = 0;           ///< The trace during which it was made, or 0.
-  std::int32_t traced_buffer = -1;   ///< A stand-in's number in that trace.
-  bool is_borrowed = false;          ///< The memory is the user's.
+  DeviceState* pinned_by = nullptr;         ///< The GPU that lent this host memory.
+  std::uint64_t version = 0;                ///< Counts writes in place, which would spoil a gradient.
+  std::atomic<std::uint64_t> exposures{0};  ///< Counts pointers given out, through which it may have been written.
+  std::uint64_t trace = 0;                  ///< The trace during which it was made, or 0.
+  std::int32_t traced_buffer = -1;          ///< A stand-in's number in that trace.
+  bool is_borrowed = false;                 ///< The memory is the user's.
   bool is_read_only = false;
 };
 

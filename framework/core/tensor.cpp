@@ -118,6 +118,7 @@ void* Tensor::checked_data(DType expected) const {
   if (dtype() != expected) fail("this tensor holds ", dtype(), ", not ", expected);
   check_readable(*this);
   if (!device().is_cpu()) fail("this tensor is on ", device().name(), "; use to(Device()) to reach its memory");
+  impl_->storage->exposures.fetch_add(1, std::memory_order_relaxed);
   return static_cast<char*>(impl_->storage->memory) + impl_->offset;
 }
 

@@ -117,10 +117,13 @@ void Predictor::predict(const Model& model, TensorList x, const Destination& des
 
   const std::shared_ptr<Entry> entry = plans_.find_or_make(version_, x, [&] {
     const auto forward = [&](const std::vector<Tensor>& inputs) { return forward_pass(model, inputs); };
-    return std::make_shared<Entry>(Entry{make_plan(forward, specs_of({x.begin(), x.end()}), model.device()), {}});
+    return std::make_shared<Entry>(Entry{{forward, specs_of({x.begin(), x.end()}), model.device()}, {}});
   });
   check_all_indices(model, x);
-  if (entry->idle.empty()) entry->idle.push_back(std::make_shared<Workspace>(entry->plan));
+  // Besides the cache, each caller holds the entry. While another one runs, the weights may have been read, not
+  // changed.
+  if (entry.use_count() == 2) entry->prediction.follow_weights();
+  if (entry->idle.empty()) entry->idle.push_back(std::make_shared<Workspace>(entry->prediction.plan()));
   std::shared_ptr<Workspace> workspace = std::move(entry->idle.back());
   entry->idle.pop_back();
   lock.unlock();

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "graph/prediction_plan.hpp"
 #include "oribi/model.hpp"
 #include "training/plan_cache.hpp"
 
@@ -28,7 +29,7 @@ class Predictor {
  private:
   struct Workspace;
   struct Entry {
-    std::shared_ptr<const Plan> plan;
+    PredictionPlan prediction;
     std::vector<std::shared_ptr<Workspace>> idle;
   };
 

@@ -93,6 +93,59 @@ TEST_CASE("rows: conv2d") {
   check_rows(rows);
 }
 
+// Small enough to run on every instruction set, with widths around each size of vector and panel.
+TEST_CASE("rows: vector kernels") {
+  const ConvOptions same{.padding = "same"};
+  const std::vector<std::pair<Sliding, std::string>> cases{
+      {{{5, 10, 13, 33}, 3, 47, same}, "winograd conv2d+bias"},
+      {{{2, 14, 14, 70}, 3, 83}, "winograd conv2d_grad_input"},
+      {{{1, 45, 38, 32}, 3, 17, same}, "winograd conv2d_grad_filter"},
+      {{{3, 7, 6, 5}, {2, 3}, 77, {.strides = {2, 3}, .padding = "same"}}, "conv2d+bias"},
+      {{{1, 3, 3, 400}, 1, 200}, "conv2d+bias"},
+      {{{1, 1, 1, 9}, 1, 264}, "conv2d+bias"},
+      {{{2, 3, 2, 4}, 3, 8, {.padding = "same", .dilation_rate = {30000, 2}}}, "conv2d+bias"},
+  };
+  std::vector<Row> rows;
+  for (const auto& [sliding, kernel] : cases) {
+    const Sliding conv = sliding;
+    const RowFunction biased = OF_X(conv2d(x[0], x[1], conv.options) + x[2]);
+    rows.push_back({.name = conv.name("conv2d+bias+relu+dropout"),
+                    .arguments = {{conv.input}, conv.kernel(), {{conv.filters}, -1, 1}},
+                    .function = OF_X(dropout(relu(biased(x)), 0.25, x.generator)),
+                    .uses = conv.options.dilation_rate == 1 ? Uses::conv : Uses::nothing,
+                    .kink_distance = OF_X(abs(biased(x))),
+                    .fused = {kernel}});
+  }
+  append(rows, {
+                   {.name = "depthwise, pool and residual in a chain",
+                    .arguments = {{{12, 9, 8, 27}}, {{3, 3, 1, 27}}, {{1, 1, 27, 27}, -0.3, 0.3}},
+                    .function = OF_X(average_pool(conv2d(conv2d(x[0], x[1], same), x[2]) + x[0], 2)),
+                    .uses = Uses::conv,
+                    .fused = {"grouped_conv2d > conv2d > binary > average_pool"}},
+                   {"max_pool", {{{2, 7, 9, 27}}}, OF_X(max_pool(x[0], 3, {.strides = 2, .padding = "same"}))},
+                   {"matmul", {{{7, 300}}, {{300, 141}}}, OF_X(matmul(x[0], x[1])), Uses::matmul},
+                   {"matmul of one row", {{{1, 700}}, {{700, 272}}}, OF_X(matmul(x[0], x[1])), Uses::matmul},
+               });
+  check_rows(rows);
+}
+
+TEST_CASE("rows: a product large enough for OpenBLAS") {
+  check_rows(
+      {{"matmul+bias", {constant({513, 520}), {{520, 512}}, {{512}}}, OF_X(matmul(x[0], x[1]) + x[2]), Uses::matmul}});
+}
+
+TEST_CASE("a window of zeros gives exactly the bias, so that ReLU passes no gradient there") {
+  Random random(5);
+  const Tensor kernel = random.uniform_tensor({3, 3, 32, 40}, -1, 1);
+  const Tensor spots = cast(less(random.uniform_tensor({4, 21, 22, 1}), 0.08), DType::float32);
+  const Tensor x = spots * random.uniform_tensor({4, 21, 22, 32}, 0.1, 1);
+  const Tensor is_blank = equal(max_pool(spots, 3, {.strides = 1, .padding = "same"}), 0);
+  REQUIRE(mean(is_blank).item() > 0.3);
+  const Tensor y = conv2d(x.to(default_device()), kernel, {.padding = "same"});
+  CHECK(max(abs(y) * is_blank).item() == 0);
+  check_close(y, conv2d(cast(x, DType::float64), cast(kernel, DType::float64), {.padding = "same"}), 1e-4);
+}
+
 TEST_CASE("rows: grouped conv2d") {
   struct Grouped {
     Sliding conv;

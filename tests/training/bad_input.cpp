@@ -141,12 +141,13 @@ TEST_CASE("without memory, a model says how much it needed and stays usable") {
   model.add(Dense(1));
   model.compile({.loss = "mse"});
   const Dataset data(ones({128, 32, 32, 1}), ones({128}));
+  const Tensor many = ones({4096, 32, 32, 1});
   const std::vector<Tensor> before = model.get_weights();
   // Convolutions by rule, which keeps a search for the fastest from using the room.
   const ScopedSettings limited(
       {.deterministic = true, .memory_limit = default_device().memory().bytes_in_use + (8 << 20)});
   check_error([&] { model.fit(data, {.batch_size = 128, .verbose = 0}); }, {"out of memory", "MiB", "memory limit"});
-  CHECK_THROWS_AS(model.predict(data, {.batch_size = 128}), OutOfMemoryError);
+  CHECK_THROWS_AS(model.predict(many, {.batch_size = 4096}), OutOfMemoryError);
   CHECK(same_bits(model.weights(), before));
   CHECK(std::isfinite(model.fit(data.take(4), {.batch_size = 2, .verbose = 0})["loss"][0]));
 }
