@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 #include <new>
 
 #include "gemm.hpp"
@@ -73,6 +74,15 @@ void lower_node(ProgramBuilder& builder, const Node& node) {
   throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + node.op + "'");
 }
 
+/// Reused memory is often still in another core's cache, and slow to claim. So a small program reuses none.
+std::int32_t kernels_to_keep(const backend::Graph& graph, const Options& options) {
+  constexpr Index small_program_bytes = Index{8} << 20;
+  Index bytes = 0;
+  for (const Buffer& buffer : graph.buffers) bytes += buffer.external ? 0 : buffer.bytes;
+  const bool is_small = bytes <= small_program_bytes && options.spare_bytes < 0;
+  return options.threads > 1 && is_small ? std::numeric_limits<std::int32_t>::max() : 0;
+}
+
 class CpuDevice final : public backend::Device {
  public:
   CpuDevice(int /*index*/, const Host& /*host*/) {}
@@ -103,7 +113,7 @@ class CpuDevice final : public backend::Device {
     ProgramBuilder builder(graph, options);
     builder.lower_all([&](const Node& node) { lower_node(builder, node); });
     join_stages(builder);
-    return builder.finish();
+    return builder.finish(kernels_to_keep(graph, options));
   }
 
   void run(const Program& program, const Launch& launch) override {

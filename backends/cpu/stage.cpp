@@ -12,6 +12,8 @@ namespace {
 
 /// A task shorter than this costs more to hand over than to run.
 constexpr double task_cycles = 6000;
+/// Stages that take less than this together gain less from a second core than they lose in passing values to it.
+constexpr double program_cycles = 160000;
 /// More tasks than threads even out their differences in speed.
 constexpr Index tasks_per_thread = 4;
 
@@ -90,9 +92,17 @@ class ChainMaker {
  public:
   ChainMaker(ProgramBuilder& builder, const std::vector<Kernel>& kernels)
       : builder_(&builder), threads_(threads_of(builder)) {
+    double cycles = 0;
+    int stages = 0;
     for (const Kernel& kernel : kernels) {
       for (const Operand& operand : kernel.reads) ++reader_counts_[operand.buffer];
+      if (const auto* const waiting = kernel.run.target<WaitingStage>()) {
+        cycles += waiting->stage.cycles;
+        ++stages;
+      }
     }
+    if (cycles < program_cycles) threads_ = Threads(1);
+    usual_threads_ = threads_for(cycles / std::max(stages, 1));
   }
 
   void add(Kernel kernel) {
@@ -121,6 +131,10 @@ class ChainMaker {
   }
 
  private:
+  Index threads_for(double cycles) const {
+    return std::clamp<Index>(static_cast<Index>(cycles / task_cycles), 1, threads_.count());
+  }
+
   /// Whether whole samples keep all threads about equally busy.
   bool samples_suffice(Index samples) const {
     return samples % threads_.count() == 0 || samples >= tasks_per_thread * threads_.count();
@@ -145,7 +159,8 @@ class ChainMaker {
       cycles += stage.cycles;
       chain.group = std::max(chain.group, stage.group);
     }
-    const Index threads = std::clamp<Index>(static_cast<Index>(cycles / task_cycles), 1, threads_.count());
+    // Even a light stage is cut like its neighbours: fetching values from another core's cache would cost more.
+    const Index threads = std::max(threads_for(cycles), cycles > task_cycles / 4 ? usual_threads_ : 1);
     chain.threads = Threads(static_cast<int>(threads));
     if (chunks_ != 0) {
       chain.tasks = chunks_;
@@ -216,6 +231,7 @@ class ChainMaker {
 
   ProgramBuilder* builder_;
   Threads threads_;
+  Index usual_threads_ = 1;
   std::map<std::int32_t, Index> reader_counts_;
   std::vector<Kernel> done_;
   Kernel open_;

@@ -44,8 +44,8 @@ class DirectPass {
     if (!is_depthwise_) weights_ = emit_weights(builder, node, floats);
     // With few pixels, threads that split them would each fetch all the weights.
     const Index pixels = pass.epilogue.output.size() / pass.geometry.batch / pass.target_channels();
-    splits_columns_ =
-        groups_ == 1 && pixels < columns_ && columns_ > kernels_->panel_columns && !has_late_stages(pass.epilogue);
+    splits_columns_ = groups_ == 1 && pixels < std::min<Index>(columns_, 12 * threads_of(builder).count()) &&
+                      columns_ > kernels_->panel_columns && !has_late_stages(pass.epilogue);
   }
 
   void describe(Stage& stage) const {

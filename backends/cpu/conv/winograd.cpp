@@ -254,7 +254,6 @@ class WinogradFilterGradient {
         zeros_(std::max(grid_.source.channels, grid_.target.channels)) {}
 
   void describe(Stage& stage) const {
-    stage.name.insert(0, "winograd ");
     stage.group = group_;
     stage.scratch_floats = inputs_.floats() + gradients_.floats();
     stage.kept_floats = sums_.floats();
@@ -317,6 +316,11 @@ class WinogradFilterGradient {
   std::vector<float> zeros_;
 };
 
+void mark_as_winograd(Stage& stage) {
+  stage.name.insert(0, "winograd ");
+  stage.cycles /= 2;
+}
+
 }  // namespace
 
 bool winograd_wins(const Geometry& geometry, bool is_input_gradient, Index filter_transforms) {
@@ -341,12 +345,13 @@ bool winograd_wins(const Geometry& geometry, bool is_input_gradient, Index filte
 void plan_winograd(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage) {
   WinogradPass winograd(builder, node, pass);
   winograd.describe(stage);
-  stage.name.insert(0, "winograd ");
+  mark_as_winograd(stage);
   stage.run = std::move(winograd);
 }
 
 void plan_winograd(const FilterPass& pass, Stage& stage) {
   WinogradFilterGradient winograd(pass);
+  mark_as_winograd(stage);
   winograd.describe(stage);
   stage.run = std::move(winograd);
 }

@@ -52,35 +52,64 @@ void depthwise_filter_gradient(const ChannelWindows& given, const float* dy, flo
   }
 }
 
-void max_pool(const PoolLine& given, const float* x, Index rows, float* y, void* winners) {
-  const PoolLine line = given;
+/// Neighbouring windows that all have these taps inside the image. Taking several hides the latency of a comparison.
+template <int Cells, bool keeps_winners>
+HWY_INLINE void pool_cells(const PoolLine& line, Index cell, Range taps, const float* x, Index rows, float* y,
+                           void* winners) {
   const Index row_size = line.columns.input * line.channels;
-  for (Index cell = 0; cell < line.columns.output; ++cell) {
-    const Range taps = line.columns.taps_inside(cell);
-    const float* const corner = x + (line.columns.origin(cell) + taps.begin) * line.channels;
-    for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
-      const hn::Rebind<std::int32_t, decltype(tag)> integers;
-      const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
-      const auto number = [&](Index r, Index s) HWY_ATTR {
-        return hn::Set(integers, static_cast<std::int32_t>(line.first_tap + r * line.columns.taps + taps.begin + s));
-      };
-      auto best = hn::LoadU(tag, corner + c);
-      auto winner = number(0, 0);
-      for (Index r = 0; r < rows; ++r) {
-        for (Index s = r == 0 ? 1 : 0; s < taps.size(); ++s) {
-          const auto value = hn::LoadU(tag, corner + r * row_size + s * line.channels + c);
-          const auto stays = hn::Or(hn::Le(value, best), hn::IsNaN(best));
-          best = hn::IfThenElse(stays, best, value);
-          if (winners != nullptr) winner = hn::IfThenElse(hn::RebindMask(integers, stays), winner, number(r, s));
+  const Index step = line.columns.stride * line.channels;
+  const float* const corner = x + (line.columns.origin(cell) + taps.begin) * line.channels;
+  for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
+    const hn::Rebind<std::int32_t, decltype(tag)> integers;
+    const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
+    std::array<hn::Vec<decltype(tag)>, Cells> best;
+    std::array<hn::Vec<decltype(integers)>, Cells> winner;
+    ORIBI_UNROLLED for (int i = 0; i < Cells; ++i) {
+      best[i] = hn::LoadU(tag, corner + i * step + c);
+      winner[i] = hn::Set(integers, static_cast<std::int32_t>(line.first_tap + taps.begin));
+    }
+    for (Index r = 0; r < rows; ++r) {
+      for (Index s = r == 0 ? 1 : 0; s < taps.size(); ++s) {
+        const auto tap =
+            hn::Set(integers, static_cast<std::int32_t>(line.first_tap + r * line.columns.taps + taps.begin + s));
+        ORIBI_UNROLLED for (int i = 0; i < Cells; ++i) {
+          const auto value = hn::LoadU(tag, corner + r * row_size + s * line.channels + c + i * step);
+          const auto stays = hn::Or(hn::Le(value, best[i]), hn::IsNaN(best[i]));
+          best[i] = hn::IfThenElse(stays, best[i], value);
+          if constexpr (keeps_winners) winner[i] = hn::IfThenElse(hn::RebindMask(integers, stays), winner[i], tap);
         }
       }
-      const Index at = cell * line.channels + c;
-      hn::StoreU(best, tag, y + at);
-      if (winners == nullptr) return;
-      if (line.wide_winners) return hn::StoreU(winner, integers, static_cast<std::int32_t*>(winners) + at);
-      hn::StoreU(hn::DemoteTo(bytes, winner), bytes, static_cast<std::uint8_t*>(winners) + at);
-    });
+    }
+    ORIBI_UNROLLED for (int i = 0; i < Cells; ++i) {
+      const Index at = (cell + i) * line.channels + c;
+      hn::StoreU(best[i], tag, y + at);
+      if (keeps_winners && line.wide_winners) {
+        hn::StoreU(winner[i], integers, static_cast<std::int32_t*>(winners) + at);
+      } else if (keeps_winners) {
+        hn::StoreU(hn::DemoteTo(bytes, winner[i]), bytes, static_cast<std::uint8_t*>(winners) + at);
+      }
+    }
+  });
+}
+
+template <bool keeps_winners>
+void pool_line(const PoolLine line, const float* x, Index rows, float* y, void* winners) {
+  constexpr int group = 4;
+  const Range whole = line.columns.within(line.columns.input);
+  const Index whole_end = std::min(whole.end, line.columns.output);
+  for (Index cell = 0; cell < line.columns.output;) {
+    if (cell >= whole.begin && cell + group <= whole_end) {
+      pool_cells<group, keeps_winners>(line, cell, {0, line.columns.taps}, x, rows, y, winners);
+      cell += group;
+    } else {
+      pool_cells<1, keeps_winners>(line, cell, line.columns.taps_inside(cell), x, rows, y, winners);
+      ++cell;
+    }
   }
+}
+
+void max_pool(const PoolLine& line, const float* x, Index rows, float* y, void* winners) {
+  (winners != nullptr ? pool_line<true> : pool_line<false>)(line, x, rows, y, winners);
 }
 
 void max_pool_gradient(const PoolLine& given, const float* dy, const void* winners, float* dx, bool add) {
