@@ -35,7 +35,7 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(cpu_targets portable neon)
 endif()
 foreach(target ${cpu_targets})
-  add_test(NAME ops_${target} COMMAND ops_test "-tc=*vector kernels,a window of zeros*")
+  add_test(NAME ops_${target} COMMAND ops_test "-tc=*vector kernels,a window of zeros*,functions hold*")
   set_tests_properties(ops_${target} PROPERTIES
     ENVIRONMENT "ORIBI_TEST_DEVICE=cpu;ORIBI_CPU_TARGET=${target}" SKIP_REGULAR_EXPRESSION "this processor runs only")
 endforeach()

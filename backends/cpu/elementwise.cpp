@@ -143,6 +143,13 @@ void lower_affine(ProgramBuilder& builder, const Node& node) {
 
 void lower_unary(ProgramBuilder& builder, const Node& node) {
   const auto kind = node.attributes.as<Unary>();
+  if (node.outputs[0].type == Type::float32 && simd::has_function(kind)) {
+    const auto map = [=, x = node.inputs[0], y = node.outputs[0], &kernels = simd::kernels()](const Slice& slice,
+                                                                                              Range range) {
+      kernels.apply_function(kind, slice.data(x) + range.begin, range.size(), slice.data(y) + range.begin);
+    };
+    return emit_map(builder, node, 2, map);
+  }
   emit_map(builder, node, 20, [=, x = node.inputs[0], y = node.outputs[0]](const Slice& slice, Range range) {
     dispatch_float(y.type, [&]<class F>() {
       const F* const from = slice.data<F>(x);

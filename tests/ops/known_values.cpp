@@ -205,6 +205,27 @@ TEST_CASE("a long sum does not drift") {
   check_values(mean(full({1000000, 2}, 0.1, DType::float32, default_device()), 0), {0.1, 0.1}, 1e-6);
 }
 
+TEST_CASE("functions hold to the last bits of float32, to the ends of its range and beyond") {
+  const double infinity = std::numeric_limits<double>::infinity();
+  std::vector<double> points{0,    1e-30, 1e-8, 0.59, 0.61, 16.9,     17.1,        87,
+                             88.7, 89,    200,  1e20, 3e38, infinity, std::nan("")};
+  for (int i = -400; i < 250; ++i) points.push_back(std::exp(i / 57.0));
+  const Tensor positive = cast(Tensor({std::ssize(points)}, points), DType::float32);
+  const Tensor x = concatenate({positive, -positive});
+  using Function = Tensor (*)(const Tensor&);
+  for (const Function function : std::initializer_list<Function>{exp, expm1, tanh, erf, sigmoid, sqrt}) {
+    const std::vector<double> got = function(x.to(default_device())).values();
+    const std::vector<double> exact = cast(function(cast(x, DType::float64)), DType::float32).values();
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      const bool is_same = got[i] == exact[i] || (std::isnan(got[i]) && std::isnan(exact[i]));
+      const bool is_close = std::isfinite(exact[i]) && std::abs(got[i] - exact[i]) <= 6e-7 * std::abs(exact[i]) + 1e-37;
+      if (!is_same && !is_close)
+        FAIL_CHECK("at ", x.at({static_cast<std::int64_t>(i)}), ": ", got[i], ", not ", exact[i]);
+    }
+    CHECK(got.size() == 2 * points.size());
+  }
+}
+
 TEST_CASE("uniform numbers are the same on every device, even, and new each time") {
   const SeedGenerator on_device(5);
   const SeedGenerator on_cpu(5, Device());

@@ -17,6 +17,8 @@
 #define HWY_TARGET_INCLUDE "simd/kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// This one must follow highway.h.
+#include <hwy/contrib/math/math-inl.h>
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
 #if defined(__GNUC__)
@@ -30,6 +32,7 @@ namespace oribi::cpu::simd::HWY_NAMESPACE {
 namespace {
 
 #include "simd/lanes-inl.hpp"
+#include "simd/math-inl.hpp"
 #include "simd/product-inl.hpp"
 #include "simd/windows-inl.hpp"
 #include "simd/winograd-inl.hpp"
@@ -64,7 +67,8 @@ constexpr Kernels table{target_name(),
                         transform_filter,
                         restore_filter,
                         max_pool,
-                        max_pool_gradient};
+                        max_pool_gradient,
+                        apply_function};
 
 }  // namespace
 }  // namespace oribi::cpu::simd::HWY_NAMESPACE

@@ -2,7 +2,7 @@
 // No sum's order depends on the width of the vectors.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 
 #include "geometry.hpp"
@@ -80,6 +80,11 @@ struct PoolLine {
   bool wide_winners;  ///< int32, not uint8.
 };
 
+constexpr bool has_function(Unary kind) {
+  using enum Unary;
+  return kind == exp || kind == expm1 || kind == tanh || kind == erf || kind == sigmoid || kind == sqrt;
+}
+
 struct Kernels {
   const char* name;
   Index lanes;
@@ -109,6 +114,9 @@ struct Kernels {
   void (*max_pool)(const PoolLine& line, const float* x, Index rows, float* y, void* winners);
   /// Into one row of dx. Without `add`, it only writes the cells under the windows.
   void (*max_pool_gradient)(const PoolLine& line, const float* dy, const void* winners, float* dx, bool add);
+
+  /// For the kinds that `has_function` names.
+  void (*apply_function)(Unary kind, const float* x, Index count, float* y);
 
   /// The stride of the panels that `pack` should make of this many columns.
   Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }

@@ -1,5 +1,7 @@
 // Like the other -inl files, this is part of kernels.cpp, once for each instruction set.
 
+// Arrays of vectors start with {}: their default constructor would be compiled for the wrong instruction set.
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;

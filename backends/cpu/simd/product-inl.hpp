@@ -25,7 +25,7 @@ HWY_NOINLINE void multiply_tiles(const Block& given, Index row, Index tiles, Ind
   const bool is_ragged = column + Width * lanes > block.columns;
   for (; tiles > 0; --tiles, row += Height) {
     std::array<const float*, Height> a;
-    std::array<std::array<Vector, Width>, Height> sums;
+    std::array<std::array<Vector, Width>, Height> sums{};
     ORIBI_UNROLLED for (int i = 0; i < Height; ++i) {
       a[i] = block.a + block.a_rows[row + i];
       ORIBI_UNROLLED for (int j = 0; j < Width; ++j) sums[i][j] = hn::Zero(tag);
@@ -33,7 +33,7 @@ HWY_NOINLINE void multiply_tiles(const Block& given, Index row, Index tiles, Ind
     const float* b = first_b;
     for (Index k = 0; k < block.depth; ++k, b += block.b.stride) {
       const Index offset = block.a_depth[k];
-      std::array<Vector, Width> right;
+      std::array<Vector, Width> right{};
       ORIBI_UNROLLED for (int j = 0; j < Width; ++j) {
         right[j] = hn::LoadU(tag, b + j / panel_vectors * block.b.panel + j % panel_vectors * lanes);
       }

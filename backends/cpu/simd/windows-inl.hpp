@@ -14,7 +14,7 @@ void depthwise(const ChannelWindows& given, const float* weights, const Index* w
       to[i] = y + y_rows[pixel];
     }
     for_lanes(windows.channels, [&](auto tag, Index c) HWY_ATTR {
-      std::array<hn::Vec<decltype(tag)>, group> sums;
+      std::array<hn::Vec<decltype(tag)>, group> sums{};
       ORIBI_UNROLLED for (int i = 0; i < group; ++i) sums[i] = hn::Zero(tag);
       for (Index t = 0; t < windows.tap_count; ++t) {
         const auto weight = hn::LoadU(tag, weights + weight_rows[t] + c);
@@ -35,7 +35,7 @@ void depthwise_filter_gradient(const ChannelWindows& given, const float* dy, flo
     ORIBI_UNROLLED for (int t = 0; t < group; ++t) x[t] =
         windows.x + windows.taps[std::min(first + t, windows.tap_count - 1)];
     for_lanes(windows.channels, [&](auto tag, Index c) HWY_ATTR {
-      std::array<hn::Vec<decltype(tag)>, group> sums;
+      std::array<hn::Vec<decltype(tag)>, group> sums{};
       ORIBI_UNROLLED for (int t = 0; t < group; ++t) sums[t] = hn::Zero(tag);
       for (Index i = 0; i < windows.pixel_count; ++i) {
         const auto gradient = hn::LoadU(tag, dy + i * windows.channels + c);
@@ -62,8 +62,8 @@ HWY_INLINE void pool_cells(const PoolLine& line, Index cell, Range taps, const f
   for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
     const hn::Rebind<std::int32_t, decltype(tag)> integers;
     const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
-    std::array<hn::Vec<decltype(tag)>, Cells> best;
-    std::array<hn::Vec<decltype(integers)>, Cells> winner;
+    std::array<hn::Vec<decltype(tag)>, Cells> best{};
+    std::array<hn::Vec<decltype(integers)>, Cells> winner{};
     ORIBI_UNROLLED for (int i = 0; i < Cells; ++i) {
       best[i] = hn::LoadU(tag, corner + i * step + c);
       winner[i] = hn::Set(integers, static_cast<std::int32_t>(line.first_tap + taps.begin));

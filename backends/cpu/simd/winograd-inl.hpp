@@ -82,9 +82,9 @@ template <std::size_t From, std::size_t To, Line<To> (*along)(const Line<From>&)
 HWY_INLINE void transform_square(Index count, const Source& source, const Store& store) {
   for (Index next = 0; next < count; next += lanes) {
     const Index c = std::min(next, count - lanes);
-    std::array<Line<From>, To> half;
+    std::array<Line<From>, To> half{};
     ORIBI_UNROLLED for (std::size_t j = 0; j < From; ++j) {
-      Line<From> column;
+      Line<From> column{};
       ORIBI_UNROLLED for (std::size_t i = 0; i < From; ++i) {
         column[i] = hn::LoadU(Floats(), source(static_cast<Index>(i * From + j)) + c);
       }
