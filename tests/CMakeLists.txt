@@ -55,18 +55,7 @@ if(ORIBI_BUILD_EXAMPLES AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 oribi_add_test_program(fuzz)
-target_include_directories(fuzz_test PRIVATE ../framework ../framework/backend ../datasets)
-if(ORIBI_SANITIZE MATCHES "fuzzer")
-  file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "_test.cpp$")
-  add_executable(oribi_fuzz ${sources} support/testing.cpp)
-  oribi_configure_target(oribi_fuzz)
-  target_include_directories(oribi_fuzz PRIVATE $<TARGET_PROPERTY:fuzz_test,INCLUDE_DIRECTORIES>)
-  target_compile_definitions(oribi_fuzz PRIVATE DOCTEST_CONFIG_DISABLE ORIBI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_options(oribi_fuzz PRIVATE -fno-sanitize=fuzzer-no-link -Wno-unused)  # Disabled checks use nothing.
-  target_link_libraries(oribi_fuzz PRIVATE oribi::oribi -fsanitize=fuzzer)
-  target_compile_options(oribi_cpu PRIVATE -fno-sanitize=fuzzer-no-link)  # Its loops would drown the readers' branches.
-endif()
+include(fuzz/Fuzzer.cmake)
 
 oribi_add_test_program(choice_cache)
 target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)

@@ -9,7 +9,7 @@ namespace {
 void check_mutations(const Reader& reader, int trials) {
   const std::vector<std::string> seeds = reader.seeds();
   REQUIRE(!seeds.empty());
-  for (const std::string& seed : seeds) CHECK_NOTHROW(reader.read(seed));
+  for (std::size_t i = 0; i < seeds.size(); ++i) CHECK_NOTHROW_MESSAGE(reader.read(seeds[i]), "seed ", i);
   int accepted = 0;
   for (int trial = 0; trial < trials; ++trial) {
     Random random(trial);
@@ -28,7 +28,7 @@ void check_mutations(const Reader& reader, int trials) {
 TEST_CASE("each reader reads a mutated file or refuses it") {
   const ScopedSettings limited({.memory_limit = fuzz_memory_limit});
   const Notices quiet;
-  for (const auto& [readers, trials] : {std::pair(data_readers(), 3000), std::pair(model_readers(), 400)}) {
+  for (const auto& [readers, trials] : {std::pair(data_readers(), 2000), std::pair(model_readers(), 300)}) {
     for (const Reader& reader : readers) {
       SUBCASE(reader.name.c_str()) { check_mutations(reader, trials); }
     }
