@@ -77,4 +77,4 @@ write_basic_package_version_file(${generated}/oribi-config-version.cmake COMPATI
 install(FILES ${generated}/oribi-config.cmake ${generated}/oribi-config-version.cmake cmake/CopyModules.cmake
   DESTINATION ${config_dir})
 install(FILES README.md LICENSE DESTINATION share/doc/oribi)
-install(DIRECTORY docs DESTINATION share/doc/oribi)
+install(DIRECTORY docs examples/embed DESTINATION share/doc/oribi)

@@ -17,3 +17,4 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 list(TRANSFORM includes PREPEND -I)
 add_test(NAME docs_samples COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/docs/samples.py
   ${CMAKE_CXX_COMPILER} ${includes} -isystem $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+add_test(NAME docs_reference COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/docs/reference.py)

@@ -1,0 +1,23 @@
+# A user's project, in C or in C++, that needs only .safetensors.
+cmake_minimum_required(VERSION 3.22)
+project(app LANGUAGES ${LANGUAGE})
+
+find_package(oribi 0.2 QUIET)
+if(oribi_FOUND)
+  message(FATAL_ERROR "another version was accepted")
+endif()
+find_package(oribi 0.1 QUIET COMPONENTS nothing)
+if(oribi_FOUND)
+  message(FATAL_ERROR "an unknown component was accepted")
+endif()
+find_package(oribi 0.1 REQUIRED COMPONENTS static)
+
+set(source app.cpp)
+if(LANGUAGE STREQUAL "C")
+  set(source app.c)
+endif()
+add_executable(shared ${source})
+target_link_libraries(shared PRIVATE oribi::oribi)
+add_executable(static ${source})
+target_link_libraries(static PRIVATE oribi::oribi_static)
+oribi_copy_modules(static)

@@ -1,0 +1,17 @@
+# A user's project that fetches oribi, by way of examples/embed, and checks that it was not disturbed.
+cmake_minimum_required(VERSION 3.22)
+project(parent VERSION 7.0 LANGUAGES CXX)
+
+get_cmake_property(before CACHE_VARIABLES)
+add_subdirectory(../embed embed)
+get_cmake_property(added CACHE_VARIABLES)
+list(REMOVE_ITEM added ${before})
+list(FILTER added INCLUDE REGEX "^(CMAKE_INSTALL_|CMAKE_UNITY|CPACK_|BUILD_)")
+if(added OR CMAKE_BUILD_TYPE OR NOT CMAKE_PROJECT_VERSION STREQUAL "7.0")
+  message(FATAL_ERROR "oribi changed its parent's settings: ${added} ${CMAKE_BUILD_TYPE} ${CMAKE_PROJECT_VERSION}")
+endif()
+foreach(target mnist_cnn core_test package)
+  if(TARGET ${target})
+    message(FATAL_ERROR "oribi made the target ${target}")
+  endif()
+endforeach()
