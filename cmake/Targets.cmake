@@ -51,3 +51,12 @@ function(oribi_add_part target)
   endif()
   cmake_language(EVAL CODE "cmake_language(DEFER CALL oribi_note_external_libraries ${target})")
 endfunction()
+
+# oribi_limit_optimization(LEVEL TARGET...): for code that no kernel or inner loop is in, and that takes long to compile.
+function(oribi_limit_optimization level)
+  foreach(target IN LISTS ARGN)
+    if(TARGET ${target} AND NOT MSVC)
+      target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+    endif()
+  endforeach()
+endfunction()

@@ -20,8 +20,13 @@ is_installed() {
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
     libcurl4-openssl-dev) has_header curl/curl.h ;;
+    libhwy-dev) has_header hwy/highway.h ;;
+    libhdf5-dev) has_header hdf5/serial/hdf5.h || has_header hdf5.h ;;
+    libarchive-dev) has_header archive.h ;;
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
+    pkgconf) has_command pkg-config ;;
+    dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;
@@ -54,10 +59,15 @@ require() {
   apt_install "${missing[@]}" </dev/null || say "that failed; as root, run: apt-get install ${missing[*]}"
 }
 
+# shellcheck disable=SC2034 # For the scripts that read this one.
+lint_packages=(doctest-dev clang-format-19 clang-tidy-19 shellcheck)
+
+# require_build_packages [PACKAGE...]: what every build needs, and these, in one run of apt.
+# shellcheck disable=SC2120 # Some callers name none.
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas-dev nlohmann-json3-dev libstb-dev zlib1g-dev \
-    libcurl4-openssl-dev
+    libcurl4-openssl-dev libhwy-dev libhdf5-dev libarchive-dev "$@"
 }
 
 require_venv() {
