@@ -1,7 +1,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(oribi_example_support OBJECT ${support_sources})
 oribi_configure_target(oribi_example_support)
-target_link_libraries(oribi_example_support PUBLIC oribi::oribi PRIVATE oribi_framework_api)
+target_link_libraries(oribi_example_support PUBLIC oribi::oribi PRIVATE oribi_command_line)
 
 # Each .cpp file here is one program.
 file(GLOB programs CONFIGURE_DEPENDS *.cpp)

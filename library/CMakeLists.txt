@@ -5,7 +5,8 @@ target_link_libraries(oribi_builtins PRIVATE oribi_backend_interface oribi_layer
 
 oribi_add_library(oribi
   PARTS oribi_builtins oribi_backend_interface oribi_framework oribi_layers oribi_datasets oribi_report oribi_cpu
-  HEADERS include ../framework/include ../layers/include ../datasets/include ../report/include)
+    oribi_c_api
+  HEADERS include ../framework/include ../layers/include ../datasets/include ../report/include ../bindings/c/include)
 if(TARGET oribi_cuda)
   add_library(oribi::cuda_module ALIAS oribi_cuda)
 endif()

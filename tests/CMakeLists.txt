@@ -54,6 +54,15 @@ if(ORIBI_BUILD_EXAMPLES AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_dependencies(examples_test oribi_examples)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  oribi_add_test_program(cli)
+  oribi_test_on_gpu(cli)
+  target_sources(cli_test PRIVATE examples/process.cpp)
+  target_compile_definitions(cli_test PRIVATE $<$<TARGET_EXISTS:oribi::keras>:ORIBI_CLI_HAS_KERAS>)
+  add_dependencies(cli_test oribi_cli)
+  add_subdirectory(c_api)
+endif()
+
 oribi_add_test_program(fuzz)
 include(fuzz/Fuzzer.cmake)
 

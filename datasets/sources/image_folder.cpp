@@ -7,6 +7,7 @@
 
 #include "images/decode.hpp"
 #include "images/formats.hpp"
+#include "oribi/detail/picture_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/images.hpp"
@@ -215,6 +216,13 @@ Dataset open_image_folder(const std::string& directory, const datasets::ImageFol
 }
 
 }  // namespace
+
+std::vector<std::string> picture_files(const std::string& directory) {
+  std::vector<std::string> paths;
+  collect_pictures(path_of(directory), {}, paths);
+  std::ranges::sort(paths);
+  return paths;
+}
 
 Dataset unchecked_image_folder(const std::string& directory, const datasets::ImageFolderOptions& options) {
   return open_image_folder(directory, options, false);

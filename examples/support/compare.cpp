@@ -4,11 +4,11 @@
 #include <array>
 #include <ostream>
 
+#include "command_line/signals.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/layers/conv2d.hpp"
 #include "oribi/settings.hpp"
 #include "session.hpp"
-#include "signals.hpp"
 
 namespace example {
 namespace {
@@ -26,8 +26,8 @@ struct Path {
 
 /// Configures for the path and tries a convolution on it. Returns why it cannot be used, or "".
 std::string enter_path(const Flags& flags, const Path& path) {
-  if (stop_was_signalled()) return "the comparison was stopped";
-  if (flags.device == "cpu" && path.device != "cpu") return "--device cpu was given";
+  if (cli::stop_was_signalled()) return "the comparison was stopped";
+  if (flags.compute.device == "cpu" && path.device != "cpu") return "--device cpu was given";
   try {
     configure_for(flags, path.device, path.cudnn);
     const oribi::Sequential probe{oribi::Input({8, 8, 8}), oribi::Conv2D(8, 3)};
@@ -80,7 +80,8 @@ std::string table_text(const std::vector<Path>& paths) {
 }  // namespace
 
 void compare_paths(const Flags& flags, const Training& train) {
-  const std::string gpu = flags.device == "auto" || flags.device == "cpu" ? "cuda" : flags.device;
+  const std::string named = flags.compute.device.value_or("auto");
+  const std::string gpu = named == "auto" || named == "cpu" ? "cuda" : named;
   std::vector<Path> paths{{"CPU", "cpu", "off"}, {"GPU without cuDNN", gpu, "off"}, {"GPU with cuDNN", gpu, "on"}};
   FlagSession session(flags);
   for (Path& path : paths) {

@@ -65,21 +65,15 @@ oribi::Model load_checkpoint(const std::string& path, const oribi::Model& own) {
 
 }  // namespace
 
-void configure_for(const Flags& flags, const std::string& device, const std::string& cudnn) {
-  try {
-    oribi::configure({.cudnn = cudnn,
-                      .precision = flags.precision.empty() ? "fp32" : flags.precision,
-                      .deterministic = flags.deterministic,
-                      .deterministic_backward_filter = flags.deterministic_backward_filter,
-                      .deterministic_backward_data = flags.deterministic_backward_data,
-                      .threads = static_cast<int>(flags.threads.value_or(0))});
-    oribi::configure({.device = device, .memory_limit = flags.memory_limit});
-  } catch (const oribi::Error& error) {
-    // A misspelt choice is bad usage; a device that is missing is not.
-    if (std::string_view(error.what()).starts_with("unknown ")) throw UsageError(error.what());
-    throw;
-  }
-  if (flags.precision.empty() && !oribi::default_device().is_cpu()) oribi::configure({.precision = "tf32"});
+void configure_for(const Flags& flags, const std::optional<std::string>& device,
+                   const std::optional<std::string>& cudnn) {
+  cli::ComputeFlags compute = flags.compute;
+  compute.device = device;
+  compute.cudnn = cudnn;
+  compute.apply();
+  oribi::configure({.precision = compute.precision.value_or(oribi::default_device().is_cpu() ? "fp32" : "tf32"),
+                    .deterministic_backward_filter = flags.deterministic_backward_filter,
+                    .deterministic_backward_data = flags.deterministic_backward_data});
 }
 
 oribi::History FlagSession::run(const Training& train) {

@@ -10,7 +10,8 @@
 namespace example {
 
 /// Puts the flags' settings into force, with this device and cuDNN setting.
-void configure_for(const Flags& flags, const std::string& device, const std::string& cudnn);
+void configure_for(const Flags& flags, const std::optional<std::string>& device,
+                   const std::optional<std::string>& cudnn);
 
 /// Reads the data once, however often it trains.
 class FlagSession : public Session {

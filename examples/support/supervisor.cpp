@@ -1,14 +1,13 @@
 #include "supervisor.hpp"
 
-#include <cmath>
-#include <iostream>
+#include <ostream>
 
-#include "oribi/detail/shell.hpp"
+#include "command_line/output.hpp"
+#include "command_line/signals.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/model.hpp"
 #include "oribi/report.hpp"
 #include "oribi/settings.hpp"
-#include "signals.hpp"
 
 namespace example {
 
@@ -19,7 +18,7 @@ Supervisor::Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset 
     : flags_(&flags), train_(std::move(train)), test_(std::move(test)), batch_size_(batch_size) {}
 
 void Supervisor::on_train_begin(oribi::Model& model, const oribi::Progress& progress) {
-  defer_stop_signals();
+  cli::defer_stop_signals();
   std::ostream& log = flags_->log();
   log << text("Data: ", train_.name(), ", ", train_.size(), " training and ", test_.size(), " test pictures\n");
   if (!flags_->compare) model.summary(log);
@@ -33,7 +32,7 @@ void Supervisor::on_train_begin(oribi::Model& model, const oribi::Progress& prog
 }
 
 void Supervisor::on_progress(oribi::Model& model, const oribi::Progress& /*progress*/) {
-  if (stop_was_signalled()) model.interrupt();
+  if (cli::stop_was_signalled()) model.interrupt();
 }
 
 void Supervisor::on_epoch_end(oribi::Model& model, const oribi::EpochReport& report) {
@@ -41,7 +40,7 @@ void Supervisor::on_epoch_end(oribi::Model& model, const oribi::EpochReport& rep
   // First, so that whoever reads an epoch's object finds its checkpoint.
   if (!flags_->save.empty()) model.save(flags_->save);
   if (flags_->json) print_json(model, report);
-  if (stop_was_signalled()) model.interrupt();
+  if (cli::stop_was_signalled()) model.interrupt();
 }
 
 void Supervisor::on_train_end(oribi::Model& model, const oribi::History& history) {
@@ -82,41 +81,22 @@ void Supervisor::write_page(const oribi::Model& model) const {
   const std::string seed = flags_->resume.empty() ? text(flags_->seed.value_or(0)) : "that of " + flags_->resume;
   oribi::write_report(flags_->report, model, history_, test_,
                       {.title = text(flags_->program(), " on ", train_.name()),
-                       .command = flags_->command,
+                       .command = flags_->arguments.command(),
                        .settings = {{"Data", data}, {"Batch size", text(batch_size_)}, {"Seed", seed}}});
   flags_->log() << text("Wrote ", flags_->report, '\n');
 }
 
 void Supervisor::print_json(const oribi::Model& model, const oribi::EpochReport& report) const {
-  const auto number = [](double value) { return std::isfinite(value) ? Config(value) : Config(); };
-  std::vector<Config::Member> fields{{"epoch", report.epoch + 1},
-                                     {"seconds", report.seconds},
-                                     {"step_us", number(report.seconds * 1e6 / static_cast<double>(report.steps))}};
-  for (const auto& [name, value] : report.logs) fields.emplace_back(name, number(value));
-  fields.insert(fields.end(), {{"device", model.device().name()},
-                               {"dataset", train_.name()},
-                               {"ranks", 1},
-                               {"samples_per_second", number(static_cast<double>(report.samples) / report.seconds)},
-                               {"data_wait", number(report.data_wait_seconds / report.seconds)},
-                               {"bytes_in_use", model.device().memory().bytes_in_use}});
-  if (report.gpu_utilization) fields.emplace_back("gpu_utilization", *report.gpu_utilization);
-  if (report.gpu_memory_bytes) fields.emplace_back("gpu_memory_bytes", *report.gpu_memory_bytes);
+  std::vector<Config::Member> fields = cli::epoch_fields(report, model.device());
+  fields.emplace_back("dataset", train_.name());
   if (flags_->compare) fields.emplace_back("cudnn", oribi::settings().cudnn);
-  std::cout << Config::object(std::move(fields)).to_json() + "\n" << std::flush;
+  cli::print_json(std::move(fields));
 }
 
 void Supervisor::print_ending() const {
-  std::ostream& log = flags_->log();
   const std::string& file = flags_->save;
-  if (history_.interrupted && file.empty()) {
-    log << "\nStopped. Nothing was saved; with --save FILE, a stopped run can be resumed.\n";
-  } else if (history_.interrupted) {
-    log << text("\nStopped, and saved ", file, ". To go on:\n  ",
-                oribi::detail::shell_command(flags_->command_with("--resume", file)), '\n');
-  } else if (!file.empty()) {
-    log << text("Saved ", file, '\n');
-  }
-  log.flush();
+  flags_->log() << cli::ending_text(history_.interrupted, file, flags_->arguments.with("--resume", file).command())
+                << std::flush;
 }
 
 }  // namespace example

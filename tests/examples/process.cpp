@@ -74,12 +74,16 @@ std::vector<Config> Outcome::objects() const {
   return parsed;
 }
 
-Process::Process(const std::string& example, const Words& flags, const ProcessOptions& options) {
-  const std::string program = detail::path_text(detail::binary_directory() / ".." / "examples" / example);
-  // The last of two flags wins, so a test can name its own.
-  Words words = Words{program, "--device", settings().device, "--cudnn", settings().cudnn} + flags;
+// The last of two flags wins, so a test can name its own.
+Process::Process(const std::string& example, const Words& flags, const ProcessOptions& options)
+    : Process(Words{"examples/" + example, "--device", settings().device, "--cudnn", settings().cudnn} + flags,
+              options) {}
+
+Process::Process(Words command, const ProcessOptions& options) {
+  const std::string program = detail::path_text(detail::binary_directory() / ".." / command.front());
+  command.front() = program;
   Words entries = environment_for(options.environment, folder_);
-  const std::vector<char*> arguments = pointers_to(words);
+  const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> variables = pointers_to(entries);
   const int out = open((folder_ / "out").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   const int err = open((folder_ / "err").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
@@ -119,7 +123,7 @@ Outcome Process::output_so_far() const {
 
 void Process::wait_until(const std::function<bool()>& condition) {
   while (!condition()) {
-    if (has_ended(false) && !condition()) FAIL("the example ended too soon: ", output_so_far().err);
+    if (has_ended(false) && !condition()) FAIL("the program ended too soon: ", output_so_far().err);
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }

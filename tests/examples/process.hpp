@@ -1,4 +1,4 @@
-// Runs a built example, on the device under test and with no way to download anything.
+// Runs a built program, with no way to download anything.
 #pragma once
 
 #include <cstdint>
@@ -33,12 +33,15 @@ struct ProcessOptions {
 
 class Process {
  public:
+  /// `command` starts with the program's path from the build folder.
+  explicit Process(Words command, const ProcessOptions& options = {});
+  /// An example, on the device under test.
   Process(const std::string& example, const Words& flags, const ProcessOptions& options = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  /// Fails the test if the example ends first.
+  /// Fails the test if the program ends first.
   void wait_until(const std::function<bool()>& condition);
   /// On either stream.
   void wait_for_text(const std::string& part);

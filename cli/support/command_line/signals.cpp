@@ -1,4 +1,4 @@
-#include "signals.hpp"
+#include "command_line/signals.hpp"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace example {
+namespace oribi::cli {
 namespace {
 
 using SignalClock = std::chrono::steady_clock;
@@ -41,4 +41,4 @@ void defer_stop_signals() { signals_are_deferred = true; }
 
 bool stop_was_signalled() { return first_signal_time.load() != SignalClock::time_point(); }
 
-}  // namespace example
+}  // namespace oribi::cli

@@ -1,7 +1,7 @@
 // Ctrl-C and SIGTERM.
 #pragma once
 
-namespace example {
+namespace oribi::cli {
 
 /// From now on, either signal ends the program at once and with status 0, since there is nothing to save yet.
 void handle_stop_signals();
@@ -9,4 +9,4 @@ void handle_stop_signals();
 void defer_stop_signals();
 bool stop_was_signalled();
 
-}  // namespace example
+}  // namespace oribi::cli

@@ -1,0 +1,216 @@
+/* oribi's C API, for C99 and for other languages.
+ *
+ * - A function that can fail returns a status. It gives its results through its last arguments, and only on success.
+ * - Text is UTF-8. Text that is given back belongs to the handle that it came from, and lasts until that is freed.
+ * - Each handle that is given back is freed once, in any order. Freeing NULL does nothing.
+ * - Many threads may predict with one model at once. Nothing that changes the model may run beside them.
+ * - Callbacks must return: they may not longjmp out.
+ */
+#ifndef ORIBI_ORIBI_H
+#define ORIBI_ORIBI_H
+
+/* NOLINTBEGIN(modernize-deprecated-headers) */
+#include <stddef.h>
+#include <stdint.h>
+/* NOLINTEND(modernize-deprecated-headers) */
+
+#include "oribi/export.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Errors and settings */
+
+typedef int32_t oribi_status;
+enum {
+  ORIBI_OK = 0,
+  ORIBI_ERROR = 1,            /* A file, the data, a configuration or a device was refused. */
+  ORIBI_INVALID_ARGUMENT = 2, /* A null pointer, a handle of another kind, or an index or count out of range. */
+  ORIBI_OUT_OF_MEMORY = 3,
+  ORIBI_INTERNAL_ERROR = 4 /* Any other C++ exception. */
+};
+
+/* The cause of this thread's last failure, or "". It lasts until the thread's next one. */
+ORIBI_API const char* oribi_last_error(void);
+/* Such as "0.1.0". */
+ORIBI_API const char* oribi_version(void);
+
+/* Process-wide settings, such as ("device", "cuda"), ("threads", "4") or ("deterministic", "true"). The others are
+ * precision, cudnn, floatx, memory_limit, deterministic_backward_filter and deterministic_backward_data. */
+ORIBI_API oribi_status oribi_set_setting(const char* name, const char* value);
+/* The text lasts as long as the process. */
+ORIBI_API oribi_status oribi_get_setting(const char* name, const char** value);
+/* Fixes later initial weights, dropout and shuffling. It is 0 until this is called. */
+ORIBI_API oribi_status oribi_set_random_seed(uint64_t seed);
+/* Notices go to standard error unless there is a handler. It may run on any thread, and must not call oribi. */
+ORIBI_API oribi_status oribi_set_notice_handler(void (*handler)(void* user_data, const char* line), void* user_data);
+
+/* Arrays */
+
+typedef int32_t oribi_dtype;
+enum { ORIBI_FLOAT32 = 0, ORIBI_FLOAT64 = 1, ORIBI_INT32 = 2, ORIBI_INT64 = 3, ORIBI_UINT8 = 4 };
+enum { ORIBI_MAX_RANK = 8, ORIBI_ANY_SIZE = -1 };
+
+/* Describes dense row-major values in host memory, and does not own them: {pixels, ORIBI_UINT8, 4, {1, 28, 28, 1}}.
+ * oribi writes only to the outputs of oribi_model_predict_into, so any other `data` may be cast from const. */
+typedef struct oribi_array {
+  void* data;
+  oribi_dtype dtype;
+  int32_t rank;
+  int64_t shape[ORIBI_MAX_RANK];
+} oribi_array;
+
+/* A list of arrays whose memory is oribi's. */
+typedef struct oribi_arrays oribi_arrays;
+ORIBI_API oribi_status oribi_arrays_count(const oribi_arrays* arrays, size_t* count);
+/* Its data lasts until the list is freed. */
+ORIBI_API oribi_status oribi_arrays_get(const oribi_arrays* arrays, size_t index, oribi_array* array);
+ORIBI_API void oribi_arrays_free(oribi_arrays* arrays);
+
+/* Loading, saving and describing a model */
+
+typedef struct oribi_model oribi_model;
+
+/* The content decides the format. Keras's files need the library oribi_keras. */
+ORIBI_API oribi_status oribi_model_load(const char* path, oribi_model** model);
+/* The bytes are not needed afterwards. */
+ORIBI_API oribi_status oribi_model_load_memory(const void* bytes, size_t size, oribi_model** model);
+/* The extension decides the format. If it fails, an older file stays whole. */
+ORIBI_API oribi_status oribi_model_save(const oribi_model* model, const char* path);
+ORIBI_API void oribi_model_free(oribi_model* model);
+
+ORIBI_API oribi_status oribi_model_input_count(const oribi_model* model, size_t* count);
+ORIBI_API oribi_status oribi_model_output_count(const oribi_model* model, size_t* count);
+/* `data` is NULL. The batch axis, and any that the model leaves open, is ORIBI_ANY_SIZE. */
+ORIBI_API oribi_status oribi_model_input_shape(const oribi_model* model, size_t index, oribi_array* shape);
+ORIBI_API oribi_status oribi_model_output_shape(const oribi_model* model, size_t index, oribi_array* shape);
+ORIBI_API oribi_status oribi_model_input_name(const oribi_model* model, size_t index, const char** name);
+ORIBI_API oribi_status oribi_model_output_name(const oribi_model* model, size_t index, const char** name);
+/* 0 if the classes have no names. */
+ORIBI_API oribi_status oribi_model_class_count(const oribi_model* model, size_t* count);
+ORIBI_API oribi_status oribi_model_class_name(const oribi_model* model, size_t index, const char** name);
+ORIBI_API oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* names, size_t count);
+/* A table of the layers. */
+ORIBI_API oribi_status oribi_model_summary(const oribi_model* model, const char** text);
+/* "cpu" or "cuda:N". */
+ORIBI_API oribi_status oribi_model_device(const oribi_model* model, const char** name);
+
+/* Copies, in Keras's order. */
+ORIBI_API oribi_status oribi_model_get_weights(const oribi_model* model, oribi_arrays** weights);
+/* These two change nothing if they fail. */
+ORIBI_API oribi_status oribi_model_set_weights(oribi_model* model, const oribi_array* weights, size_t count);
+ORIBI_API oribi_status oribi_model_load_weights(oribi_model* model, const char* path);
+ORIBI_API oribi_status oribi_model_save_weights(const oribi_model* model, const char* path);
+
+/* Prediction. Inputs may be of any type. */
+
+/* Runs the inputs as one batch into the caller's buffers, which have the outputs' types and shapes. Once a thread has
+ * predicted with these shapes, it allocates nothing, wherever the buffers lie. */
+ORIBI_API oribi_status oribi_model_predict_into(const oribi_model* model, const oribi_array* inputs, size_t input_count,
+                                                const oribi_array* outputs, size_t output_count);
+/* Any number of samples, `batch_size` at a time (0 is 32), into new arrays. */
+ORIBI_API oribi_status oribi_model_predict(const oribi_model* model, const oribi_array* inputs, size_t input_count,
+                                           int64_t batch_size, oribi_arrays** outputs);
+
+/* Building a model. It keeps what it needs, so layers and nodes may be freed once they have been used. */
+
+typedef struct oribi_layer oribi_layer;
+/* Stands for a tensor while a model is put together. */
+typedef struct oribi_node oribi_node;
+
+/* By Keras's class name and arguments: ("Dense", "{\"units\": 10, \"activation\": \"softmax\"}"). Every layer also
+ * takes "name" and "trainable". `config_json` may be NULL. */
+ORIBI_API oribi_status oribi_layer_create(const char* type, const char* config_json, oribi_layer** layer);
+/* For nesting a model in another, with which it then shares its weights. */
+ORIBI_API oribi_status oribi_model_as_layer(const oribi_model* model, oribi_layer** layer);
+ORIBI_API oribi_status oribi_model_layer_count(const oribi_model* model, size_t* count);
+ORIBI_API oribi_status oribi_model_layer(const oribi_model* model, size_t index, oribi_layer** layer);
+ORIBI_API oribi_status oribi_layer_name(const oribi_layer* layer, const char** name);
+ORIBI_API oribi_status oribi_layer_set_trainable(oribi_layer* layer, int trainable);
+ORIBI_API void oribi_layer_free(oribi_layer* layer);
+
+/* `shape` is that of one sample, and may hold ORIBI_ANY_SIZE. `name` may be NULL. */
+ORIBI_API oribi_status oribi_input_create(const int64_t* shape, size_t rank, oribi_dtype dtype, const char* name,
+                                          oribi_node** input);
+/* Gives a node for each of the layer's outputs. `options_json` is NULL, or fixes the mode: {"training": false}. */
+ORIBI_API oribi_status oribi_layer_call(oribi_layer* layer, oribi_node* const* inputs, size_t input_count,
+                                        const char* options_json, oribi_node** outputs, size_t output_count);
+/* For a new model made of part of another: its input, and what one of its layers gives. */
+ORIBI_API oribi_status oribi_model_input(const oribi_model* model, size_t index, oribi_node** input);
+ORIBI_API oribi_status oribi_layer_output(const oribi_layer* layer, size_t index, oribi_node** output);
+ORIBI_API void oribi_node_free(oribi_node* node);
+
+/* Without an `input`, which may be NULL, the model takes its shape from the first data. So may `name` be. */
+ORIBI_API oribi_status oribi_model_create_sequential(const oribi_node* input, const char* name, oribi_model** model);
+/* For a model from oribi_model_create_sequential. */
+ORIBI_API oribi_status oribi_model_add(oribi_model* model, const oribi_layer* layer);
+ORIBI_API oribi_status oribi_model_create_functional(oribi_node* const* inputs, size_t input_count,
+                                                     oribi_node* const* outputs, size_t output_count, const char* name,
+                                                     oribi_model** model);
+
+/* Training */
+
+/* {"optimizer": "adam", "loss": "mse", "metrics": ["mae"]}. In place of a name, an object gives it with Keras's
+ * arguments: {"name": "sgd", "learning_rate": 0.1}. "outputs" is a list of {"name", "loss", "loss_weight", "metrics"}.
+ */
+ORIBI_API oribi_status oribi_model_compile(oribi_model* model, const char* options_json);
+/* It takes effect at once, from a callback too. */
+ORIBI_API oribi_status oribi_model_set_learning_rate(oribi_model* model, double rate);
+
+typedef struct oribi_dataset oribi_dataset;
+
+/* Row i of each array is sample i. There are no sample weights, or one array for all outputs, or one for each. The
+ * values are not copied, and must last until the data set is freed. */
+ORIBI_API oribi_status oribi_dataset_create(const oribi_array* inputs, size_t input_count, const oribi_array* targets,
+                                            size_t target_count, const oribi_array* sample_weights,
+                                            size_t sample_weight_count, oribi_dataset** dataset);
+ORIBI_API void oribi_dataset_free(oribi_dataset* dataset);
+
+/* A table with a row for each epoch, and named results such as "loss" and "val_accuracy". */
+typedef struct oribi_history oribi_history;
+
+ORIBI_API oribi_status oribi_history_row_count(const oribi_history* history, size_t* count);
+ORIBI_API oribi_status oribi_history_name_count(const oribi_history* history, size_t* count);
+ORIBI_API oribi_status oribi_history_name(const oribi_history* history, size_t index, const char** name);
+/* Beside those names it takes "epoch" (from 0), "seconds" and "learning_rate". */
+ORIBI_API oribi_status oribi_history_value(const oribi_history* history, size_t row, const char* name, double* value);
+ORIBI_API oribi_status oribi_history_interrupted(const oribi_history* history, int* interrupted);
+ORIBI_API void oribi_history_free(oribi_history* history);
+
+/* Start from `{.struct_size = sizeof(oribi_fit_options)}`. Zero is every field's default, and later versions only
+ * append fields. Callbacks run on the thread that called oribi_model_fit. */
+typedef struct oribi_fit_options {
+  size_t struct_size;
+  int64_t batch_size; /* 0 is 32. */
+  int64_t epochs;     /* The number of the last; 0 is 1. */
+  int64_t initial_epoch;
+  double validation_split; /* Holds out the last samples. */
+  const oribi_dataset* validation_data;
+  const double* class_weights; /* For classes 0, 1, ... */
+  size_t class_weight_count;
+  int32_t verbose; /* To standard output. 0: nothing; 1: a progress bar; 2: a line an epoch. */
+  int32_t no_shuffle;
+  int32_t resume;   /* Goes on exactly where the model's last fit ended, even in a saved file. */
+  int32_t reserved; /* Must be 0. */
+  void* user_data;
+  /* `so_far` lasts for the call, and is not to be freed. Anything but 0 stops training. */
+  int (*on_epoch_end)(void* user_data, const oribi_history* so_far);
+  /* Many times a second. Anything but 0 acts as oribi_model_interrupt. */
+  int (*on_progress)(void* user_data, int64_t epoch, int64_t step, int64_t steps);
+} oribi_fit_options;
+
+/* `options` and `history` may be NULL. Being stopped or interrupted is not a failure. */
+ORIBI_API oribi_status oribi_model_fit(oribi_model* model, const oribi_dataset* data, const oribi_fit_options* options,
+                                       oribi_history** history);
+/* Ends a running fit between two steps, such that `resume` continues it. Safe from any thread or a signal handler. */
+ORIBI_API oribi_status oribi_model_interrupt(oribi_model* model);
+/* The results have one row. A `batch_size` of 0 is 32. */
+ORIBI_API oribi_status oribi_model_evaluate(const oribi_model* model, const oribi_dataset* data, int64_t batch_size,
+                                            oribi_history** results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

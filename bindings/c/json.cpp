@@ -1,0 +1,92 @@
+#include "json.hpp"
+
+#include "oribi/detail/builtin_layer.hpp"
+#include "oribi/detail/model_access.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi::c_api {
+namespace {
+
+std::vector<std::string> keys_of(const Config& object, std::vector<std::string> more) {
+  for (const Config::Member& member : object.members()) more.push_back(member.first);
+  return more;
+}
+
+Optimizer optimizer_from(const Config& given) {
+  if (given.is_string()) return given.as_string();
+  const Config usual = Optimizer(given["name"].as_string()).config();
+  Config settings = usual["config"];
+  check_keys(usual["class_name"].as_string(), given, keys_of(settings, {"name"}));
+  for (const auto& [key, value] : given.members()) {
+    if (key != "name") settings = settings.with(key, value);
+  }
+  return Optimizer::from_config(usual.with("config", settings));
+}
+
+Loss loss_from(const Config& owner) {
+  if (!owner.has("loss")) return {};
+  const Config& given = owner["loss"];
+  if (!given.is_string()) check_keys("loss", given, {"name", "from_logits", "label_smoothing", "delta"});
+  return Loss::from_config(given);
+}
+
+std::vector<Metric> metrics_from(const Config& owner) {
+  const Config list = owner.get("metrics", Config::array());
+  std::vector<Metric> metrics;
+  // R's JSON writers turn a list of one into a plain value.
+  for (const Config& given : list.is_array() ? list.items() : std::vector{list}) {
+    if (!given.is_string()) {
+      check_keys("metric", given, {"name", "function", "k", "threshold", "from_logits", "label_smoothing", "delta"});
+    }
+    metrics.push_back(Metric::from_config(given));
+  }
+  return metrics;
+}
+
+}  // namespace
+
+Config parse_object(const char* json, const char* name) {
+  try {
+    Config config = json == nullptr ? Config::object() : Config::parse(json);
+    if (!config.is_object()) detail::fail("it must be a JSON object");
+    return config;
+  } catch (const Error&) {
+    detail::rethrow_with_context(name);
+  }
+}
+
+void check_keys(const std::string& owner, const Config& object, const std::vector<std::string>& known) {
+  for (const Config::Member& member : object.members()) detail::check_choice(owner + " option", member.first, known);
+}
+
+AnyLayer layer_from(const std::string& type, const Config& config) {
+  AnyLayer layer = detail::make_layer(type, config, config.get("name", "").as_string());
+  // Only a built-in layer is known to list all that it reads.
+  if (dynamic_cast<const detail::BuiltinLayer*>(&*layer) != nullptr) {
+    check_keys(type, config, keys_of(layer->config(), {"name", "trainable", "activity_regularizer"}));
+  }
+  if (config.has("trainable")) layer->set_trainable(config["trainable"].as_bool());
+  if (config.has("activity_regularizer")) {
+    layer->set_activity_regularizer(Regularizer::from_config(config["activity_regularizer"]));
+  }
+  return layer;
+}
+
+CompileOptions compile_options_from(const Config& config) {
+  check_keys("compile", config, {"optimizer", "loss", "metrics", "outputs", "run_eagerly"});
+  CompileOptions options{.loss = loss_from(config),
+                         .metrics = metrics_from(config),
+                         .run_eagerly = config.get("run_eagerly", false).as_bool()};
+  if (config.has("optimizer")) options.optimizer = optimizer_from(config["optimizer"]);
+  const Config outputs = config.get("outputs", Config::array());
+  for (const Config& output : outputs.items()) {
+    check_keys("output", output, {"name", "loss", "loss_weight", "metrics"});
+    options.outputs.push_back({.name = output.get("name", "").as_string(),
+                               .loss = loss_from(output),
+                               .loss_weight = output.get("loss_weight", 1).as_number(),
+                               .metrics = metrics_from(output)});
+  }
+  return options;
+}
+
+}  // namespace oribi::c_api

@@ -1,0 +1,36 @@
+#include "commands/commands.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/model.hpp"
+#include "oribi/settings.hpp"
+#include "parts/file_kinds.hpp"
+
+namespace oribi::cli {
+
+void run_convert(const Invocation& invocation) {
+  std::string weights;
+  const std::optional<Arguments> arguments = invocation.read(
+      {.usage = "oribi convert IN OUT [flags]",
+       .about = "Reads the model IN, whatever its format, and writes it in the one that the end of OUT\n"
+                "names: .safetensors or .keras, with the optimizer's state, or .weights.h5.",
+       .flags = {text_flag("--weights", "FILE", "take the weights from this file, such as a .weights.h5", weights)},
+       .takes_operands = true});
+  if (!arguments) return;
+  check_operands(*arguments, {"IN", "OUT"});
+  const std::string& in = arguments->operands()[0];
+  const std::string& out = arguments->operands()[1];
+  const bool only_weights = has_ending(out, ".weights.h5");
+  if (!only_weights && !has_ending(out, ".safetensors") && !has_ending(out, ".keras")) {
+    throw UsageError(detail::text("OUT must end in .safetensors, .keras or .weights.h5, but is '", out, "'"));
+  }
+  check_not_overwritten("OUT", out, in);
+  configure({.device = "cpu"});
+  Model model = load_model(in);
+  if (!weights.empty()) model.load_weights(weights);
+  if (only_weights) {
+    model.save_weights(out);
+  } else {
+    model.save(out);
+  }
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <memory>
+
+#include "command_line/compute_flags.hpp"
+#include "commands/commands.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/npy.hpp"
+#include "oribi/ops.hpp"
+#include "parts/file_kinds.hpp"
+#include "parts/model_facts.hpp"
+#include "parts/pictures.hpp"
+#include "parts/top_classes.hpp"
+
+namespace oribi::cli {
+namespace {
+
+/// What one of the model's inputs is given: an array, or else pictures.
+struct GivenInput {
+  Tensor array{};
+  std::vector<std::string> files{};
+  ImageOptions options{};
+
+  std::int64_t size() const {
+    if (!array.defined()) return std::ssize(files);
+    return array.rank() == 0 ? 0 : array.shape()[0];
+  }
+};
+
+std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std::string>& paths) {
+  const bool are_all_pictures = std::ranges::all_of(paths, holds_pictures);
+  const bool go_together = are_all_pictures && model.input().size() == 1;
+  if (!go_together) check_one_per_input(model, "INPUT", paths.size());
+  std::vector<GivenInput> inputs(model.input().size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const std::size_t place = go_together ? 0 : i;
+    GivenInput& input = inputs[place];
+    if (are_all_pictures || holds_pictures(paths[i])) {
+      input.options = picture_options(model, place);
+      const std::vector<std::string> files = picture_paths(paths[i]);
+      input.files.insert(input.files.end(), files.begin(), files.end());
+    } else {
+      input.array = load_npy(paths[i]);
+    }
+  }
+  return inputs;
+}
+
+/// Decodes pictures as they are needed, so that a folder may be larger than memory.
+class GivenSamples final : public DataSource {
+ public:
+  GivenSamples(const Model& model, const std::vector<GivenInput>& inputs, std::optional<double> scale)
+      : model_(&model), inputs_(&inputs), scale_(scale) {
+    for (const GivenInput& input : inputs) {
+      if (input.size() != size()) detail::fail("one INPUT has ", size(), " samples, but another has ", input.size());
+    }
+  }
+
+  std::int64_t size() const override { return inputs_->front().size(); }
+  Sample get(std::int64_t index, const ReadContext& /*context*/) const override {
+    std::vector<Tensor> parts;
+    for (const GivenInput& input : *inputs_) {
+      const Tensor x = input.array.defined() ? input.array[index] : load_image(input.files[index], input.options);
+      parts.push_back(scaled_input(*model_, parts.size(), x, scale_));
+    }
+    return {.x = parts.front(), .more_x = {parts.begin() + 1, parts.end()}};
+  }
+
+ private:
+  const Model* model_;
+  const std::vector<GivenInput>* inputs_;
+  std::optional<double> scale_;
+};
+
+/// For pictures that keep their own sizes, and so cannot share a batch.
+std::vector<Tensor> predict_one_by_one(const Model& model, const Dataset& data, const std::vector<std::string>& files) {
+  std::vector<std::vector<Tensor>> rows(model.output().size());
+  for (std::int64_t sample = 0; sample < data.size(); ++sample) {
+    try {
+      const std::vector<Tensor> outputs = model.predict_all(data.select({sample}));
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        rows[i].push_back(outputs[i]);
+        if (outputs[i].shape() != rows[i].front().shape()) {
+          detail::fail("it gives shape ", outputs[i].shape(), ", which cannot share an array with ",
+                       rows[i].front().shape(), " from ", files.front());
+        }
+      }
+    } catch (const Error&) {
+      detail::rethrow_with_context("cannot predict " + files[sample]);
+    }
+  }
+  std::vector<Tensor> outputs(rows.size());
+  std::ranges::transform(rows, outputs.begin(), [](const std::vector<Tensor>& parts) { return concatenate(parts); });
+  return outputs;
+}
+
+std::vector<Tensor> predict_given(const Model& model, const std::vector<GivenInput>& inputs,
+                                  std::optional<double> scale, const PredictOptions& options) {
+  if (std::ranges::all_of(inputs, &Tensor::defined, &GivenInput::array)) {
+    std::vector<Tensor> arrays(inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) arrays[i] = scaled_input(model, i, inputs[i].array, scale);
+    return model.predict_all(arrays, options);
+  }
+  const Dataset data(std::make_shared<GivenSamples>(model, inputs, scale));
+  const auto unsized = std::ranges::find_if(
+      inputs, [](const GivenInput& input) { return !input.array.defined() && !input.options.image_size; });
+  return unsized == inputs.end() ? model.predict_all(data, options) : predict_one_by_one(model, data, unsized->files);
+}
+
+void check_output_files(const std::vector<std::string>& outputs, std::vector<std::string> kept) {
+  for (const std::string& output : outputs) {
+    for (const std::string& other : kept) check_not_overwritten("--output", output, other);
+    detail::check_can_write(detail::path_of(output));
+    kept.push_back(output);
+  }
+}
+
+}  // namespace
+
+void run_predict(const Invocation& invocation) {
+  std::vector<std::string> output_files;
+  std::optional<double> scale;
+  std::optional<std::int64_t> top;
+  std::optional<std::int64_t> batch_size;
+  bool json = false;
+  ComputeFlags compute;
+  const std::vector<Flag> flags{
+      list_flag("--output", "OUT.npy", "write a float32 array; repeat it for each output", output_files),
+      number_flag("--scale", "multiply the input by this, such as 1/255", scale),
+      count_flag("--top", "classes to print for each sample; 3 by default", top),
+      switch_flag("--json", "print them as one JSON object a line", json),
+      count_flag("--batch-size", "samples at a time; 32 by default", batch_size)};
+  const std::optional<Arguments> arguments = invocation.read(
+      {.usage = "oribi predict MODEL INPUT... [flags]",
+       .about = "INPUT is a .npy batch, or pictures and folders of them. Pictures are resized to the\n"
+                "model's input and fed as 0 to 255. A model with several inputs takes an INPUT for each.\n"
+                "Without --output, it prints each sample's top classes and their scores.",
+       .flags = flags + compute.flags(),
+       .takes_operands = true});
+  if (!arguments) return;
+  check_operands(*arguments, {"MODEL", "INPUT..."});
+  const std::vector<std::string>& operands = arguments->operands();
+  check_output_files(output_files, operands);
+  compute.apply();
+
+  const Model model = load_model(operands.front());
+  const bool prints = output_files.empty() || top || json;
+  if (prints) check_has_classes(model);
+  if (!output_files.empty()) check_one_per_output(model, "--output", output_files.size());
+  const std::vector<GivenInput> inputs = gather_inputs(model, {operands.begin() + 1, operands.end()});
+  const std::vector<Tensor> outputs = predict_given(model, inputs, scale, {.batch_size = batch_size});
+  for (std::size_t i = 0; i < output_files.size(); ++i) save_npy(output_files[i], cast(outputs[i], DType::float32));
+  if (prints) print_top_classes(model, outputs, inputs.front().files, top.value_or(3), json);
+}
+
+}  // namespace oribi::cli

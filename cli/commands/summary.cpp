@@ -1,0 +1,58 @@
+#include <iostream>
+#include <sstream>
+
+#include "command_line/output.hpp"
+#include "commands/commands.hpp"
+#include "oribi/detail/model_access.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/settings.hpp"
+#include "parts/model_facts.hpp"
+
+namespace oribi::cli {
+namespace {
+
+void print_fact(const char* label, const std::string& fact) {
+  if (!fact.empty()) std::cout << label << ": " << printable(fact) << '\n';
+}
+
+void print_training_facts(const Model& model) {
+  const std::optional<CompileOptions>& compiled = detail::compile_settings(model);
+  if (!has_loss(model)) return print_fact("Loss", "none" + why_no_loss(model));
+  std::vector<std::string> losses;
+  for (std::size_t i = 0; i < model.output().size(); ++i) {
+    const Loss loss = loss_of(model, i);
+    losses.push_back(loss.defined() ? loss.name() : "none");
+  }
+  print_fact("Loss", detail::join(losses));
+  const Optimizer& optimizer = compiled->optimizer;
+  print_fact("Optimizer",
+             detail::text(optimizer.config()["class_name"].as_string(), ", learning rate ",
+                          static_cast<float>(optimizer.learning_rate()), ", after ", optimizer.iterations(), " steps"));
+}
+
+}  // namespace
+
+void run_summary(const Invocation& invocation) {
+  const std::optional<Arguments> arguments =
+      invocation.read({.usage = "oribi summary MODEL",
+                       .about = "Lists a model's layers, then its inputs and outputs in the order that the other\n"
+                                "commands use, its classes, and how it trains.",
+                       .takes_operands = true});
+  if (!arguments) return;
+  check_operands(*arguments, {"MODEL"});
+  configure({.device = "cpu"});
+  const Model model = load_model(arguments->operands().front());
+  std::ostringstream table;
+  model.summary(table);
+  std::cout << printable_lines(table.str());
+  if (!model.built()) return;
+  print_fact("Inputs", inputs_text(model));
+  print_fact("Outputs", outputs_text(model));
+  std::vector<std::string> steps;
+  for (const Transform& transform : model.preprocessing()) steps.push_back(transform.rule().name());
+  print_fact("Preprocessing", detail::join(steps));
+  print_fact("Classes", detail::join(model.class_names()));
+  print_training_facts(model);
+}
+
+}  // namespace oribi::cli

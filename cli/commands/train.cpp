@@ -1,0 +1,227 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+
+#include "command_line/compute_flags.hpp"
+#include "command_line/output.hpp"
+#include "command_line/signals.hpp"
+#include "commands/commands.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/npy.hpp"
+#include "parts/compile_flags.hpp"
+#include "parts/file_kinds.hpp"
+#include "parts/labelled_pictures.hpp"
+#include "parts/model_facts.hpp"
+
+namespace oribi::cli {
+namespace {
+
+struct TrainFlags {
+  std::string model;
+  std::string resume;
+  std::string save;
+  std::vector<std::string> x;
+  std::vector<std::string> y;
+  PictureFolder pictures;
+  std::optional<double> scale;
+  std::optional<double> validation_split;
+  std::optional<std::int64_t> epochs;
+  std::optional<std::int64_t> batch_size;
+  std::optional<std::int64_t> seed;
+  bool no_shuffle = false;
+  bool json = false;
+  CompileFlags compile;
+  ComputeFlags compute;
+
+  std::vector<Flag> flags();
+  bool makes_model() const { return model.empty() && resume.empty(); }
+  std::ostream& log() const { return json ? std::cerr : std::cout; }
+};
+
+std::vector<Flag> TrainFlags::flags() {
+  const auto set_size = [this](const std::string& value) {
+    const std::vector<std::int64_t> lengths = parse_lengths(value);
+    if (lengths.size() > 2) throw UsageError("must be such as 64, or 48x64 for the height and the width");
+    pictures.size = Size2D(lengths.front(), lengths.back());
+  };
+  const std::vector<Flag> own{
+      text_flag("--model", "MODEL", "start from this model", model),
+      list_flag("--x", "X.npy", "the samples; repeat it for each input", x),
+      list_flag("--y", "Y.npy", "their targets; repeat it for each output", y),
+      text_flag("--images", "DIR", "a folder with a folder of pictures for each class", pictures.directory),
+      text_flag("--save", "FILE", "write the model after each epoch, and on Ctrl-C", save),
+      text_flag("--resume", "FILE", "in place of --model: go on exactly where that run stopped", resume),
+      count_flag("--epochs", "1 by default, and 15 or more for a new model; with --resume, the total", epochs),
+      count_flag("--batch-size", "samples in a step; 32 by default", batch_size),
+      switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
+      number_flag("--validation-split", "hold out this share of the samples, from the end", validation_split),
+      count_flag("--limit", "use only N samples", pictures.limit),
+      number_flag("--scale", "multiply the input by this, such as 1/255", scale),
+      {"--image-size", "HxW", "for a new model, or one that leaves it open", set_size},
+      switch_flag("--augment", "shift the pictures by up to a tenth, and mirror half of them", pictures.augments),
+      switch_flag("--skip-damaged", "leave out the pictures that cannot be read", pictures.skip_damaged),
+      switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", json),
+      seed_flag(seed)};
+  return own + compile.flags() + compute.flags();
+}
+
+/// What a checkpoint has already taken in.
+std::vector<std::string> flags_that_start_a_run() {
+  return {"--model", "--optimizer", "--learning-rate", "--loss", "--from-logits", "--metric"};
+}
+
+void check_train_flags(const TrainFlags& flags, const Arguments& arguments) {
+  const auto refuse = [&](const std::vector<std::string>& names, const char* reason) {
+    for (const std::string& name : names) {
+      if (arguments.has(name)) throw UsageError(name + reason);
+    }
+  };
+  if (arguments.has("--images")) {
+    refuse({"--x", "--y"}, " cannot go with --images");
+    if (flags.makes_model()) refuse({"--scale"}, " needs --model: a new model scales its pictures itself");
+  } else {
+    if (flags.x.empty() || flags.y.empty()) throw UsageError("the data is missing: give --x and --y, or --images");
+    if (flags.makes_model()) throw UsageError("--x and --y need a --model to train");
+    refuse({"--image-size", "--augment", "--skip-damaged"}, " needs --images");
+  }
+  if (!flags.resume.empty()) {
+    refuse(flags_that_start_a_run(), " cannot go with --resume, which goes on with the same run");
+    if (!flags.epochs) throw UsageError("--resume needs --epochs, the total");
+    if (file_starts_with(flags.resume, "PK\3\4") || file_starts_with(flags.resume, "\x89HDF")) {
+      throw UsageError("a Keras file does not say where its run stopped; train on from it with --model");
+    }
+  }
+  if (flags.validation_split >= 1) throw UsageError("--validation-split must be less than 1");
+  for (const std::string& file : flags.x) check_not_overwritten("--save", flags.save, file);
+  for (const std::string& file : flags.y) check_not_overwritten("--save", flags.save, file);
+}
+
+/// Keras's format cannot hold every model, and only writing it tells.
+void try_saving(const Model& model, const std::string& path) {
+  if (!has_ending(path, ".keras")) return;
+  std::filesystem::path trial = detail::path_of(path);
+  trial.replace_filename(detail::path_of(".trial-" + detail::path_text(trial.filename())));
+  try {
+    model.save(detail::path_text(trial));
+  } catch (const Error&) {
+    detail::rethrow_with_context("--save " + path + " would fail");
+  }
+  std::filesystem::remove(trial);
+}
+
+Dataset array_data(const Model& model, const TrainFlags& flags) {
+  check_one_per_input(model, "--x", flags.x.size());
+  check_one_per_output(model, "--y", flags.y.size());
+  std::vector<Tensor> x(flags.x.size());
+  std::vector<Tensor> y(flags.y.size());
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = scaled_input(model, i, load_npy(flags.x[i]), flags.scale);
+  std::ranges::transform(flags.y, y.begin(), load_npy);
+  const Dataset data(x, y);
+  return flags.pictures.limit ? data.take(*flags.pictures.limit) : data;
+}
+
+/// A small folder has few steps in an epoch, so a new model needs more epochs of it.
+std::int64_t epochs_for(const TrainFlags& flags, std::int64_t samples) {
+  constexpr std::int64_t enough_steps = 600;
+  const std::int64_t epochs_for_those =
+      enough_steps * flags.batch_size.value_or(32) / std::max<std::int64_t>(samples, 1);
+  return flags.epochs.value_or(flags.makes_model() ? std::clamp<std::int64_t>(epochs_for_those, 15, 60) : 1);
+}
+
+/// The callback behind --save, --json and Ctrl-C.
+class TrainWatcher : public Callback {
+ public:
+  explicit TrainWatcher(const TrainFlags& flags) : flags_(&flags) {}
+
+  void on_train_begin(Model& /*model*/, const Progress& progress) override {
+    defer_stop_signals();
+    if (flags_->resume.empty()) return;
+    const std::string file = printable(flags_->resume);
+    flags_->log() << (progress.epoch >= progress.epochs
+                          ? detail::text(file, " has had ", progress.epoch, " epochs, so none are left\n")
+                          : detail::text("Resuming ", file, " in epoch ", progress.epoch + 1, ", after step ",
+                                         progress.step, '\n'));
+  }
+
+  void on_progress(Model& model, const Progress& progress) override {
+    check_loss(progress.logs, progress.epoch);
+    if (stop_was_signalled()) model.interrupt();
+  }
+
+  void on_epoch_end(Model& model, const EpochReport& report) override {
+    check_loss(report.logs, report.epoch);
+    // First, so that whoever reads an epoch's object finds its checkpoint.
+    if (!flags_->save.empty()) model.save(flags_->save);
+    if (flags_->json) print_json(epoch_fields(report, model.device()));
+    if (stop_was_signalled()) model.interrupt();
+  }
+
+  void on_train_end(Model& model, const History& history) override {
+    if (!flags_->save.empty() && (history.interrupted || history.epochs.empty())) model.save(flags_->save);
+  }
+
+ private:
+  /// Ruined weights must not replace the last good checkpoint, which may be the user's only copy.
+  static void check_loss(const Logs& logs, std::int64_t epoch) {
+    if (std::isfinite(logs["loss"])) return;
+    detail::fail("the loss became ", logs["loss"], " in epoch ", epoch + 1,
+                 ", which was not saved; look for NaN in the data, or lower --learning-rate");
+  }
+
+  const TrainFlags* flags_;
+};
+
+std::vector<std::string> command_that_goes_on(const Arguments& arguments, const std::string& saved, std::int64_t epochs,
+                                              std::int64_t epochs_done) {
+  const Arguments rest = arguments.without(flags_that_start_a_run()).without({"--resume"});
+  // A Keras file keeps the weights and the optimizer, but not the place in the data.
+  if (has_ending(saved, ".keras")) {
+    return rest.with("--epochs", detail::text(epochs - epochs_done)).with("--model", saved).command();
+  }
+  return rest.with("--epochs", detail::text(epochs)).with("--resume", saved).command();
+}
+
+}  // namespace
+
+void run_train(const Invocation& invocation) {
+  TrainFlags flags;
+  const std::optional<Arguments> arguments =
+      invocation.read({.usage = "oribi train --model MODEL (--x X.npy --y Y.npy | --images DIR) [flags]\n"
+                                "       oribi train --images DIR --save FILE [flags]",
+                       .about = "Trains MODEL with the optimizer and loss in its file, unless flags name others.\n"
+                                "Without --model, it makes a small convnet for the pictures and classes in DIR.",
+                       .flags = flags.flags()});
+  if (!arguments) return;
+  check_train_flags(flags, *arguments);
+  handle_stop_signals();
+  if (!flags.save.empty()) detail::check_can_save_model(flags.save);
+  flags.compute.apply();
+  set_random_seed(flags.seed.value_or(0));
+
+  Model model = flags.makes_model() ? flags.pictures.new_model() : load_model(flags.model + flags.resume);
+  flags.compile.apply(model);
+  try_saving(model, flags.save);
+  const Dataset data = flags.x.empty() ? flags.pictures.data_for(model, flags.scale) : array_data(model, flags);
+  if (flags.makes_model()) model.summary(flags.log());
+  flags.log() << detail::text("Data: ", data.size(), " samples", data.class_names().empty() ? "" : " of ",
+                              printable(detail::join(data.class_names())), '\n')
+              << std::flush;
+  if (flags.save.empty()) detail::notice("without --save FILE, the trained model is not kept");
+
+  const std::int64_t epochs = epochs_for(flags, data.size());
+  const History history = model.fit(data, {.batch_size = flags.batch_size,
+                                           .epochs = epochs,
+                                           .callbacks = {TrainWatcher(flags)},
+                                           .validation_split = flags.validation_split.value_or(0),
+                                           .shuffle = !flags.no_shuffle,
+                                           .resume = !flags.resume.empty(),
+                                           .log = &flags.log()});
+  const std::int64_t done = history.epochs.empty() ? 0 : history.epochs.back().epoch + 1;
+  flags.log() << ending_text(history.interrupted, flags.save,
+                             command_that_goes_on(*arguments, flags.save, epochs, done));
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,116 @@
+#include "parts/labelled_pictures.hpp"
+
+#include <algorithm>
+
+#include "command_line/arguments.hpp"
+#include "oribi/augmentation.hpp"
+#include "oribi/datasets.hpp"
+#include "oribi/detail/text.hpp"
+#include "parts/convnet.hpp"
+#include "parts/model_facts.hpp"
+#include "parts/pictures.hpp"
+
+namespace oribi::cli {
+namespace {
+
+Dataset open_folder(const PictureFolder& folder, datasets::ImageFolderOptions options) {
+  options.skip_damaged = folder.skip_damaged;
+  try {
+    return datasets::image_folder(folder.directory, options);
+  } catch (const Error& error) {
+    const std::string cause = error.what();
+    const std::size_t advice = cause.rfind(" (set skip_damaged");
+    if (advice == std::string::npos) throw;
+    detail::fail(cause.substr(0, advice), " (--skip-damaged leaves such files out)");
+  }
+}
+
+/// The first pictures, in their own sizes.
+Dataset first_pictures(const PictureFolder& folder) { return open_folder(folder, {.image_size = {}, .limit = 15}); }
+
+/// The names of the model's classes after training on these folders.
+std::vector<std::string> classes_for(const Model& model, const std::vector<std::string>& folders) {
+  const std::vector<std::string>& known = model.class_names();
+  const auto is_known = [&](const std::string& name) { return std::ranges::count(known, name) > 0; };
+  const std::int64_t classes = std::max<std::int64_t>(model.output_shape()[-1], 2);
+  if (std::ssize(known) == classes && std::ranges::all_of(folders, is_known)) return known;
+  if (std::ssize(folders) != classes) {
+    detail::fail("the model has ", classes, " classes", known.empty() ? "" : " (" + detail::join(known) + ")",
+                 ", but there are ", folders.size(), " class folders: ", detail::join(folders));
+  }
+  if (!known.empty()) {
+    detail::notice(detail::text("the classes ", detail::join(known), " become ", detail::join(folders)));
+  }
+  return folders;
+}
+
+/// The target for each folder's pictures.
+std::vector<Tensor> targets_for(const Model& model, const std::vector<std::string>& folders,
+                                const std::vector<std::string>& classes) {
+  const std::int64_t units = model.output_shape()[-1];
+  std::vector<Tensor> targets;
+  for (const std::string& folder : folders) {
+    const std::int64_t label = std::ranges::find(classes, folder) - classes.begin();
+    if (takes_class_numbers(loss_of(model, 0))) {
+      targets.push_back(full({}, static_cast<double>(label), DType::int32));
+    } else if (units == 1) {
+      targets.push_back(full({1}, static_cast<double>(label)));
+    } else {
+      targets.push_back(zeros({units}));
+      targets.back().data<float>()[label] = 1;
+    }
+  }
+  return targets;
+}
+
+/// Pictures that fit are decoded once, which also finds damaged ones before training.
+Dataset in_memory_if_small(const Dataset& data) {
+  constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
+  const Sample first = data.get(0);
+  if (first.x.byte_size() + first.y.byte_size() > most_bytes / data.size()) return data;
+  const Sample all = data.tensors();
+  return Dataset(all.x, all.y);
+}
+
+}  // namespace
+
+Model PictureFolder::new_model() const {
+  const Dataset pictures = first_pictures(*this);
+  const std::vector<std::string>& classes = pictures.class_names();
+  if (classes.size() < 2) {
+    detail::fail("a classifier needs two or more class folders, but ", directory, " has only ", classes.front());
+  }
+  return small_convnet(size ? *size : typical_size(pictures), std::ssize(classes));
+}
+
+Dataset PictureFolder::data_for(const Model& model, std::optional<double> scale) const {
+  if (model.input().size() != 1 || model.output().size() != 1 || model.output_shape().rank() != 2) {
+    throw UsageError(detail::text("--images needs a model from one picture to one row of scores, but this one turns ",
+                                  inputs_text(model), " into ", outputs_text(model), "; use --x and --y"));
+  }
+  const ImageOptions own = picture_options(model, 0);
+  if (size && own.image_size && size != own.image_size) {
+    throw UsageError(detail::text("--image-size is ", *size, ", but the model takes ", *own.image_size));
+  }
+  std::optional<Size2D> common = size ? size : own.image_size;
+  if (!common && model.preprocessing().empty()) common = typical_size(first_pictures(*this));
+
+  Dataset data = open_folder(*this, {.color_mode = own.color_mode, .image_size = common, .limit = limit});
+  const std::vector<std::string> classes = classes_for(model, data.class_names());
+  data = data.map([targets = targets_for(model, data.class_names(), classes)](const Sample& sample) {
+    return Sample{.x = sample.x, .y = targets[*sample.y.data<std::int32_t>()]};
+  });
+  if (scale) {
+    data = data.map([model, scale](const Sample& sample) {
+      return Sample{.x = scaled_input(model, 0, sample.x, scale), .y = sample.y};
+    });
+  }
+  if (common) data = in_memory_if_small(data);
+  if (augments) {
+    const Shape shape = data.get(0).x.shape();
+    data = data.augment({augment::shift({shape[0] / 10, shape[1] / 10}), augment::flip()});
+  }
+  return data.with_class_names(classes);
+}
+
+}  // namespace oribi::cli

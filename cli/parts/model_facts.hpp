@@ -1,0 +1,33 @@
+// What the commands need to know of a loaded model.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "oribi/model.hpp"
+
+namespace oribi::cli {
+
+/// Such as "image (None, 32, 32, 3) float32, age (None, 1) float32".
+std::string inputs_text(const Model& model);
+std::string outputs_text(const Model& model);
+
+/// Throws a UsageError unless `count` things, which `what` names, were given for the model's inputs, or its outputs.
+void check_one_per_input(const Model& model, const std::string& what, std::size_t count);
+void check_one_per_output(const Model& model, const std::string& what, std::size_t count);
+
+/// Undefined if that output is not trained.
+Loss loss_of(const Model& model, std::size_t output);
+bool has_loss(const Model& model);
+/// Such as ", since its loss is a function of the user's"; empty if its file gives no reason.
+std::string why_no_loss(const Model& model);
+bool takes_class_numbers(const Loss& loss);
+bool takes_logits(const Loss& loss);
+
+/// `x` times --scale, unless the model's input of that number holds whole numbers, such as words' ids.
+Tensor scaled_input(const Model& model, std::size_t input, const Tensor& x, std::optional<double> scale);
+/// How many ids that input may hold, if it goes to an Embedding.
+std::optional<std::int64_t> id_count(const Model& model, std::size_t input);
+
+}  // namespace oribi::cli

@@ -1,0 +1,66 @@
+#include "parts/pictures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <string_view>
+
+#include "oribi/detail/picture_files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi::cli {
+namespace {
+
+bool changes_size(const Transform& transform) {
+  constexpr std::array<std::string_view, 4> names{"center_crop", "crop", "downsample", "resize"};
+  return std::ranges::count(names, transform.rule().name()) > 0;
+}
+
+}  // namespace
+
+ImageOptions picture_options(const Model& model, std::size_t input) {
+  const Shape shape = model.input()[input].shape();
+  const std::int64_t channels = shape.rank() == 3 ? 1 : shape[-1];
+  if (shape.rank() < 3 || shape.rank() > 4 || (channels != 1 && channels != 3 && channels != 4)) {
+    detail::fail("the model's input has shape ", shape,
+                 ", but pictures need (None, height, width, channels) with 1, 3 or 4 channels; give it a .npy array");
+  }
+  ImageOptions options;
+  if (channels != 3) options.color_mode = channels == 1 ? "grayscale" : "rgba";
+  const bool is_sized_later = input == 0 && std::ranges::any_of(model.preprocessing(), changes_size);
+  if (shape[1] != any_size && shape[2] != any_size && !is_sized_later) options.image_size = {shape[1], shape[2]};
+  return options;
+}
+
+std::vector<std::string> picture_paths(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(detail::path_of(path), ignored)) return {path};
+  std::vector<std::string> paths = detail::picture_files(path);
+  if (paths.empty()) detail::fail("the folder ", path, " has no JPEG, PNG, BMP or GIF pictures");
+  return paths;
+}
+
+Size2D typical_size(const Dataset& pictures) {
+  constexpr std::int64_t looked_at = 15;
+  constexpr double longest_side = 64;
+  std::vector<std::int64_t> heights;
+  std::vector<std::int64_t> widths;
+  const std::int64_t count = std::min(looked_at, pictures.size());
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Shape shape = pictures.get(i).x.shape();
+    heights.push_back(shape[0]);
+    widths.push_back(shape[1]);
+  }
+  std::ranges::sort(heights);
+  std::ranges::sort(widths);
+  const auto height = static_cast<double>(heights[count / 2]);
+  const auto width = static_cast<double>(widths[count / 2]);
+  // By area, so that a long strip keeps some height.
+  const double factor = std::min(1.0, longest_side / std::sqrt(height * width));
+  return {std::max<std::int64_t>(std::llround(height * factor), 1),
+          std::max<std::int64_t>(std::llround(width * factor), 1)};
+}
+
+}  // namespace oribi::cli
