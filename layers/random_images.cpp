@@ -99,7 +99,11 @@ RandomRotation::RandomRotation(Factor factor, const RandomWarpOptions& options)
     : RandomWarp("RandomRotation", options), factor_(checked_factor("RandomRotation: factor", factor)) {}
 
 RandomRotation RandomRotation::from_config(const Config& config) {
-  return RandomRotation(detail::read_argument<Factor>(config, "factor"), detail::read_options(config, warp_fields));
+  auto factor = detail::read_argument<Factor>(config, "factor");
+  // Keras 2 had no limit, and its files hold such factors as 20, meant as degrees. They give any angle at all.
+  const double other = factor.second.value_or(-factor.first);
+  if (std::max(std::abs(factor.first), std::abs(other)) > 1 && std::abs(other - factor.first) >= 1) factor = 1;
+  return RandomRotation(factor, detail::read_options(config, warp_fields));
 }
 
 Config RandomRotation::config() const { return with_warp_options({{"factor", detail::value_config(factor_)}}); }

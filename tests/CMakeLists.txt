@@ -40,6 +40,10 @@ foreach(target ${cpu_targets})
     ENVIRONMENT "ORIBI_TEST_DEVICE=cpu;ORIBI_CPU_TARGET=${target}" SKIP_REGULAR_EXPRESSION "this processor runs only")
 endforeach()
 
+oribi_add_test_program(layers)
+oribi_test_on_gpu(layers)
+target_include_directories(layers_test PRIVATE ../framework)
+
 oribi_add_test_program(data)
 find_package(ZLIB REQUIRED)
 target_include_directories(data_test PRIVATE ../framework ../datasets)

@@ -55,6 +55,15 @@ bool is_layer_registered(const std::string& type) {
   return find_registered(&LayerRegistry::factories, type) != nullptr;
 }
 
+std::vector<std::string> registered_layer_types() {
+  LayerRegistry& registry = layer_registry();
+  const std::lock_guard lock(registry.mutex);
+  std::vector<std::string> types;
+  types.reserve(registry.factories.size());
+  for (const auto& entry : registry.factories) types.push_back(entry.first);
+  return types;
+}
+
 AnyLayer make_layer(const std::string& type, const Config& config, const std::string& name) {
   const LayerFactory factory = find_registered(&LayerRegistry::factories, type);
   if (!factory) fail("unknown layer type ", type, "; call register_layer for it first");

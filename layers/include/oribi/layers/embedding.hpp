@@ -16,8 +16,8 @@ struct EmbeddingOptions {
   std::string name{};
 };
 
-/// Turns each whole number in [0, input_dim) into a learned vector. Any other number is an error when the layer runs
-/// eagerly; a recorded model, which cannot throw, gives NaN for it.
+/// Turns each whole number in [0, input_dim) into a learned vector. Any other number is an error, unless a recorded
+/// model has computed it for itself: that cannot throw, and gives NaN.
 class ORIBI_API Embedding : public detail::BuiltinLayer {
  public:
   Embedding(std::int64_t input_dim, std::int64_t output_dim, EmbeddingOptions options = {});

@@ -86,6 +86,8 @@ class ORIBI_API RandomRotation : public detail::RandomWarp {
 class ORIBI_API RandomZoom : public detail::RandomWarp {
  public:
   explicit RandomZoom(Factor height_factor, const RandomWarpOptions& options = {});
+  /// Without this, `RandomZoom({lower, upper})` could also mean a copy of `RandomZoom(lower, upper)`.
+  explicit RandomZoom(const double (&height_factor)[2]) : RandomZoom(Factor(height_factor[0], height_factor[1])) {}
   RandomZoom(Factor height_factor, Factor width_factor, const RandomWarpOptions& options = {});
   static RandomZoom from_config(const Config& config);
   Config config() const override;
