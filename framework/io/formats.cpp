@@ -64,9 +64,11 @@ ModelFormat format_of_path(const std::string& path, bool weights_only) {
     choices.insert(choices.end(), extensions.begin(), extensions.end());
   }
   if (ends_path(".keras") || ends_path(".h5") || ends_path(".hdf5")) {
+    const bool has_keras =
+        std::ranges::any_of(choices, [](const std::string& end) { return end == ".keras" || end.ends_with(".h5"); });
     fail("cannot save ", path, ": oribi writes ", weights_only ? "weights" : "models", " as ",
          detail::join(choices, " or "), ", and that name would pass for a Keras file",
-         registered_formats().empty() ? "; " : "", registered_formats().empty() ? how_to_get_keras : "");
+         has_keras ? "" : detail::text("; ", how_to_get_keras));
   }
   return native_format();
 }

@@ -1,3 +1,7 @@
+#include "ops/batch_norm.hpp"
+
+#include <utility>
+
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 
@@ -5,6 +9,8 @@ namespace oribi {
 namespace {
 
 using detail::spec_of;
+
+thread_local bool copying_statistics = false;
 
 /// `inputs` are x, mean, variance, gamma and beta, of one type.
 Tensor normalize(const std::vector<Tensor>& inputs, backend::BatchNorm settings) {
@@ -36,6 +42,9 @@ void check_has_channels(const Tensor& x) {
 
 }  // namespace
 
+detail::CopyStatistics::CopyStatistics() : was_copying_(std::exchange(copying_statistics, true)) {}
+detail::CopyStatistics::~CopyStatistics() { copying_statistics = was_copying_; }
+
 BatchNormResult batch_norm_training(const Tensor& x, const Tensor& gamma, const Tensor& beta, double epsilon) {
   check_has_channels(x);
   const std::vector<Tensor> given = detail::as_common_floating({x, gamma, beta});
@@ -47,8 +56,8 @@ BatchNormResult batch_norm_training(const Tensor& x, const Tensor& gamma, const 
 Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, const Tensor& gamma, const Tensor& beta,
                   double epsilon) {
   check_has_channels(x);
-  return normalize(detail::as_common_floating({x, stop_gradient(mean), stop_gradient(variance), gamma, beta}),
-                   {epsilon, 0});
+  const auto fixed = [](const Tensor& values) { return copying_statistics ? values.clone() : stop_gradient(values); };
+  return normalize(detail::as_common_floating({x, fixed(mean), fixed(variance), gamma, beta}), {epsilon, 0});
 }
 
 void update_moving_average(const Tensor& average, const Tensor& value, double momentum) {

@@ -1,10 +1,12 @@
 #include "training/model_graph.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "io/file_limits.hpp"
+#include "ops/batch_norm.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 #include "training/model_state.hpp"
@@ -17,6 +19,12 @@ namespace {
 std::int64_t index_count_of(const Layer& layer, std::size_t input) {
   const auto* model = dynamic_cast<const Model*>(&layer);
   return model != nullptr ? model->model_state().index_counts[input] : layer.state().index_count;
+}
+
+bool calls_share_variables(const Model& model) {
+  std::size_t uses = 0;
+  for (const ModelNode& node : model.model_state().graph.nodes) uses += find_variables(node.layer->state()).size();
+  return uses > find_variables(model.state()).size();
 }
 
 Tensor converted_input(const Model& model, std::size_t index, const Tensor& x) {
@@ -61,6 +69,9 @@ void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& ou
   ModelState& state = model.model_state();
   state.inputs = inputs;
   state.outputs = outputs;
+  if (SymbolicNode& first = *inputs.values().front().node; first.is_input() && first.model.expired()) {
+    first.model = state.weak_from_this();
+  }
   state.output_names.clear();
   std::set<std::string> taken;
   for (const NodeOutput& output : state.graph.outputs) {
@@ -81,6 +92,8 @@ std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inp
     for (const NodeOutput& input : node.inputs) ++uses_left[input.node];
   }
 
+  std::optional<CopyStatistics> copies;
+  if (training && calls_share_variables(model)) copies.emplace();
   std::vector<std::vector<Tensor>> values(graph.nodes.size());
   const auto take = [&](const std::vector<NodeOutput>& wanted) {
     std::vector<Tensor> taken;

@@ -35,7 +35,7 @@ struct TrainingPosition {
   std::vector<CallbackState> callbacks;
 };
 
-struct ModelState {
+struct ModelState : std::enable_shared_from_this<ModelState> {
   std::vector<AnyLayer> layers;
   bool is_functional = false;
 

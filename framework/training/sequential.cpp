@@ -87,8 +87,8 @@ void Sequential::add(const AnyLayer& layer) {
     extend_chain(*this, outputs);
     detail::finish_graph(*this, model.inputs, outputs);
   }
-  model.layers.push_back(layer);
   detail::add_part(*this, *layer);
+  model.layers.push_back(layer);  // Last, since `layer` may be one of these.
 }
 
 }  // namespace oribi

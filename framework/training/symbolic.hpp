@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "oribi/layer.hpp"
 
 namespace oribi::detail {
+
+struct ModelState;
 
 struct SymbolicNode {
   SymbolicNode(AnyLayer called, std::vector<SymbolicValue> arguments, std::optional<bool> mode,
@@ -22,8 +25,9 @@ struct SymbolicNode {
   AnyLayer layer;
   std::vector<SymbolicValue> inputs;
   std::optional<bool> training;
-  std::vector<TensorSpec> outputs;  ///< Of one sample.
-  std::uint64_t number;             ///< Later calls have higher ones.
+  std::vector<TensorSpec> outputs;        ///< Of one sample.
+  std::uint64_t number;                   ///< Later calls have higher ones.
+  std::weak_ptr<const ModelState> model;  ///< The first one that has this Input as its first.
 };
 
 /// Of one sample.
