@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "training/models.hpp"
+#include "training/graph_models.hpp"
 
 namespace {
 std::atomic<std::int64_t> heap_allocations = 0;
@@ -60,6 +60,31 @@ TEST_CASE("an epoch of ten times the steps allocates no more") {
   CHECK(few[0].heap > few[2].heap);
   // What a GPU's driver allocates is its own business.
   if (default_device().is_cpu()) CHECK(many[2].heap == few[2].heap);
+}
+
+TEST_CASE("predict_into allocates nothing for shapes that it has seen") {
+  const Sequential stack = small_convnet();
+  const Tensor images = small_images(64).tensors().x;
+  const Tensor image = images[0];
+  const Tensor scores = empty({64, 3});
+  const Tensor score = scores[0];
+  const Model graph = tangle();
+  const Sample x = tangle_data().tensors();
+  const Tensor kinds = empty({11, 3});
+  const Tensor sizes = empty({11, 2});
+  const auto predict = [&] {
+    stack.predict_into(images, scores);
+    stack.predict_into(image, score);
+    graph.predict_into({x.x, x.more_x[0], x.more_x[1]}, {kinds, sizes});
+  };
+  predict();
+  const std::int64_t on_device = default_device().memory().allocations;
+  const std::int64_t on_heap = heap_allocations;
+  for (int call = 0; call < 10; ++call) predict();
+  const std::int64_t added = heap_allocations - on_heap;
+  if (default_device().is_cpu()) CHECK(added == 0);
+  CHECK(default_device().memory().allocations == on_device);
+  check_close(flattened({kinds, sizes}), keras_graph_result("tangle/predictions"));
 }
 
 TEST_CASE("memory is flat over epochs, and comes back when the model goes") {

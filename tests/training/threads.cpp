@@ -1,8 +1,9 @@
+#include <array>
 #include <atomic>
 #include <stdexcept>
 #include <thread>
 
-#include "training/models.hpp"
+#include "training/graph_models.hpp"
 
 namespace oribi::testing {
 namespace {
@@ -148,6 +149,36 @@ TEST_CASE("eight threads predict with one model and get the serial results") {
     threads[thread] = std::thread([&, thread] {
       for (int call = 0; call < 100; ++call) {
         if (same_bits(model.predict(batch_for(thread, call)), expected[(3 * thread) + (call % 3)])) ++right;
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  CHECK(right == 800);
+}
+
+TEST_CASE("eight threads predict with a functional model and a part of it, into buffers of their own") {
+  const ScopedSettings repeatable({.deterministic = true});
+  const auto features_of = [](const Model& model) { return Model(model.input(), model.get_layer("join")->output()); };
+  const Model serial = tangle();
+  const std::array serials{serial, features_of(serial)};
+  std::vector<std::vector<Tensor>> inputs;
+  std::vector<std::vector<Tensor>> expected;
+  for (int thread = 0; thread < 8; ++thread) {
+    inputs.push_back(tangle_data().skip(thread).take(1 + (thread % 3)).tensors().inputs());
+    expected.push_back(serials[thread % 2].predict_all(inputs.back()));
+  }
+
+  const Model model = tangle();
+  const std::array models{model, features_of(model)};
+  std::atomic<int> right = 0;
+  std::vector<std::thread> threads(8);
+  for (int thread = 0; thread < 8; ++thread) {
+    threads[thread] = std::thread([&, thread] {
+      for (int call = 0; call < 100; ++call) {
+        std::vector<Tensor> outputs;
+        for (const Tensor& like : expected[thread]) outputs.push_back(zeros(like.shape()));
+        models[thread % 2].predict_into(inputs[thread], outputs);
+        if (same_bits(outputs, expected[thread])) ++right;
       }
     });
   }
