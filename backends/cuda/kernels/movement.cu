@@ -60,21 +60,25 @@ struct TakeScaledRows {
   }
 };
 
-/// Each element looks through all indices, which keeps the order of the sum fixed without atomics.
+/// A warp takes 32 columns of one row and looks through all indices, 32 at a time. That keeps the order of the sum
+/// fixed without atomics.
 template <class F>
 struct SumTakenRows {
   const F* dy;
   const std::int32_t* indices;
   F* dx;
-  std::int64_t count, width;
-  __device__ void operator()(std::int64_t i) const {
-    const std::int64_t row = i / width;
-    const std::int64_t column = i % width;
+  std::int64_t count, width, row_threads;
+  __device__ void operator()(std::int64_t thread) const {
+    const std::int64_t row = thread / row_threads;
+    const std::int64_t column = thread % row_threads;
     F total = 0;
-    for (std::int64_t j = 0; j < count; ++j) {
-      if (indices[j] == row) total += dy[j * width + column];
+    for (std::int64_t first = 0; first < count; first += 32) {
+      const std::int64_t own = first + thread % 32;
+      for (unsigned hits = __ballot_sync(full_warp, own < count && indices[own] == row); hits != 0; hits &= hits - 1) {
+        if (column < width) total += dy[(first + __ffs(static_cast<int>(hits)) - 1) * width + column];
+      }
     }
-    dx[i] = total;
+    if (column < width) dx[row * width + column] = total;
   }
 };
 
@@ -149,10 +153,12 @@ void launch_take_scaled_batch(const OpArguments& op, const Launch& launch) {
 
 void launch_take_grad(const OpArguments& op, const Launch& launch) {
   const Operand& dx = op.outputs[0];
+  const std::int64_t width = dx.size() / dx.dims[0];
+  const std::int64_t row_threads = ceil_div(width, 32) * 32;
   dispatch_float(dx.type, [&]<class F>() {
-    for_each_index(dx.size(), launch,
+    for_each_index(dx.dims[0] * row_threads, launch,
                    SumTakenRows<F>{launch.data<F>(op.inputs[0]), launch.data<std::int32_t>(op.inputs[1]),
-                                   launch.data<F>(dx), op.inputs[1].size(), dx.size() / dx.dims[0]});
+                                   launch.data<F>(dx), op.inputs[1].size(), width, row_threads});
   });
 }
 
