@@ -67,6 +67,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_subdirectory(c_api)
 endif()
 
+if(TARGET oribi::keras)
+  find_package(LibArchive REQUIRED)
+  oribi_add_test_program(keras)
+  oribi_test_on_gpu(keras)
+  target_include_directories(keras_test PRIVATE ../keras)
+  target_include_directories(keras_test SYSTEM PRIVATE ${ORIBI_HDF5_INCLUDE_DIR})
+  target_link_libraries(keras_test PRIVATE oribi::keras_static LibArchive::LibArchive Threads::Threads)
+endif()
+
 oribi_add_test_program(fuzz)
 include(fuzz/Fuzzer.cmake)
 

@@ -1,0 +1,222 @@
+#include "reading/blueprint.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "reading/calls.hpp"
+#include "reading/layer_options.hpp"
+#include "vocabulary.hpp"
+
+namespace oribi::keras::detail {
+namespace {
+
+using Kind = Blueprint::Kind;
+
+[[noreturn]] void refuse_keras_1() {
+  fail("it is a Keras 1 file, whose layers and kernels mean something else; load it in Keras 2 and save it again");
+}
+
+bool is_from_keras_1(const std::string& keras_class, const Config& config) {
+  return config.is_object() && (config.has("nb_filter") || config.has("dim_ordering") || config.has("border_mode") ||
+                                (keras_class == "Dense" && config.has("output_dim")));
+}
+
+Kind kind_of(const Config& entry) {
+  const std::string& keras_class = entry["class_name"].as_string();
+  if (!is_keras_class(entry)) return Kind::layer;
+  if (keras_class == "Sequential") return Kind::sequential;
+  if (keras_class == "Functional" || keras_class == "Model") return Kind::functional;
+  if (keras_class == "InputLayer") return Kind::input;
+  return is_operation(entry) ? Kind::arithmetic : Kind::layer;
+}
+
+bool is_model(const Blueprint& layer) { return layer.kind == Kind::sequential || layer.kind == Kind::functional; }
+
+/// A nested model's calls are counted from 1 in some places, by a rule that has changed between versions. Every call
+/// is used by something, so the lowest number is the first. Keras 3's layers always count from 0.
+void count_calls_from_zero(Blueprint& model, bool has_keras_3_nodes) {
+  std::vector<TensorSource*> sources;
+  for (TensorSource& output : model.outputs) sources.push_back(&output);
+  std::map<std::string, std::int64_t> first;
+  for (Blueprint& layer : model.layers) {
+    if (has_keras_3_nodes ? layer.kind == Kind::functional : is_model(layer)) first[layer.name] = 1;
+    if (has_keras_3_nodes) continue;
+    for (LayerCall& call : layer.calls) {
+      for (TensorSource& input : call.inputs) sources.push_back(&input);
+    }
+  }
+  for (const TensorSource* source : sources) {
+    if (source->call <= 0) first.erase(source->layer);
+  }
+  for (TensorSource* source : sources) source->call -= static_cast<std::int64_t>(first.count(source->layer));
+}
+
+/// The mask of `mask_zero` changes nothing if it is dropped before any layer or loss looks at it.
+void check_masks(const Blueprint& model, Findings& findings) {
+  std::multimap<std::string, const Blueprint*> readers;
+  for (std::size_t i = 0; i < model.layers.size(); ++i) {
+    const Blueprint& layer = model.layers[i];
+    if (model.kind == Kind::sequential) {
+      readers.emplace(layer.name, i + 1 < model.layers.size() ? &model.layers[i + 1] : &model);
+    }
+    for (const LayerCall& call : layer.calls) {
+      for (const TensorSource& input : call.inputs) readers.emplace(input.layer, &layer);
+    }
+  }
+  for (const TensorSource& output : model.outputs) readers.emplace(output.layer, &model);
+  std::set<const Blueprint*> seen;
+  for (const Blueprint& maker : model.layers) {
+    for (std::vector<const Blueprint*> masked(maker.makes_mask ? 1 : 0, &maker); !masked.empty();) {
+      const auto [begin, end] = readers.equal_range(masked.back()->name);
+      masked.pop_back();
+      for (auto found = begin; found != end; ++found) {
+        const Blueprint& reader = *found->second;
+        if (!seen.insert(&reader).second) continue;
+        if (is_among(reader.keras_class, {"Activation", "Dense", "Dropout", "GaussianNoise", "LayerNormalization",
+                                          "LeakyReLU", "ReLU", "SpatialDropout1D"})) {
+          masked.push_back(&reader);
+        } else if (!is_among(reader.keras_class, {"AveragePooling1D", "Conv1D", "Flatten", "GlobalMaxPooling1D",
+                                                  "MaxPooling1D", "Permute", "Reshape"})) {
+          findings.refusals.push_back(
+              text(maker.name, " (", maker.keras_class, "): the mask of mask_zero=true reaches ",
+                   &reader == &model ? "the output of " : "", reader.name, ", and oribi does not implement masking"));
+        }
+      }
+    }
+  }
+}
+
+class BlueprintReader {
+ public:
+  BlueprintReader(KerasVersion version, Findings& findings) : version_(version), findings_(findings) {}
+
+  Blueprint read(const Config& entry) {
+    constexpr int most = 10000;
+    if (++count_ > most) fail("the model has more than ", most, " layers, the limit for a file");
+    // Up to Keras 2.2.2, the config of a Sequential is the bare list of its layers.
+    const Config config = entry["config"].is_array() ? Config{{"layers", entry["config"]}} : entry["config"];
+    Blueprint layer{.kind = kind_of(entry.with("config", config)), .keras_class = entry["class_name"].as_string()};
+    if (is_from_keras_1(layer.keras_class, config)) refuse_keras_1();
+    layer.name = entry.get("name", config.get("name", "")).as_string();
+    layer.trainable = config.get("trainable", true).as_bool();
+    if (entry.has("shared_object_id")) layer.shared_id = entry["shared_object_id"].as_integer();
+    if (layer.kind == Kind::sequential) read_sequential(entry, config, layer);
+    if (layer.kind == Kind::functional) read_functional(config, layer);
+    if (is_model(layer)) check_masks(layer, findings_);
+    try {
+      read_layer_and_calls(entry, layer);
+    } catch (const Error& error) {
+      findings_.refusals.push_back(text(layer.name, " (", layer.keras_class, "): ", error.what()));
+    }
+    return layer;
+  }
+
+ private:
+  void read_layer_and_calls(const Config& entry, Blueprint& layer) {
+    if (layer.kind == Kind::input) return read_input_layer(entry["config"], layer);
+    const std::vector<WrittenCall> calls = read_inbound_nodes(entry.get("inbound_nodes", Config::array()));
+    if (!is_model(layer)) {
+      layer.input_shape = declared_input_shape(entry["config"]);
+      try {
+        if (layer.kind == Kind::arithmetic) return make_arithmetic(entry, calls, layer);
+        make_steps(entry, version_, layer, findings_);
+      } catch (const Error& error) {
+        if (!stand_in(entry, layer, error)) throw;
+        if (layer.kind == Kind::arithmetic) return call_with_tensors(calls, layer);
+      }
+    }
+    for (const WrittenCall& call : calls) layer.calls.push_back(layer_call(call, layer.keras_class, version_));
+  }
+
+  static bool stand_in(const Config& entry, Blueprint& layer, const Error& refusal) {
+    layer.makes_mask = false;
+    try {
+      return make_users_layer(entry, layer);
+    } catch (const Error& error) {
+      // That is only news if it comes from a factory other than the one that has just failed.
+      if (entry["class_name"] == "Lambda" || !is_keras_class(entry))
+        fail(refusal.what(), "; its factory: ", error.what());
+      return false;
+    }
+  }
+
+  /// The user's layer for an operation knows its constants.
+  static void call_with_tensors(const std::vector<WrittenCall>& calls, Blueprint& layer) {
+    layer.kind = Kind::layer;
+    layer.calls.clear();
+    for (const WrittenCall& call : calls) {
+      std::vector<TensorSource>& inputs = layer.calls.emplace_back().inputs;
+      std::vector<Argument> arguments = call.positional;
+      for (const auto& [key, argument] : call.keywords) arguments.push_back(argument);
+      for (const Argument& one : arguments) inputs.insert(inputs.end(), one.tensors.begin(), one.tensors.end());
+    }
+  }
+
+  void read_layers(const Config& config, Blueprint& model) {
+    if (!config.has("layers")) fail("the config of ", model.name, " lists no layers");
+    for (const Config& entry : config["layers"].items()) model.layers.push_back(read(entry));
+  }
+
+  void read_sequential(const Config& entry, const Config& config, Blueprint& model) {
+    read_layers(config, model);
+    if (!model.layers.empty()) {
+      model.input_shape = model.layers.front().input_shape;
+      model.input_dtype = model.layers.front().input_dtype;
+    }
+    const Config built =
+        config.get("build_input_shape", entry.get("build_config", Config::object()).get("input_shape", {}));
+    if (!model.input_shape && built.is_array()) model.input_shape = sample_shape(built);
+  }
+
+  void read_functional(const Config& config, Blueprint& model) {
+    read_layers(config, model);
+    std::vector<std::string> input_keys;
+    model.inputs = read_model_ends(config["input_layers"], input_keys);
+    model.outputs = read_model_ends(config["output_layers"], model.output_keys);
+    count_calls_from_zero(model, std::ranges::any_of(config["layers"].items(), [](const Config& entry) {
+                            const Config nodes = entry.get("inbound_nodes", Config::array());
+                            return nodes.is_array() && !nodes.items().empty() && nodes.items()[0].is_object() &&
+                                   nodes.items()[0].has("args");
+                          }));
+    for (const Blueprint& layer : model.layers) {
+      if (model.inputs.size() != 1 || layer.name != model.inputs[0].layer) continue;
+      model.input_shape = layer.input_shape;  // For a Sequential that starts with this model.
+      model.input_dtype = layer.input_dtype;
+    }
+  }
+
+  KerasVersion version_;
+  Findings& findings_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+KerasVersion KerasVersion::of(const std::string& number, std::string_view json) {
+  KerasVersion version{.major = json.find("\"batch_input_shape\"") == std::string_view::npos ? 3 : 2,
+                       .is_tf_keras = number.ends_with("-tf")};
+  const char* end = number.data() + number.size();
+  const char* dot = std::from_chars(number.data(), end, version.major).ptr;
+  if (dot != end) std::from_chars(dot + 1, end, version.minor);
+  return version.major == 0 ? KerasVersion() : version;  // Keras 3 began as keras-core 0.1.
+}
+
+Blueprint read_blueprint(const Config& model, KerasVersion version, Findings& findings) {
+  if (version.major == 1) refuse_keras_1();
+  if (!model.is_object() || !model.has("class_name") || !model.has("config")) fail("its config describes no model");
+  if (const Kind kind = kind_of(model.with("config", Config::object()));
+      kind != Kind::sequential && kind != Kind::functional) {
+    fail("it holds a ", model["class_name"].as_string(), ", a class whose Python code is not in the file; oribi reads ",
+         "Sequential and Functional models");
+  }
+  Blueprint blueprint = BlueprintReader(version, findings).read(model);
+  if (!findings.refusals.empty()) {
+    fail("oribi cannot compute what Keras would for:\n  ", join(findings.refusals, "\n  "),
+         "\nTo supply a layer of your own, call register_layer with the layer's name or its class's before loading");
+  }
+  return blueprint;
+}
+
+}  // namespace oribi::keras::detail

@@ -1,0 +1,67 @@
+// A model as its file describes it, in one form for all versions of Keras.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oribi/layer.hpp"
+
+namespace oribi::keras::detail {
+
+/// Of the Keras that wrote a file.
+struct KerasVersion {
+  int major = 3;
+  int minor = 0;
+  bool is_tf_keras = false;  ///< Known only where the number says so, as in "2.2.4-tf".
+
+  /// From such as "2.13.1". Without a number, the config's keys tell Keras 2 from 3.
+  static KerasVersion of(const std::string& number, std::string_view json);
+};
+
+struct TensorSource {
+  std::string layer;
+  std::int64_t call = 0;
+  std::int64_t output = 0;
+};
+
+struct LayerCall {
+  std::vector<TensorSource> inputs{};
+  std::optional<bool> training{};
+};
+
+struct Blueprint {
+  enum class Kind : std::uint8_t { layer, arithmetic, input, sequential, functional };
+
+  Kind kind = Kind::layer;
+  std::string keras_class{};
+  std::string name{};
+  bool trainable = true;
+  std::optional<std::int64_t> shared_id{};  ///< The same wherever one layer occurs in several models.
+  std::vector<LayerCall> calls{};           ///< In the functional model that holds it.
+
+  std::vector<AnyLayer> steps{};  ///< The layer, not built yet, and then those that stand for its activation.
+  bool makes_mask = false;
+
+  std::optional<Shape> input_shape{};  ///< Of one sample, where the file declares it.
+  std::optional<DType> input_dtype{};
+
+  std::vector<Blueprint> layers{};  ///< In the file's order, which is that of the weights.
+  std::vector<TensorSource> inputs{};
+  std::vector<TensorSource> outputs{};
+  std::vector<std::string> output_keys{};  ///< If the outputs are a dictionary.
+};
+
+/// What a file asks for and oribi lacks.
+struct Findings {
+  std::vector<std::string> refusals;       ///< These would change the outputs.
+  std::vector<std::string> training_only;  ///< These would change training.
+  std::vector<std::string> initializers;   ///< These matter only without a file of weights.
+  bool has_half_precision = false;
+};
+
+/// Throws if there are refusals, naming them all.
+Blueprint read_blueprint(const Config& model, KerasVersion version, Findings& findings);
+
+}  // namespace oribi::keras::detail

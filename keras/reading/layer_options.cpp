@@ -1,0 +1,216 @@
+// A layer's own config() says which options oribi has. Any other option must change nothing, or is reported.
+#include "reading/layer_options.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "oribi/detail/model_access.hpp"
+#include "vocabulary.hpp"
+
+namespace oribi::keras::detail {
+namespace {
+
+using oribi::detail::is_layer_registered;
+using oribi::detail::make_layer;
+
+std::string dtype_name(const Config& dtype) {
+  if (dtype.is_null()) return "float32";
+  if (dtype.is_string()) return dtype.as_string();
+  const Config& settings = dtype["config"];
+  return settings.has("mode") ? settings["mode"].as_string() : settings.get("name", dtype["class_name"]).as_string();
+}
+
+/// Options that are dealt with elsewhere, or that matter only together with another one.
+bool is_settled(const std::string& type, const std::string& key) {
+  if (is_among(key, {"name", "trainable", "dtype", "batch_input_shape", "batch_shape", "input_shape", "input_length",
+                     "activity_regularizer", "renorm_momentum", "synchronized", "fused", "lora_alpha"})) {
+    return true;
+  }
+  // Keras 2 writes these for layers that have no such kernel.
+  const bool is_depthwise = type.starts_with("Depthwise") || type.starts_with("Separable");
+  return is_depthwise && is_among(key, {"kernel_initializer", "kernel_regularizer", "kernel_constraint"});
+}
+
+bool is_for_training(const std::string& type, const std::string& key) {
+  return key.ends_with("_constraint") || key.ends_with("_regularizer") || key == "noise_shape" ||
+         (type.starts_with("Random") && key != "data_format");
+}
+
+class OptionReader {
+ public:
+  OptionReader(KerasVersion version, Blueprint& layer, Findings& findings)
+      : version_(version), layer_(layer), findings_(findings) {}
+
+  void read(const Config& written) {
+    const std::string& type = layer_.keras_class;
+    check_dtype(written.get("dtype", {}));
+    const Config config = translated(written);
+    const AnyLayer made = make_layer(type, config, layer_.name);
+    const Config known = made->config();
+    for (const auto& [key, value] : config.members()) {
+      if (is_neutral(key, value) || is_settled(type, key)) continue;
+      if (std::ranges::count(known.members(), key, &Config::Member::first) > 0) continue;
+      if (is_for_training(type, key)) {
+        note(findings_.training_only, key, value);
+      } else {
+        lacking_.push_back(option_text(key, value));
+      }
+    }
+    if (!lacking_.empty()) fail("oribi does not implement ", join(lacking_));
+    made->set_activity_regularizer(Regularizer::from_config(config.get("activity_regularizer", {})));
+    layer_.steps.insert(layer_.steps.begin(), made);
+  }
+
+ private:
+  void note(std::vector<std::string>& list, const std::string& key, const Config& value) const {
+    list.push_back(text(option_text(key, value), " of ", layer_.name));
+  }
+
+  void check_dtype(const Config& dtype) {
+    const std::string name = dtype_name(dtype);
+    if (is_among(name, {"float16", "bfloat16", "mixed_float16", "mixed_bfloat16"})) {
+      findings_.has_half_precision = true;
+    } else if (!is_among(name, {"float32", "float64", "_infer"})) {
+      lacking_.push_back(option_text("dtype", name));
+    }
+  }
+
+  /// With Keras 3's keys, and without what would stop the layer from being made but not from predicting.
+  Config translated(const Config& written) {
+    std::vector<Config::Member> members;
+    for (auto [key, value] : written.members()) {
+      if (key == "alpha" && layer_.keras_class == "LeakyReLU") key = "negative_slope";
+      if (key == "max_value" && value == "inf") value = Config();
+      if (key == "activation") value = activation(value);
+      if (key == "mask_zero" && value == true) {
+        layer_.makes_mask = true;
+      } else if (value.is_null() || is_usable(key, value)) {
+        members.emplace_back(key, value);
+      }
+    }
+    return Config::object(std::move(members));
+  }
+
+  bool is_usable(const std::string& key, const Config& value) {
+    const bool is_initializer = key.ends_with("_initializer");
+    if (!is_initializer && !key.ends_with("_regularizer")) return true;
+    try {
+      if (!is_keras_class(value)) fail("it is the user's own");
+      if (is_initializer) {
+        Initializer::from_config(value);
+      } else {
+        Regularizer::from_config(value);
+      }
+      return true;
+    } catch (const Error&) {
+      note(is_initializer ? findings_.initializers : findings_.training_only, key, value);
+      return false;
+    }
+  }
+
+  /// What no name stands for follows as layers of its own.
+  Config activation(const Config& value) {
+    if (value.is_null()) return "linear";
+    const bool is_function = value.is_object() && value["class_name"] == "function";
+    Config name = is_function ? value["config"] : value;
+    const std::string follower = layer_.name + "_activation";
+    if (name == "hard_sigmoid" && version_.major == 2) {
+      // Its slope was 1/5, and is now 1/6.
+      layer_.steps = {make_layer("Rescaling", {{"scale", 1.2}, {"offset", 0}}, layer_.name + "_slope"),
+                      make_layer("Activation", {{"activation", name}}, follower)};
+      return "linear";
+    }
+    if (name.is_string()) return name;
+    Blueprint inner{.keras_class = name["class_name"].as_string(), .name = follower};
+    if (is_keras_class(name) && is_among(inner.keras_class, {"Activation", "ELU", "LeakyReLU", "ReLU", "Softmax"})) {
+      make_steps(name, version_, inner, findings_);
+      layer_.steps = inner.steps;
+    } else {
+      lacking_.push_back(option_text("activation", name));
+    }
+    return "linear";
+  }
+
+  KerasVersion version_;
+  Blueprint& layer_;
+  Findings& findings_;
+  std::vector<std::string> lacking_;
+};
+
+}  // namespace
+
+bool is_keras_class(const Config& entry) {
+  if (!entry.is_object()) return true;
+  if (entry.has("registered_name") && entry["registered_name"].as_string().find('>') != std::string::npos) return false;
+  if (!entry.has("module")) {
+    // Keras 3 gives a class of the main program no module, but always a registered name.
+    return !entry.has("registered_name");
+  }
+  const std::string& module = entry["module"].as_string();
+  return module.starts_with("tensorflow.") ||
+         is_among(module.substr(0, module.find('.')), {"keras", "tf_keras", "keras_core"});
+}
+
+bool make_users_layer(const Config& entry, Blueprint& layer) {
+  const std::string& spelled = layer.keras_class;
+  const std::string registered = entry.get("registered_name", spelled).as_string();
+  for (const std::string& key : {layer.name, registered, spelled, spelled.substr(spelled.find('>') + 1)}) {
+    if (!is_layer_registered(key)) continue;
+    const AnyLayer made = make_layer(key, entry["config"], layer.name);
+    if (is_builtin(*made) && made->type() == key) continue;  // Nobody registered that: it only has the same name.
+    layer.steps = {made};
+    return true;
+  }
+  return false;
+}
+
+void make_steps(const Config& entry, KerasVersion version, Blueprint& layer, Findings& findings) {
+  constexpr std::size_t most_options = 200;
+  const Config& config = entry["config"];
+  if (config.members().size() > most_options) fail("it has more than ", most_options, " options, which is the limit");
+  if (layer.keras_class == "Lambda") fail("it holds Python code, which oribi never runs");
+  if (!is_keras_class(entry)) fail("the class is not one of Keras's own");
+  if (!is_layer_registered(layer.keras_class)) fail("oribi has no layer of this class");
+  std::optional<AnyLayer> as_written;
+  try {
+    as_written = make_layer(layer.keras_class, config, layer.name);
+  } catch (const Error&) {
+    as_written.reset();  // The translated config gets its turn, and gives the error if there still is one.
+  }
+  if (as_written && !(is_builtin(**as_written) && (*as_written)->type() == layer.keras_class)) {
+    layer.steps = {*as_written};  // The user's class answers for all of its options.
+  } else {
+    OptionReader(version, layer, findings).read(config);
+  }
+}
+
+Shape sample_shape(const Config& batch_shape) {
+  const Shape shape = batch_shape.as_shape();
+  if (shape.rank() == 0) fail("an input has no batch axis");
+  return shape.erase(0);
+}
+
+std::optional<Shape> declared_input_shape(const Config& config) {
+  const Config shape = config.get("batch_shape", config.get("batch_input_shape", {}));
+  return shape.is_null() ? std::nullopt : std::optional(sample_shape(shape));
+}
+
+void read_input_layer(const Config& config, Blueprint& layer) {
+  static const std::map<std::string, DType> whole_types{
+      {"uint8", DType::uint8}, {"int8", DType::int32},   {"int16", DType::int32}, {"uint16", DType::int32},
+      {"int32", DType::int32}, {"uint32", DType::int64}, {"int64", DType::int64}};
+  for (const auto& [key, value] : config.members()) {
+    if (!is_neutral(key, value) && !is_settled("", key)) fail("oribi does not implement ", option_text(key, value));
+  }
+  layer.input_shape = declared_input_shape(config);
+  if (!layer.input_shape) fail("it has no shape");
+  const std::string dtype = dtype_name(config.get("dtype", {}));
+  if (whole_types.contains(dtype)) {
+    layer.input_dtype = whole_types.at(dtype);
+  } else if (dtype.find("float") == std::string::npos) {
+    fail("oribi does not implement ", option_text("dtype", dtype));
+  }
+}
+
+}  // namespace oribi::keras::detail

@@ -1,0 +1,172 @@
+#include "reading/load.hpp"
+
+#include <algorithm>
+#include <map>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include "containers/zip.hpp"
+#include "oribi/detail/model_access.hpp"
+#include "oribi/keras.hpp"
+#include "reading/assembly.hpp"
+#include "reading/json.hpp"
+#include "reading/training.hpp"
+#include "vocabulary.hpp"
+#include "weights/layouts.hpp"
+#include "weights/optimizer_variables.hpp"
+
+namespace oribi::keras {
+namespace detail {
+namespace {
+
+struct KerasFile {
+  std::string config;
+  std::string training_config;  ///< Of an .h5 file. That of a .keras file is part of its config.
+  Config metadata = Config::object();
+  Hdf5Contents weights;
+};
+
+KerasFile unpack(std::string_view bytes) try {
+  const Allowance allowance(bytes);
+  KerasFile file;
+  if (is_hdf5(bytes)) {
+    file.weights = read_hdf5(bytes, allowance);
+    file.config = text_attribute(file.weights, "", "model_config");
+    file.training_config = text_attribute(file.weights, "", "training_config");
+    file.metadata = {{"keras_version", text_attribute(file.weights, "", "keras_version")}};
+    return file;
+  }
+  ZipEntries entries = read_zip(bytes, {"config.json", "metadata.json", "model.weights.h5"}, allowance);
+  for (const char* needed : {"config.json", "model.weights.h5"}) {
+    if (!entries.contains(needed)) fail("it is a zip archive without ", needed, ", so not a whole .keras file");
+  }
+  file.weights = read_hdf5(entries["model.weights.h5"], allowance);
+  file.config = std::move(entries["config.json"]);
+  if (entries.contains("metadata.json")) file.metadata = parse_keras_json(entries["metadata.json"]);
+  return file;
+} catch (const std::bad_alloc&) {
+  throw OutOfMemoryError("there is not enough memory to unpack it");
+}
+
+void tell_of(const Findings& findings) {
+  if (findings.has_half_precision) notice("this model was made for 16-bit floats; oribi computes it in full precision");
+  if (!findings.training_only.empty()) {
+    notice(text("oribi does not implement ", join(findings.training_only), "; predictions are not affected"));
+  }
+}
+
+/// Keras 2.0 could keep the state in the order of the weights' names.
+std::vector<Tensor> by_stored_name(std::vector<Tensor> weights, const std::vector<WeightMatch>& matches) {
+  std::map<const void*, std::string> names;
+  for (const WeightMatch& match : matches) names[match.weight.impl().get()] = match.stored_name;
+  std::ranges::stable_sort(weights, {}, [&](const Tensor& weight) { return names[weight.impl().get()]; });
+  return weights;
+}
+
+void read_optimizer_state(const AssembledModel& assembled, const std::vector<WeightMatch>& matches,
+                          const Hdf5Contents& file, bool alternates, KerasVersion version) {
+  const Model& model = assembled.model;
+  const std::vector<Tensor> variables = stored_optimizer_variables(file);
+  if (count_counters(variables) == variables.size()) return restore_optimizer(model, variables, {});
+  const std::vector<Tensor> weights = trained_weights(assembled.weights, model);
+  std::vector<Tensor> slots = slots_in_keras_order(model, weights, alternates);
+  if (version.major == 2 && version.minor == 0 && !fits_slots(variables, slots)) {
+    slots = slots_in_keras_order(model, by_stored_name(weights, matches), alternates);
+  }
+  if (!fits_slots(variables, slots)) fail("it does not fit the model's trainable weights");
+  restore_optimizer(model, variables, slots);
+}
+
+/// Nothing that goes wrong here keeps the model from predicting.
+void prepare_training(AssembledModel& assembled, const std::vector<WeightMatch>& matches, const KerasFile& file,
+                      const Config& config, std::vector<std::string> lacking, KerasVersion version) {
+  Model& model = assembled.model;
+  TrainingSettings training;
+  try {
+    const Config compiled = file.training_config.empty() ? config.get("compile_config", Config::object())
+                                                         : parse_keras_json(file.training_config);
+    if (compiled.members().empty()) return;
+    training = read_training(compiled, model.output_names(), version);
+    lacking.insert(lacking.end(), training.lacking.begin(), training.lacking.end());
+    if (lacking.empty()) {
+      training.options.optimizer = *training.optimizer;
+      model.compile(training.options);
+    }
+  } catch (const Error& error) {
+    lacking.push_back(text("the compile settings (", error.what(), ")"));
+  }
+  if (!lacking.empty()) {
+    oribi::detail::set_not_compiled(model, "oribi cannot train with what its file asks for: " + join(lacking, "; "),
+                                    training.optimizer);
+  }
+  try {
+    if (training.optimizer)
+      read_optimizer_state(assembled, matches, file.weights, !training.is_legacy_optimizer, version);
+  } catch (const OutOfMemoryError&) {
+    throw;
+  } catch (const Error& error) {
+    notice(text("the optimizer starts without the file's state: ", error.what()));
+  }
+}
+
+AssembledModel assemble_within(std::int64_t values, const Blueprint& blueprint, KerasVersion version) {
+  const oribi::detail::WeightsFromFile limits(values, true);
+  return assemble(blueprint, version);
+}
+
+}  // namespace
+
+Model load_keras_model(std::string_view bytes) {
+  const KerasFile file = unpack(bytes);
+  if (file.config.empty()) {
+    fail("this HDF5 file holds no model_config. If it holds Keras's weights, make the model and call load_weights");
+  }
+  const KerasVersion version = KerasVersion::of(file.metadata.get("keras_version", "").as_string(), file.config);
+  const Config config = parse_keras_json(file.config);
+  Findings findings;
+  const Blueprint blueprint = read_blueprint(config, version, findings);
+
+  std::int64_t values = 0;
+  for (const auto& [path, array] : file.weights.arrays) values += array.size();
+  AssembledModel assembled = assemble_within(values, blueprint, version);
+  const std::vector<WeightMatch> matches = match_weights(assembled.weights, file.weights);
+  for (const WeightMatch& match : matches) match.weight.assign(match.stored);
+  tell_of(findings);
+  prepare_training(assembled, matches, file, config, findings.training_only, version);
+
+  std::vector<std::string> class_names;
+  const Config stored_names = file.metadata.get("class_names", Config::array());
+  for (const Config& name : stored_names.items()) class_names.push_back(name.as_string());
+  oribi::detail::set_class_names(assembled.model, std::move(class_names));
+  return assembled.model;
+}
+
+void load_keras_weights(Model& model, std::string_view bytes) {
+  for (const WeightMatch& match : match_weights(weight_tree_of(model), unpack(bytes).weights)) {
+    match.weight.assign(match.stored);
+  }
+}
+
+}  // namespace detail
+
+Model model_from_json(std::string_view json, const JsonOptions& options) try {
+  const Config config = detail::parse_keras_json(json);
+  const std::string number = config.is_object() ? config.get("keras_version", "").as_string() : "";
+  const detail::KerasVersion version = detail::KerasVersion::of(number, json);
+  detail::Findings trial;
+  detail::assemble_within(options.max_parameters, detail::read_blueprint(config, version, trial), version);
+
+  // It is within the limits, so make it again with its initializers.
+  detail::Findings findings;
+  Model model = detail::assemble(detail::read_blueprint(config, version, findings), version).model;
+  detail::tell_of(findings);
+  if (!findings.initializers.empty()) {
+    detail::notice("oribi uses the default initializers in place of " + detail::join(findings.initializers));
+  }
+  return model;
+} catch (const Error&) {
+  oribi::detail::rethrow_with_context("cannot make a model from this JSON");
+}
+
+}  // namespace oribi::keras

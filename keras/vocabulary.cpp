@@ -1,0 +1,44 @@
+#include "vocabulary.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "oribi/detail/builtin_layer.hpp"
+
+namespace oribi::keras::detail {
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_neutral(const std::string& key, const Config& value) {
+  static const std::map<std::string, Config> neutral{{"antialias", false},
+                                                     {"autocast", true},
+                                                     {"crop_to_aspect_ratio", false},
+                                                     {"data_format", "channels_last"},
+                                                     {"groups", 1},
+                                                     {"invert", false},
+                                                     {"keepdims", false},
+                                                     {"mask_zero", false},
+                                                     {"optional", false},
+                                                     {"pad_to_aspect_ratio", false},
+                                                     {"ragged", false},
+                                                     {"renorm", false},
+                                                     {"rms_scaling", false},
+                                                     {"sparse", false},
+                                                     {"use_ema", false}};
+  if (value.is_null()) return true;
+  const auto found = neutral.find(key);
+  return found != neutral.end() && found->second == value;
+}
+
+bool is_builtin(const Layer& layer) { return dynamic_cast<const oribi::detail::BuiltinLayer*>(&layer) != nullptr; }
+
+std::string option_text(const std::string& key, const Config& value) {
+  constexpr std::size_t longest = 60;
+  const bool is_instance = value.is_object() && value.has("class_name");
+  const std::string json = (is_instance ? value["class_name"] : value).to_json();
+  return text(key, '=', json.substr(0, longest), json.size() > longest ? "..." : "");
+}
+
+}  // namespace oribi::keras::detail

@@ -1,0 +1,30 @@
+// What reading and writing both know of Keras's configs.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "oribi/config.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/layer.hpp"
+
+namespace oribi::keras::detail {
+
+using oribi::detail::fail;
+using oribi::detail::join;
+using oribi::detail::notice;
+using oribi::detail::text;
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+
+/// Whether an option of a layer, optimizer, loss or metric changes nothing with this value, so that it can be left out.
+bool is_neutral(const std::string& key, const Config& value);
+
+/// Whether Keras has a layer of the same class.
+bool is_builtin(const Layer& layer);
+
+/// Such as `data_format="channels_first"`, shortened for a message.
+std::string option_text(const std::string& key, const Config& value);
+
+}  // namespace oribi::keras::detail

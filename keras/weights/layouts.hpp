@@ -1,0 +1,32 @@
+// Where Keras keeps each weight in an HDF5 file.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "containers/hdf5.hpp"
+#include "weights/weight_tree.hpp"
+
+namespace oribi::keras::detail {
+
+struct WeightMatch {
+  Tensor weight;
+  Tensor stored;
+  std::string stored_name;
+};
+
+/// Finds a stored array of the right shape for every weight, and throws if one is missing or left over. The file may
+/// have the layout of .keras and .weights.h5 files, or the legacy one.
+std::vector<WeightMatch> match_weights(const WeightTree& model, const Hdf5Contents& file);
+
+/// The optimizer's variables in Keras's order; none if the file has none.
+std::vector<Tensor> stored_optimizer_variables(const Hdf5Contents& file);
+
+/// By their paths in a .keras or .weights.h5 file.
+std::map<std::string, Tensor> lay_out_weights(const WeightTree& model);
+
+/// The text of an attribute, or else an empty string.
+std::string text_attribute(const Hdf5Contents& file, const std::string& group, const std::string& name);
+
+}  // namespace oribi::keras::detail

@@ -1,0 +1,57 @@
+#include "weights/weight_tree.hpp"
+
+#include <set>
+
+#include "oribi/model.hpp"
+
+namespace oribi::keras::detail {
+namespace {
+
+void collect_weights(const WeightTree& tree, std::vector<Tensor>& weights) {
+  weights.insert(weights.end(), tree.in_order_made.begin(), tree.in_order_made.end());
+  for (const WeightTree& layer : tree.layers) collect_weights(layer, weights);
+}
+
+}  // namespace
+
+WeightTree weights_as_one_layer(const Layer& layer) {
+  WeightTree tree{.keras_class = layer.type(), .name = layer.name(), .trainable = layer.trainable()};
+  tree.in_order_made = layer.weights();
+  tree.weights = layer.trainable_weights();
+  tree.learned_count = tree.weights.size();
+  for (const Tensor& weight : layer.non_trainable_weights()) tree.weights.push_back(weight);
+  return tree;
+}
+
+WeightTree weight_tree_of(const Layer& layer) {
+  const auto* model = dynamic_cast<const Model*>(&layer);
+  if (model == nullptr) return weights_as_one_layer(layer);
+  WeightTree tree{.keras_class = layer.type(), .name = layer.name(), .trainable = layer.trainable(), .is_model = true};
+  for (const AnyLayer& inner : model->layers()) tree.layers.push_back(weight_tree_of(*inner));
+  return tree;
+}
+
+std::vector<Tensor> without_repeats(const std::vector<Tensor>& weights) {
+  std::set<const void*> seen;
+  std::vector<Tensor> kept;
+  for (const Tensor& weight : weights) {
+    if (seen.insert(weight.impl().get()).second) kept.push_back(weight);
+  }
+  return kept;
+}
+
+std::vector<Tensor> all_weights(const WeightTree& tree) {
+  std::vector<Tensor> weights;
+  collect_weights(tree, weights);
+  return without_repeats(weights);
+}
+
+std::vector<Tensor> trained_weights(const WeightTree& tree, const Layer& model) {
+  std::set<const void*> trained;
+  for (const Tensor& weight : model.trainable_weights()) trained.insert(weight.impl().get());
+  std::vector<Tensor> weights = all_weights(tree);
+  std::erase_if(weights, [&](const Tensor& weight) { return !trained.contains(weight.impl().get()); });
+  return weights;
+}
+
+}  // namespace oribi::keras::detail
