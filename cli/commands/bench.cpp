@@ -7,7 +7,7 @@
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
-#include "oribi/autograd.hpp"
+#include "oribi/detail/prediction_graph.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
@@ -103,13 +103,7 @@ std::vector<std::string> likely_losses(const std::vector<Tensor>& outputs) {
 }
 
 Profile profile_step(Model& model, std::vector<Tensor> x, const std::vector<Tensor>& outputs, bool trains) {
-  if (!trains) {
-    const auto forward = [&](const std::vector<Tensor>& inputs) {
-      const NoGrad no_grad;
-      return model.outputs_of(inputs);
-    };
-    return trace(forward, x, model.device()).profile(x);
-  }
+  if (!trains) return detail::prediction_graph(model, x).profile(x);
   const std::vector<Tensor> y = random_targets(model, outputs, x.front().shape()[0]);
   const Graph step = model.training_graph(x, y);
   x.insert(x.end(), y.begin(), y.end());

@@ -11,6 +11,7 @@
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/npy.hpp"
+#include "oribi/ops.hpp"
 #include "parts/compile_flags.hpp"
 #include "parts/file_kinds.hpp"
 #include "parts/labelled_pictures.hpp"
@@ -55,7 +56,8 @@ std::vector<Flag> TrainFlags::flags() {
       text_flag("--save", "FILE", "write the model after each epoch, and on Ctrl-C", save),
       text_flag("--resume", "FILE", "in place of --model: go on exactly where that run stopped", resume),
       count_flag("--epochs", "1 by default, and 15 or more for a new model; with --resume, the total", epochs),
-      count_flag("--batch-size", "samples in a step; 32 by default", batch_size),
+      count_flag("--batch-size", "samples in a step; 32 by default, or less for a new model and few pictures",
+                 batch_size),
       switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
       number_flag("--validation-split", "hold out this share of the samples, from the end", validation_split),
       count_flag("--limit", "use only N samples", pictures.limit),
@@ -123,12 +125,16 @@ Dataset array_data(const Model& model, const TrainFlags& flags) {
   return flags.pictures.limit ? data.take(*flags.pictures.limit) : data;
 }
 
-/// A small folder has few steps in an epoch, so a new model needs more epochs of it.
-std::int64_t epochs_for(const TrainFlags& flags, std::int64_t samples) {
-  constexpr std::int64_t enough_steps = 600;
-  const std::int64_t epochs_for_those =
-      enough_steps * flags.batch_size.value_or(32) / std::max<std::int64_t>(samples, 1);
-  return flags.epochs.value_or(flags.makes_model() ? std::clamp<std::int64_t>(epochs_for_those, 15, 60) : 1);
+struct RunLength {
+  std::int64_t batch_size;
+  std::int64_t epochs;
+};
+
+/// A new model needs some hundreds of steps, which a small folder gives only with small batches and more epochs.
+RunLength run_length(const TrainFlags& flags, std::int64_t samples) {
+  if (!flags.makes_model()) return {flags.batch_size.value_or(32), flags.epochs.value_or(1)};
+  const std::int64_t batch_size = flags.batch_size.value_or(std::clamp<std::int64_t>(samples / 16, 4, 32));
+  return {batch_size, flags.epochs.value_or(std::clamp<std::int64_t>(600 * batch_size / samples, 15, 40))};
 }
 
 /// The callback behind --save, --json and Ctrl-C.
@@ -154,34 +160,47 @@ class TrainWatcher : public Callback {
   void on_epoch_end(Model& model, const EpochReport& report) override {
     check_loss(report.logs, report.epoch);
     // First, so that whoever reads an epoch's object finds its checkpoint.
-    if (!flags_->save.empty()) model.save(flags_->save);
+    save(model);
     if (flags_->json) print_json(epoch_fields(report, model.device()));
     if (stop_was_signalled()) model.interrupt();
   }
 
   void on_train_end(Model& model, const History& history) override {
-    if (!flags_->save.empty() && (history.interrupted || history.epochs.empty())) model.save(flags_->save);
+    if (history.interrupted || history.epochs.empty()) save(model);
   }
 
  private:
-  /// Ruined weights must not replace the last good checkpoint, which may be the user's only copy.
+  static constexpr const char* advice = "not saved; look for NaN in the data, or lower --learning-rate";
+
   static void check_loss(const Logs& logs, std::int64_t epoch) {
     if (std::isfinite(logs["loss"])) return;
-    detail::fail("the loss became ", logs["loss"], " in epoch ", epoch + 1,
-                 ", which was not saved; look for NaN in the data, or lower --learning-rate");
+    detail::fail("the loss became ", logs["loss"], " in epoch ", epoch + 1, ", which was ", advice);
+  }
+
+  /// Ruined weights must not replace the last good checkpoint, which may be the user's only copy. The loss does not
+  /// show what the last step did.
+  void save(const Model& model) const {
+    if (flags_->save.empty()) return;
+    for (const Tensor& weight : model.get_weights()) {
+      if (!std::isfinite(sum(weight * 0).item()))
+        detail::fail("a weight is no longer finite, so the model was ", advice);
+    }
+    model.save(flags_->save);
   }
 
   const TrainFlags* flags_;
 };
 
-std::vector<std::string> command_that_goes_on(const Arguments& arguments, const std::string& saved, std::int64_t epochs,
-                                              std::int64_t epochs_done) {
-  const Arguments rest = arguments.without(flags_that_start_a_run()).without({"--resume"});
+std::vector<std::string> command_that_goes_on(const Arguments& arguments, const std::string& saved,
+                                              const RunLength& length, std::int64_t epochs_done) {
+  const Arguments rest = arguments.without(flags_that_start_a_run())
+                             .without({"--resume"})
+                             .with("--batch-size", detail::text(length.batch_size));
   // A Keras file keeps the weights and the optimizer, but not the place in the data.
   if (has_ending(saved, ".keras")) {
-    return rest.with("--epochs", detail::text(epochs - epochs_done)).with("--model", saved).command();
+    return rest.with("--epochs", detail::text(length.epochs - epochs_done)).with("--model", saved).command();
   }
-  return rest.with("--epochs", detail::text(epochs)).with("--resume", saved).command();
+  return rest.with("--epochs", detail::text(length.epochs)).with("--resume", saved).command();
 }
 
 }  // namespace
@@ -201,7 +220,8 @@ void run_train(const Invocation& invocation) {
   flags.compute.apply();
   set_random_seed(flags.seed.value_or(0));
 
-  Model model = flags.makes_model() ? flags.pictures.new_model() : load_model(flags.model + flags.resume);
+  const std::string& start = flags.resume.empty() ? flags.model : flags.resume;
+  Model model = flags.makes_model() ? flags.pictures.new_model() : load_model(start);
   flags.compile.apply(model);
   try_saving(model, flags.save);
   const Dataset data = flags.x.empty() ? flags.pictures.data_for(model, flags.scale) : array_data(model, flags);
@@ -211,9 +231,9 @@ void run_train(const Invocation& invocation) {
               << std::flush;
   if (flags.save.empty()) detail::notice("without --save FILE, the trained model is not kept");
 
-  const std::int64_t epochs = epochs_for(flags, data.size());
-  const History history = model.fit(data, {.batch_size = flags.batch_size,
-                                           .epochs = epochs,
+  const RunLength length = run_length(flags, data.size());
+  const History history = model.fit(data, {.batch_size = length.batch_size,
+                                           .epochs = length.epochs,
                                            .callbacks = {TrainWatcher(flags)},
                                            .validation_split = flags.validation_split.value_or(0),
                                            .shuffle = !flags.no_shuffle,
@@ -221,7 +241,7 @@ void run_train(const Invocation& invocation) {
                                            .log = &flags.log()});
   const std::int64_t done = history.epochs.empty() ? 0 : history.epochs.back().epoch + 1;
   flags.log() << ending_text(history.interrupted, flags.save,
-                             command_that_goes_on(*arguments, flags.save, epochs, done));
+                             command_that_goes_on(*arguments, flags.save, length, done));
 }
 
 }  // namespace oribi::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "oribi/autograd.hpp"
+#include "oribi/detail/prediction_graph.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 #include "training/model_state.hpp"
@@ -78,6 +79,14 @@ struct Predictor::Workspace {
   BackendObject stream;
   BackendObject weights_ready;
 };
+
+Graph prediction_graph(const Model& model, TensorList x) {
+  const auto forward = [&](const std::vector<Tensor>& inputs) { return forward_pass(model, inputs); };
+  PredictionPlan prediction(forward, specs_of({x.begin(), x.end()}), model.device());
+  prediction.follow_weights();
+  model.device().synchronize();
+  return Graph(std::make_shared<Replay>(prediction.plan()));
+}
 
 std::vector<Tensor> Predictor::as_batch(const Model& model, TensorList x) {
   const std::lock_guard lock(mutex_);

@@ -33,6 +33,13 @@ TEST_CASE("bench: prediction and training, with the file left as it was") {
   }
 }
 
+TEST_CASE("bench: the profile is of the plan that predicts") {
+  const Workspace files;
+  const std::string path = files.model("m", Sequential{Input({4, 4, 2}), Conv2D(2, 3), BatchNormalization()});
+  const std::string text = run_oribi({"bench", path, "--steps", "1", "--profile"}).out;
+  CHECK_MESSAGE((mentions(text, "conv2d") && !mentions(text, ": batch_norm")), text);
+}
+
 TEST_CASE("bench: the random data suits the model") {
   const Workspace files;
   benched({files.model("two", sum_and_gap()), "--train"});

@@ -78,6 +78,7 @@ TEST_CASE("train: a failure loses nothing") {
   files.array("x", ones({3, 1}));
   check_refused(command, 1, {"3", "2"});
   files.array("x", ones({2, 1}));
+  check_refused(command + Words{"--learning-rate", "3e38"}, 1, {"no longer finite", "not saved"});
   check_refused(command, 1, {"File too large"}, {.file_size_limit = 400});
   CHECK((detail::read_file(files / "m") == before));
 
