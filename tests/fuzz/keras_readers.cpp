@@ -1,4 +1,4 @@
-// Keras's configs. The zip and HDF5 around them are read by libarchive and libhdf5, and are left whole.
+// Keras's configs, and the part of HDF5 that oribi reads itself. libarchive and libhdf5 get only whole files.
 #include "fuzz/readers.hpp"
 
 #ifndef ORIBI_KERAS_FIXTURES
@@ -11,8 +11,10 @@ std::vector<oribi::testing::Reader> oribi::testing::keras_readers() { return {};
 #include <filesystem>
 #include <map>
 
+#include "containers/hdf5_headers.hpp"
 #include "containers/zip.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/error.hpp"
 #include "oribi/keras.hpp"
 
 namespace oribi::testing {
@@ -26,7 +28,8 @@ const std::map<std::string, ZipEntries>& keras_archives() {
     std::map<std::string, ZipEntries> found;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(ORIBI_KERAS_FIXTURES)) {
       const std::filesystem::path& path = entry.path();
-      if (path.extension() != ".keras" || path.stem() == "users_code") continue;
+      if (path.extension() != ".keras" || path.stem() == "users_code" || path.stem() == "shared_across_models")
+        continue;
       const std::string file = detail::read_file(path);
       found[(path.parent_path().filename() / path.stem()).generic_string()] = keras::detail::read_zip(
           file, {"config.json", "metadata.json", "model.weights.h5"}, keras::detail::Allowance(file));
@@ -57,17 +60,43 @@ std::vector<std::string> keras_config_seeds() {
   return seeds;
 }
 
+/// Reads the root's header, and whatever else starts as an object's header does.
+void read_hdf5_headers(std::string_view bytes) {
+  keras::detail::Allowance allowance(bytes);
+  keras::detail::Hdf5Headers headers(bytes, allowance);
+  if (const auto root = headers.root_address()) headers.read(*root);
+  constexpr std::string_view one_link("\1\0\0\0", 4);
+  for (std::size_t at = 0; at + 16 <= bytes.size(); at += 8) {
+    if (bytes[at] != 1 || bytes[at + 1] != 0 || bytes.substr(at + 4, 4) != one_link) continue;
+    try {
+      headers.read(at);
+    } catch (const Error& error) {
+      expect(dynamic_cast<const OutOfMemoryError*>(&error) == nullptr, "no declared size is trusted");
+    }
+  }
+}
+
+std::vector<std::string> hdf5_seeds() {
+  std::vector<std::string> seeds;
+  for (const char* version : {"2.13.1", "3.16.0"}) {
+    seeds.push_back(detail::read_file(std::filesystem::path(ORIBI_KERAS_FIXTURES) / version / "conv_grouped.h5"));
+  }
+  return seeds;
+}
+
 }  // namespace
 
 std::vector<std::string> keras_model_files() {
   std::vector<std::string> files;
   for (const auto& [name, entries] : keras_archives()) {
-    if (name.starts_with('3')) files.push_back(keras::detail::zip_bytes(entries));
+    if (name.starts_with("3.16")) files.push_back(keras::detail::zip_bytes(entries));
   }
   return files;
 }
 
-std::vector<Reader> keras_readers() { return {{"keras", read_keras_config, keras_config_seeds}}; }
+std::vector<Reader> keras_readers() {
+  return {{"keras", read_keras_config, keras_config_seeds}, {"hdf5", read_hdf5_headers, hdf5_seeds}};
+}
 
 }  // namespace oribi::testing
 
