@@ -116,7 +116,7 @@ function(oribi_add_library name)
   elseif(NOT name STREQUAL "oribi")
     target_link_options(${static} INTERFACE LINKER:-u,${file}_is_linked)
     target_link_options(${shared} INTERFACE
-      LINKER:--push-state,--no-as-needed $<TARGET_LINKER_FILE:${shared}> LINKER:--pop-state)
+      "SHELL:-Wl,--push-state,--no-as-needed '$<TARGET_LINKER_FILE:$<TARGET_NAME:${shared}>>' -Wl,--pop-state")
   endif()
 
   # oribi's own programs and tests use internals, which only the static library shows.
