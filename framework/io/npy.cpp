@@ -144,10 +144,10 @@ class NpyHeaderReader {
   std::string_view rest_;
 };
 
-std::uint64_t unsigned_at(const char* bytes, int width, bool is_big_endian) {
+std::uint64_t unsigned_in(std::string_view bytes, bool is_big_endian) {
   std::uint64_t value = 0;
-  for (int i = 0; i < width; ++i) {
-    value = value << 8 | static_cast<unsigned char>(bytes[is_big_endian ? i : width - 1 - i]);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value = value << 8 | static_cast<unsigned char>(bytes[is_big_endian ? i : bytes.size() - 1 - i]);
   }
   return value;
 }
@@ -174,7 +174,7 @@ std::uint64_t widened_bits(std::uint64_t bits, const NpyType& type) {
   return (bits ^ sign) - sign;
 }
 
-void convert_npy_values(const NpyHeader& header, const char* stored, const Tensor& tensor) {
+void convert_npy_values(const NpyHeader& header, std::string_view stored, const Tensor& tensor) {
   const int rank = header.shape.rank();
   std::vector<std::int64_t> lengths(header.shape.begin(), header.shape.end());
   std::vector<std::int64_t> strides(rank);
@@ -190,7 +190,7 @@ void convert_npy_values(const NpyHeader& header, const char* stored, const Tenso
   std::int64_t offset = 0;
   for (const char* end = out + tensor.byte_size(); out != end; out += width) {
     const std::uint64_t bits =
-        widened_bits(unsigned_at(stored + offset, header.type.width(), header.is_big_endian), header.type);
+        widened_bits(unsigned_in(stored.substr(offset, header.type.width()), header.is_big_endian), header.type);
     std::memcpy(out, &bits, width);
     for (int axis = rank - 1; axis >= 0; --axis) {
       offset += strides[axis];
@@ -218,7 +218,7 @@ NpyHeader take_npy_header(std::string_view& bytes) {
   const int minor = static_cast<unsigned char>(take(1)[0]);
   if (major < 1 || major > 3 || minor != 0) fail("its version is ", major, '.', minor, ", not 1.0, 2.0 or 3.0");
   const int length_width = major == 1 ? 2 : 4;
-  return NpyHeaderReader(take(unsigned_at(take(length_width).data(), length_width, false))).read();
+  return NpyHeaderReader(take(unsigned_in(take(length_width), false))).read();
 }
 
 Tensor parse_npy(std::string_view bytes, const std::string& name) {
@@ -231,7 +231,7 @@ Tensor parse_npy(std::string_view bytes, const std::string& name) {
     }
     Tensor tensor = empty(header.shape, header.type.dtype);
     if (header.is_big_endian || header.is_column_major || header.type.code != npy_code_of(header.type.dtype)) {
-      convert_npy_values(header, bytes.data(), tensor);
+      convert_npy_values(header, bytes, tensor);
     } else {
       std::ranges::copy(bytes, static_cast<char*>(tensor.raw_data()));
     }

@@ -79,7 +79,7 @@ TEST_CASE("train: a failure loses nothing") {
   check_refused(command, 1, {"3", "2"});
   files.array("x", ones({2, 1}));
   check_refused(command + Words{"--learning-rate", "3e38"}, 1, {"no longer finite", "not saved"});
-  check_refused(command, 1, {"File too large"}, {.file_size_limit = 400});
+  check_refused(command, 1, {"File too large"}, {.file_size_limit = std::ssize(before) - 1});
   CHECK((detail::read_file(files / "m") == before));
 
   files.model("m", Sequential{Input({1}), Dense(3, {.activation = "softmax"})});

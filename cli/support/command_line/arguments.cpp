@@ -5,7 +5,6 @@
 #include <cmath>
 #include <filesystem>
 #include <numeric>
-#include <string_view>
 #include <utility>
 
 #include "oribi/detail/system.hpp"
@@ -17,7 +16,7 @@ namespace {
 using detail::text;
 
 template <class Number>
-std::optional<Number> number_in(std::string_view digits) {
+std::optional<Number> number_in(const std::string& digits) {
   Number number = 0;
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data(), end, number);
