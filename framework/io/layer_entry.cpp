@@ -51,7 +51,7 @@ class LayerDescriber {
       inputs.push_back(
           {{"name", input.layer->name()}, {"shape", input.shapes[0].erase(0)}, {"dtype", to_string(input.dtypes[0])}});
     }
-    const Config config{{"inputs", Config::array(std::move(inputs))}, {"layers", Config::array(std::move(layers))}};
+    Config config{{"inputs", Config::array(std::move(inputs))}, {"layers", Config::array(std::move(layers))}};
     if (!state.is_functional) return config;
     return config.with("calls", calls_of(model))
         .with("outputs", references(state.graph.outputs))

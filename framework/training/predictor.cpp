@@ -9,8 +9,7 @@
 #include "training/model_state.hpp"
 #include "training/shape_inference.hpp"
 
-namespace oribi {
-namespace detail {
+namespace oribi::detail {
 namespace {
 
 // Preprocessing may resize, so with it only the rank and the channels tell.
@@ -141,5 +140,4 @@ void Predictor::predict(const Model& model, TensorList x, const Destination& des
   entry->idle.push_back(std::move(workspace));
 }
 
-}  // namespace detail
-}  // namespace oribi
+}  // namespace oribi::detail

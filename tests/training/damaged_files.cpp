@@ -4,7 +4,7 @@
 
 #include "oribi/backend/random_bits.hpp"
 #include "oribi/detail/files.hpp"
-#include "training/models.hpp"
+#include "training/graph_models.hpp"
 
 namespace oribi::testing {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// A model file whose description can be changed. Its checksum is made to match, as docs/file-format.md gives it.
 class EditedFile {
  public:
-  EditedFile() : file_(load_safetensors(fixture("models/version_1.safetensors"))) {}
+  explicit EditedFile(const char* name = "models/version_1.safetensors") : file_(load_safetensors(fixture(name))) {}
 
   Config description() const { return Config::parse(file_.metadata.at("oribi.model")); }
 
@@ -86,10 +86,9 @@ TEST_CASE("a truncated or changed model file is refused, or is the same model") 
   CHECK(refused > 290);
 }
 
-TEST_CASE("a description with any one value wrong gives a working model or an error") {
-  const EditedFile file;
+/// Changes every `stride`th value of the description in turn.
+void check_wrong_values(const EditedFile& file, const Dataset& data, std::int64_t stride) {
   const Config description = file.description();
-  const Dataset data = small_images(2).prefetch(0);
   std::int64_t passed = -1;
   with_value(description, passed, {});
   const std::int64_t values = -1 - passed;
@@ -100,7 +99,7 @@ TEST_CASE("a description with any one value wrong gives a working model or an er
   const Notices quiet;
   Random random(13);
   int working = 0;
-  for (std::int64_t round = 0; round < values; ++round) {
+  for (std::int64_t round = 0; round < values; round += stride) {
     std::int64_t number = round;
     const std::vector<Config>& choices = random.uniform() < 0.6 ? numbers : others;
     const Config changed = with_value(description, number, choices[random.integer(0, std::ssize(choices))]);
@@ -112,7 +111,12 @@ TEST_CASE("a description with any one value wrong gives a working model or an er
       CHECK(std::strlen(error.what()) > 10);
     }
   }
-  CHECK((working > 20 && working < values));
+  CHECK((working > 20 && working < values / stride));
+}
+
+TEST_CASE("a description with any one value wrong gives a working model or an error") {
+  check_wrong_values(EditedFile(), small_images(2).prefetch(0), 1);
+  check_wrong_values(EditedFile("models/version_2.safetensors"), tangle_data().take(2).prefetch(0), 3);
 }
 
 TEST_CASE("a description that asks for far more than the file holds is refused before it is built") {
