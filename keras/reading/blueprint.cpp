@@ -38,6 +38,7 @@ bool is_model(const Blueprint& layer) { return layer.kind == Kind::sequential ||
 /// is used by something, so the lowest number is the first. Keras 3's layers always count from 0.
 void count_calls_from_zero(Blueprint& model, bool has_keras_3_nodes) {
   std::vector<TensorSource*> sources;
+  sources.reserve(model.outputs.size());
   for (TensorSource& output : model.outputs) sources.push_back(&output);
   std::map<std::string, std::int64_t> first;
   for (Blueprint& layer : model.layers) {

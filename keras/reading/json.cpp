@@ -48,6 +48,8 @@ Config unwrapped(const Config& value) {
     return Config::array(std::move(items));
   }
   if (!value.is_object()) return value;
+  if (value.has("type") && value["type"].is_string() && value["type"] == "ndarray")
+    return value["value"];  // Keras 2.2.
   const Config wrapper = value.get("class_name", {});
   if (wrapper.is_string() && is_among(wrapper.as_string(), {"__tuple__", "TensorShape", "__numpy__", "__tensor__"})) {
     const Config inner = value.get("config", value.get("items", {}));

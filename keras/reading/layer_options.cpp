@@ -69,6 +69,7 @@ class OptionReader {
 
   void check_dtype(const Config& dtype) {
     const std::string name = dtype_name(dtype);
+    if (name == "int32" && layer_.keras_class == "Embedding") return;  // Early Keras 2 gives the input's type here.
     if (is_among(name, {"float16", "bfloat16", "mixed_float16", "mixed_bfloat16"})) {
       findings_.has_half_precision = true;
     } else if (!is_among(name, {"float32", "float64", "_infer"})) {

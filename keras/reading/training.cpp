@@ -17,7 +17,7 @@ std::string spelling_of(const Config& entry) {
   return name.is_string() ? name.as_string() : option_text("value", name);
 }
 
-const Config& of_keras(const Config& entry) {
+Config of_keras(const Config& entry) {
   if (is_instance(entry) && entry["class_name"] != "function" && !is_keras_class(entry)) fail("it is the user's own");
   return entry;
 }

@@ -47,7 +47,8 @@ TEST_CASE("Keras's files predict what Keras does, and go on training as it does"
         Model model = load(file_of(version, name + extension));
         const double before = difference(model.predict_all(recording.x), recording.predicted);
         CHECK(before <= 1e-4);
-        const bool has_state = version != "2.12.0" || extension != ".keras";  // That version saved none.
+        // That version saved the state only of an optimizer that was given by name.
+        const bool has_state = version != "2.12.0" || extension != ".keras" || name == "rmsprop";
         CHECK(model.optimizer().iterations() == (has_state ? 3 : 0));
         train(model, recording);
         const std::vector<Tensor> trained = model.predict_all(recording.x);

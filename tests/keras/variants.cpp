@@ -71,6 +71,25 @@ TEST_CASE("the input's shape may be under either key, on the first layer, or onl
   check_predicts(load(zipped(files)), keras_3, "adagrad");
 }
 
+TEST_CASE("older spellings of Keras 2 read like the later ones") {
+  struct Spelling {
+    std::string model, later, older;
+  };
+  for (const auto& [model, later, older] :
+       std::vector<Spelling>{{"residual", R"("Functional")", R"("Model")"},
+                             {"rectifiers", R"("max_value": 6.0)", R"("max_value": {"type": "ndarray", "value": 6.0})"},
+                             {"embedding", R"("embedding", "trainable": true, "dtype": "float32")",
+                              R"("embedding", "dtype": "int32")"}}) {
+    check_predicts(load(with_attribute(file_of(keras_2, model + ".h5"), "model_config", later, older)), keras_2, model);
+  }
+  // Until 2.3 the rate was `lr`, and `clipnorm` was of all gradients together.
+  const std::string file = with_attribute(file_of(keras_2, "legacy_sgd.h5"), "training_config", R"("learning_rate")",
+                                          R"("clipnorm": 2, "lr")");
+  const Optimizer optimizer = load(with_attribute(file, "keras_version", keras_2, "2.2.4")).optimizer();
+  CHECK(optimizer.learning_rate() == doctest::Approx(0.05));
+  CHECK(optimizer.config()["config"]["global_clipnorm"].as_number() == 2);
+}
+
 TEST_CASE("a long list of names is split over several attributes") {
   check_predicts(load(with_hdf5(file_of(keras_2, "adagrad.h5"),
                                 [](hid_t file) {
