@@ -16,10 +16,11 @@ if(NOT ORIBI_HDF5_INCLUDE_DIR OR NOT ORIBI_HDF5_LIBRARY OR NOT LibArchive_FOUND)
   return()
 endif()
 
+find_package(ZLIB REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp containers/*.cpp reading/*.cpp weights/*.cpp writing/*.cpp)
 oribi_add_part(oribi_keras ${sources})
 target_include_directories(oribi_keras PRIVATE . include ../layers/include)
 target_include_directories(oribi_keras SYSTEM PRIVATE ${ORIBI_HDF5_INCLUDE_DIR})
 target_link_libraries(oribi_keras
-  PRIVATE oribi_framework_api ${ORIBI_HDF5_LIBRARY} LibArchive::LibArchive Threads::Threads)
+  PRIVATE oribi_framework_api ${ORIBI_HDF5_LIBRARY} LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 oribi_add_library(keras PARTS oribi_keras HEADERS include)

@@ -1,15 +1,18 @@
 #include "containers/hdf5.hpp"
 
 #include <hdf5.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <mutex>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "containers/hdf5_headers.hpp"
 #include "oribi/autograd.hpp"
@@ -194,22 +197,68 @@ class Hdf5Reader {
     return strings;
   }
 
-  void check_storage(hid_t array, const std::string& path) const {
+  static std::vector<H5Z_filter_t> filters_of(hid_t creation) {
+    std::vector<H5Z_filter_t> filters(checked(H5Pget_nfilters(creation)));
+    for (unsigned i = 0; i < filters.size(); ++i) {
+      filters[i] = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    }
+    return filters;
+  }
+
+  static void check_storage(hid_t array, const std::string& path) {
     const Handle creation = H5Dget_create_plist(array);
-    const H5D_layout_t layout = H5Pget_layout(creation);
-    if (layout == H5D_VIRTUAL) fail("'", path, "' is an HDF5 virtual data set, which is refused");
+    if (H5Pget_layout(creation) == H5D_VIRTUAL) fail("'", path, "' is an HDF5 virtual data set, which is refused");
     if (checked(H5Pget_external_count(creation)) > 0) fail("'", path, "' has HDF5 external storage, which is refused");
-    for (int i = 0; i < checked(H5Pget_nfilters(creation)); ++i) {
-      const H5Z_filter_t filter = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    for (const H5Z_filter_t filter : filters_of(creation)) {
       if (filter == H5Z_FILTER_DEFLATE || filter == H5Z_FILTER_SHUFFLE || filter == H5Z_FILTER_FLETCHER32) continue;
       fail("'", path, "' needs the HDF5 filter number ", filter, "; only gzip, shuffle and fletcher32 are read");
     }
-    if (layout != H5D_CHUNKED) return;
+  }
+
+  /// The library inflates a chunk however long it gets, copies from it however short it is, and is slow for each.
+  void check_chunks(hid_t array, const Shape& shape, std::size_t element_bytes, const std::string& path) {
+    constexpr double bookkeeping_per_chunk = 4096;
+    const Handle creation = H5Dget_create_plist(array);
+    if (H5Pget_layout(creation) != H5D_CHUNKED) return;
     std::array<hsize_t, H5S_MAX_RANK> chunk{};
-    const int rank = checked(H5Pget_chunk(creation, H5S_MAX_RANK, chunk.data()));
-    double bytes = sizeof(double);
-    for (int axis = 0; axis < rank; ++axis) bytes *= static_cast<double>(chunk.at(axis));
-    Allowance(allowance_).spend(bytes, text("a chunk of '", path, "'"));
+    const int rank = shape.rank();
+    if (checked(H5Pget_chunk(creation, H5S_MAX_RANK, chunk.data())) != rank)
+      fail("the chunks of '", path, "' are damaged");
+    auto bytes = static_cast<double>(element_bytes);
+    double count = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+      bytes *= static_cast<double>(chunk.at(axis));
+      count *= std::ceil(static_cast<double>(shape[axis]) / static_cast<double>(chunk.at(axis)));
+    }
+    allowance_.spend(count * (bytes + bookkeeping_per_chunk), text("the chunks of '", path, "'"));
+    std::vector<H5Z_filter_t> filters = filters_of(creation);
+    std::erase(filters, H5Z_FILTER_FLETCHER32);
+    const bool is_deflated = !filters.empty() && filters.back() == H5Z_FILTER_DEFLATE;
+    if (std::ranges::count(filters, H5Z_FILTER_DEFLATE) != std::int64_t{is_deflated}) {
+      fail("'", path, "' has HDF5 filters after its compression, which is refused");
+    }
+    std::vector<Bytef> stored;
+    std::vector<Bytef> inflated(is_deflated ? static_cast<std::size_t>(bytes) : 0);
+    for (std::int64_t number = 0; number < static_cast<std::int64_t>(count); ++number) {
+      std::array<hsize_t, H5S_MAX_RANK> corner{};
+      for (hsize_t rest = number, axis = 0; std::cmp_less(axis, rank); ++axis) {
+        const hsize_t along = (shape[static_cast<int>(axis)] + chunk.at(axis) - 1) / chunk.at(axis);
+        corner.at(axis) = rest % along * chunk.at(axis);
+        rest /= along;
+      }
+      hsize_t length = 0;
+      if (H5Dget_chunk_storage_size(array, corner.data(), &length) < 0 || length == 0) continue;  // Never written.
+      allowance_.spend(static_cast<double>(length), text("the chunks of '", path, "'"));
+      stored.resize(length);
+      std::uint32_t skipped_filters = 0;
+      checked(H5Dread_chunk(array, H5P_DEFAULT, corner.data(), &skipped_filters, stored.data()));
+      uLongf filled = inflated.size();
+      const bool inflates = is_deflated && uncompress(inflated.data(), &filled, stored.data(), length) == Z_OK;
+      const bool fits = is_deflated ? inflates && filled == inflated.size() : static_cast<double>(length) >= bytes;
+      if (!fits || skipped_filters != 0) {
+        fail("a chunk of '", path, "' does not have the length that it declares");
+      }
+    }
   }
 
   Shape checked_shape(hid_t space, const std::string& path, DType dtype) {
@@ -245,6 +294,7 @@ class Hdf5Reader {
     if (H5Tget_class(type) == H5T_INTEGER) dtype = DType::int64;
     const Tensor values = contents.arrays[path] = zeros(checked_shape(space, path, dtype), dtype);
     if (values.size() == 0) return;
+    check_chunks(array, values.shape(), H5Tget_size(type), path);
     if (is_bfloat16) {
       std::vector<std::uint16_t> halves(values.size());
       checked(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, halves.data()));
@@ -271,7 +321,7 @@ Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance) {
   return std::move(reader.contents);
 }
 
-std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays) {
+std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& empty_groups) {
   const Hdf5Session session;
   const Handle access = H5Pcreate(H5P_FILE_ACCESS);
   checked(H5Pset_fapl_core(access, 1 << 20, false));
@@ -280,6 +330,9 @@ std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays) {
   checked(H5Pset_create_intermediate_group(links, 1));
   const Handle creation = H5Pcreate(H5P_DATASET_CREATE);
   checked(H5Pset_obj_track_times(creation, false));
+  for (const std::string& path : empty_groups) {
+    const Handle group = H5Gcreate2(file, path.c_str(), links, H5P_DEFAULT, H5P_DEFAULT);
+  }
   for (const auto& [path, tensor] : arrays) {
     const Tensor values = stop_gradient(tensor).to(Device());
     const std::vector<hsize_t> lengths(values.shape().begin(), values.shape().end());

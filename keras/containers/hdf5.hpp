@@ -25,6 +25,6 @@ bool is_hdf5(std::string_view bytes);
 Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance);
 
 /// Undated, so that the same arrays give the same bytes.
-std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays);
+std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& empty_groups = {});
 
 }  // namespace oribi::keras::detail

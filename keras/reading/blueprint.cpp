@@ -101,6 +101,7 @@ class BlueprintReader {
     Blueprint layer{.kind = kind_of(entry.with("config", config)), .keras_class = entry["class_name"].as_string()};
     if (is_from_keras_1(layer.keras_class, config)) refuse_keras_1();
     layer.name = entry.get("name", config.get("name", "")).as_string();
+    if (layer.name.empty() && count_ > 1) layer.name = text("layer_", count_);  // A search for a free name is slow.
     layer.trainable = config.get("trainable", true).as_bool();
     if (entry.has("shared_object_id")) layer.shared_id = entry["shared_object_id"].as_integer();
     if (layer.kind == Kind::sequential) read_sequential(entry, config, layer);

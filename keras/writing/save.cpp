@@ -18,6 +18,9 @@ namespace {
 /// Whose files these follow.
 constexpr const char* followed_version = "3.16.0";
 
+/// Early versions of Keras 3 need the group for the model's own weights, though it has none.
+std::string weights_file(const std::map<std::string, Tensor>& arrays) { return hdf5_bytes(arrays, {"vars"}); }
+
 ZipEntries keras_entries(const Model& model) {
   if (oribi::detail::graph_of(model).nodes.empty()) {
     fail(model.name(), " has no input shape; start it with Input({...}), or give it data first");
@@ -36,7 +39,7 @@ ZipEntries keras_entries(const Model& model) {
                         {"oribi_version", version()},
                         {"class_names", Config::array({classes.begin(), classes.end()})}};
   ZipEntries entries{{"config.json", config.to_json()}, {"metadata.json", metadata.to_json()}};
-  entries["model.weights.h5"] = hdf5_bytes(arrays);
+  entries["model.weights.h5"] = weights_file(arrays);
   return entries;
 }
 
@@ -55,7 +58,7 @@ void save_keras_model(const Model& model, const std::string& path) {
 void save_keras_weights(const Model& model, const std::string& path) {
   std::string bytes;
   try {
-    bytes = hdf5_bytes(lay_out_weights(weight_tree_of(model)));
+    bytes = weights_file(lay_out_weights(weight_tree_of(model)));
   } catch (const Error&) {
     oribi::detail::rethrow_with_context("cannot save " + path);
   }

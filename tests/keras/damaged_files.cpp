@@ -1,5 +1,6 @@
 // Files that are cut short, damaged, oversized, or point outside themselves.
 #include <hdf5.h>
+#include <zlib.h>
 
 #include "keras/files.hpp"
 #include "oribi/detail/files.hpp"
@@ -35,6 +36,11 @@ std::string with_kernel_stored(const std::vector<hsize_t>& lengths,
   });
 }
 
+void set_chunks(hid_t creation, hsize_t side) {
+  const std::vector<hsize_t> chunk{side, side};
+  H5Pset_chunk(creation, 2, chunk.data());
+}
+
 TEST_CASE("an HDF5 file cannot make oribi read another file") {
   const TemporaryFolder folder;
   const std::string other = folder / "other.h5";
@@ -57,8 +63,7 @@ TEST_CASE("an HDF5 file cannot make oribi read another file") {
           "virtual");
   refused(with_kernel_stored({3, 3},
                              [](hid_t creation, hid_t) {
-                               const std::vector<hsize_t> chunk{3, 3};
-                               H5Pset_chunk(creation, 2, chunk.data());
+                               set_chunks(creation, 3);
                                H5Pset_filter(creation, 32000, H5Z_FLAG_OPTIONAL, 0, nullptr);
                              }),
           "filter number 32000");
@@ -70,6 +75,22 @@ TEST_CASE("huge shapes, deep nesting and bombs are refused before they take memo
   refused(with_kernel_stored({1000000, 1000000}, [](hid_t, hid_t) {}), "the limit for a file of this size");
   refused(with_kernel([](hid_t h5) { H5Lcreate_hard(h5, "layers", h5, kernel_path, H5P_DEFAULT, H5P_DEFAULT); }),
           "nested beyond");
+  refused(with_kernel_stored({2000, 2000}, [](hid_t creation, hid_t) { set_chunks(creation, 1); }), "the chunks of");
+  refused(with_kernel([](hid_t h5) {
+            const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+            set_chunks(creation, 3);
+            H5Pset_deflate(creation, 1);
+            const std::vector<hsize_t> lengths{3, 3};
+            const std::vector<hsize_t> corner{0, 0};
+            const hid_t space = H5Screate_simple(2, lengths.data(), nullptr);
+            const hid_t array = H5Dcreate2(h5, kernel_path, H5T_IEEE_F32LE, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+            const std::vector<Bytef> zeros(100000);
+            std::vector<Bytef> packed(1000);
+            uLongf length = packed.size();
+            compress(packed.data(), &length, zeros.data(), zeros.size());
+            H5Dwrite_chunk(array, H5P_DEFAULT, 0, corner.data(), length, packed.data());
+          }),
+          "does not have the length that it declares");
   refused(with_config(file, R"("units": 3)", R"("units": 500000000)"), "more values than the file");
   refused(with_config(file, "[null, 3]", "[null, 2000000000, 2000000000, 3]"), "2000000000");
   refused(with_config(file, R"("tanh")", std::string(100000, '[')), "nested beyond");

@@ -127,8 +127,11 @@ TEST_CASE("weights may be compressed, big-endian doubles") {
                  H5Ldelete(file, path, H5P_DEFAULT);
                  const std::vector<hsize_t> lengths{3, 3};
                  const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
-                 H5Pset_chunk(creation, 2, lengths.data());
+                 const std::vector<hsize_t> chunk{2, 2};
+                 H5Pset_chunk(creation, 2, chunk.data());
+                 H5Pset_shuffle(creation);
                  H5Pset_deflate(creation, 6);
+                 H5Pset_fletcher32(creation);
                  const hid_t array =
                      H5Dcreate2(file, path, H5T_IEEE_F64BE, H5Screate_simple(2, lengths.data(), nullptr), H5P_DEFAULT,
                                 creation, H5P_DEFAULT);
