@@ -104,8 +104,8 @@ def main() -> None:
         table([header, *(timing.row() for timing in timings)]),
         table([["model", "load and predict once (ms)"], *([name, f"{ms:.0f}"] for name, ms in processes.items())]),
     ]
-    record = {"hardware": hardware, "onnxruntime": onnx_peer.VERSION, "process_ms": processes}
-    record |= {"results": [dataclasses.asdict(timing) for timing in timings]}
+    results = [dataclasses.asdict(timing) for timing in timings]
+    record = {"hardware": hardware, "onnxruntime": onnx_peer.VERSION, "process_ms": processes, "results": results}
     args.output.mkdir(parents=True, exist_ok=True)
     (args.output / "predict.json").write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
     (args.output / "predict.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
