@@ -18,7 +18,13 @@ set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build(-[^/]*)?/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# CPack can write these two itself, but then warns that the GPU module has no version.
+set(control ${PROJECT_BINARY_DIR}/generated/debian)
+set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+file(WRITE ${control}/shlibs
+  "liboribi ${abi} oribi (>= ${PROJECT_VERSION})\nliboribi_keras ${abi} oribi (>= ${PROJECT_VERSION})\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Loaded at run time if they are there: for downloads, and for faster gzip.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64, libdeflate0")
