@@ -15,7 +15,7 @@ is_installed() {
     g++) has_command "${CXX:-c++}" ;;
     ninja-build) has_command ninja ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
-    libopenblas-dev) has_header openblas_config.h || has_header openblas/openblas_config.h ;;
+    libopenblas0) [[ $(PATH=$PATH:/sbin ldconfig -p) == *libopenblas.so.0* ]] ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
@@ -66,7 +66,7 @@ lint_packages=(doctest-dev clang-format-19 clang-tidy-19 shellcheck)
 # shellcheck disable=SC2120 # Some callers name none.
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
-  require cmake ninja-build libeigen3-dev libopenblas-dev nlohmann-json3-dev libstb-dev zlib1g-dev \
+  require cmake ninja-build libeigen3-dev libopenblas0 nlohmann-json3-dev libstb-dev zlib1g-dev \
     libcurl4-openssl-dev libhwy-dev libhdf5-dev libarchive-dev "$@"
 }
 

@@ -1,5 +1,4 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(OpenBLAS QUIET NO_MODULE)
 find_path(ORIBI_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)  # Headers only.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp conv/*.cpp simd/*.cpp)
@@ -14,12 +13,4 @@ if(NOT MSVC)
   # These loops are unrolled by hand, and -O3 only makes them longer. On Arm, GCC's early scheduling spills their sums.
   set_source_files_properties(simd/kernels.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;$<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>")
-endif()
-
-if(OpenBLAS_FOUND)
-  target_compile_definitions(oribi_cpu PRIVATE ORIBI_HAS_OPENBLAS)
-  target_include_directories(oribi_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-  target_link_libraries(oribi_cpu PRIVATE ${OpenBLAS_LIBRARIES})
-else()
-  message(NOTICE "oribi: OpenBLAS was not found, so the largest matrix products use oribi's own kernels too.")
 endif()

@@ -6,7 +6,7 @@
 #include <limits>
 #include <new>
 
-#include "gemm.hpp"
+#include "blas.hpp"
 #include "lowering.hpp"
 #include "oribi/cpu/table.hpp"
 #include "processor.hpp"
@@ -92,7 +92,7 @@ class CpuDevice final : public backend::Device {
   std::string describe(const Options& options) override {
     const int threads = Threads(options.threads).count();
     return processor_name() + " (" + simd::kernels().name + "), " + std::to_string(threads) +
-           (threads == 1 ? " thread, " : " threads, ") + gemm_libraries();
+           (threads == 1 ? " thread, " : " threads, ") + blas_description() + ", " + eigen_version();
   }
 
   void* allocate(Index bytes, bool /*pinned*/) override {

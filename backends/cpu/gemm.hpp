@@ -1,8 +1,7 @@
-// Matrix products by Eigen and OpenBLAS, on the calling thread.
+// Matrix products on the calling thread, and the float64 one by Eigen.
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "threads.hpp"
 
@@ -31,13 +30,7 @@ struct Product {
 };
 
 void gemm(const Product<double>& product);
-
-/// Whether OpenBLAS should take a float32 product with this shortest side from the own kernels for `target`.
-bool blas_wins(std::string_view target, Index shortest_side);
-/// Readies OpenBLAS for that many threads at once. It turns off OpenBLAS's own threads, for the whole process.
-void prepare_blas(Index threads);
-void blas_gemm(const Product<float>& product);
-/// Such as "OpenBLAS 0.3.21 (Zen), Eigen 3.4.0".
-std::string gemm_libraries();
+/// Such as "Eigen 3.4.0".
+std::string eigen_version();
 
 }  // namespace oribi::cpu

@@ -3,9 +3,9 @@
 #include <limits>
 #include <stdexcept>
 
+#include "blas.hpp"
 #include "conv/conv.hpp"
 #include "epilogue.hpp"
-#include "gemm.hpp"
 #include "lowering.hpp"
 #include "simd/kernels.hpp"
 #include "sums.hpp"
