@@ -26,7 +26,7 @@ file(WRITE ${control}/shlibs
 file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-# Loaded at run time if they are there: for downloads, and for faster gzip.
+# Loaded at run time if they are there: for downloads, faster gzip and very large products.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64, libdeflate0, libopenblas0")
 # For the static libraries, and for oribi/eigen.hpp.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev")
