@@ -15,15 +15,10 @@ struct Slide {
   /// From the first tap to the last.
   Index extent() const { return (taps - 1) * dilation + 1; }
 
-  /// The taps of an output cell that fall on these input cells. It may be empty, but is never reversed.
-  Range taps_on(Index cell, Range cells) const {
-    const Index before = cells.begin - origin(cell);
-    const Index within = cells.end - origin(cell);
-    if (dilation == 1) return {std::clamp<Index>(before, 0, taps), std::clamp<Index>(within, 0, taps)};
-    return {std::clamp<Index>(ceil_div(before, dilation), 0, taps),
-            std::clamp<Index>(ceil_div(within, dilation), 0, taps)};
+  /// The taps of an output cell that fall on the image, for a window without dilation.
+  Range taps_inside(Index cell) const {
+    return {std::clamp<Index>(-origin(cell), 0, taps), std::clamp<Index>(input - origin(cell), 0, taps)};
   }
-  Range taps_inside(Index cell) const { return taps_on(cell, {0, input}); }
 
   /// The output cells whose extent meets these input cells.
   Range readers(Range cells) const {
@@ -32,7 +27,6 @@ struct Slide {
   }
   /// The output cells whose taps all fall on the first `count` input cells. It may be reversed.
   Range within(Index count) const { return {ceil_div(pad, stride), ceil_div(count + pad - extent() + 1, stride)}; }
-  bool is_identity() const { return taps == 1 && stride == 1 && pad == 0 && input == output; }
 };
 
 struct Geometry {
@@ -53,9 +47,6 @@ struct Geometry {
   Index patch_size() const { return rows.taps * columns.taps * channels; }
   /// The values in one row of the input.
   Index row_size() const { return columns.input * channels; }
-  Index image_size() const { return rows.input * row_size(); }
-  /// Whether the input is its own matrix of patches.
-  bool is_pointwise() const { return rows.is_identity() && columns.is_identity(); }
 };
 
 }  // namespace oribi::cpu

@@ -18,4 +18,18 @@ void emit(ProgramBuilder& builder, const Node& node, const Fusion& fusion, Run r
                 std::move(scratch), std::move(run), flops_of(node)});
 }
 
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
+                     std::function<void(const float*, float*, Index)> fill) {
+  const Operand packed = builder.scratch(Type::float32, floats);
+  const Threads threads = floats > task_elements ? threads_of(builder) : Threads(1);
+  const auto run = [=, fill = std::move(fill)](const Launch& launch) {
+    threads.run(tasks, [&](Index task, Index /*slot*/) {
+      fill(launch.data<float>(weights), launch.data<float>(packed), task);
+    });
+  };
+  builder.emit(
+      node, {.name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)});
+  return packed;
+}
+
 }  // namespace oribi::cpu

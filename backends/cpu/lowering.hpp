@@ -24,6 +24,11 @@ void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operan
 /// Emits a kernel that computes `node` and passes its first output through the epilogue.
 void emit(ProgramBuilder& builder, const Node& node, const Fusion& fusion, Run run, std::vector<Operand> scratch = {});
 
+/// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
+/// `fill(weights, buffer, task)` is called for each of `tasks`.
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
+                     std::function<void(const float*, float*, Index)> fill);
+
 using Lowering = void(ProgramBuilder& builder, const Node& node);
 
 /// Emits `node` with the stages that follow it, if it is an epilogue stage: dropout and relu_grad always are.

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "blas.hpp"
-#include "conv/conv.hpp"
 #include "epilogue.hpp"
 #include "lowering.hpp"
 #include "simd/kernels.hpp"

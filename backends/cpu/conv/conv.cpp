@@ -57,20 +57,6 @@ void FilterPass::add_to_bias(const Slice& slice, Range pixels, bool is_first) co
   simd::kernels().add_columns(slice.data(dy) + pixels.begin * geometry.filters, pixels.size(), geometry.filters, sums);
 }
 
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
-                     std::function<void(const float*, float*, Index)> fill) {
-  const Operand packed = builder.scratch(Type::float32, floats);
-  const Threads threads = floats > task_elements ? threads_of(builder) : Threads(1);
-  const auto run = [=, fill = std::move(fill)](const Launch& launch) {
-    threads.run(tasks, [&](Index task, Index /*slot*/) {
-      fill(launch.data<float>(weights), launch.data<float>(packed), task);
-    });
-  };
-  builder.emit(
-      node, {.name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)});
-  return packed;
-}
-
 void lower_conv(ProgramBuilder& builder, const Node& node) {
   const bool is_gradient = std::string_view(node.op).ends_with(op_conv2d_grad_input);
   const Operand& source = node.inputs[0];

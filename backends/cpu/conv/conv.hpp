@@ -1,9 +1,6 @@
 // The two float32 methods of convolution, and what they share.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-
 #include "epilogue.hpp"
 #include "geometry.hpp"
 #include "simd/kernels.hpp"
@@ -40,11 +37,6 @@ struct FilterPass {
   /// Takes these pixels of the slice's dy into the bias gradient.
   void add_to_bias(const Slice& slice, Range pixels, bool is_first) const;
 };
-
-/// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
-/// `fill(weights, buffer, task)` is called for each of `tasks`.
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
-                     std::function<void(const float*, float*, Index)> fill);
 
 // These set a stage's sizes and `run`, and add what else it reads.
 void plan_direct(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage);
