@@ -159,7 +159,7 @@ class Track:
         environment = extended("PYTHONPATH", os.pathsep, str(Path(__file__).resolve().parent))
         environment |= extended("XLA_FLAGS", " ", MODES[mode].xla_flags)
         if self.device == "cpu":
-            environment |= {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"}
+            environment |= {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu", "TF_ENABLE_ONEDNN_OPTS": "1"}
             environment |= KEEP_HEAP if MODES[mode].keeps_heap else {}
         return environment
 
