@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "epilogue.hpp"
 #include "lowering.hpp"
@@ -54,18 +55,28 @@ struct TwoTerms {
   double first, second;
 };
 
-/// Stores `value(flat position, channel)` everywhere in the output, and applies the epilogue.
+/// Stores `value(position, channel)` everywhere in the slice of the output, and applies the epilogue.
 template <class F, class Value>
-void map_channels(const Threads& threads, const Operand& x, const FusedOutput<F>& y, const Value& value) {
+void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue, const Value& value) {
+  const FusedOutput<F> y(epilogue, slice);
   const Index channels = x.last_dim();
-  threads.split(x.size() / channels, grain_for(channels), [&](Range rows) {
+  const Range all = slice.share(x.size() / slice.batch / channels);
+  const Index step = ceil_div(cached_elements, channels);
+  for (Index i = 0; i < ceil_div(all.size(), step); ++i) {
+    const Range rows = all.piece(i, step);
     vectorized([value, rows, channels, to = y.data()] {
       for (Index row = rows.begin; row < rows.end; ++row) {
         for (Index c = 0; c < channels; ++c) to[row * channels + c] = value(row * channels + c, c);
       }
     });
     y.finish({rows.begin * channels, rows.end * channels});
-  });
+  }
+}
+
+Stage channel_stage(const Node& node, const Operand& x) {
+  Stage stage = elementwise_stage(node.op, x);
+  stage.most_parts = std::min(stage.most_parts, x.size() / stage.samples / x.last_dim());
+  return stage;
 }
 
 double inverse_deviation(double variance, const BatchNorm& norm) { return 1 / std::sqrt(variance + norm.epsilon); }
@@ -100,24 +111,32 @@ void lower_moments(ProgramBuilder& builder, const Node& node) {
 void lower_batch_norm(ProgramBuilder& builder, const Node& node) {
   const Operand x = node.inputs[0];
   const Operand scales = builder.scratch(x.type, x.last_dim());
-  const auto norm = node.attributes.as<BatchNorm>();
-  const Fusion fusion = fuse_epilogue(builder, node);
-  const auto run = [=, in = inputs_of(node), epilogue = fusion.epilogue,
-                    threads = threads_of(builder)](const Launch& launch) {
+  const std::vector<Operand> in = inputs_of(node);
+  const auto find_scales = [=, norm = node.attributes.as<BatchNorm>()](const Launch& launch) {
     dispatch_float(x.type, [&]<class F>() {
-      const F* const values = launch.data<F>(x);
-      const F* const mean = launch.data<F>(in[1]);
-      const F* const variance = launch.data<F>(in[2]);
-      const F* const gamma = launch.data<F>(in[3]);
-      const F* const beta = launch.data<F>(in[4]);
-      F* const scale = launch.data<F>(scales);
-      for (Index c = 0; c < x.last_dim(); ++c)
-        scale[c] = static_cast<F>(gamma[c] * inverse_deviation(variance[c], norm));
-      map_channels(threads, x, FusedOutput<F>(epilogue, launch),
-                   [=](Index at, Index c) { return (values[at] - mean[c]) * scale[c] + beta[c]; });
+      for (Index c = 0; c < x.last_dim(); ++c) {
+        launch.data<F>(scales)[c] =
+            static_cast<F>(launch.data<F>(in[3])[c] * inverse_deviation(launch.data<F>(in[2])[c], norm));
+      }
     });
   };
-  emit(builder, node, fusion, run, {scales});
+  builder.emit(node, {"channel_factors", {in[2], in[3]}, {scales}, find_scales});
+
+  const Fusion fusion = fuse_epilogue(builder, node);
+  Stage stage = channel_stage(node, x);
+  stage.sample_reads = {x};
+  stage.reads = {scales, in[1], in[4]};
+  stage.run = [=, epilogue = fusion.epilogue](const Slice& slice) {
+    dispatch_float(x.type, [&]<class F>() {
+      const F* const values = slice.data<F>(x);
+      const F* const mean = slice.launch->data<F>(in[1]);
+      const F* const beta = slice.launch->data<F>(in[4]);
+      const F* const scale = slice.launch->data<F>(scales);
+      map_channels<F>(slice, x, epilogue,
+                      [=](Index at, Index c) { return (values[at] - mean[c]) * scale[c] + beta[c]; });
+    });
+  };
+  emit(builder, fusion, std::move(stage));
 }
 
 void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
@@ -148,33 +167,42 @@ void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node) {
   const double per_row = static_cast<double>(channels) / static_cast<double>(x.size());
   const Operand factors = builder.scratch(x.type, 3 * channels);
   const auto norm = node.attributes.as<BatchNorm>();
-  const Fusion fusion = fuse_epilogue(builder, node);
-  const auto run = [=, in = inputs_of(node), epilogue = fusion.epilogue,
-                    threads = threads_of(builder)](const Launch& launch) {
+  const std::vector<Operand> in = inputs_of(node);
+  const auto find_factors = [=](const Launch& launch) {
     dispatch_float(x.type, [&]<class F>() {
-      const F* const dy = launch.data<F>(in[0]);
-      const F* const values = launch.data<F>(x);
-      const F* const mean = launch.data<F>(in[2]);
       F* const scale = launch.data<F>(factors);
-      F* const slope = scale + channels;
-      F* const offset = slope + channels;
       for (Index c = 0; c < channels; ++c) {
         const double r = inverse_deviation(launch.data<F>(in[3])[c], norm);
         scale[c] = static_cast<F>(launch.data<F>(in[4])[c] * r);
-        slope[c] = static_cast<F>(launch.data<F>(in[5])[c] * r * per_row);
-        offset[c] = static_cast<F>(launch.data<F>(in[6])[c] * per_row);
+        scale[channels + c] = static_cast<F>(launch.data<F>(in[5])[c] * r * per_row);
+        scale[2 * channels + c] = static_cast<F>(launch.data<F>(in[6])[c] * per_row);
       }
-      const FusedOutput<F> dx(epilogue, launch);
+    });
+  };
+  builder.emit(node, {"channel_factors", {in.begin() + 3, in.end()}, {factors}, find_factors});
+
+  const Fusion fusion = fuse_epilogue(builder, node);
+  Stage stage = channel_stage(node, x);
+  stage.sample_reads = {in[0], x};
+  stage.reads = {factors, in[2]};
+  stage.run = [=, epilogue = fusion.epilogue](const Slice& slice) {
+    dispatch_float(x.type, [&]<class F>() {
+      const F* const dy = slice.data<F>(in[0]);
+      const F* const values = slice.data<F>(x);
+      const F* const mean = slice.launch->data<F>(in[2]);
+      const F* const scale = slice.launch->data<F>(factors);
+      const F* const slope = scale + channels;
+      const F* const offset = slope + channels;
       if (norm.batch_statistics == 0) {
-        map_channels(threads, x, dx, [=](Index at, Index c) { return scale[c] * dy[at]; });
+        map_channels<F>(slice, x, epilogue, [=](Index at, Index c) { return scale[c] * dy[at]; });
       } else {
-        map_channels(threads, x, dx, [=](Index at, Index c) {
+        map_channels<F>(slice, x, epilogue, [=](Index at, Index c) {
           return scale[c] * (dy[at] - (offset[c] + (values[at] - mean[c]) * slope[c]));
         });
       }
     });
   };
-  emit(builder, node, fusion, run, {factors});
+  emit(builder, fusion, std::move(stage));
 }
 
 }  // namespace oribi::cpu

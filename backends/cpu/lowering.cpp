@@ -9,15 +9,6 @@ void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operan
   builder.emit(node, {node.op, {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
 }
 
-void emit(ProgramBuilder& builder, const Node& node, const Fusion& fusion, Run run, std::vector<Operand> scratch) {
-  const Epilogue& epilogue = fusion.epilogue;
-  scratch.insert(scratch.begin(), node.outputs.begin(), node.outputs.end());
-  scratch.front() = epilogue.output;
-  builder.emit(*fusion.place,
-               {node.op + epilogue.suffix(), epilogue.reads_with({node.inputs.begin(), node.inputs.end()}),
-                std::move(scratch), std::move(run), flops_of(node)});
-}
-
 Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
                      std::function<void(const float*, float*, Index)> fill) {
   const Operand packed = builder.scratch(Type::float32, floats);

@@ -21,8 +21,6 @@ inline Threads threads_of(const ProgramBuilder& builder) { return Threads(builde
 
 /// Emits a kernel that computes `node` alone.
 void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch = {});
-/// Emits a kernel that computes `node` and passes its first output through the epilogue.
-void emit(ProgramBuilder& builder, const Node& node, const Fusion& fusion, Run run, std::vector<Operand> scratch = {});
 
 /// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
 /// `fill(weights, buffer, task)` is called for each of `tasks`.

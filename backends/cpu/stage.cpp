@@ -116,7 +116,7 @@ class ChainMaker {
       done_.push_back(std::move(kernel));
       return;
     }
-    if (!accepts(waiting->stage, kernel)) close();
+    if (!accepts(waiting->stage)) close();
     open_.name.append(stages_.empty() ? "" : " > ").append(kernel.name);
     open_.reads.insert(open_.reads.end(), kernel.reads.begin(), kernel.reads.end());
     open_.writes.insert(open_.writes.end(), kernel.writes.begin(), kernel.writes.end());
@@ -140,14 +140,13 @@ class ChainMaker {
     return samples % threads_.count() == 0 || samples >= tasks_per_thread * threads_.count();
   }
 
-  bool accepts(const Stage& stage, const Kernel& kernel) const {
+  bool accepts(const Stage& stage) const {
     if (stages_.empty()) return true;
     const Index chunks = std::max(chunks_, stage.chunks);
     if (stage.samples != stages_.front().samples || chunks > stage.samples) return false;
     if (stage.chunks != 0 && chunks_ != 0 && stage.chunks != chunks_) return false;
     const bool sums_alone = chunks_ != 0 && stage.chunks != 0;
     if (!sums_alone && !samples_suffice(chunks != 0 ? chunks : stage.samples)) return false;
-    if (!overlap(kernel.reads, open_.writes) && !overlap(kernel.reads, open_.reads)) return false;
     return std::ranges::all_of(
         stages_, [&](const Stage& other) { return may_interleave(other, stage) && may_interleave(stage, other); });
   }

@@ -1,6 +1,7 @@
 #include "graph/passes.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "oribi/backend/ops.hpp"
 
@@ -151,6 +152,33 @@ void delay_bias_gradients(std::vector<Node>& nodes) {
   }
 }
 
+/// The backward pass computes relu(batch_norm(x)) again, since it keeps x anyway. Returns whether it found such a pair.
+bool recompute_normalized(Recording& recording, const Uses& uses, const Node& norm) {
+  const Node* const relu =
+      norm.op == backend::op_batch_norm ? uses.reader(norm.outputs[0], backend::op_unary, 0) : nullptr;
+  if (relu == nullptr || !is_relu(*relu) || !uses.is_private(norm.outputs[0], 1)) return false;
+  const Operand y = relu->outputs[0];
+  const std::vector<Node*>& readers = uses.readers(y);
+  const auto late = std::ranges::find_if(readers, [](const Node* node) {
+    return node->op == backend::op_relu_grad || node->op.ends_with(backend::op_conv2d_grad_filter);
+  });
+  if (!recording.is_temporary(y) || late == readers.begin() || late == readers.end()) return false;
+  const auto changes_inputs = [&](const Node& node) {
+    return std::ranges::any_of(norm.inputs, [&](const Operand& input) { return names_buffer(node.outputs, input); });
+  };
+  if (std::any_of(&norm, static_cast<const Node*>(*late), changes_inputs)) return false;
+
+  std::array again{norm, *relu};
+  again[1].inputs[0].buffer = again[0].outputs[0].buffer = temporary_like(recording, y).buffer;
+  again[1].outputs[0].buffer = temporary_like(recording, y).buffer;
+  for (auto reader = late; reader != readers.end(); ++reader) {
+    for (Operand& input : (*reader)->inputs)
+      input.buffer = input.buffer == y.buffer ? again[1].outputs[0].buffer : input.buffer;
+  }
+  recording.nodes.insert(recording.nodes.begin() + (*late - recording.nodes.data()), again.begin(), again.end());
+  return true;
+}
+
 }  // namespace
 
 void simplify(Recording& recording) {
@@ -163,6 +191,12 @@ void simplify(Recording& recording) {
   }
   remove_dead_code(recording);
   delay_bias_gradients(recording.nodes);
+  // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
+  if (!recording.device->table().host_memory) return;
+  uses = Uses(recording);
+  for (std::size_t i = 0; i < recording.nodes.size(); ++i) {
+    if (recompute_normalized(recording, uses, recording.nodes[i])) uses = Uses(recording);
+  }
 }
 
 }  // namespace oribi::detail
