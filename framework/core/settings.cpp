@@ -40,7 +40,7 @@ Settings with_changes(Settings next, const SettingChanges& changes) {
 void check_settings(const Settings& next) {
   constexpr int most_threads = 1024;
   detail::check_choice("cudnn setting", next.cudnn, {"auto", "on", "off"});
-  detail::check_choice("precision", next.precision, {"fp32", "tf32"});
+  detail::check_choice("precision", next.precision, {"fp32", "tf32", "bf16"});
   if (!is_floating(next.floatx)) detail::fail("floatx must be float32 or float64, not ", next.floatx);
   if (next.threads < 0 || next.threads > most_threads) {
     detail::fail("threads must be from 1 to ", most_threads, ", or 0 for every core, not ", next.threads);
@@ -51,6 +51,7 @@ void check_settings(const Settings& next) {
 backend::Options options_of(const Settings& current) {
   backend::Options options;
   if (current.precision == "tf32") options.precision = backend::Precision::tf32;
+  if (current.precision == "bf16") options.precision = backend::Precision::bf16;
   if (current.cudnn != "auto") options.cudnn = current.cudnn == "on" ? backend::Cudnn::on : backend::Cudnn::off;
   options.threads = current.threads > 0 ? current.threads : detail::usable_cores();
   options.deterministic = current.deterministic;

@@ -35,7 +35,8 @@ std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
   };
   return {{"--device", "NAME", "auto (the default), cpu, cuda or cuda:N", setter(device)},
           {"--cudnn", "WHEN", "auto (the default), on or off", setter(cudnn)},
-          {"--precision", "NAME", "fp32, or tf32 on a GPU, where the default is " + usual_precision, setter(precision)},
+          {"--precision", "NAME", "fp32, or on a GPU tf32 or bf16; there the default is " + usual_precision,
+           setter(precision)},
           count_flag("--threads", "CPU compute threads; 0, the default, is every core", threads, 0, most_threads),
           {"--memory-limit", "SIZE", "the most to hold on the device, such as 512M",
            [this](const std::string& value) { memory_limit = parse_bytes(value); }},

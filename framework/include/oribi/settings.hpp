@@ -13,7 +13,7 @@ namespace oribi {
 struct Settings {
   std::string device = "auto";     ///< "auto", "cpu", "cuda" or "cuda:N". Existing weights stay where they are.
   std::string cudnn = "auto";      ///< "on": convolutions run in cuDNN; "off": it is never loaded; "auto": the faster.
-  std::string precision = "fp32";  ///< "tf32" lets a GPU round the inputs of products to 10 mantissa bits.
+  std::string precision = "fp32";  ///< On a GPU, "tf32" rounds factors to 10 mantissa bits, and "bf16" to 7.
   DType floatx = DType::float32;   ///< The type of new weights and of what layers compute.
   bool deterministic = false;      ///< The same seed, hardware and versions give the same bits.
   bool deterministic_backward_filter = false;  ///< Only that cuDNN algorithm; `deterministic` implies it.

@@ -15,15 +15,17 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 2;
+inline constexpr std::uint32_t abi_version = 3;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
 
-enum class Type : std::int32_t { float32, float64, int32, int64, uint8 };
+/// No graph holds bfloat16: it is for the buffers that a backend makes for itself.
+enum class Type : std::int32_t { float32, float64, int32, int64, uint8, bfloat16 };
 
 constexpr std::int64_t size_of(Type type) {
   if (type == Type::uint8) return 1;
+  if (type == Type::bfloat16) return 2;
   return type == Type::float32 || type == Type::int32 ? 4 : 8;
 }
 
@@ -100,7 +102,7 @@ struct Graph {
   List<Node> nodes;
 };
 
-enum class Precision : std::int32_t { fp32, tf32 };
+enum class Precision : std::int32_t { fp32, tf32, bf16 };
 enum class Cudnn : std::int32_t { automatic, on, off };
 
 struct Options {
