@@ -16,6 +16,7 @@ namespace {
 struct BlasApi {
   BlasApi() {
     const backend::SharedLibrary library({"libopenblas.so.0"});
+    path = library.path();
     library.bind("cblas_sgemm", sgemm);
     library.bind("openblas_get_config", config);
     library.bind("openblas_get_corename", core);
@@ -28,6 +29,7 @@ struct BlasApi {
     }
   }
 
+  std::string path;
   void (*sgemm)(int order, int transpose_a, int transpose_b, int m, int n, int k, float alpha, const float* a,
                 int a_stride, const float* b, int b_stride, float beta, float* c, int c_stride) = nullptr;
   char* (*config)() = nullptr;
@@ -80,6 +82,13 @@ void map_packing_buffers(const BlasApi& api, Index count) {
   }
 }
 
+/// Such as "0.3.21". The configuration is the name, the version, then the build's options.
+std::string blas_version(const BlasApi& api) {
+  const std::string config = api.config();
+  const std::size_t start = config.find(' ') + 1;
+  return config.substr(start, config.find(' ', start) - start);
+}
+
 }  // namespace
 
 bool blas_wins(std::string_view target, Index shortest_side) {
@@ -111,8 +120,27 @@ void blas_gemm(const Product<float>& product) {
 
 std::string blas_description() {
   if (blas_api() == nullptr) return "no OpenBLAS";
-  const std::string config = blas_api()->config();  // The name, the version, then the build's options.
-  return config.substr(0, config.find(' ', config.find(' ') + 1)) + " (" + blas_api()->core() + ")";
+  return "OpenBLAS " + blas_version(*blas_api()) + " (" + blas_api()->core() + ")";
+}
+
+backend::Finding inspect_blas(std::string_view target) {
+  if (blas_api() == nullptr) {
+    return {.subject = "OpenBLAS",
+            .severity = backend::Severity::note,
+            .cause = "OpenBLAS does not load, so oribi's own kernels compute the very large products too",
+            .fix = "install it if those matter (Debian and Ubuntu: libopenblas0)"};
+  }
+  const std::string core = blas_api()->core();
+  backend::Finding finding{"OpenBLAS", backend::Severity::ok, blas_version(*blas_api()), blas_api()->path,
+                           "kernel " + core};
+  const std::string lacking_avx2 = " Katmai Prescott Core2 Penryn Dunnington Nehalem Atom Barcelona Sandybridge ";
+  if (target.starts_with("avx") && lacking_avx2.find(' ' + core + ' ') != std::string::npos) {
+    finding.severity = backend::Severity::warning;
+    finding.cause = "OpenBLAS chose its slow " + core + " kernel on a processor with AVX2, so oribi does not use it";
+    finding.fix =
+        std::string("update OpenBLAS, or set OPENBLAS_CORETYPE=") + (target == "avx2" ? "Haswell" : "SkylakeX");
+  }
+  return finding;
 }
 
 }  // namespace oribi::cpu

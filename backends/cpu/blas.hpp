@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "gemm.hpp"
+#include "oribi/backend/setup.hpp"
 
 namespace oribi::cpu {
 
@@ -16,5 +17,7 @@ void prepare_blas(Index threads);
 void blas_gemm(const Product<float>& product);
 /// Such as "OpenBLAS 0.3.21 (Zen)", or "no OpenBLAS".
 std::string blas_description();
+/// Whether it is there, and chose a kernel that suits a processor which runs `target`.
+backend::Finding inspect_blas(std::string_view target);
 
 }  // namespace oribi::cpu

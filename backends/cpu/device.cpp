@@ -88,6 +88,11 @@ class CpuDevice final : public backend::Device {
   CpuDevice(int /*index*/, const Host& /*host*/) {}
 
   static int count() { return 1; }
+  static DeviceFacts facts(int /*index*/) { return {"cpu", processor_name(), physical_memory(), simd::kernels().name}; }
+  static void inspect(const Inspection& inspection) {
+    inspection.begin("OpenBLAS");
+    inspection.add(inspect_blas(simd::kernels().name));
+  }
 
   std::string describe(const Options& options) override {
     const int threads = Threads(options.threads).count();

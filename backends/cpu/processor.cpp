@@ -1,7 +1,14 @@
 #include "processor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+
+#if defined(_WIN32)
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define ORIBI_X86_64
@@ -60,6 +67,16 @@ std::string processor_name() {
   const std::string brand = brand_string();
   const std::size_t first = brand.find_first_not_of(' ');
   return first == std::string::npos ? "CPU" : brand.substr(first, brand.find_last_not_of(' ') + 1 - first);
+}
+
+std::int64_t physical_memory() {
+#if defined(_WIN32)
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof(status);
+  return GlobalMemoryStatusEx(&status) != 0 ? static_cast<std::int64_t>(status.ullTotalPhys) : 0;
+#else
+  return std::max<std::int64_t>(sysconf(_SC_PHYS_PAGES), 0) * sysconf(_SC_PAGESIZE);
+#endif
 }
 
 void spin_pause() {

@@ -9,6 +9,9 @@ namespace oribi::cpu {
 /// Such as "AMD EPYC"; "CPU" where the processor does not say.
 std::string processor_name();
 
+/// In bytes; 0 if unknown.
+std::int64_t physical_memory();
+
 /// One turn of a spin loop.
 void spin_pause();
 

@@ -11,10 +11,14 @@
 namespace oribi::cuda {
 namespace {
 
-std::string card_name(int index) {
+cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "to describe the GPU");
-  return properties.name;
+  return properties;
+}
+
+std::string runtime_version() {
+  return std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10);
 }
 
 std::filesystem::path choices_file(const std::string& cache_directory) {
@@ -46,8 +50,20 @@ class CudaDevice : public Device {
     return devices;
   }
 
+  static DeviceFacts facts(int index) {
+    const cudaDeviceProp card = properties_of(index);
+    return {"cuda:" + std::to_string(index), card.name, static_cast<std::int64_t>(card.totalGlobalMem),
+            std::to_string(card.major) + "." + std::to_string(card.minor), true};
+  }
+
+  static void inspect(const Inspection& inspection) {
+    inspection.add({.subject = "CUDA runtime",
+                    .version = runtime_version(),
+                    .cause = "linked into the module, with code for " ORIBI_CUDA_BUILT_FOR});
+  }
+
   CudaDevice(int index, const Host& host)
-      : index_(index), providers_(card_name(index), choices_file(host.cache_directory)) {
+      : index_(index), providers_(properties_of(index).name, choices_file(host.cache_directory)) {
     CudaDevice::activate();
     hardware();  // Fails now, and not in the first step, if this build cannot run here.
   }
@@ -55,11 +71,8 @@ class CudaDevice : public Device {
   void activate() override { check(cudaSetDevice(index_), "to open the GPU"); }
 
   std::string describe(const Options& options) override {
-    int version = 0;
-    check(cudaRuntimeGetVersion(&version), "to give its version");
     const bool lacks_precision = options.precision != Precision::fp32 && !hardware().has_tensor_cores;
-    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " +
-           std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10) + ", " +
+    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " + runtime_version() + ", " +
            CublasProvider::describe() + ", " + cudnn_description(options);
   }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <limits>
 #include <new>
+#include <utility>
 
 namespace oribi::backend {
 namespace {
@@ -55,6 +56,12 @@ Status report_exception() noexcept {
     thread_text() = "unknown error";
   }
   return Status::failed;
+}
+
+DeviceEntry entry_for(DeviceFacts facts) {
+  thread_local DeviceFacts kept;
+  kept = std::move(facts);
+  return {kept.name.c_str(), kept.hardware.c_str(), kept.memory_bytes, kept.capability.c_str(), kept.is_gpu};
 }
 
 Table device_functions(bool host_memory) {

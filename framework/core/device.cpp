@@ -1,9 +1,10 @@
 #include "oribi/device.hpp"
 
-#include <charconv>
+#include <algorithm>
 #include <map>
 #include <mutex>
 
+#include "core/device_list.hpp"
 #include "core/device_state.hpp"
 #include "core/modules.hpp"
 #include "core/settings_state.hpp"
@@ -15,22 +16,26 @@ namespace {
 
 using detail::DeviceState;
 
-DeviceState& open_gpu(const std::string& family, int index) {
+/// A family's name alone stands for its first GPU, or else its first device.
+DeviceState& open_gpu(const std::string& name) {
   static std::mutex mutex;
-  static auto& opened = *new std::map<std::string, DeviceState>;
+  static auto& opened = *new std::map<std::string, DeviceState*>;
   const std::lock_guard lock(mutex);
-  const std::string name = detail::text(family, ':', index);
-  if (const auto found = opened.find(name); found != opened.end()) return found->second;
+  if (const auto found = opened.find(name); found != opened.end()) return *found->second;
 
+  const std::string family = detail::family_of(name);
   const backend::Table& table = detail::load_module(family);
-  std::int32_t count = 0;
-  if (table.device_count(&count) != backend::Status::ok) detail::fail(table.last_error());
-  if (index >= count) {
-    std::vector<std::string> names{"cpu"};
-    for (int other = 0; other < count; ++other) names.push_back(detail::text(family, ':', other));
-    detail::fail("the devices here are ", detail::join(names));
+  const std::vector<backend::DeviceFacts> devices = detail::devices_of(table);
+  auto chosen = std::ranges::find_if(devices, [&](const backend::DeviceFacts& device) {
+    return name == family ? device.is_gpu : device.name == name;
+  });
+  if (name == family && chosen == devices.end()) chosen = devices.begin();
+  if (chosen == devices.end()) detail::fail("there is no such device");
+  if (!opened.contains(chosen->name)) {
+    auto* const state = new DeviceState(chosen->name, table, static_cast<int>(chosen - devices.begin()));
+    opened[chosen->name] = state;
   }
-  return opened.try_emplace(name, name, table, index).first->second;
+  return *(opened[name] = opened[chosen->name]);
 }
 
 struct AutomaticChoice {
@@ -41,7 +46,7 @@ struct AutomaticChoice {
 const AutomaticChoice& automatic_choice() {
   static const AutomaticChoice choice = []() -> AutomaticChoice {
     try {
-      return {&open_gpu("cuda", 0), "the first GPU"};
+      return {&open_gpu("cuda"), "the first GPU"};
     } catch (const Error& error) {
       return {&detail::cpu_device(), detail::text("no GPU, because ", error.what())};
     }
@@ -49,25 +54,28 @@ const AutomaticChoice& automatic_choice() {
   return choice;
 }
 
-/// N in "cuda:N", 0 for "cuda", else -1.
-int cuda_index(std::string_view name) {
-  constexpr std::string_view prefix = "cuda:";
-  if (name == "cuda") return 0;
-  if (!name.starts_with(prefix)) return -1;
-  int index = -1;
-  const char* end = name.data() + name.size();
-  return std::from_chars(name.data() + prefix.size(), end, index).ptr == end ? index : -1;
+std::string devices_here() {
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : list_devices()) names.push_back(device.name);
+  return "the devices here are " + detail::join(names);
 }
 
 DeviceState& open_device(const std::string& name) {
   if (name == "cpu") return detail::cpu_device();
   if (name == "auto") return *automatic_choice().device;
-  const int index = cuda_index(name);
-  if (index < 0) detail::fail("unknown device '", name, "'; the choices are auto, cpu, cuda and cuda:N");
+  if (detail::family_of(name).empty()) {
+    detail::fail("unknown device '", name, "'; the choices are auto, cpu, cuda, cuda:N, opencl and openclP:D, and ",
+                 devices_here());
+  }
+  const auto refusal = [&](const Error& error) {
+    return detail::text("cannot use device '", name, "': ", error.what(), " (", devices_here(), ")");
+  };
   try {
-    return open_gpu("cuda", index);
-  } catch (const Error&) {
-    detail::rethrow_with_context("cannot use device '" + name + "'");
+    return open_gpu(name);
+  } catch (const OutOfMemoryError& error) {
+    throw OutOfMemoryError(refusal(error));
+  } catch (const Error& error) {
+    throw Error(refusal(error));
   }
 }
 

@@ -38,15 +38,25 @@ const backend::Table& open_module(const std::string& path) {
 
 }  // namespace
 
-const backend::Table& load_module(const std::string& family) {
-  const std::string file = "liboribi_" + family + ".so";
-  std::vector<std::string> searched;
+std::optional<std::filesystem::path> find_module_file(const std::string& file) {
   for (const std::filesystem::path& folder : module_folders()) {
     std::error_code ignored;
-    if (std::filesystem::exists(folder / file, ignored)) return open_module(path_text(folder / file));
-    searched.push_back(path_text(folder));
+    if (std::filesystem::exists(folder / path_of(file), ignored)) return folder / path_of(file);
   }
-  fail("the module ", file, " is not in ", join(searched),
+  return std::nullopt;
+}
+
+std::string module_folders_text() {
+  std::vector<std::string> searched;
+  for (const std::filesystem::path& folder : module_folders()) searched.push_back(path_text(folder));
+  return join(searched);
+}
+
+std::string module_file(const std::string& family) { return "liboribi_" + family + ".so"; }
+
+const backend::Table& load_module(const std::string& family) {
+  if (const auto path = find_module_file(module_file(family))) return open_module(path_text(*path));
+  fail("the module ", module_file(family), " is not in ", module_folders_text(),
        "; build oribi with that toolkit installed, or set ORIBI_MODULE_PATH");
 }
 

@@ -1,13 +1,22 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 
 #include "oribi/backend/abi.hpp"
 
 namespace oribi::detail {
 
-/// Loads the backend module of a device family, such as "cuda". It looks in the folders of ORIBI_MODULE_PATH, then
-/// around the binary that holds oribi, and never in the working directory. Throws with the cause.
+/// Looks in the folders of ORIBI_MODULE_PATH, then around the binary that holds oribi, and never in the working
+/// directory.
+std::optional<std::filesystem::path> find_module_file(const std::string& file);
+/// Those folders, for a message.
+std::string module_folders_text();
+
+/// The file name of the backend module of a device family, such as "cuda".
+std::string module_file(const std::string& family);
+/// Throws with the cause.
 const backend::Table& load_module(const std::string& family);
 
 }  // namespace oribi::detail

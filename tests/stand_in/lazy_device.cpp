@@ -60,6 +60,8 @@ class LazyDevice final : public Device {
  public:
   LazyDevice(int /*index*/, const Host& host) { check_cpu(cpu::table().open(0, &host, &cpu_)); }
   static int count() { return 1; }
+  static DeviceFacts facts(int /*index*/) { return {"cuda:0", "stand-in", capacity, "9.0", true}; }
+  static void inspect(const Inspection& /*inspection*/) {}
 
   std::string describe(const Options& /*options*/) override { return "stand-in"; }
   Usage usage() override {

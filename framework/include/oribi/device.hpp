@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "oribi/export.h"
 
@@ -23,11 +24,12 @@ class ORIBI_API Device {
  public:
   /// The CPU.
   Device();
-  /// "cpu", "cuda", "cuda:N" or "auto". Throws, with the cause, if that device cannot be used.
+  /// A name from `list_devices`; "cuda" or "opencl" for the first GPU of that kind; or "auto" for the first CUDA GPU
+  /// that works, else the CPU. Throws, with the cause and the fix, if that device cannot be used.
   explicit Device(const std::string& name);
   explicit Device(detail::DeviceState& state) : state_(&state) {}
 
-  /// "cpu" or "cuda:N".
+  /// "cpu", "cuda:N" or "openclP:D".
   const std::string& name() const;
   bool is_cpu() const;
   /// One line: the hardware, library versions and precision in use, and why "auto" chose it if it did.
@@ -42,6 +44,16 @@ class ORIBI_API Device {
  private:
   detail::DeviceState* state_;
 };
+
+struct DeviceInfo {
+  std::string name{};  ///< What selects it.
+  std::string hardware{};
+  std::int64_t memory_bytes = 0;     ///< In all; 0 if unknown.
+  std::string compute_capability{};  ///< Such as "9.0" for CUDA, "OpenCL 3.0", or the CPU's instruction set.
+};
+
+/// The CPU, then each CUDA and OpenCL device. `doctor` tells why one is missing.
+ORIBI_API std::vector<DeviceInfo> list_devices();
 
 /// Where new layers keep their weights: the `device` setting.
 ORIBI_API Device default_device();

@@ -9,6 +9,7 @@
 #include "oribi/dataset.hpp"
 #include "oribi/datasets.hpp"
 #include "oribi/device.hpp"
+#include "oribi/doctor.hpp"
 #include "oribi/dtype.hpp"
 #include "oribi/error.hpp"
 #include "oribi/graph.hpp"

@@ -145,6 +145,33 @@ struct Usage {
 
 enum class Status : std::int32_t { ok, failed, out_of_memory };
 
+struct DeviceEntry {
+  const char* name = "";  ///< What selects it, such as "cuda:0".
+  const char* hardware = "";
+  std::int64_t memory_bytes = 0;
+  const char* capability = "";  ///< Such as "9.0" or "OpenCL 3.0".
+  bool is_gpu = false;
+};
+
+/// A note tells of what the machine just lacks, a warning of what works badly, and an error of what is broken.
+enum class Severity : std::int32_t { ok, note, warning, error };
+
+/// The state of one library or driver.
+struct FindingEntry {
+  const char* subject = "";
+  Severity severity = Severity::ok;
+  const char* version = "";
+  const char* path = "";
+  const char* cause = "";  ///< Or for a healthy one, anything worth telling. A clause, without a full stop.
+  const char* fix = "";
+};
+
+struct Inspector {
+  void* context = nullptr;
+  void (*begin)(void* context, const char* subject) = nullptr;
+  void (*add)(void* context, const FindingEntry* finding) = nullptr;
+};
+
 /// Services of the core.
 struct Host {
   void (*notice)(const char* text) = nullptr;  ///< Tells the user of a choice made for them.
@@ -159,6 +186,10 @@ struct Table {
   const char* (*last_error)();  ///< Of the calling thread.
 
   Status (*device_count)(std::int32_t* count);
+  /// Without opening the device. The texts last until the thread's next call.
+  Status (*device_entry)(std::int32_t index, DeviceEntry* entry);
+  /// Loads each library that the backend may use, and reports on it. It needs no device.
+  Status (*inspect)(const Inspector* inspector);
   Status (*open)(std::int32_t index, const Host* host, void** device);
   /// The hardware and the library versions that `options` bring in. The text lasts until the thread's next call.
   Status (*describe)(void* device, const Options* options, const char** text);

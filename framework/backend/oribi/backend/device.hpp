@@ -8,6 +8,7 @@
 
 #include "oribi/backend/abi.hpp"
 #include "oribi/backend/program.hpp"
+#include "oribi/backend/setup.hpp"
 
 namespace oribi::backend {
 
@@ -65,15 +66,23 @@ Status guarded(Function&& function) noexcept {
   }
 }
 
-/// A table with every function but `device_count` and `open`.
+/// A table with the functions that take a device.
 Table device_functions(bool host_memory);
 
-/// `Backend` derives from Device and has `static int count()` and a constructor from (index, Host).
+/// Keeps the facts as the thread's last, which the entry points into.
+DeviceEntry entry_for(DeviceFacts facts);
+
+/// `Backend` derives from Device and has a constructor from (index, Host), `static int count()`,
+/// `static DeviceFacts facts(int index)` and `static void inspect(const Inspection&)`.
 /// Devices are never closed: tensors in static storage may outlive any moment at which that could be done.
 template <class Backend>
 Table make_table(bool host_memory) {
   Table table = device_functions(host_memory);
   table.device_count = [](std::int32_t* count) { return guarded([&] { *count = Backend::count(); }); };
+  table.device_entry = [](std::int32_t index, DeviceEntry* entry) {
+    return guarded([&] { *entry = entry_for(Backend::facts(index)); });
+  };
+  table.inspect = [](const Inspector* inspector) { return guarded([&] { Backend::inspect(Inspection(*inspector)); }); };
   table.open = [](std::int32_t index, const Host* host, void** device) {
     return guarded([&] { *device = static_cast<Device*>(new Backend(index, *host)); });
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,16 @@ class SharedLibrary {
   template <class Function>
   void bind(const char* name, Function*& function) const {
     function = reinterpret_cast<Function*>(symbol(name));
+  }
+  /// The same, but a missing symbol leaves the pointer null and gives false.
+  template <class Function>
+  bool try_bind(const char* name, Function*& function) const {
+    try {
+      bind(name, function);
+    } catch (const std::runtime_error&) {
+      function = nullptr;
+    }
+    return function != nullptr;
   }
   /// Where it was found.
   const std::string& path() const { return path_; }
