@@ -61,6 +61,8 @@ constexpr auto op_entries = std::to_array<OpEntry>({
     {op_accumulate, lower_accumulate},
     {op_moving_average, lower_moving_average},
     {op_optimizer_update, lower_optimizer_update},
+    {op_begin_all_reduce, lower_begin_all_reduce},
+    {op_end_all_reduce, lower_end_all_reduce},
 });
 
 void lower_node(ProgramBuilder& builder, const Node& node) {

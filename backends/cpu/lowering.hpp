@@ -38,6 +38,7 @@ Lowering lower_reduce;
 Lowering lower_moments, lower_batch_norm, lower_batch_norm_grad_scale, lower_batch_norm_grad_input;
 Lowering lower_softmax, lower_cross_entropy, lower_cross_entropy_grad;
 Lowering lower_advance, lower_next_key, lower_accumulate, lower_moving_average, lower_optimizer_update;
+Lowering lower_begin_all_reduce, lower_end_all_reduce;
 
 // For float32. `lower_conv` takes input gradients too.
 Lowering lower_matmul, lower_conv, lower_conv_grad_filter;

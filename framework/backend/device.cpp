@@ -121,6 +121,13 @@ Table device_functions(bool host_memory) {
       *seconds = device.time_kernel(static_cast<Program*>(program)->kernels().at(kernel), addresses);
     });
   };
+  table.connect = [](void* handle, const Ranks* ranks, void** link, const char** text) {
+    return on_device(handle, [&](Device& device) {
+      const Connection connection = device.connect(*ranks);
+      *link = connection.link;
+      *text = (thread_text() = connection.text).c_str();
+    });
+  };
   return table;
 }
 

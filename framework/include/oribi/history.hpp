@@ -43,6 +43,7 @@ struct EpochReport {
   double data_wait_seconds = 0;             ///< The part of that in which the device waited for samples.
   std::optional<double> gpu_utilization{};  ///< The share of time in which a kernel ran, by the driver's sampling.
   std::optional<std::int64_t> gpu_memory_bytes{};  ///< In use on the card, by all processes.
+  int ranks = 1;                                   ///< The processes that shared the work.
 };
 
 struct ORIBI_API History {

@@ -70,6 +70,7 @@ struct FitOptions {
   std::optional<std::int64_t> validation_batch_size{};
   bool resume = false;          ///< Goes on where the model's last `fit` ended, even in mid-epoch or in a saved file.
   std::ostream* log = nullptr;  ///< By default standard output.
+  bool distributed = false;     ///< Shares each batch among the processes that `mpirun` started.
 };
 
 struct EvaluateOptions {

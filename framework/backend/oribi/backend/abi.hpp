@@ -178,6 +178,19 @@ struct Host {
   const char* cache_directory = "";  ///< UTF-8, valid during `open`. It may not exist yet; empty if there is none.
 };
 
+/// The processes that train one model together. All of them make the same calls in the same order. A failure ends the
+/// job, so none is reported.
+struct Ranks {
+  std::int32_t rank = 0;
+  std::int32_t count = 1;
+  /// Puts the `bytes` of each rank into `all`, in the order of the ranks. Only for the thread that trains.
+  void (*gather)(const void* own, void* all, std::int64_t bytes) = nullptr;
+  /// Has a thread of its own replace floats in host memory by their sum over the ranks.
+  void (*begin_sum)(void* values, Type type, std::int64_t count) = nullptr;
+  /// Waits until those values hold the sum.
+  void (*end_sum)(const void* values) = nullptr;
+};
+
 /// Devices, streams, events, programs and recordings are the backend's own objects, seen as `void*`.
 /// Work on one stream runs in order. Every function may be called from any thread.
 struct Table {
@@ -224,6 +237,9 @@ struct Table {
   Status (*destroy_recording)(void* device, void* recording);
   /// Runs one kernel of a program several times while the device is otherwise idle, and gives the time of one run.
   Status (*time_kernel)(void* device, void* program, std::int64_t kernel, const Address* addresses, double* seconds);
+  /// All ranks call this together. It gives the backend's own way to sum between their devices, which lasts, and its
+  /// name; or on all of them null, and the reason. The text lasts until the thread's next call.
+  Status (*connect)(void* device, const Ranks* ranks, void** link, const char** text);
 };
 
 /// A module exports one C function of this type. It returns null if it was built for another abi_version.

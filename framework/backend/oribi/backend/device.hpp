@@ -18,6 +18,12 @@ class OutOfMemory : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// What Table::connect gives.
+struct Connection {
+  void* link = nullptr;
+  std::string text;
+};
+
 /// The functions of Table, which describes them. The defaults suit a device that finishes its work in the call.
 class Device {
  public:
@@ -51,6 +57,7 @@ class Device {
   virtual void replay(void* /*stream*/, void* /*recording*/, std::int64_t /*times*/) {}
   virtual void destroy_recording(void* /*recording*/) {}
   virtual double time_kernel(const Kernel& kernel, const Address* addresses);
+  virtual Connection connect(const Ranks& /*ranks*/) { return {nullptr, "this kind of device has no other way"}; }
 };
 
 /// Keeps the exception in flight as the thread's last error.

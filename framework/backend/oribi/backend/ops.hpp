@@ -196,4 +196,19 @@ struct Update {
 };
 inline constexpr int max_slots = 3;
 
+// ---- Sums over the ranks of a job. The attribute of both ops points to an AllReduce, which outlives their runs.
+
+struct AllReduce {
+  const Ranks* ranks = nullptr;
+  void* link = nullptr;     ///< From Table::connect.
+  void* staging = nullptr;  ///< Without a link, on a device with memory of its own: pinned room for the values.
+  Type type = Type::float32;
+  std::int64_t count = 0;
+};
+/// () -> values (F state), turn (state): starts to replace the values by their sum over the ranks. The turn holds
+/// nothing; all of these ops write it, which keeps them in the same order on every rank.
+inline constexpr std::string_view op_begin_all_reduce = "begin_all_reduce";
+/// () -> values (F state), which then hold the sum. No op between the two touches them.
+inline constexpr std::string_view op_end_all_reduce = "end_all_reduce";
+
 }  // namespace oribi::backend
