@@ -1,5 +1,21 @@
 # Settings that every target of the project shares.
 
+# Sources that call the operating system lie in folders of this name.
+set(ORIBI_SYSTEM posix)
+if(WIN32)
+  set(ORIBI_SYSTEM windows)
+  # MinGW would start the names of DLLs with "lib".
+  set(CMAKE_SHARED_LIBRARY_PREFIX_CXX "")
+  set(CMAKE_SHARED_MODULE_PREFIX_CXX "")
+endif()
+
+# Keeps the macros of <windows.h> away from the other files of a unity build.
+function(oribi_isolate_on_windows)
+  if(WIN32)
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
 function(oribi_sanitize_target target)
   set(flags -fsanitize=${ORIBI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND ORIBI_SANITIZE MATCHES "address")

@@ -1,6 +1,6 @@
 # All that a backend may use. Modules compile it in, so that they need no link to the core.
 oribi_add_part(oribi_backend_interface
-  backend/device.cpp backend/patterns.cpp backend/program.cpp backend/shared_library.cpp)
+  backend/device.cpp backend/patterns.cpp backend/program.cpp backend/${ORIBI_SYSTEM}/shared_library.cpp)
 target_include_directories(oribi_backend_interface PUBLIC backend)
 target_link_libraries(oribi_backend_interface PUBLIC ${CMAKE_DL_LIBS})
 
@@ -11,7 +11,9 @@ target_include_directories(oribi_framework_api INTERFACE include support)
 find_package(nlohmann_json 3.10 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS
   core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp callbacks/*.cpp io/*.cpp support/*.cpp)
-oribi_add_part(oribi_framework ${sources})
+file(GLOB system_sources CONFIGURE_DEPENDS support/${ORIBI_SYSTEM}/*.cpp)
+oribi_add_part(oribi_framework ${sources} ${system_sources})
+oribi_isolate_on_windows(${system_sources} backend/windows/shared_library.cpp)
 target_include_directories(oribi_framework PRIVATE .)
 target_compile_definitions(oribi_framework PRIVATE ORIBI_VERSION="${PROJECT_VERSION}" ORIBI_LIBDIR="${ORIBI_LIBDIR}")
 target_link_libraries(oribi_framework

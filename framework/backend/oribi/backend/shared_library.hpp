@@ -1,16 +1,37 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+/// Marks a module's entry point.
+#ifdef _WIN32
+#define ORIBI_MODULE_EXPORT __declspec(dllexport)
+#else
+#define ORIBI_MODULE_EXPORT __attribute__((visibility("default")))
+#endif
+
 namespace oribi::backend {
+
+/// The one of the two that this system uses.
+inline std::string library_name([[maybe_unused]] const std::string& on_linux,
+                                [[maybe_unused]] const std::string& on_windows) {
+#ifdef _WIN32
+  return on_windows;
+#else
+  return on_linux;
+#endif
+}
+
+/// An environment variable that is set and not empty, in UTF-8.
+std::optional<std::string> environment(const char* name);
 
 /// A library loaded at run time. It is never unloaded: GPU libraries keep threads and exit handlers.
 class SharedLibrary {
  public:
-  /// Loads the first candidate that loads: a path, or a bare name for the system's search. If none does, throws
-  /// std::runtime_error with the loader's reasons.
+  /// Loads the first candidate that loads: a path, or a bare name for the system's search, which leaves out the working
+  /// directory. If none does, throws std::runtime_error with the loader's reasons.
   explicit SharedLibrary(const std::vector<std::string>& candidates);
 
   /// Sets a function pointer; throws std::runtime_error if the library lacks the symbol.

@@ -3,9 +3,16 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <cstdlib>
 #include <stdexcept>
 
 namespace oribi::backend {
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
 
 SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
   std::string reasons;

@@ -64,21 +64,18 @@ std::string path_text(const std::filesystem::path& path) {
   return {utf8.begin(), utf8.end()};
 }
 
-std::optional<std::string> environment(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
-std::filesystem::path cache_directory() {
-  if (const auto cache = environment("XDG_CACHE_HOME")) return path_of(*cache) / "oribi";
-  if (const auto home = environment("HOME")) return path_of(*home) / ".cache" / "oribi";
-  fail("there is no cache folder: set XDG_CACHE_HOME or HOME");
+void set_environment(const char* name, const std::optional<std::string>& value) {
+  if ((value ? setenv(name, value->c_str(), 1) : unsetenv(name)) != 0) fail("cannot set the variable ", name);
 }
 
 int usable_cores() {
   static const int cores = std::max(1, static_cast<int>(std::min<double>(affinity_cores(), cgroup_cores())));
   return cores;
+}
+
+std::filesystem::path executable_path() {
+  std::error_code ignored;
+  return std::filesystem::canonical("/proc/self/exe", ignored);
 }
 
 std::filesystem::path binary_directory() {
@@ -90,7 +87,7 @@ std::filesystem::path binary_directory() {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds addresses as integers.
       dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) != 0 && own.dli_fbase != program.dli_fbase;
   std::error_code ignored;
-  return std::filesystem::canonical(in_library ? own.dli_fname : "/proc/self/exe", ignored).parent_path();
+  return (in_library ? std::filesystem::canonical(own.dli_fname, ignored) : executable_path()).parent_path();
 }
 
 bool standard_output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
