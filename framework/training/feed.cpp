@@ -32,7 +32,9 @@ Table trimmed(Table table) {
 /// Leaves most of the memory to the model.
 bool has_room_for(const Device& device, std::int64_t bytes) {
   if (device.is_cpu()) return true;
-  std::int64_t room = device.state().usage().free_bytes;
+  const backend::Usage usage = device.state().usage();
+  if (usage.largest_block_bytes > 0 && bytes > usage.largest_block_bytes) return false;
+  std::int64_t room = usage.free_bytes;
   if (const std::int64_t limit = settings().memory_limit; limit > 0) {
     room = std::min(room, limit - device.memory().bytes_in_use);
   }

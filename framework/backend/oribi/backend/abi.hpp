@@ -140,7 +140,8 @@ struct Address {
 struct Usage {
   std::int64_t free_bytes = -1;  ///< Negative where unknown, like the others.
   std::int64_t total_bytes = -1;
-  double utilization = -1;  ///< The share of recent time in which a kernel ran.
+  double utilization = -1;                ///< The share of recent time in which a kernel ran.
+  std::int64_t largest_block_bytes = -1;  ///< The most that one allocation may take, if the device has such a limit.
 };
 
 enum class Status : std::int32_t { ok, failed, out_of_memory };
