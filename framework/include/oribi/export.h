@@ -7,6 +7,9 @@
 #elif defined(ORIBI_STATIC)
 #define ORIBI_EXPORT
 #define ORIBI_IMPORT
+#elif defined(ORIBI_KERAS_BUILDING) /* Its objects link to the DLL and to the static library alike. */
+#define ORIBI_EXPORT __declspec(dllexport)
+#define ORIBI_IMPORT
 #else
 #define ORIBI_EXPORT __declspec(dllexport)
 #define ORIBI_IMPORT __declspec(dllimport)
