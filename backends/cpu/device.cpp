@@ -8,6 +8,7 @@
 
 #include "blas.hpp"
 #include "lowering.hpp"
+#include "oribi/backend/custom_kernel.hpp"
 #include "oribi/cpu/table.hpp"
 #include "processor.hpp"
 #include "simd/kernels.hpp"
@@ -73,6 +74,7 @@ void lower_node(ProgramBuilder& builder, const Node& node) {
     (is_reference ? entry.lower_float64 : entry.lower)(builder, node);
     return;
   }
+  if (is_op(&node, op_custom_kernel)) fail_without_source(node, "the CPU");
   throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + node.op + "'");
 }
 

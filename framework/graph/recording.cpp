@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "oribi/backend/custom_kernel.hpp"
 #include "oribi/backend/ops.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -36,6 +37,7 @@ std::string op_text(const RecordedNode& node) {
     return enum_name(attributes.as<b::Unary>(), {"exp", "expm1", "log", "sqrt", "sin", "cos", "tanh", "erf", "floor",
                                                  "sign", "relu", "sigmoid", "softplus"});
   }
+  if (node.op == b::op_custom_kernel) return with(attributes.as<b::CustomLaunch>().source->name);
   if (node.op == b::op_binary) return binary_name(attributes.as<b::Binary>());
   if (node.op == b::op_binary_scalar) {
     const auto scalar = attributes.as<b::BinaryScalar>();

@@ -13,7 +13,7 @@ Device device_for(const OpCall& call, const Tracer* tracer) {
   if (tracer != nullptr) return tracer->device();
   if (!call.state.empty()) return call.state.front().device();
   const auto on_gpu = std::ranges::find_if(call.inputs, [](const Tensor& input) { return !input.device().is_cpu(); });
-  return on_gpu == call.inputs.end() ? Device() : on_gpu->device();
+  return on_gpu == call.inputs.end() ? call.device.value_or(Device()) : on_gpu->device();
 }
 
 void check_state(const OpCall& call, const Device& device, const Tracer* tracer) {

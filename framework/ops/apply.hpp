@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,8 +32,9 @@ struct OpCall {
   std::vector<Tensor> inputs{};
   std::vector<TensorSpec> outputs{};
   backend::Attributes attributes{};
-  Gradient gradient{};          ///< None for an op that is flat, or that only the backward pass uses.
-  std::vector<Tensor> state{};  ///< Updated in place; the backend sees them after the outputs.
+  Gradient gradient{};             ///< None for an op that is flat, or that only the backward pass uses.
+  std::vector<Tensor> state{};     ///< Updated in place; the backend sees them after the outputs.
+  std::optional<Device> device{};  ///< Where it runs if nothing else decides; by default the CPU.
 };
 
 /// Brings the inputs to one device, runs or records the op, and tapes it. Returns the outputs.

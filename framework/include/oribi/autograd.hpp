@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "oribi/export.h"
@@ -17,6 +18,11 @@ ORIBI_API std::vector<Tensor> gradients(const Tensor& output, const std::vector<
 
 /// The same values, through which no gradient flows.
 ORIBI_API Tensor stop_gradient(const Tensor& x);
+
+/// The values of `result`, which was computed from `inputs`, with a gradient of your own. From the result's gradient,
+/// `gradient` gives one for each input, or an undefined tensor for none.
+ORIBI_API Tensor custom_gradient(const Tensor& result, TensorList inputs,
+                                 std::function<std::vector<Tensor>(const Tensor& upstream)> gradient);
 
 /// While one exists, its thread records nothing for `gradients`.
 class ORIBI_API NoGrad {

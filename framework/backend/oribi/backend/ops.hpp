@@ -211,4 +211,9 @@ inline constexpr std::string_view op_begin_all_reduce = "begin_all_reduce";
 /// () -> values (F state), which then hold the sum. No op between the two touches them.
 inline constexpr std::string_view op_end_all_reduce = "end_all_reduce";
 
+// ---- Users' code.
+
+/// Any inputs -> any outputs, each a multiple of `alignment` into its buffer. See custom_kernel.hpp.
+inline constexpr std::string_view op_custom_kernel = "custom_kernel";
+
 }  // namespace oribi::backend
