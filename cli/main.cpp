@@ -23,6 +23,7 @@ constexpr std::array commands{
     Command{"predict", "run a model on a .npy batch, on pictures or on a folder", run_predict},
     Command{"train", "train a model on arrays or pictures, or make a classifier from a folder", run_train},
     Command{"convert", "write a model in another format", run_convert},
+    Command{"config", "show each setting, and where its value came from", run_config},
     Command{"bench", "time a model's prediction or training steps", run_bench}};
 
 std::string overview() {

@@ -53,6 +53,13 @@ std::string optimizer_text(const Model& model) {
   }
 }
 
+std::string memory_limit_text(const Settings& current, const Device& device) {
+  std::vector<std::string> limits;
+  if (current.memory_limit > 0) limits.push_back(bytes_text(current.memory_limit));
+  if (current.memory_fraction < 1 && !device.is_cpu()) limits.push_back(text(current.memory_fraction, " of the GPU"));
+  return limits.empty() ? "none" : detail::join(limits, " and ");
+}
+
 std::string settings_html(const Model& model, const ReportOptions& options) {
   const Settings current = settings();
   std::vector<std::vector<std::string>> rows{
@@ -61,7 +68,7 @@ std::string settings_html(const Model& model, const ReportOptions& options) {
       {"cuDNN", model.device().is_cpu() ? "not used" : current.cudnn},
       {"Deterministic", determinism_text(current)},
       {"CPU threads", text(current.threads > 0 ? current.threads : usable_cores())},
-      {"Memory limit", current.memory_limit > 0 ? bytes_text(current.memory_limit) : "none"},
+      {"Memory limit", memory_limit_text(current, model.device())},
       {"Optimizer", optimizer_text(model)}};
   for (const auto& [name, value] : options.settings) rows.push_back({name, value});
   const std::string command =

@@ -24,6 +24,7 @@ void run_summary(const Invocation& invocation);
 void run_predict(const Invocation& invocation);
 void run_train(const Invocation& invocation);
 void run_convert(const Invocation& invocation);
+void run_config(const Invocation& invocation);
 void run_bench(const Invocation& invocation);
 
 }  // namespace oribi::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/random.hpp"
 #include "oribi/settings.hpp"
@@ -71,9 +72,9 @@ void configure_for(const Flags& flags, const std::optional<std::string>& device,
   compute.device = device;
   compute.cudnn = cudnn;
   compute.apply();
-  oribi::configure({.precision = compute.precision.value_or(oribi::default_device().is_cpu() ? "fp32" : "tf32"),
-                    .deterministic_backward_filter = flags.deterministic_backward_filter,
-                    .deterministic_backward_data = flags.deterministic_backward_data});
+  if (flags.deterministic_backward_filter) oribi::configure({.deterministic_backward_filter = true});
+  if (flags.deterministic_backward_data) oribi::configure({.deterministic_backward_data = true});
+  oribi::detail::configure_defaults({.precision = oribi::default_device().is_cpu() ? "fp32" : "tf32"});
 }
 
 oribi::History FlagSession::run(const Training& train) {

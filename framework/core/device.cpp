@@ -110,6 +110,4 @@ MemoryStats Device::memory() const { return state_->pool().stats(); }
 
 void Device::synchronize() const { state_->wait(state_->main_stream()); }
 
-Device default_device() { return Device(settings().device); }
-
 }  // namespace oribi

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/device_state.hpp"
+#include "core/settings_state.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -60,7 +61,16 @@ void MemoryPool::fail_to_allocate(std::int64_t bytes) const {
   throw OutOfMemoryError(message);
 }
 
+std::int64_t MemoryPool::limit() {
+  if (const std::uint64_t generation = compute_settings().generation; generation != limit_generation_) {
+    limit_ = memory_limit_of(*device_);
+    limit_generation_ = generation;
+  }
+  return limit_;
+}
+
 void* MemoryPool::allocate(std::int64_t bytes) {
+  limit();  // Brings `limit_` up to date.
   const std::int64_t block = block_size(bytes);
   void* memory = take_cached(block);
   if (memory == nullptr) memory = try_reserve(block);

@@ -24,10 +24,10 @@ class MemoryPool {
   void* allocate(std::int64_t bytes);
   void release(void* memory, std::int64_t bytes) noexcept;
 
-  /// 0 is no limit.
-  void set_limit(std::int64_t bytes) { limit_ = bytes; }
+  /// By the settings in force; 0 is no limit.
+  std::int64_t limit();
   /// What the limit leaves, or -1 without one.
-  std::int64_t spare_bytes() const { return limit_ == 0 ? -1 : std::max<std::int64_t>(limit_ - reserved_, 0); }
+  std::int64_t spare_bytes() { return limit() == 0 ? -1 : std::max<std::int64_t>(limit_ - reserved_, 0); }
   MemoryStats stats() const { return {in_use_, reserved_, peak_, allocations_}; }
 
  private:
@@ -40,6 +40,7 @@ class MemoryPool {
 
   DeviceState* device_;
   std::atomic<std::int64_t> limit_{0}, in_use_{0}, reserved_{0}, peak_{0}, allocations_{0};
+  std::atomic<std::uint64_t> limit_generation_{0};
   std::mutex mutex_;
   std::map<std::int64_t, std::vector<void*>> cached_;
 };

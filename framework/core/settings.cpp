@@ -1,51 +1,72 @@
 #include "oribi/settings.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 
 #include "core/device_state.hpp"
+#include "core/settings_sources.hpp"
 #include "core/settings_state.hpp"
+#include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi {
 namespace {
 
+constexpr const char* set_by_code = "code";
+
 struct SettingsStore {
   std::mutex mutex;
   Settings current;
-  std::optional<Device> limited_device;
+  std::map<std::string, std::string> origins;  ///< Of those that no longer have their default.
+  std::vector<std::string> remarks;            ///< Until they have been passed on.
+  std::atomic<bool> has_remarks{false};
   std::atomic<std::uint64_t> generation{1};
+
+  explicit SettingsStore(const std::vector<detail::UserSetting>& entries) {
+    for (const auto& [parsed, place] : entries) {
+      change(parsed.changes, place, parsed.name);
+      if (!parsed.remark.empty()) remarks.push_back(place + ": " + parsed.remark);
+    }
+    has_remarks = !remarks.empty();
+  }
+
+  /// An empty origin changes only defaults.
+  void change(const SettingChanges& changes, const std::string& origin, const std::string& spelling = "") {
+    const std::lock_guard lock(mutex);
+    detail::for_each_setting(current, changes, [&](const std::string& name, auto& value, const auto& next) {
+      if (!next || (origin.empty() && origins.contains(name))) return;
+      value = *next;
+      if (!origin.empty())
+        origins[name] = spelling.empty() || spelling == name ? origin : origin + " (" + spelling + ")";
+    });
+    ++generation;
+  }
 };
 
+/// If the user's settings have a fault, each call reads them again and throws. Never destroyed, for work during exit.
 SettingsStore& settings_store() {
-  static SettingsStore store;
+  static auto& store = *new SettingsStore(detail::read_user_settings());
+  // Not while the store is made, since the notice handler may ask for the settings.
+  if (store.has_remarks && store.has_remarks.exchange(false)) {
+    for (const std::string& remark : store.remarks) detail::notice(remark);
+  }
   return store;
 }
 
-Settings with_changes(Settings next, const SettingChanges& changes) {
-  const auto change = [](auto& field, const auto& value) { field = value.value_or(field); };
-  change(next.device, changes.device);
-  change(next.cudnn, changes.cudnn);
-  change(next.precision, changes.precision);
-  change(next.floatx, changes.floatx);
-  change(next.deterministic, changes.deterministic);
-  change(next.deterministic_backward_filter, changes.deterministic_backward_filter);
-  change(next.deterministic_backward_data, changes.deterministic_backward_data);
-  change(next.threads, changes.threads);
-  change(next.memory_limit, changes.memory_limit);
-  return next;
+std::string origin_of_setting(const std::string& name) {
+  SettingsStore& store = settings_store();
+  const std::lock_guard lock(store.mutex);
+  return store.origins.contains(name) ? store.origins.at(name) : "default";
 }
 
-void check_settings(const Settings& next) {
-  constexpr int most_threads = 1024;
-  detail::check_choice("cudnn setting", next.cudnn, {"auto", "on", "off"});
-  detail::check_choice("precision", next.precision, {"fp32", "tf32", "bf16"});
-  if (!is_floating(next.floatx)) detail::fail("floatx must be float32 or float64, not ", next.floatx);
-  if (next.threads < 0 || next.threads > most_threads) {
-    detail::fail("threads must be from 1 to ", most_threads, ", or 0 for every core, not ", next.threads);
-  }
-  if (next.memory_limit < 0) detail::fail("memory_limit must be 0 or more bytes, not ", next.memory_limit);
+void change_settings(const SettingChanges& changes, const std::string& origin) {
+  SettingsStore& store = settings_store();
+  detail::check_setting_changes(changes);
+  if (changes.device && *changes.device != "auto") static_cast<void>(Device(*changes.device));
+  store.change(changes, origin);
 }
 
 backend::Options options_of(const Settings& current) {
@@ -63,26 +84,39 @@ backend::Options options_of(const Settings& current) {
 }  // namespace
 
 Settings settings() {
-  const std::lock_guard lock(settings_store().mutex);
-  return settings_store().current;
-}
-
-void configure(const SettingChanges& changes) {
   SettingsStore& store = settings_store();
   const std::lock_guard lock(store.mutex);
-  const Settings next = with_changes(store.current, changes);
-  check_settings(next);
-  std::optional<Device> device;
-  if (next.device != "auto" || next.memory_limit > 0) device = Device(next.device);
+  return store.current;
+}
 
-  if (store.limited_device) store.limited_device->state().pool().set_limit(0);
-  if (device) device->state().pool().set_limit(next.memory_limit);
-  store.limited_device = device;
-  store.current = next;
-  ++store.generation;
+void configure(const SettingChanges& changes) { change_settings(changes, set_by_code); }
+
+void detail::configure_defaults(const SettingChanges& changes) { change_settings(changes, ""); }
+
+Device default_device() {
+  const std::string name = settings().device;
+  try {
+    return Device(name);
+  } catch (const Error&) {
+    detail::rethrow_with_context(origin_of_setting("device"));
+  }
 }
 
 std::string version() { return ORIBI_VERSION; }
+
+std::vector<detail::SettingInfo> detail::describe_settings() {
+  std::vector<SettingInfo> all;
+  const Settings current = settings();
+  const SettingChanges unused;
+  for_each_setting(current, unused, [&](const char* name, const auto&... /*fields*/) {
+    all.push_back({name, setting_value_text(current, name), origin_of_setting(name)});
+  });
+  return all;
+}
+
+std::string detail::setting_text(const std::string& name) {
+  return setting_value_text(settings(), proper_setting_name(name));
+}
 
 const detail::ComputeSettings& detail::compute_settings() {
   thread_local ComputeSettings copy;
@@ -92,6 +126,21 @@ const detail::ComputeSettings& detail::compute_settings() {
     copy = {store.generation, options_of(store.current), store.current.floatx};
   }
   return copy;
+}
+
+std::int64_t detail::memory_limit_of(const DeviceState& device) {
+  const Settings current = settings();
+  const bool has_share = current.memory_fraction < 1 && !device.is_host();
+  if (current.memory_limit == 0 && !has_share) return 0;
+  // Work on the CPU does not open a GPU just to learn that the limit is for that.
+  if (device.is_host() && current.device != "cpu" && current.device != "auto") return 0;
+  if (&default_device().state() != &device) return 0;
+  if (!has_share) return current.memory_limit;
+  const std::int64_t total = device.usage().total_bytes;
+  if (total <= 0)
+    fail("memory_fraction needs the size of ", device.name(), ", which it does not tell; use memory_limit");
+  const auto share = static_cast<std::int64_t>(std::max(1.0, current.memory_fraction * static_cast<double>(total)));
+  return current.memory_limit > 0 ? std::min(share, current.memory_limit) : share;
 }
 
 }  // namespace oribi

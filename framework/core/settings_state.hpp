@@ -7,6 +7,8 @@
 
 namespace oribi::detail {
 
+class DeviceState;
+
 /// The settings that every op looks at.
 struct ComputeSettings {
   std::uint64_t generation = 0;  ///< Changes whenever the settings do, which makes plans stale.
@@ -18,5 +20,8 @@ struct ComputeSettings {
 const ComputeSettings& compute_settings();
 
 inline DType floatx() { return compute_settings().floatx; }
+
+/// The bytes that `memory_limit` and `memory_fraction` allow there, or 0 for any number.
+std::int64_t memory_limit_of(const DeviceState& device);
 
 }  // namespace oribi::detail

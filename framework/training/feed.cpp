@@ -35,7 +35,7 @@ bool has_room_for(const Device& device, std::int64_t bytes) {
   const backend::Usage usage = device.state().usage();
   if (usage.largest_block_bytes > 0 && bytes > usage.largest_block_bytes) return false;
   std::int64_t room = usage.free_bytes;
-  if (const std::int64_t limit = settings().memory_limit; limit > 0) {
+  if (const std::int64_t limit = device.state().pool().limit(); limit > 0) {
     room = std::min(room, limit - device.memory().bytes_in_use);
   }
   return bytes <= room / 3;

@@ -128,9 +128,9 @@ static void test_settings(void) {
   OK(oribi_set_setting("threads", "2"));
   OK(oribi_set_setting("deterministic", "true"));
   REFUSED(oribi_set_setting("threads", "2.5"), "'2.5'");
-  REFUSED(oribi_set_setting("deterministic", "yes"), "true, false");
+  REFUSED(oribi_set_setting("deterministic", "maybe"), "true, false");
   REFUSED(oribi_set_setting("precison", "tf32"), "precision");
-  REFUSED(oribi_set_setting("device", "gpu"), "cuda");
+  REFUSED(oribi_set_setting("device", "tpu"), "cuda");
   OK(oribi_get_setting("threads", &value));
   CHECK(strcmp(value, "2") == 0);
   OK(oribi_get_setting("deterministic", &value));

@@ -13,6 +13,9 @@ extern "C" const char* __asan_default_options() { return "allocator_may_return_n
 
 int main(int argc, char** argv) {
   constexpr int skipped = 77;
+  // A developer's own settings reach neither this program nor those that it starts.
+  oribi::detail::set_environment("ORIBIRC", "none");
+  oribi::detail::set_environment("ORIBI_FLAGS", std::nullopt);
   try {
     oribi::configure({.device = oribi::detail::environment("ORIBI_TEST_DEVICE").value_or("cpu"),
                       .cudnn = oribi::detail::environment("ORIBI_TEST_CUDNN")});

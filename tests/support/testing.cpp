@@ -68,7 +68,7 @@ ScopedSettings::ScopedSettings(const SettingChanges& changes) : before_(settings
 ScopedSettings::~ScopedSettings() {
   configure({before_.device, before_.cudnn, before_.precision, before_.floatx, before_.deterministic,
              before_.deterministic_backward_filter, before_.deterministic_backward_data, before_.threads,
-             before_.memory_limit});
+             before_.memory_limit, before_.memory_fraction});
 }
 
 Notices::Notices() {

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
-#include <numeric>
 #include <utility>
 
 #include "oribi/detail/system.hpp"
@@ -21,28 +20,6 @@ std::optional<Number> number_in(const std::string& digits) {
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data(), end, number);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
-
-/// The letters to add, drop, change or swap with a neighbour.
-std::size_t edit_distance(const std::string& a, const std::string& b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  std::vector<std::size_t> above;
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    const std::vector<std::size_t> two_above = std::exchange(above, row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        row[j] = std::min(row[j], two_above[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
-
-std::string without_dashes(const std::string& name) {
-  return name.substr(std::min(name.find_first_not_of('-'), name.size()));
 }
 
 std::vector<Flag> with_help(const Syntax& syntax) {
@@ -180,22 +157,6 @@ Arguments Arguments::with(const std::string& flag, const std::string& value) con
   Arguments changed = without({flag});
   changed.given_.push_back({flag, value});
   return changed;
-}
-
-std::string suggestion(const std::string& misspelt, const std::vector<std::string>& names) {
-  const std::string typed = without_dashes(misspelt);
-  std::string nearest;
-  std::size_t least = typed.size() / 3 + 1;
-  for (const std::string& name : names) {
-    const std::string bare = without_dashes(name);
-    const bool has_same_start =
-        std::min(typed.size(), bare.size()) > 2 && (bare.starts_with(typed) || typed.starts_with(bare));
-    const std::size_t distance = std::min(edit_distance(typed, bare), has_same_start ? 1 : std::string::npos);
-    if (distance >= least) continue;
-    least = distance;
-    nearest = name;
-  }
-  return nearest.empty() ? "" : text("; did you mean ", nearest, '?');
 }
 
 void check_not_overwritten(const std::string& what, const std::string& written, const std::string& kept) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "oribi/detail/suggestion.hpp"
 #include "oribi/error.hpp"
 
 namespace oribi::cli {
@@ -74,8 +75,7 @@ class Arguments {
   std::vector<std::string> operands_;
 };
 
-/// Such as "; did you mean --epochs?", or "" if none of `names` is near.
-std::string suggestion(const std::string& misspelt, const std::vector<std::string>& names);
+using detail::suggestion;
 
 /// Throws a UsageError if `written`, which `what` names, is the file `kept`. Either may be empty.
 void check_not_overwritten(const std::string& what, const std::string& written, const std::string& kept);

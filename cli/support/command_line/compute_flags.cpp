@@ -1,33 +1,11 @@
 #include "command_line/compute_flags.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <cmath>
 #include <string_view>
 
+#include "oribi/detail/settings_text.hpp"
 #include "oribi/settings.hpp"
 
 namespace oribi::cli {
-namespace {
-
-/// Such as "512M", "1.5GiB" or "1000000".
-std::int64_t parse_bytes(const std::string& value) {
-  double bytes = 0;
-  const char* end = value.data() + value.size();
-  std::string unit(std::from_chars(value.data(), end, bytes, std::chars_format::fixed).ptr, end);
-  std::ranges::transform(unit, unit.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("KMGT").find(unit.front());
-  if (power != std::string_view::npos) {
-    bytes *= std::pow(1024.0, static_cast<double>(power + 1));
-    unit.erase(0, unit.substr(1) == "IB" ? 2 : 1);
-  }
-  const bool is_valid = (unit.empty() || unit == "B") && bytes >= 1 && bytes < 0x1p62;
-  if (!is_valid) throw UsageError("must be a size above 0, such as 512M or 2G");
-  return static_cast<std::int64_t>(bytes);
-}
-
-}  // namespace
 
 std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
   const auto setter = [](std::optional<std::string>& target) {
@@ -37,9 +15,14 @@ std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
           {"--cudnn", "WHEN", "auto (the default), on or off", setter(cudnn)},
           {"--precision", "NAME", "fp32, or on a GPU tf32 or bf16; there the default is " + usual_precision,
            setter(precision)},
+          {"--floatx", "TYPE", "float32 (the default) or float64", setter(floatx)},
           count_flag("--threads", "CPU compute threads; 0, the default, is every core", threads, 0, most_threads),
           {"--memory-limit", "SIZE", "the most to hold on the device, such as 512M",
-           [this](const std::string& value) { memory_limit = parse_bytes(value); }},
+           [this](const std::string& value) {
+             memory_limit = detail::parse_byte_size(value);
+             if (memory_limit.value_or(0) == 0) throw UsageError("must be a size above 0, such as 512M or 2G");
+           }},
+          number_flag("--memory-fraction", "likewise, as a share of a GPU's memory, such as 0.8", memory_fraction),
           switch_flag("--deterministic", "the same seed gives the same bits", deterministic)};
 }
 
@@ -47,7 +30,12 @@ void ComputeFlags::apply() const {
   SettingChanges changes{.device = device, .cudnn = cudnn, .precision = precision, .memory_limit = memory_limit};
   if (deterministic) changes.deterministic = true;
   if (threads) changes.threads = static_cast<int>(*threads);
+  changes.memory_fraction = memory_fraction;
+  if (memory_fraction && (*memory_fraction == 0 || *memory_fraction > 1)) {
+    throw UsageError("--memory-fraction must be above 0 and at most 1");
+  }
   try {
+    if (floatx) changes.floatx = detail::parse_setting("floatX", *floatx).floatx;
     configure(changes);
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with("unknown ")) throw UsageError(error.what());

@@ -9,12 +9,14 @@
 
 namespace oribi::cli {
 
-/// Where and how a program computes. What is not given keeps the library's default.
+/// Where and how a program computes. What is not given is left to ORIBI_FLAGS, ~/.oribirc and the defaults.
 struct ComputeFlags {
   std::optional<std::string> device;
   std::optional<std::string> cudnn;
   std::optional<std::string> precision;
+  std::optional<std::string> floatx;
   std::optional<std::int64_t> memory_limit;
+  std::optional<double> memory_fraction;
   std::optional<std::int64_t> threads;
   bool deterministic = false;
 

@@ -9,7 +9,7 @@
 
 namespace oribi {
 
-/// The process-wide settings in force.
+/// The process-wide settings in force. Each comes from `configure`, else ORIBI_FLAGS, else ~/.oribirc, else from here.
 struct Settings {
   std::string device = "auto";     ///< "auto", "cpu", "cuda" or "cuda:N". Existing weights stay where they are.
   std::string cudnn = "auto";      ///< "on": convolutions run in cuDNN; "off": it is never loaded; "auto": the faster.
@@ -20,6 +20,7 @@ struct Settings {
   bool deterministic_backward_data = false;    ///< Likewise.
   int threads = 0;                             ///< CPU compute threads; 0 is every core that the process may use.
   std::int64_t memory_limit = 0;               ///< Bytes that oribi may hold on the default device; 0 is no limit.
+  double memory_fraction = 1;                  ///< Likewise, as a share of a GPU's memory; 1 is no limit.
 };
 
 /// Changes to the Settings of the same names; what is left out stays as it is.
@@ -33,8 +34,10 @@ struct SettingChanges {
   std::optional<bool> deterministic_backward_data{};
   std::optional<int> threads{};
   std::optional<std::int64_t> memory_limit{};
+  std::optional<double> memory_fraction{};
 };
 
+/// Throws, as all that computes does, while ORIBI_FLAGS or ~/.oribirc has a fault.
 ORIBI_API Settings settings();
 
 /// `configure({.device = "cuda", .precision = "tf32"})`. A bad value or a missing device throws and changes nothing.
