@@ -52,6 +52,7 @@ void register_builtin_layers() {
   register_layer("SpatialDropout1D", SpatialDropout1D::from_config);
   register_layer("SpatialDropout2D", SpatialDropout2D::from_config);
   register_layer("Subtract", Subtract::from_config);
+  register_layer("TextVectorization", TextVectorization::from_config);
   register_layer("UpSampling1D", UpSampling1D::from_config);
   register_layer("UpSampling2D", UpSampling2D::from_config);
   register_layer("ZeroPadding1D", ZeroPadding1D::from_config);

@@ -16,6 +16,10 @@ thread_local std::int64_t largest_tensor_bytes = 0;
 
 void poison_new_memory(bool enabled) { poisoning = enabled; }
 
+void check_numeric(DType dtype) {
+  if (dtype == DType::string) fail("this needs numbers, but the tensor holds strings; TextVectorization converts them");
+}
+
 Storage::~Storage() {
   if (memory == nullptr || is_borrowed) return;
   if (pinned_by != nullptr) {

@@ -4,7 +4,9 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/device_state.hpp"
 #include "oribi/backend/abi.hpp"
@@ -14,7 +16,12 @@ namespace oribi::detail {
 
 static_assert(Shape::max_rank == backend::max_rank);
 static_assert(static_cast<int>(DType::uint8) == static_cast<int>(backend::Type::uint8));
-inline backend::Type backend_type(DType dtype) { return static_cast<backend::Type>(dtype); }
+/// Throws for strings.
+void check_numeric(DType dtype);
+inline backend::Type backend_type(DType dtype) {
+  check_numeric(dtype);
+  return static_cast<backend::Type>(dtype);
+}
 
 /// Memory on a device, or a stand-in for it in a trace.
 struct Storage {
@@ -35,6 +42,7 @@ struct Storage {
   std::int32_t traced_buffer = -1;          ///< A stand-in's number in that trace.
   bool is_borrowed = false;                 ///< The memory is the user's.
   bool is_read_only = false;
+  std::vector<std::string> strings;  ///< The memory of a tensor of strings, which counts as borrowed from here.
 };
 
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::int64_t bytes);

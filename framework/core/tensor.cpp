@@ -11,6 +11,7 @@
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/elementwise_math.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi {
 namespace {
@@ -27,6 +28,14 @@ Tensor generate(const Shape& shape, DType dtype, const Device& device, Function 
     for (std::int64_t i = 0; i < count; ++i) out[i] = backend::convert<T>(value_at(i));
   });
   return host.to(device);
+}
+
+Tensor tensor_of_strings(const Shape& shape, std::vector<std::string> texts) {
+  auto storage = std::make_shared<detail::Storage>(detail::cpu_device(), shape.size() * size_of(DType::string));
+  storage->strings = std::move(texts);
+  storage->memory = storage->strings.data();
+  storage->is_borrowed = true;
+  return detail::view_of(std::move(storage), 0, shape, DType::string);
 }
 
 void check_value_count(const Shape& shape, std::size_t count) {
@@ -49,6 +58,10 @@ Tensor readable_on_host(const Tensor& tensor) {
 
 void print_values(std::string& out, const Tensor& tensor) {
   constexpr std::int64_t shown_at_each_end = 4;
+  if (tensor.rank() == 0 && tensor.dtype() == DType::string) {
+    out += '"' + detail::excerpt(*tensor.data<std::string>()) + '"';
+    return;
+  }
   if (tensor.rank() == 0) {
     backend::dispatch(detail::backend_type(tensor.dtype()), [&]<class T>() { out += detail::text(*tensor.data<T>()); });
     return;
@@ -76,7 +89,11 @@ Tensor::Tensor(const Shape& shape, std::initializer_list<double> values, DType d
 Tensor Tensor::copy_of(const Shape& shape, DType dtype, const void* values, std::size_t count) {
   check_value_count(shape, count);
   Tensor tensor = empty(shape, dtype);
-  if (count > 0) std::memcpy(tensor.raw_data(), values, tensor.byte_size());
+  if (dtype == DType::string) {
+    std::copy_n(static_cast<const std::string*>(values), count, tensor.data<std::string>());
+  } else if (count > 0) {
+    std::memcpy(tensor.raw_data(), values, tensor.byte_size());
+  }
   return tensor;
 }
 
@@ -86,7 +103,7 @@ void detail::rewrap(Tensor& tensor, const void* values, const Shape& shape, DTyp
   // Kernels tell alignment by a tensor's offset, so its storage starts at the boundary before it.
   const auto address = reinterpret_cast<std::uintptr_t>(values);
   const auto offset = static_cast<std::int64_t>(address % backend::alignment);
-  if (offset % size_of(dtype) != 0) fail("wrap: the buffer is not aligned for ", dtype);
+  if (dtype != DType::string && offset % size_of(dtype) != 0) fail("wrap: the buffer is not aligned for ", dtype);
   const bool can_reuse = tensor.defined() && tensor.impl().use_count() == 1 && tensor.impl()->storage->is_borrowed &&
                          tensor.impl()->storage.use_count() == 1;
   if (!can_reuse) tensor = view_of(std::make_shared<Storage>(cpu_device(), 0), 0, shape, dtype);
@@ -122,6 +139,11 @@ void* Tensor::checked_data(DType expected) const {
   return static_cast<char*>(impl_->storage->memory) + impl_->offset;
 }
 
+void* Tensor::raw_data() const {
+  detail::check_numeric(dtype());
+  return checked_data(dtype());
+}
+
 std::vector<double> Tensor::values() const {
   const Tensor host = readable_on_host(*this);
   return backend::dispatch(detail::backend_type(dtype()), [&]<class T>() {
@@ -152,6 +174,10 @@ std::string Tensor::to_string() const {
 std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) { return stream << tensor.to_string(); }
 
 Tensor empty(const Shape& shape, DType dtype, const Device& device) {
+  if (dtype == DType::string) {
+    if (!device.is_cpu()) fail("strings stay on the CPU, and cannot go to ", device.name());
+    return tensor_of_strings(shape, std::vector<std::string>(shape.size()));
+  }
   auto storage = detail::allocate_storage(device.state(), shape.size() * size_of(dtype));
   if (const detail::Tracer* tracer = detail::Tracer::current()) storage->trace = tracer->id();
   return detail::view_of(std::move(storage), 0, shape, dtype);
@@ -163,6 +189,11 @@ Tensor full(const Shape& shape, double value, DType dtype, const Device& device)
 
 Tensor zeros(const Shape& shape, DType dtype, const Device& device) { return full(shape, 0, dtype, device); }
 Tensor ones(const Shape& shape, DType dtype, const Device& device) { return full(shape, 1, dtype, device); }
+
+Tensor strings(std::vector<std::string> texts) {
+  const Shape shape{std::ssize(texts)};
+  return tensor_of_strings(shape, std::move(texts));
+}
 
 Tensor arange(std::int64_t count, DType dtype, const Device& device) {
   return generate({count}, dtype, device, [](std::int64_t i) { return i; });

@@ -7,6 +7,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <string>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -26,7 +27,7 @@ class RowWriter {
         row_shape_(rows_.shape().erase(0)),
         dtype_(rows_.dtype()),
         row_bytes_(row_shape_.size() * size_of(dtype_)),
-        memory_(static_cast<char*>(rows_.raw_data())) {}
+        memory_(dtype_ == DType::string ? nullptr : static_cast<char*>(rows_.raw_data())) {}
 
   void write(std::int64_t row, const Sample& sample, std::int64_t index) const {
     const Tensor value = column_.in(sample);
@@ -35,7 +36,11 @@ class RowWriter {
       fail("sample ", index, "'s ", column_.name(), " is ", value.dtype(), " ", value.shape(),
            ", but other samples' is ", dtype_, " ", row_shape_, "; the samples of a batch need one type and shape");
     }
-    if (row_bytes_ > 0) std::memcpy(memory_ + (row * row_bytes_), value.raw_data(), row_bytes_);
+    if (dtype_ == DType::string) {
+      std::copy_n(value.data<std::string>(), value.size(), rows_.data<std::string>() + row * value.size());
+    } else if (row_bytes_ > 0) {
+      std::memcpy(memory_ + (row * row_bytes_), value.raw_data(), row_bytes_);
+    }
   }
 
  private:

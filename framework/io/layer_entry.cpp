@@ -110,11 +110,9 @@ class LayerRebuilder {
   }
 
   static std::vector<Symbolic> inputs_of(const Config& config) {
-    static const std::map<std::string, DType> types{{"float32", DType::float32},
-                                                    {"float64", DType::float64},
-                                                    {"int32", DType::int32},
-                                                    {"int64", DType::int64},
-                                                    {"uint8", DType::uint8}};
+    static const std::map<std::string, DType> types{{"float32", DType::float32}, {"float64", DType::float64},
+                                                    {"int32", DType::int32},     {"int64", DType::int64},
+                                                    {"uint8", DType::uint8},     {"string", DType::string}};
     std::vector<Symbolic> inputs;
     if (config.has("input_shape")) inputs.push_back(Input(config["input_shape"].as_shape()));  // Version 1.
     if (!config.has("inputs")) return inputs;

@@ -248,6 +248,7 @@ Tensor load_npy(const std::string& path) { return parse_npy(detail::read_file(de
 Tensor decode_npy(std::string_view bytes) { return parse_npy(bytes, "these bytes"); }
 
 void save_npy(const std::string& path, const Tensor& tensor) {
+  if (tensor.dtype() == DType::string) detail::fail("save_npy writes numbers, not strings");
   const Tensor host = stop_gradient(tensor).to(Device());
   std::string shape = host.shape().to_string();
   if (host.rank() == 1) shape.insert(shape.size() - 1, ",");

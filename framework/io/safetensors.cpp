@@ -31,6 +31,7 @@ const std::map<std::string, DType>& stored_types() {
 }
 
 std::string stored_type_name(DType dtype) {
+  if (dtype == DType::string) fail("a safetensors file cannot hold strings");
   return std::ranges::find_if(stored_types(), [&](const auto& entry) { return entry.second == dtype; })->first;
 }
 

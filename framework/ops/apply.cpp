@@ -37,7 +37,11 @@ std::vector<Tensor> apply_all(OpCall call) {
   Tracer* tracer = Tracer::current();
   const Device device = device_for(call, tracer);
   check_state(call, device, tracer);
-  for (Tensor& input : call.inputs) input = input.to(device);
+  for (Tensor& input : call.inputs) {
+    if (input.dtype() == DType::string)
+      fail(call.op, " needs numbers, but got strings; TextVectorization converts them");
+    input = input.to(device);
+  }
 
   // Backends never see an empty operand. What is computed from one is a sum of nothing.
   const bool is_trivial =

@@ -1,4 +1,8 @@
 // Copies between tensors, types and devices.
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "graph/tracer.hpp"
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
@@ -44,12 +48,18 @@ Tensor Tensor::to(const Device& device) const {
 }
 
 Tensor Tensor::clone() const {
+  if (dtype() == DType::string) return copy_of(shape(), dtype(), data<std::string>(), size());
   return detail::apply({.op = backend::op_cast, .inputs = {stop_gradient(*this)}, .outputs = {detail::spec_of(*this)}});
 }
 
 void Tensor::assign(const Tensor& source) const {
   if (source.shape() != shape()) detail::fail("assign: cannot put shape ", source.shape(), " into shape ", shape());
   detail::check_writable("assign", *this);
+  if (dtype() == DType::string) {
+    const Tensor copy = source.clone();
+    std::move(copy.data<std::string>(), copy.data<std::string>() + size(), data<std::string>());
+    return;
+  }
   const NoGrad no_grad;
   if (source.device() != device() && detail::Tracer::current() == nullptr) {
     return copy_across_devices(*this, cast(source, dtype()));

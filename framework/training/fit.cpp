@@ -6,6 +6,7 @@
 #include "oribi/detail/system.hpp"
 #include "training/epoch_runner.hpp"
 #include "training/progress_printer.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi {
 namespace detail {
@@ -162,10 +163,12 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   // Plain tensors have no class names, but their validation data may.
   if (train.class_names().empty() && held_out) train = train.with_class_names(held_out->class_names());
   detail::FitSetup setup(*model_, train);
+  train = detail::with_encoded_text(*this, train);
   detail::check_first_sample(*this, train, options.class_weight);
   std::optional<detail::StepRunner> validation;
   if (held_out) {
     try {
+      held_out = detail::with_encoded_text(*this, *held_out);
       detail::check_first_sample(*this, detail::checked_not_empty("fit", *held_out));
       const auto rows =
           detail::batch_size_for(options.validation_batch_size, held_out->batch_size().value_or(batch_size));

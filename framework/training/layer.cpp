@@ -163,7 +163,8 @@ std::vector<Tensor> Layer::outputs_of(TensorList x, bool training) {
     const detail::OpScope scope(layer.name);
     std::vector<Tensor> inputs;
     for (const Tensor& given : x) {
-      const Tensor input = detail::Tracer::current() == nullptr ? given.to(layer.device.value_or(Device())) : given;
+      const bool stays = detail::Tracer::current() != nullptr || given.dtype() == DType::string;
+      const Tensor input = stays ? given : given.to(layer.device.value_or(Device()));
       inputs.push_back(is_floating(input.dtype()) ? cast(input, layer.dtype) : input);
     }
     std::vector<Tensor> outputs = call_many(inputs, training);

@@ -13,6 +13,7 @@
 #include "training/model_graph.hpp"
 #include "training/model_state.hpp"
 #include "training/shape_inference.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi {
 namespace {
@@ -117,8 +118,19 @@ std::vector<Tensor> fit_to_inputs(const Model& model, TensorList x) {
     if (batch.shape()[0] != x[0].shape()[0]) {
       fail("the inputs must have one number of samples, but have shapes ", x[0].shape(), " and ", batch.shape());
     }
-    if (!model.built()) set_sequential_input(model, Input(batch.rank() == 1 ? Shape{1} : batch.shape().erase(0)));
-    const Shape& declared = model.model_state().graph.nodes[fitted.size()].shapes[0];
+    if (!model.built()) {
+      const InputOptions options{.dtype = is_text(batch) ? DType::string : DType::float32};
+      set_sequential_input(model, Input(batch.rank() == 1 ? Shape{1} : batch.shape().erase(0), options));
+    }
+    const ModelNode& input = model.model_state().graph.nodes[fitted.size()];
+    if (is_text(batch) && input.dtypes[0] != DType::string) {
+      fail(model.name(), " takes numbers for ", input.layer->name(), ", but got strings");
+    }
+    if (!is_text(batch) && input.dtypes[0] == DType::string) {
+      fitted.push_back(checked_encoding(model, fitted.size(), batch));
+      continue;
+    }
+    const Shape& declared = input.shapes[0];
     Shape shape = batch.shape();
     if (shape.rank() > declared.rank() && shape[-1] == 1) shape = shape.erase(-1);
     if (shape.rank() < declared.rank() && declared[-1] == 1) shape = shape.insert(-1, 1);
@@ -151,9 +163,13 @@ bool can_trace(const Model& model, bool with_loss) {
   return part.empty();
 }
 
-Dataset with_preprocessing(const Model& model, const Dataset& data) {
+Dataset with_transforms(const Model& model, const Dataset& data) {
   const bool adds_nothing = model.preprocessing().empty() || !preprocessing_of(data).empty();
   return adds_nothing ? data : data.augment(model.preprocessing());
+}
+
+Dataset with_preprocessing(const Model& model, const Dataset& data) {
+  return with_encoded_text(model, with_transforms(model, data));
 }
 
 std::int64_t batch_size_for(std::optional<std::int64_t> option, std::optional<std::int64_t> of_data) {

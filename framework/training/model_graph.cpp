@@ -11,6 +11,7 @@
 #include "oribi/ops.hpp"
 #include "training/model_state.hpp"
 #include "training/shape_inference.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -30,10 +31,32 @@ bool calls_share_variables(const Model& model) {
 Tensor converted_input(const Model& model, std::size_t index, const Tensor& x) {
   const ModelState& state = model.model_state();
   const ModelNode& input = state.graph.nodes[index];
+  if (input.dtypes[0] == DType::string) return is_text(x) ? x : checked_encoding(model, index, x);
   if (state.is_functional && !fits_shape(x.shape(), input.shapes[0])) fail_for_input_shape(model, index, x.shape());
   if (!is_floating(input.dtypes[0])) return cast(x, input.dtypes[0]);
   // A Sequential leaves bytes to its first layer, which converts them in the pass that it makes anyway.
   return state.is_functional ? cast(x, model.state().dtype) : x;
+}
+
+/// Notes what `layer`, whose input with this number is `source`, asks of the model's data.
+void note_use_of_input(ModelState& state, const Layer& layer, std::size_t input, NodeOutput source) {
+  const ModelGraph& graph = state.graph;
+  if (const ModelNode& maker = graph.nodes[source.node]; as_text_encoder(*maker.layer) != nullptr)
+    source = maker.inputs[0];
+  if (source.node >= graph.input_count) {
+    if (text_reader_of(layer, input) != nullptr) fail(layer.name(), " must read an Input of strings directly");
+    return;
+  }
+  if (const Layer* reader = text_reader_of(layer, input)) {
+    const Layer*& known = state.text_readers[source.node];
+    if (known != nullptr && &known->state() != &reader->state()) {
+      fail(known->name(), " and ", reader->name(), " read one Input of strings; give each an Input of its own");
+    }
+    known = reader;
+  }
+  std::int64_t& least = state.index_counts[source.node];
+  const std::int64_t count = index_count_of(layer, input);
+  if (count > 0 && (least == 0 || count < least)) least = count;
 }
 
 }  // namespace
@@ -51,12 +74,8 @@ void add_part(const Model& model, const Layer& layer) {
 void add_node(const Model& model, const SymbolicNode& node, std::vector<NodeOutput> inputs) {
   ModelState& state = model.model_state();
   if (node.is_input()) state.index_counts.resize(++state.graph.input_count);
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].node >= state.graph.input_count) continue;
-    std::int64_t& least = state.index_counts[inputs[i].node];
-    const std::int64_t count = index_count_of(*node.layer, i);
-    if (count > 0 && (least == 0 || count < least)) least = count;
-  }
+  state.text_readers.resize(state.graph.input_count);
+  for (std::size_t i = 0; i < inputs.size(); ++i) note_use_of_input(state, *node.layer, i, inputs[i]);
   ModelNode added{node.layer, std::move(inputs), node.training};
   for (const auto& [shape, dtype] : node.outputs) {
     added.shapes.push_back(shape.insert(0, any_size));
@@ -106,7 +125,9 @@ std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inp
   for (std::size_t i = 0; i < inputs.size(); ++i) values[i] = {converted_input(model, i, inputs[i])};
   for (std::size_t i = inputs.size(); i < graph.nodes.size(); ++i) {
     const ModelNode& node = graph.nodes[i];
-    values[i] = node.layer->outputs_of(take(node.inputs), node.training.value_or(training));
+    values[i] = take(node.inputs);
+    if (as_text_encoder(*node.layer) != nullptr && !is_text(values[i].front())) continue;  // It was encoded ahead.
+    values[i] = node.layer->outputs_of(values[i], node.training.value_or(training));
     if (values[i].size() != node.shapes.size()) {
       fail(node.layer->name(), " was built to give ", node.shapes.size(), " outputs but gave ", values[i].size());
     }

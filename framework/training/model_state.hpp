@@ -45,6 +45,7 @@ struct ModelState : std::enable_shared_from_this<ModelState> {
   Symbolic stand_ins;  ///< The Inputs behind the graph's, which differ from `inputs` in a part of another model.
   std::vector<std::string> output_names;
   std::vector<std::int64_t> index_counts;  ///< For each input: see Layer::expect_indices.
+  std::vector<const Layer*> text_readers;  ///< For each input: see text_reader_of.
 
   std::optional<CompileOptions> compiled;
   Objectives objectives;
@@ -57,6 +58,7 @@ struct ModelState : std::enable_shared_from_this<ModelState> {
   std::atomic<bool> stop_requested{false};
   std::atomic<bool> interrupt_requested{false};
   std::atomic<bool> told_of_eager{false};
+  std::atomic<bool> told_of_padding{false};
 
   std::optional<Totals> batch_totals;  ///< Of `train_on_batch`, like the plans.
   PlanCache<Replay> batch_plans;
@@ -64,7 +66,7 @@ struct ModelState : std::enable_shared_from_this<ModelState> {
 };
 
 /// Builds the model for samples like these if it is not built. Returns the batch `x` in the model's input shapes,
-/// which may differ from its own by a last axis of length 1.
+/// which may differ from its own by a last axis of length 1. An input of strings also takes their encoding.
 std::vector<Tensor> fit_to_inputs(const Model& model, TensorList x);
 
 /// Throws if that input goes to a layer that takes indices, and the CPU tensor `x` holds one out of range.
@@ -74,6 +76,8 @@ void check_input_indices(const Model& model, std::size_t input, const Tensor& x)
 bool can_trace(const Model& model, bool with_loss);
 
 /// `data` followed by the model's preprocessing, unless it has some of its own.
+Dataset with_transforms(const Model& model, const Dataset& data);
+/// Likewise, with its text encoded: what a step reads.
 Dataset with_preprocessing(const Model& model, const Dataset& data);
 
 /// The option, else the data set's, else 32.

@@ -90,7 +90,7 @@ std::vector<Tensor> Model::predict_all(TensorList x, const PredictOptions& optio
 
 std::vector<Tensor> Model::predict_all(const Dataset& data, const PredictOptions& options) const {
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
-  Dataset batches = detail::with_preprocessing(*this, data).batch(batch_size);
+  Dataset batches = detail::with_transforms(*this, data).batch(batch_size);
   if (data.size() <= batch_size) batches = batches.prefetch(0);
   Predictions predictions(*this, data.size());
   for (const Sample& batch : batches) predictions.add(model_->predictor.prepare(*this, batch.inputs()));

@@ -8,6 +8,7 @@
 #include "oribi/ops.hpp"
 #include "training/model_state.hpp"
 #include "training/shape_inference.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -18,7 +19,7 @@ bool is_one_sample(const Model& model, TensorList x) {
   if (!model.built() || x.size() != graph.input_count) return false;
   for (std::size_t i = 0; i < x.size(); ++i) {
     const Shape sample = graph.nodes[i].shapes[0].erase(0);
-    if (x[i].rank() != sample.rank()) return false;
+    if (x[i].rank() != sample.rank() || is_text(x[i]) != (graph.nodes[i].dtypes[0] == DType::string)) return false;
     const bool may_be_resized = i == 0 && !model.preprocessing().empty() && sample.rank() > 0;
     if (may_be_resized ? x[i].shape()[-1] != sample[-1] && sample[-1] != any_size : !fits_shape(x[i].shape(), sample)) {
       return false;
@@ -108,6 +109,9 @@ void Predictor::refresh(const Model& model) {
 }
 
 void Predictor::predict(const Model& model, TensorList x, const Destination& destination) {
+  if (std::ranges::any_of(x, is_text)) {
+    return predict(model, encoded_inputs(model, prepare(model, as_batch(model, x))), destination);
+  }
   std::unique_lock lock(mutex_);
   if (!model.built()) fit_to_inputs(model, x);
   refresh(model);

@@ -6,6 +6,7 @@
 #include "oribi/detail/text.hpp"
 #include "training/model_graph.hpp"
 #include "training/model_state.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi {
 namespace {
@@ -36,6 +37,7 @@ std::optional<Symbolic> input_declared_by(const Layer& layer) {
     return Input(inner.shape().erase(0), {.dtype = inner.dtype()});
   }
   const Shape& declared = layer.state().declared_input;
+  if (detail::as_text_encoder(layer) != nullptr) return Input(declared, {.dtype = DType::string});
   if (declared.rank() == 0) return std::nullopt;
   return Input(declared);
 }
@@ -49,6 +51,7 @@ void detail::set_sequential_input(const Model& model, const Symbolic& input) {
   own.dtype = floatx();
   state.graph = {};
   state.index_counts.clear();
+  state.text_readers.clear();
   state.inputs = state.outputs = Symbolic();
 
   std::vector<Symbolic> chain(1, input);

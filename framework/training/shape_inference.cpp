@@ -10,6 +10,7 @@
 #include "oribi/autograd.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -133,6 +134,10 @@ std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samp
     take_fixed_lengths(samples, declared);
     if (samples == declared) outputs = sample_specs(model->output());
   }
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (samples[i].dtype == DType::string) samples[i] = encoded_spec(*text_reader_of(layer, i));
+  }
+  if (as_text_encoder(layer) != nullptr) outputs = samples;
   if (outputs.empty()) outputs = has_open_length(samples) ? probe_open(layer, samples) : probe(layer, samples, 0);
   for (const TensorSpec& output : outputs) check_sample_from_file(output.shape);
   builds.keep();

@@ -186,7 +186,7 @@ void check_first_sample(const Model& model, const Dataset& data, const ClassWeig
   const Sample first = with_preprocessing(model, data).take(1).prefetch(0).tensors();
   check_samples(model, {first, {}});
   std::vector<TensorSpec> outputs = sample_specs(model.output());
-  if (has_open_length(sample_specs(model.input()))) {
+  if (has_open_length(sample_specs(model.input())) || has_open_length(outputs)) {
     std::vector<TensorSpec> inputs = specs_of(fit_to_inputs(model, first.inputs()));
     for (TensorSpec& input : inputs) input.shape = input.shape.erase(0);
     Model handle = model;

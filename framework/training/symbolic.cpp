@@ -9,6 +9,7 @@
 #include "oribi/detail/text.hpp"
 #include "training/layer_state.hpp"
 #include "training/shape_inference.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi {
 namespace {
@@ -110,6 +111,7 @@ std::vector<detail::TensorSpec> detail::sample_specs(const Symbolic& x) {
 
 Symbolic detail::connect(const AnyLayer& layer, const Symbolic& x, const CallOptions& options, const Device& device) {
   if (x.size() == 0) fail(layer->name(), " was called on an empty Symbolic; start from Input({...})");
+  check_text_inputs(*layer, sample_specs(x));
   return record_call(std::make_shared<SymbolicNode>(layer, x.values(), options.training,
                                                     infer_outputs(*layer, sample_specs(x), device)));
 }

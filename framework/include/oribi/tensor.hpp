@@ -67,7 +67,8 @@ class ORIBI_API Tensor {
   T* data() const {
     return static_cast<T*>(checked_data(detail::dtype_of<std::remove_const_t<T>>()));
   }
-  void* raw_data() const { return checked_data(dtype()); }
+  /// The bytes of a tensor of numbers on the CPU.
+  void* raw_data() const;
 
   /// Entry `index` of the first axis, sharing this tensor's memory.
   Tensor operator[](std::int64_t index) const;
@@ -110,6 +111,8 @@ ORIBI_API Tensor empty(const Shape& shape, DType dtype = DType::float32, const D
 ORIBI_API Tensor full(const Shape& shape, double value, DType dtype = DType::float32, const Device& device = {});
 ORIBI_API Tensor zeros(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
 ORIBI_API Tensor ones(const Shape& shape, DType dtype = DType::float32, const Device& device = {});
+/// A batch of UTF-8 texts, of shape (N).
+ORIBI_API Tensor strings(std::vector<std::string> texts);
 /// 0, 1, ..., count - 1.
 ORIBI_API Tensor arange(std::int64_t count, DType dtype = DType::int32, const Device& device = {});
 

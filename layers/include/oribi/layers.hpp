@@ -18,3 +18,4 @@
 #include "oribi/layers/rescaling.hpp"
 #include "oribi/layers/reshaping.hpp"
 #include "oribi/layers/resizing.hpp"
+#include "oribi/layers/text_vectorization.hpp"
