@@ -4,7 +4,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(ORIBI_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 find_path(ORIBI_CURL_INCLUDE_DIR curl/curl.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS images/*.cpp sources/*.cpp support/*.cpp transforms/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS images/*.cpp sources/*.cpp support/*.cpp text/*.cpp transforms/*.cpp)
 oribi_add_part(oribi_datasets ${sources})
 target_include_directories(oribi_datasets PUBLIC include PRIVATE .)
 target_include_directories(oribi_datasets SYSTEM PRIVATE ${ORIBI_STB_INCLUDE_DIR} ${ORIBI_CURL_INCLUDE_DIR})

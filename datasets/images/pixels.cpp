@@ -25,6 +25,8 @@ void with_elements(const Tensor& tensor, const Action& action) {
       return action(tensor.data<std::int64_t>());
     case DType::uint8:
       return action(tensor.data<std::uint8_t>());
+    case DType::string:
+      fail("a picture needs numbers, but this tensor holds strings");
   }
 }
 

@@ -43,11 +43,6 @@ std::int64_t tar_entry_size(std::string_view header) {
   return size;
 }
 
-std::string tar_entry_name(std::string_view header) {
-  const std::string_view path = header.substr(0, std::min<std::size_t>(header.find('\0'), 100));
-  return std::string(path.substr(path.rfind('/') + 1));
-}
-
 }  // namespace
 
 ByteStream::ByteStream(std::string_view bytes) : rest_(bytes) {
@@ -132,18 +127,24 @@ bool inflate_at_once(std::string_view bytes, void* into, std::int64_t size) {
          read == bytes.size();
 }
 
-std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names) {
+void for_each_tar_file(std::string_view archive, const std::function<void(const std::string&, std::string)>& visit) {
   ByteStream stream(archive);
-  std::map<std::string, std::string> files;
   for (std::string header = stream.read(tar_block); header[0] != '\0'; header = stream.read(tar_block)) {
     const std::int64_t size = tar_entry_size(header);
     std::string contents = stream.read(size);
     stream.read((tar_block - (size % tar_block)) % tar_block);
-    const std::string name = tar_entry_name(header);
     const bool is_file = header[156] == '0' || header[156] == '\0';
-    if (is_file && std::ranges::count(names, name) > 0) files[name] = std::move(contents);
+    if (is_file) visit(header.substr(0, std::min<std::size_t>(header.find('\0'), 100)), std::move(contents));
   }
   stream.drain();
+}
+
+std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names) {
+  std::map<std::string, std::string> files;
+  for_each_tar_file(archive, [&](const std::string& path, std::string contents) {
+    const std::string name = path.substr(path.rfind('/') + 1);
+    if (std::ranges::count(names, name) > 0) files[name] = std::move(contents);
+  });
   for (const std::string& name : names) {
     if (!files.contains(name)) fail("the archive holds no ", name);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -40,6 +41,9 @@ class ByteStream {
 /// Inflates gzip of a known size through libdeflate, at three times zlib's speed. False if that library is not
 /// installed or the bytes are anything else; a ByteStream then reads them, or says what is wrong.
 bool inflate_at_once(std::string_view bytes, void* into, std::int64_t size);
+
+/// Calls `visit(path, contents)` for each plain file of a tar or tar.gz archive. Paths are cut to 100 bytes.
+void for_each_tar_file(std::string_view archive, const std::function<void(const std::string&, std::string)>& visit);
 
 /// The files of a tar or tar.gz archive that have these names, in whichever folder. Throws if one is missing.
 std::map<std::string, std::string> read_tar(std::string_view archive, const std::vector<std::string>& names);

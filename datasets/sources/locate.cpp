@@ -61,19 +61,24 @@ std::filesystem::path cached_or_downloaded(const PublishedData& data, bool verbo
 
 }  // namespace
 
-std::filesystem::path locate(const PublishedData& data, const datasets::Options& options) {
-  check_sample_limit(data.name + ": limit", options.limit);
-  check_sample_limit(data.name + ": test_limit", options.test_limit);
+std::optional<std::filesystem::path> given_folder(const std::string& name, const datasets::Options& options) {
+  check_sample_limit(name + ": limit", options.limit);
+  check_sample_limit(name + ": test_limit", options.test_limit);
   if (!options.directory.empty()) {
-    std::filesystem::path folder = path_of(options.directory) / data.name;
-    if (!is_folder(folder)) fail("cannot read ", data.name, ": there is no folder ", path_text(folder));
+    std::filesystem::path folder = path_of(options.directory) / name;
+    if (!is_folder(folder)) fail("cannot read ", name, ": there is no folder ", path_text(folder));
     return folder;
   }
   if (const std::optional<std::string> root = environment("ORIBI_DATA")) {
     if (!is_folder(path_of(*root))) fail("ORIBI_DATA is ", *root, ", which is not a folder");
-    if (is_folder(path_of(*root) / data.name)) return path_of(*root) / data.name;
+    if (is_folder(path_of(*root) / name)) return path_of(*root) / name;
   }
-  return cached_or_downloaded(data, options.verbose);
+  return std::nullopt;
+}
+
+std::filesystem::path locate(const PublishedData& data, const datasets::Options& options) {
+  const std::optional<std::filesystem::path> given = given_folder(data.name, options);
+  return given ? *given : cached_or_downloaded(data, options.verbose);
 }
 
 void check_sample_limit(const std::string& what, std::optional<std::int64_t> limit) {

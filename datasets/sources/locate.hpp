@@ -25,6 +25,9 @@ struct PublishedData {
   std::string system_folder{};
 };
 
+/// Checks the options, and gives the folder that they or ORIBI_DATA name for the data set, if any.
+std::optional<std::filesystem::path> given_folder(const std::string& name, const datasets::Options& options);
+
 /// Checks the options, and gives the folder to read the data set from.
 std::filesystem::path locate(const PublishedData& data, const datasets::Options& options);
 

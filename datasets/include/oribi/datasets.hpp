@@ -1,4 +1,4 @@
-// Ready-made data sets, and folders of the user's own pictures.
+// Ready-made data sets, and the user's own pictures, texts and tables.
 #pragma once
 
 #include <cstdint>
@@ -43,6 +43,11 @@ ORIBI_API Splits cifar10(const Options& options = {});
 /// Likewise, with the 100 fine labels.
 ORIBI_API Splits cifar100(const Options& options = {});
 
+/// 25,000 film reviews each to train and to test on, "neg" or "pos". In these two, x is string (N) and y is int32 (N).
+ORIBI_API Splits imdb(const Options& options = {});
+/// Sayings on eight topics from Debian's package fortunes, every fifth held out. It is never downloaded.
+ORIBI_API Splits fortunes(const Options& options = {});
+
 struct ImageFolderOptions {
   /// The folders to read, in the order of their labels. By default all, sorted by code point as in Keras.
   std::vector<std::string> class_names{};
@@ -61,5 +66,33 @@ struct ImageFolderOptions {
 /// One folder for each class. Pictures are decoded as they are read, so the folder may be larger than memory;
 /// `cache()` keeps them. Classes are interleaved, so `split` and `take` get their share of each.
 ORIBI_API Dataset image_folder(const std::string& directory, const ImageFolderOptions& options = {});
+
+struct TextFolderOptions {
+  /// The folders to read, in the order of their labels. By default all, sorted by code point as in Keras.
+  std::vector<std::string> class_names{};
+  std::optional<std::int64_t> limit{};  ///< At most this many texts, spread evenly over the classes.
+};
+
+/// One folder for each class, and one .txt file for each sample. x is string (N) and y is int32 (N), with the classes
+/// interleaved. Files may be UTF-8, UTF-16 or Windows-1252; the strings are UTF-8, with "\n" between lines.
+ORIBI_API Dataset text_folder(const std::string& directory, const TextFolderOptions& options = {});
+
+/// Columns go by their names. If `text` and `numbers` are both empty, each other column is whichever it mostly holds.
+struct CsvOptions {
+  std::string label{};                 ///< The column of classes, which makes y int32 (N).
+  std::vector<std::string> targets{};  ///< Or columns of numbers, which make y (N, columns).
+  std::vector<std::string> text{};     ///< Each is an input of strings (N).
+  std::vector<std::string> numbers{};  ///< Together they are one input (N, columns), after those.
+  /// In the order of their labels. By default those that occur, sorted by value if all are numbers, else by code point.
+  std::vector<std::string> class_names{};
+  bool header = true;                     ///< Without one, the columns are named "1", "2" and so on.
+  std::int64_t skip_lines = 0;            ///< At the top of the file.
+  std::optional<char> delimiter{};        ///< By default a comma, semicolon, tab or bar, as the file shows.
+  std::optional<char> decimal{};          ///< '.' or ','. By default as the numbers show.
+  std::optional<double> missing_value{};  ///< For a number that is empty or such as "NA". By default that is an error.
+};
+
+/// A table as spreadsheets save it, in any of those encodings. Rows keep their order, so `shuffle` before `split`.
+ORIBI_API Dataset csv(const std::string& path, const CsvOptions& options = {});
 
 }  // namespace oribi::datasets

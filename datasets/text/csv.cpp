@@ -1,0 +1,222 @@
+// Makes a data set of a CSV file's columns.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "oribi/detail/checks.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text_files.hpp"
+#include "oribi/detail/utf8.hpp"
+#include "oribi/ops.hpp"
+#include "oribi/settings.hpp"
+#include "text/cell_numbers.hpp"
+#include "text/csv_table.hpp"
+
+namespace oribi::detail {
+namespace {
+
+using ColumnList = std::vector<std::size_t>;
+
+void check_csv_options(const datasets::CsvOptions& options) {
+  checked_count("csv: skip_lines", options.skip_lines, 0);
+  if (!options.label.empty() && !options.targets.empty()) fail("csv takes a label or targets, not both");
+  if (options.label.empty() && !options.class_names.empty()) fail("csv: class_names need a label column");
+  if (options.decimal.value_or('.') != '.' && options.decimal != ',') fail("csv: decimal must be '.' or ','");
+  for (const std::vector<std::string>& names : {named_columns(options), options.class_names}) {
+    std::set<std::string> seen;
+    for (const std::string& name : names) {
+      if (!seen.insert(name).second) fail("csv: the options name \"", name, "\" more than once");
+    }
+  }
+}
+
+class CsvColumns {
+ public:
+  CsvColumns(CsvTable table, const datasets::CsvOptions& options)
+      : table_(std::move(table)),
+        options_(&options),
+        labels_(options.label.empty() ? ColumnList() : find({options.label})),
+        targets_(find(options.targets)),
+        texts_(find(options.text)),
+        numbers_(find(options.numbers)) {
+    if (texts_.empty() && numbers_.empty()) take_other_columns();
+    decimal_ = options.decimal ? *options.decimal : evident_decimal();
+  }
+
+  Dataset dataset() const {
+    std::vector<Tensor> inputs;
+    inputs.reserve(texts_.size() + 1);
+    for (const std::size_t column : texts_) inputs.push_back(texts_of(column));
+    if (!numbers_.empty()) inputs.push_back(numbers_of(numbers_));
+    if (labels_.empty()) return Dataset(inputs, targets_.empty() ? Tensor() : numbers_of(targets_));
+    const std::vector<std::string> classes = options_->class_names.empty() ? found_classes() : options_->class_names;
+    return Dataset(inputs, labels_of(classes)).with_class_names(classes);
+  }
+
+ private:
+  ColumnList find(const std::vector<std::string>& names) const {
+    ColumnList columns;
+    for (const std::string& name : names) {
+      const ColumnList found = columns_named(table_.names, name);
+      if (found.empty()) fail("it has no column \"", name, "\"; its columns are: ", excerpt(join(table_.names), 400));
+      if (found.size() > 1) fail("it has ", found.size(), " columns named \"", name, '"');
+      columns.push_back(found.front());
+    }
+    return columns;
+  }
+
+  const std::string& cell(const CsvRow& row, std::size_t column) const {
+    if (column >= row.cells.size()) {
+      fail("line ", row.line, " ends before the column \"", excerpt(table_.names[column]), '"');
+    }
+    return row.cells[column];
+  }
+
+  std::string place(const CsvRow& row, std::size_t column) const {
+    return text("line ", row.line, " has \"", excerpt(trimmed_cell(cell(row, column))), "\" in the column \"",
+                excerpt(table_.names[column]), '"');
+  }
+
+  /// A column is one of numbers if most of its values are, so that a typing error is reported and not made text.
+  void take_other_columns() {
+    bool has_named_text = false;
+    for (std::size_t column = 0; column < table_.names.size(); ++column) {
+      const std::string& name = table_.names[column];
+      has_named_text = has_named_text || !cell_number(name, '.');
+      if (std::ranges::count(labels_, column) + std::ranges::count(targets_, column) > 0) continue;
+      std::int64_t values = 0;
+      std::int64_t numbers = 0;
+      for (const CsvRow& row : table_.rows) {
+        if (column >= row.cells.size() && name.empty()) continue;
+        const std::string_view value = trimmed_cell(cell(row, column));
+        if (!is_missing_cell(value)) ++values;
+        if (cell_number(value, '.') || cell_number(value, ',')) ++numbers;
+      }
+      if (!name.empty()) {
+        (2 * numbers >= values ? numbers_ : texts_).push_back(column);
+      } else if (values > 0 && column == 0) {
+        notice("the first column has no name, so it is taken for row names and left out");
+      } else if (values > 0) {
+        fail("column ", column + 1, " has values but no name; set skip_lines if the first line is a title");
+      }
+    }
+    if (options_->header && !has_named_text && named_columns(*options_).empty()) {
+      fail("its first line holds numbers and not names: set header to false");
+    }
+    if (texts_.empty() && numbers_.empty()) fail("it has no column left for the inputs");
+  }
+
+  /// The mark that some cell leaves no doubt about.
+  char evident_decimal() const {
+    ColumnList columns = numbers_;
+    columns.insert(columns.end(), targets_.begin(), targets_.end());
+    std::map<char, std::string> evidence;
+    std::string doubt;
+    for (const CsvRow& row : table_.rows) {
+      for (const std::size_t column : columns) {
+        const std::string_view value = trimmed_cell(cell(row, column));
+        const std::optional<double> with_point = cell_number(value, '.');
+        const std::optional<double> with_comma = cell_number(value, ',');
+        if (with_point == with_comma) continue;
+        if (!with_point || !with_comma) {
+          if (const char mark = with_point ? '.' : ','; !evidence.contains(mark)) evidence[mark] = place(row, column);
+        } else if (doubt.empty() && (table_.delimiter != ',' || value.find(',') != std::string_view::npos)) {
+          doubt = place(row, column);
+        }
+      }
+    }
+    if (evidence.size() > 1) fail("it mixes decimal marks: ", evidence['.'], ", and ", evidence[',']);
+    if (!evidence.empty()) return evidence.begin()->first;
+    if (!doubt.empty())
+      fail(doubt, ", where the mark may be one of decimals or of thousands: set decimal to '.' or ','");
+    return '.';
+  }
+
+  Tensor texts_of(std::size_t column) const {
+    std::vector<std::string> texts;
+    texts.reserve(table_.rows.size());
+    for (const CsvRow& row : table_.rows) texts.push_back(cell(row, column));
+    return strings(std::move(texts));
+  }
+
+  Tensor numbers_of(const ColumnList& columns) const {
+    const DType dtype = settings().floatx;
+    std::vector<double> values;
+    for (const CsvRow& row : table_.rows) {
+      for (const std::size_t column : columns) {
+        const std::string_view written = trimmed_cell(cell(row, column));
+        const bool is_missing = is_missing_cell(written);
+        const std::optional<double> value = is_missing ? options_->missing_value : cell_number(written, decimal_);
+        if (!value)
+          fail(place(row, column), is_missing ? ": fill it in, or set missing_value" : ", which is not a number");
+        if (!is_missing && dtype == DType::float32 && std::abs(*value) > std::numeric_limits<float>::max()) {
+          fail(place(row, column), ", which is too large for float32");
+        }
+        values.push_back(*value);
+      }
+    }
+    return cast(Tensor({std::ssize(table_.rows), std::ssize(columns)}, values), dtype);
+  }
+
+  /// By value if all are numbers, so that the labels 0 to 10 keep theirs; else by code point.
+  std::vector<std::string> found_classes() const {
+    std::set<std::string> found;
+    for (const CsvRow& row : table_.rows) found.emplace(trimmed_cell(cell(row, labels_[0])));
+    std::vector<std::string> classes(found.begin(), found.end());
+    const auto value_of = [&](const std::string& name) { return cell_number(name, decimal_); };
+    if (std::ranges::all_of(classes, [&](const std::string& name) { return value_of(name).has_value(); })) {
+      std::ranges::stable_sort(classes, {}, [&](const std::string& name) { return *value_of(name); });
+    }
+    return classes;
+  }
+
+  Tensor labels_of(const std::vector<std::string>& classes) const {
+    std::map<std::string_view, std::int32_t> numbers;
+    for (const std::string& name : classes) numbers.emplace(name, numbers.size());
+    std::vector<std::int32_t> labels;
+    for (const CsvRow& row : table_.rows) {
+      const std::string_view name = trimmed_cell(cell(row, labels_[0]));
+      if (name.empty()) fail("line ", row.line, " has no label in the column \"", options_->label, '"');
+      if (!numbers.contains(name)) {
+        fail(place(row, labels_[0]), ", which is none of the classes ", excerpt(join(classes), 400));
+      }
+      labels.push_back(numbers[name]);
+    }
+    return {{std::ssize(labels)}, labels};
+  }
+
+  CsvTable table_;
+  const datasets::CsvOptions* options_;
+  ColumnList labels_, targets_, texts_, numbers_;
+  char decimal_ = '.';
+};
+
+}  // namespace
+
+Dataset parse_csv(std::string_view bytes, const std::string& name, const datasets::CsvOptions& options) {
+  check_csv_options(options);
+  try {
+    if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+      fail("it is a workbook or an archive; save the sheet as CSV");
+    }
+    const DecodedText decoded = decode_text(bytes);
+    if (decoded.was_windows_1252) notice(name + " is not UTF-8, and is read as Windows-1252");
+    return CsvColumns(parse_csv_table(decoded.text, options), options).dataset();
+  } catch (const Error&) {
+    rethrow_with_context("cannot read " + name);
+  }
+}
+
+}  // namespace oribi::detail
+
+namespace oribi::datasets {
+
+Dataset csv(const std::string& path, const CsvOptions& options) {
+  return detail::parse_csv(detail::read_file(detail::path_of(path)), path, options);
+}
+
+}  // namespace oribi::datasets

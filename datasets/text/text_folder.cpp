@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <utility>
+
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/detail/text_files.hpp"
+#include "oribi/detail/text_sources.hpp"
+#include "oribi/detail/utf8.hpp"
+#include "support/parallel.hpp"
+#include "text/labelled_texts.hpp"
+
+namespace oribi::detail {
+namespace {
+
+bool is_text_file(const std::filesystem::directory_entry& entry) {
+  std::error_code ignored;
+  // A link to nowhere counts, so that it gets named.
+  return ascii_lower(path_text(entry.path().extension())) == ".txt" &&
+         (entry.is_regular_file(ignored) || !entry.exists(ignored));
+}
+
+std::string bytes_of_file(const std::string& path) { return read_file(path_of(path)); }
+
+Tensor decoded_texts(const std::vector<std::string>& paths,
+                     const std::function<std::string(const std::string&)>& read) {
+  std::vector<DecodedText> decoded(paths.size());
+  run_tasks(std::ssize(paths), [&](std::int64_t i) {
+    const std::string bytes = read(paths[i]);
+    try {
+      decoded[i] = decode_text(bytes);
+    } catch (const Error&) {
+      rethrow_with_context("cannot read " + paths[i]);
+    }
+  });
+  if (const auto first = std::ranges::find(decoded, true, &DecodedText::was_windows_1252); first != decoded.end()) {
+    notice(text(std::ranges::count(decoded, true, &DecodedText::was_windows_1252), " of ", paths.size(),
+                " texts are not UTF-8, and were read as Windows-1252; the first: ", paths[first - decoded.begin()]));
+  }
+  std::vector<std::string> texts;
+  texts.reserve(decoded.size());
+  for (DecodedText& one : decoded) texts.push_back(std::move(one.text));
+  return strings(std::move(texts));
+}
+
+}  // namespace
+
+std::vector<std::string> text_files(const std::string& directory) {
+  return files_under(path_of(directory), is_text_file);
+}
+
+Tensor read_texts(const std::vector<std::string>& paths) { return decoded_texts(paths, bytes_of_file); }
+
+Dataset labelled_texts(std::vector<ClassFile> files, const std::vector<std::string>& classes,
+                       std::optional<std::int64_t> limit, const std::function<std::string(const std::string&)>& read) {
+  if (limit && *limit < std::ssize(files)) files.resize(*limit);
+  interleave_classes(files, classes.size());
+  std::vector<std::string> paths;
+  std::vector<std::int32_t> labels;
+  for (ClassFile& file : files) {
+    paths.push_back(std::move(file.path));
+    labels.push_back(file.label);
+  }
+  return Dataset(decoded_texts(paths, read), Tensor({std::ssize(labels)}, labels)).with_class_names(classes);
+}
+
+}  // namespace oribi::detail
+
+namespace oribi::datasets {
+
+Dataset text_folder(const std::string& directory, const TextFolderOptions& options) {
+  detail::check_sample_limit("text_folder: limit", options.limit);
+  const std::filesystem::path root = detail::path_of(directory);
+  if (!detail::is_folder(root)) detail::fail("text_folder: there is no folder \"", directory, "\"");
+  const std::vector<std::string> classes = detail::class_folders(root, options.class_names, "texts");
+  std::vector<detail::ClassFile> files = detail::class_files(root, classes, detail::is_text_file);
+  if (files.empty()) detail::fail(directory, " has no .txt files in its folders ", detail::join(classes));
+  return detail::labelled_texts(std::move(files), classes, options.limit, detail::bytes_of_file);
+}
+
+}  // namespace oribi::datasets
