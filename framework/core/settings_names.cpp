@@ -11,6 +11,7 @@
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/suggestion.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -138,8 +139,10 @@ std::vector<std::string> own_setting_names() {
 }
 
 std::string proper_name_among(const std::string& name, const std::vector<std::string>& names) {
-  const std::string typed = ascii_lowercase(name);
-  const auto find = [&](const std::string& wanted) { return std::ranges::find(names, wanted, ascii_lowercase); };
+  const std::string typed = ascii_lower(name);
+  const auto find = [&](const std::string& wanted) {
+    return std::ranges::find(names, wanted, [](const std::string& other) { return ascii_lower(other); });
+  };
   if (const auto found = find(typed); found != names.end()) return *found;
   std::string advice = suggestion(typed, names);
   // A key in the wrong section of a file, or outside its own.
@@ -153,16 +156,11 @@ std::string proper_name_among(const std::string& name, const std::vector<std::st
 
 }  // namespace
 
-std::string ascii_lowercase(std::string text) {
-  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return text;
-}
-
 std::optional<std::int64_t> parse_byte_size(const std::string& value) {
   double bytes = 0;
   const char* end = value.data() + value.size();
   const auto [stop, error] = std::from_chars(value.data(), end, bytes, std::chars_format::fixed);
-  std::string unit = ascii_lowercase({stop, end});
+  std::string unit = ascii_lower(std::string(stop, end));
   unit.erase(0, unit.starts_with(' ') ? 1 : 0);
   const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit.front());
   if (power != std::string_view::npos) {
@@ -188,12 +186,12 @@ void check_setting_changes(const SettingChanges& changes) {
 }
 
 ParsedSetting interpret_setting(const std::string& name, const std::string& value) {
-  if (is_only_for_theano(ascii_lowercase(name))) return {.remark = text("oribi has no use for Theano's ", name)};
+  if (is_only_for_theano(ascii_lower(name))) return {.remark = text("oribi has no use for Theano's ", name)};
   std::vector<std::string> names = own_setting_names();
   for (const TheanoSetting& setting : theano_settings) names.emplace_back(setting.name);
   ParsedSetting parsed{proper_name_among(name, names)};
   if (value.empty()) fail(parsed.name, " has no value");
-  const std::string word = ascii_lowercase(value);
+  const std::string word = ascii_lower(value);
   for (const TheanoSetting& setting : theano_settings) {
     if (setting.name == parsed.name) setting.read(word, parsed);
   }

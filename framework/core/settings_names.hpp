@@ -39,6 +39,4 @@ std::string proper_setting_name(const std::string& name);
 
 std::string setting_value_text(const Settings& values, const std::string& proper_name);
 
-std::string ascii_lowercase(std::string text);
-
 }  // namespace oribi::detail

@@ -7,6 +7,8 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/text_files.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -49,25 +51,18 @@ UserSetting read_assignment(const std::string& line, const char* separators, con
   }
 }
 
-/// Names and values are ASCII, so other letters of UTF-16, which is what PowerShell writes, need not survive.
-std::string ascii_of_utf16(const std::string& bytes) {
-  const std::size_t low = bytes.front() == '\xFF' ? 0 : 1;
-  std::string ascii;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    ascii += bytes[i + 1 - low] == '\0' && static_cast<unsigned char>(bytes[i + low]) < 0x80 ? bytes[i + low] : '?';
+std::vector<std::string> lines_of_settings_file(const std::string& bytes, const std::string& path) {
+  constexpr std::int64_t largest_file = 1 << 16;
+  std::string content;
+  try {
+    if (std::ssize(bytes) > largest_file) fail("a settings file may have at most ", bytes_text(largest_file));
+    content = decode_text(bytes).text;  // Names and values are ASCII, so a wrong guess at the encoding does no harm.
+  } catch (const Error&) {
+    rethrow_with_context(path);
   }
-  return ascii;
-}
-
-std::vector<std::string> lines_of_settings_file(const std::string& bytes) {
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  std::string content = is_utf16 ? ascii_of_utf16(bytes) : bytes;
-  // The no-break space comes with text that is copied from web pages.
-  for (const auto& [from, to] : {std::pair<std::string_view, std::string_view>{"\xEF\xBB\xBF", ""},
-                                 {"\xC2\xA0", " "},
-                                 {"\r\n", "\n"},
-                                 {"\r", "\n"}}) {
-    for (std::size_t at = 0; (at = content.find(from, at)) != std::string::npos;) content.replace(at, from.size(), to);
+  constexpr std::string_view no_break_space = "\xC2\xA0";  // It comes with text that is copied from web pages.
+  for (std::size_t at = 0; (at = content.find(no_break_space, at)) != std::string::npos;) {
+    content.replace(at, no_break_space.size(), " ");
   }
   return split_settings(content, '\n');
 }
@@ -109,18 +104,15 @@ std::vector<UserSetting> read_settings_flags(const std::string& flags) {
 }
 
 std::vector<UserSetting> read_settings_file(const std::string& bytes, const std::string& path) {
-  constexpr std::int64_t largest_file = 1 << 16;
-  if (std::ssize(bytes) > largest_file) fail(path, ": a settings file may have at most ", bytes_text(largest_file));
   std::vector<UserSetting> entries;
   std::string section;
   int number = 0;
-  for (const std::string& whole : lines_of_settings_file(bytes)) {
+  for (const std::string& whole : lines_of_settings_file(bytes, path)) {
     const std::string place = text(path, ':', ++number);
-    if (whole.find('\0') != std::string::npos) fail(place, ": this is not text; save the file as UTF-8");
     const std::string line = without_comment(whole);
     if (line.starts_with('[')) {
       if (!line.ends_with(']')) fail(place, ": expected [SECTION], not '", line, "'");
-      section = ascii_lowercase(without_margins(line.substr(1, line.size() - 2))) + '.';
+      section = ascii_lower(without_margins(line.substr(1, line.size() - 2))) + '.';
       if (section == "global." || section == "default." || section == "oribi.") section.clear();
     } else if (!line.empty()) {
       entries.push_back(read_assignment(line, "=:", section, place));
