@@ -4,6 +4,8 @@ if(NOT MSVC)
   add_compile_options(-O0)  # Optimizing the tests' own code would take far longer than running it.
 endif()
 
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/support/NoUserSettings.cmake)
+
 add_library(oribi_test_support OBJECT support/main.cpp support/testing.cpp)
 oribi_configure_target(oribi_test_support)
 target_include_directories(oribi_test_support PUBLIC .)
@@ -82,6 +84,12 @@ include(fuzz/Fuzzer.cmake)
 oribi_add_test_program(choice_cache)
 target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
 target_include_directories(choice_cache_test PRIVATE ../backends/cuda ../framework/backend)
+
+oribi_add_test_program(custom_kernel)
+oribi_test_on_gpu(custom_kernel)
+target_sources(custom_kernel_test PRIVATE ../backends/cuda/libraries/nvrtc.cpp)
+target_include_directories(custom_kernel_test PRIVATE ../backends/cuda ../framework/backend)
+target_link_libraries(custom_kernel_test PRIVATE Threads::Threads)
 
 add_subdirectory(stand_in)
 foreach(name core training)

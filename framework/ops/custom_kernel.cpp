@@ -10,6 +10,7 @@
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/backend/custom_kernel.hpp"
+#include "oribi/detail/text_files.hpp"
 
 namespace oribi {
 namespace {
@@ -18,12 +19,13 @@ using backend::CustomLaunch;
 
 constexpr std::int64_t largest_launch_number = std::numeric_limits<std::int32_t>::max();
 
+/// It may come straight from a file.
 std::string usable_kernel_source(const std::string& name, const std::string& source) {
-  if (source.find('\0') != std::string::npos) {
-    detail::fail("the source of kernel '", name, "' has a zero byte; it must be text in UTF-8");
+  try {
+    return detail::decode_text(source).text;
+  } catch (const Error&) {
+    detail::rethrow_with_context("the source of kernel '" + name + "'");
   }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  return source.substr(source.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
 /// Plans name a kernel by this address, and may outlive any handle on it.

@@ -289,6 +289,7 @@ class RowCheck {
       check({.traced = true}, name + ", tf32", tf32_tolerance);
     }
     if (tries_both && !row_.fused.empty()) check({.traced = true}, ", cudnn auto");
+    if (default_device().name().starts_with("cuda")) check({.traced = true, .float64 = true}, "", float64_tolerance);
   }
 
   const Row& row_;

@@ -129,11 +129,6 @@ class LazyDevice final : public Device {
 
   /// The program has the CPU's kernels, for the core to plan memory by, and one more that queues them all.
   std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {
-    for (const Node& node : graph.nodes) {
-      if (std::string_view(node.op).starts_with(op_conv2d) && node.outputs[0].type == Type::float64) {
-        throw std::invalid_argument("float64 convolutions run on the CPU only");
-      }
-    }
     void* handle = nullptr;
     ProgramInfo info;
     check_cpu(cpu::table().compile(cpu_, &graph, &options, &handle, &info));

@@ -81,6 +81,8 @@ void lower_grouped_filter_gradient(Lowering& lowering, const Node& node) {
 }
 
 void lower_node(Lowering& lowering, const Node& node) {
+  if (is_op(&node, op_custom_kernel)) return lowering.builder.emit(node, lowering.providers.custom_kernels.lower(node));
+  if (lower_float64_convolution(lowering.builder, node)) return;
   if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
     const auto [tail, place] = with_unpool(lowering.builder, *stages);
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);

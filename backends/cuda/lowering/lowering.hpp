@@ -10,17 +10,19 @@
 #include "kernels/product.hpp"
 #include "libraries/cublas.hpp"
 #include "libraries/cudnn.hpp"
+#include "lowering/custom_kernels.hpp"
 
 namespace oribi::cuda {
 
 /// What a device keeps from one compile to the next.
 struct Providers {
   Providers(std::string card_name, std::filesystem::path cache_file)
-      : card(std::move(card_name)), choices(std::move(cache_file)) {}
+      : card(std::move(card_name)), custom_kernels(cache_file.parent_path()), choices(std::move(cache_file)) {}
 
   std::string card;
   CublasProvider cublas;
   CudnnProvider cudnn;
+  CustomKernels custom_kernels;
   ChoiceCache choices;
 };
 
@@ -55,6 +57,9 @@ void check_indexable(const Node& node);
 /// follows features which are still to be summed from their parts.
 bool lower_head(ProgramBuilder& builder, const Node& product);
 bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const FusedTail& features);
+
+/// Returns false for any other node.
+bool lower_float64_convolution(ProgramBuilder& builder, const Node& node);
 
 void lower_convolution(Lowering& lowering, const Node& node);
 void lower_matmul(Lowering& lowering, const Node& node);

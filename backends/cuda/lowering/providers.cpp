@@ -91,7 +91,6 @@ void check_cudnn_is_there(const Options& options) {
 }
 
 void lower_convolution(Lowering& lowering, const Node& node) {
-  if (node.inputs[0].type != Type::float32) throw std::runtime_error("convolutions in float64 run on the CPU only");
   check_indexable(node);
   const Convolution conv = convolution_of(node);
   const Options& options = lowering.builder.options();
