@@ -11,6 +11,7 @@ std::string Convolution::signature() const {
   for (const Operand& operand : {x, w, y}) {
     for (int axis = 0; axis < 4; ++axis) add(operand.dims[axis]);
     add(std::gcd(operand.offset, 16));
+    add(size_of(operand.type));
   }
   for (const std::int64_t number :
        {window.stride_h, window.stride_w, window.dilation_h, window.dilation_w, window.pad_top, window.pad_left})

@@ -14,7 +14,7 @@ Stage stage_of(const Node& node, std::int64_t channels) {
   if (is_op(&node, op_binary) && node.attributes.as<Binary>() == Binary::add) {
     const Operand& x = node.inputs[0];
     const Operand& bias = node.inputs[1];
-    const bool is_float = x.type == Type::float32 || x.type == Type::float64;
+    const bool is_float = x.type == Type::float32 || x.type == Type::float64 || x.type == Type::bfloat16;
     const bool is_bias = bias.rank == 1 && bias.size() == channels && x.rank > 1 && x.last_dim() == channels;
     return is_float && is_bias ? Stage::bias : Stage::none;
   }
@@ -68,6 +68,10 @@ Fusion fuse_epilogue(ProgramBuilder& builder, const Node& node) {
   Epilogue epilogue;
   epilogue.output = node.outputs[0];
   return extend_chain(builder, node, epilogue, Stage::none);
+}
+
+bool is_stage(const Node& node) {
+  return node.outputs.count > 0 && stage_of(node, node.outputs[0].last_dim()) != Stage::none;
 }
 
 std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node) {

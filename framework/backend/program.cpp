@@ -66,12 +66,14 @@ void Program::run(const Launch& launch) const {
   }
 }
 
-ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
+ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options, std::int64_t own_buffers)
     : graph_(graph),
       options_(options),
       readers_(graph.buffers.count),
       claimed_(graph.nodes.count),
-      kernels_at_(graph.nodes.count) {
+      kernels_at_(graph.nodes.count),
+      first_scratch_(graph.buffers.count - own_buffers) {
+  for (std::int64_t i = first_scratch_; i < graph.buffers.count; ++i) scratch_bytes_.push_back(graph.buffers[i].bytes);
   for (const Node& node : graph.nodes) {
     for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
   }
@@ -99,7 +101,7 @@ bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::ve
 }
 
 Operand ProgramBuilder::scratch(Type type, std::int64_t count) {
-  const auto buffer = static_cast<std::int32_t>(graph_.buffers.count + std::ssize(scratch_bytes_));
+  const auto buffer = static_cast<std::int32_t>(first_scratch_ + std::ssize(scratch_bytes_));
   const Operand operand{.buffer = buffer, .type = type, .rank = 1, .dims = {std::max<std::int64_t>(count, 1)}};
   scratch_bytes_.push_back(operand.bytes());
   return operand;

@@ -9,12 +9,12 @@
 namespace oribi {
 namespace {
 
-/// On random values, since zeros run faster than real data does.
+/// Of its longest kernel, which leaves out conversions. On random values, since zeros run faster than real data does.
 double seconds_of(const TensorFunction& function, const Shape& shape, const Device& device) {
   detail::Replay replay(detail::make_plan(function, {{shape}}, device));
   replay.inputs().front().assign(broadcast_to(Random(0).uniform_tensor({shape[-1]}, -1, 1).to(device), shape));
   double seconds = 0;
-  for (std::int64_t i = 0; i < replay.plan().kernels().count; ++i) seconds += replay.time_kernel(i);
+  for (std::int64_t i = 0; i < replay.plan().kernels().count; ++i) seconds = std::max(seconds, replay.time_kernel(i));
   return seconds;
 }
 

@@ -21,6 +21,8 @@ namespace {
 // Of the root mean square error, relative to the expected values'. tf32 errs by about 3e-4, so it fails as fp32.
 constexpr double fp32_tolerance = 2e-5;
 constexpr double tf32_tolerance = 2e-3;
+// bf16 has three bits fewer than tf32, and also rounds what lies between ops.
+constexpr double bf16_tolerance = 1.2e-2;
 constexpr double float64_tolerance = 1e-11;
 /// One value may err by this many tolerances.
 constexpr double outlier_factor = 20;
@@ -117,7 +119,7 @@ class RowCheck {
   }
 
   void run() {
-    if (!attempt("float64 reference", [&] { prepare_reference(); })) return;
+    if (!attempt("float64 reference", [&] { prepare_reference(0.02); })) return;
     if (input_size_ <= small_row) attempt("finite differences", [&] { check_finite_differences(); });
     if (default_device() == Device()) {
       check_on_cpu();
@@ -166,17 +168,19 @@ class RowCheck {
     return results;
   }
 
-  void prepare_reference() {
+  /// No gradient flows into results that are closer to a kink than `margin`.
+  void prepare_reference(double margin) {
     const Tensor result = evaluate(row_.function, widened());
     // Off centre, so that sums of it do not cancel.
     upstream_ = random_.uniform_tensor(result.shape(), -1, 1.5);
     if (row_.kink_distance) {
-      upstream_ = upstream_ * cast(greater(evaluate(row_.kink_distance, widened()), 0.02), DType::float32);
+      upstream_ = upstream_ * cast(greater(evaluate(row_.kink_distance, widened()), margin), DType::float32);
       CHECK_MESSAGE(mean(not_equal(upstream_, 0)).item() > 0.5, label_, ": most results lie on a kink");
     }
     Tensors inputs = widened();
     inputs.push_back(cast(upstream_, DType::float64));
     reference_ = differentiate({inputs, SeedGenerator(dropout_seed, Device())}, true);
+    expected_.clear();
     for (const Tensor& tensor : reference_) expected_.emplace_back(tensor);
     if (row_.definition) compare("definition", {evaluate(row_.definition, widened())}, float64_tolerance);
   }
@@ -290,6 +294,18 @@ class RowCheck {
     }
     if (tries_both && !row_.fused.empty()) check({.traced = true}, ", cudnn auto");
     if (default_device().name().starts_with("cuda")) check({.traced = true, .float64 = true}, "", float64_tolerance);
+    if (row_.uses == Uses::conv)
+      check_in_bf16(tries_both ? std::vector<std::string>{"off", "on"} : std::vector{chosen});
+    if (row_.uses == Uses::matmul) check_in_bf16({chosen});
+  }
+
+  void check_in_bf16(const std::vector<std::string>& cudnn_settings) {
+    if (row_.kink_distance) prepare_reference(0.08);
+    for (const std::string& cudnn : cudnn_settings) {
+      const ScopedSettings rounded({.cudnn = cudnn, .precision = "bf16"});
+      check({.shifted = true}, ", cudnn " + cudnn + ", bf16", bf16_tolerance);
+      check({.traced = true}, ", cudnn " + cudnn + ", bf16", bf16_tolerance);
+    }
   }
 
   const Row& row_;

@@ -222,6 +222,59 @@ TEST_CASE("rows: pools") {
   check_rows(rows);
 }
 
+// In bf16, what lies between these ops is stored in that type.
+TEST_CASE("rows: layers around a convolution") {
+  const ConvOptions same{.padding = "same"};
+  const std::vector<Sliding> cases{{{3, 8, 10, 3}, 3, 16, same},
+                                   {{2, 9, 7, 8}, 3, 40, same},
+                                   {{5, 6, 6, 5}, 5, 6, same},
+                                   {{7, 3, 3, 2}, 1, 4, same}};
+  std::vector<Row> rows;
+  for (const Sliding& conv : cases) {
+    const Sliding next{conv.input.erase(3).insert(3, conv.filters), 3, conv.filters};
+    const std::vector<Argument> scaled{{conv.input}, conv.kernel(), positive({conv.filters}), {{conv.filters}, -1, 1}};
+    const std::vector<Argument> two{{conv.input}, conv.kernel(), next.kernel(), {{conv.filters}, -1, 1}};
+    const RowFunction first = OF_X(conv2d(x[0], x[1], same));
+    const RowFunction normalized = OF_X(batch_norm_training(first(x), x[2], x[3]).output);
+    const RowFunction residual = OF_X(conv2d(first(x), x[2], same) + (first(x) + x[3]));
+    append(rows, {
+                     {.name = conv.name("conv2d+batch_norm+relu"),
+                      .arguments = scaled,
+                      .function = OF_X(relu(normalized(x))),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(abs(normalized(x)))},
+                     {.name = conv.name("conv2d+batch_norm+relu+pool"),
+                      .arguments = scaled,
+                      .function = OF_X(max_pool(relu(normalized(x)), 2)),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(pool_kink_distance(normalized(x)))},
+                     {.name = conv.name("conv2d+batch_norm+pool+dropout"),
+                      .arguments = scaled,
+                      .function = OF_X(dropout(max_pool(normalized(x), 2), 0.25, x.generator)),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(pool_kink_distance(normalized(x)))},
+                     {.name = conv.name("conv2d+bias+dropout+strided conv2d"),
+                      .arguments = two,
+                      .function = OF_X(conv2d(dropout(first(x) + x[3], 0.25, x.generator), x[2], {.strides = 2})),
+                      .uses = Uses::conv},
+                     {.name = conv.name("conv2d+residual+relu"),
+                      .arguments = two,
+                      .function = OF_X(relu(residual(x))),
+                      .uses = Uses::conv,
+                      .kink_distance = OF_X(abs(residual(x)))},
+                     {.name = conv.name("conv2d+residual+average_pool+mean"),
+                      .arguments = two,
+                      .function = OF_X(mean(average_pool(residual(x), 2), 1)),
+                      .uses = Uses::conv},
+                     {.name = conv.name("relu+pool+dropout+conv2d"),
+                      .arguments = {{next.input}, next.kernel()},
+                      .function = OF_X(conv2d(dropout(max_pool(relu(x[0]), 2), 0.25, x.generator), x[1], same)),
+                      .uses = Uses::conv},
+                 });
+  }
+  check_rows(rows);
+}
+
 TEST_CASE("rows: image chains") {
   const std::vector<Sliding> cases{
       {{2, 7, 9, 3}, 3, 5, {.padding = "same"}},

@@ -36,11 +36,12 @@ double relative_distance(const Tensor& actual, const Tensor& expected) {
 }  // namespace
 
 TEST_CASE("a step on odd nets moves each weight as float64 does, in each precision and with each cuDNN setting") {
-  // In tf32 a few ReLUs and pools fall the other way, which moves a gradient far more than rounding does.
+  // In tf32 and bf16 a few ReLUs and pools fall the other way, which moves a gradient far more than rounding does.
   std::vector<std::pair<std::string, double>> precisions{{"fp32", 1e-4}};
   std::vector<std::string> cudnn_settings{"off"};
   if (!default_device().is_cpu()) {
     precisions.emplace_back("tf32", 8e-2);
+    precisions.emplace_back("bf16", 0.2);
     cudnn_settings.emplace_back("on");
   }
   for (const OddNet& net : {OddNet{{22, 22, 1}, 13, 6, 5, 16, 120, 10}, OddNet{{25, 19, 3}, 37, 20, 3, 44, 51, 7}}) {
@@ -61,12 +62,43 @@ TEST_CASE("a step on odd nets moves each weight as float64 does, in each precisi
       for (const std::string& cudnn : cudnn_settings) {
         INFO(net.input, ", ", precision.first, ", cudnn ", cudnn);
         const auto actual = step({.cudnn = cudnn, .precision = precision.first});
-        CHECK(actual.first["loss"] == doctest::Approx(expected.first["loss"]).epsilon(1e-3));
+        CHECK(actual.first["loss"] ==
+              doctest::Approx(expected.first["loss"]).epsilon(precision.first == "bf16" ? 8e-3 : 1e-3));
         CHECK(actual.first["accuracy"] == doctest::Approx(expected.first["accuracy"]));
         for (std::size_t i = 0; i < start.size(); ++i) {
           CHECK(relative_distance(actual.second[i] - start[i], expected.second[i] - start[i]) < precision.second);
         }
       }
+    }
+  }
+}
+
+TEST_CASE("each optimizer moves dense layers as float64 does, where their gradient's kernel applies it") {
+  const std::vector<Optimizer> optimizers{SGD({.momentum = 0.9, .nesterov = true}),
+                                          Adam({.epsilon = 1e-3, .amsgrad = true}),
+                                          AdamW({.epsilon = 1e-3}),
+                                          Adadelta({.learning_rate = 1.0}),
+                                          RMSprop({.momentum = 0.5, .epsilon = 1e-5, .centered = true}),
+                                          Adagrad()};
+  Random random(5);
+  const Tensor x = random.uniform_tensor({111, 1500}, -1, 1);
+  const Tensor y = random.uniform_tensor({111, 5}, -1, 1);
+  for (std::size_t i = 0; i < optimizers.size(); ++i) {
+    const auto movement = [&](const SettingChanges& changes) {
+      const ScopedSettings scoped(changes);
+      set_random_seed(6);
+      Sequential model{Input({1500}), Dense(332, {.activation = "tanh"}), Dense(44, {.use_bias = false}), Dense(5)};
+      model.compile({.optimizer = Optimizer::from_config(optimizers[i].config()), .loss = "mse"});
+      std::vector<Tensor> weights = model.get_weights();
+      model.fit(x, y, {.batch_size = 37, .verbose = 0, .shuffle = false});
+      std::ranges::transform(model.get_weights(), weights, weights.begin(), std::minus());
+      return weights;
+    };
+    const std::vector<Tensor> expected = movement({.device = "cpu", .floatx = DType::float64});
+    const std::vector<Tensor> actual = movement({.precision = "tf32"});
+    for (std::size_t w = 0; w < actual.size(); ++w) {
+      INFO("optimizer ", i, ", weight ", w);
+      CHECK(relative_distance(actual[w], expected[w]) < 1e-2);
     }
   }
 }

@@ -1,3 +1,8 @@
+// The sums run from the last row to the first, and the passes after them from the first to the last, so that each
+// starts with what the one before left in the cache.
+#include <stdexcept>
+
+#include "kernels/batch_norm.hpp"
 #include "kernels/fold.cuh"
 #include "kernels/tail.cuh"
 
@@ -12,20 +17,15 @@ struct PairRule {
   };
 
   __device__ Sum identity() const { return {}; }
-  __device__ Sum merge(Sum a, const Sum& b) const {
-    for (int i = 0; i < V; ++i) {
-      a.first[i] += b.first[i];
-      a.second[i] += b.second[i];
-    }
-    return a;
-  }
+  __device__ Sum merge(const Sum& a, const Sum& b) const { return {a.first + b.first, a.second + b.second}; }
 };
 
 /// Sums of the distances from a rough mean, which keep their digits even when the mean dwarfs the spread.
-template <class F, int V>
+template <class Stored, int V, class F = Computed<Stored>>
 struct MomentsRule : PairRule<F, V> {
   using typename PairRule<F, V>::Sum;
-  const F* x;
+  static constexpr int in_flight = 8;
+  const Stored* x;
   F* mean;
   F* variance;
   std::int64_t rows, channels;
@@ -34,15 +34,15 @@ struct MomentsRule : PairRule<F, V> {
   __device__ Pack<F, V> rough_mean(std::int64_t pack) const {
     Pack<F, V> total{};
     for (const int sevenths : {1, 2, 4, 6}) {
-      const Pack<F, V> sample = load<V>(x + rows * sevenths / 7 * channels + pack * V);
+      const Pack<F, V> sample = load_computed<V>(x + rows * sevenths / 7 * channels + pack * V);
       for (int i = 0; i < V; ++i) total[i] += sample[i] / 4;
     }
     return total;
   }
 
-  __device__ Sum read(std::int64_t, std::int64_t row, std::int64_t pack) const {
+  __device__ Sum read(std::int64_t, std::int64_t position, std::int64_t pack) const {
     const Pack<F, V> origin = rough_mean(pack);
-    Sum sum{load<V>(x + row * channels + pack * V), {}};
+    Sum sum{load_computed<V>(x + (rows - 1 - position) * channels + pack * V), {}};
     for (int i = 0; i < V; ++i) {
       sum.first[i] -= origin[i];
       sum.second[i] = sum.first[i] * sum.first[i];
@@ -60,161 +60,254 @@ struct MomentsRule : PairRule<F, V> {
   }
 };
 
-template <class F, int V>
-struct Statistics {
-  const F* x;
-  const F* mean;
-  const F* variance;
+/// Reads x a group of four rows at a time, for V channels.
+template <class Stored, int V, bool Pools>
+struct Normalizer {
+  using F = Computed<Stored>;
+  using Lanes = Pack<F, V>;
+
+  const Stored* x;
+  const F *mean, *variance, *gamma, *beta;
+  std::uint8_t* winner;
   F epsilon;
-  Divisor channels;
+  int rows, channels;
+  Divisor packs, windows_across;
 
-  /// From `op.inputs[first]` on.
-  Statistics(const OpArguments& op, std::size_t first, const Launch& launch)
-      : x(launch.data<F>(op.inputs[first])),
-        mean(launch.data<F>(op.inputs[first + 1])),
-        variance(launch.data<F>(op.inputs[first + 2])),
-        epsilon(static_cast<F>(op.attributes.as<BatchNorm>().epsilon)),
-        channels(op.inputs[first].last_dim()) {}
+  Normalizer(const Normalization& given, const Launch& launch)
+      : x(launch.data<Stored>(given.x)),
+        mean(launch.data<F>(given.mean)),
+        variance(launch.data<F>(given.variance)),
+        gamma(launch.data<F>(given.gamma)),
+        beta(launch.data<F>(given.beta)),
+        winner(launch.data<std::uint8_t>(given.winner)),
+        epsilon(static_cast<F>(given.settings.epsilon)),
+        rows(static_cast<int>(given.x.size() / given.x.last_dim())),
+        channels(static_cast<int>(given.x.last_dim())),
+        packs(channels / V),
+        windows_across(Pools ? given.winner.dims[2] : 1) {}
 
-  __device__ Pack<F, V> inverse_deviation(int channel) const {
-    Pack<F, V> result = load<V>(variance + channel);
+  /// Negative beyond the last row.
+  __device__ int index(int group, int cell, int channel) const {
+    const int across = windows_across.value;
+    const int row =
+        Pools ? 2 * (group + (windows_across.divide(group) + cell / 2) * across) + cell % 2 : 4 * group + cell;
+    return Pools || row < rows ? row * channels + channel : -1;
+  }
+
+  __device__ Lanes inverse_deviation(int channel) const {
+    Lanes result = load<V>(variance + channel);
     for (int i = 0; i < V; ++i) result[i] = rsqrt(result[i] + epsilon);
     return result;
   }
 
-  __device__ Pack<F, V> centred(std::int64_t index, int channel) const {
-    Pack<F, V> result = load<V>(x + index);
-    const Pack<F, V> middle = load<V>(mean + channel);
-    for (int i = 0; i < V; ++i) result[i] -= middle[i];
-    return result;
+  /// (x - mean) / deviation.
+  __device__ void standardize(int group, int channel, Lanes (&cells)[4]) const {
+#pragma unroll
+    for (int cell = 0; cell < 4; ++cell) cells[cell] = load_computed<V>(x + max(index(group, cell, channel), 0));
+    const Lanes middle = load<V>(mean + channel);
+    const Lanes inverse = inverse_deviation(channel);
+#pragma unroll
+    for (int i = 0; i < 4 * V; ++i) cells[i / V][i % V] = (cells[i / V][i % V] - middle[i % V]) * inverse[i % V];
+  }
+
+  /// One rounding, so that the backward pass finds the same sign.
+  __device__ Lanes rescale(Lanes cell, int channel) const {
+    const Lanes scale = load<V>(gamma + channel);
+    const Lanes shift = load<V>(beta + channel);
+    for (int i = 0; i < V; ++i) cell[i] = fma(cell[i], scale[i], shift[i]);
+    return cell;
   }
 };
 
-template <class F, int V>
+template <class Stored, int V, bool Pools, class F = Computed<Stored>>
 struct NormalizeBody {
-  Statistics<F, V> statistics;
-  const F* gamma;
-  const F* beta;
+  Normalizer<Stored, V, Pools> source;
   DeviceTail<F> tail;
 
-  __device__ void operator()(std::int64_t pack) const {
-    const int channel = statistics.channels.remainder(pack * V);
-    Pack<F, V> y = statistics.centred(pack * V, channel);
-    const Pack<F, V> inverse = statistics.inverse_deviation(channel);
-    const Pack<F, V> scale = load<V>(gamma + channel);
-    const Pack<F, V> shift = load<V>(beta + channel);
-    for (int i = 0; i < V; ++i) y[i] = y[i] * inverse[i] * scale[i] + shift[i];
-    tail.finish(pack * V, y);
+  __device__ void operator()(std::int64_t thread) const {
+    int group = static_cast<int>(thread);
+    const int channel = source.packs.split(group) * V;
+    Pack<F, V> cells[4];
+    source.standardize(group, channel, cells);
+#pragma unroll
+    for (Pack<F, V>& cell : cells) cell = source.rescale(cell, channel);
+    if constexpr (Pools) {
+      Pack<std::uint8_t, V> winners;
+      const Pack<F, V> best = window_maxima(cells, winners);
+      store(source.winner + thread * V, winners);
+      tail.finish(thread * V, best);
+    } else {
+      const Pack<F, V> bias = tail.template bias<V>(channel);
+      int indices[4];
+#pragma unroll
+      for (int cell = 0; cell < 4; ++cell) {
+        indices[cell] = source.index(group, cell, channel);
+        cells[cell] = cells[cell] + bias;
+      }
+      tail.finish(indices, cells, tail.template mark<V>(indices));
+    }
   }
 };
 
-template <class F, int V>
+/// The standardized x and the gradient at the normalization's own output, for a group of rows.
+template <class Stored, int V, bool Pools, class F = Computed<Stored>>
+struct GradientSource : Normalizer<Stored, V, Pools> {
+  const Stored* dy;
+  bool gated;
+
+  GradientSource(const NormalizationGradient& given, const Launch& launch)
+      : Normalizer<Stored, V, Pools>(given.forward, launch), dy(launch.data<Stored>(given.dy)), gated(given.gated) {}
+
+  __device__ void read_group(int group, int channel, Pack<F, V> (&cells)[4], Pack<F, V> (&gradients)[4]) const {
+    Pack<std::uint8_t, V> winners{};
+    if constexpr (Pools) winners = load<V>(this->winner + (group * this->channels + channel));
+#pragma unroll
+    for (int cell = 0; cell < 4; ++cell) {
+      const int index = Pools ? group * this->channels + channel : this->index(group, cell, channel);
+      gradients[cell] = load_computed<V>(dy + max(index, 0));
+    }
+    this->standardize(group, channel, cells);
+#pragma unroll
+    for (int cell = 0; cell < 4; ++cell) {
+      const Pack<F, V> output = this->rescale(cells[cell], channel);
+      const bool is_row = this->index(group, cell, channel) >= 0;
+      for (int i = 0; i < V; ++i) {
+        const bool passes = is_row && (!Pools || winners[i] == cell) && (!gated || output[i] > 0);
+        gradients[cell][i] = passes ? gradients[cell][i] : F(0);
+        cells[cell][i] = is_row ? cells[cell][i] : F(0);
+      }
+    }
+  }
+};
+
+template <class Stored, int V, bool Pools, class F = Computed<Stored>>
 struct ScaleGradientRule : PairRule<F, V> {
   using typename PairRule<F, V>::Sum;
-  Statistics<F, V> statistics;
-  const F* dy;
+  static constexpr int in_flight = 2;
+  GradientSource<Stored, V, Pools> source;
+  int last_group;
   F* dgamma;
   F* dbeta;
 
-  __device__ Sum read(std::int64_t, std::int64_t row, std::int64_t pack) const {
-    const std::int64_t index = row * statistics.channels.value + pack * V;
-    Sum sum{statistics.centred(index, static_cast<int>(pack * V)), load<V>(dy + index)};
-    for (int i = 0; i < V; ++i) sum.first[i] *= sum.second[i];
+  __device__ Sum read(std::int64_t, std::int64_t position, std::int64_t pack) const {
+    Pack<F, V> cells[4], gradients[4];
+    source.read_group(last_group - static_cast<int>(position), static_cast<int>(pack) * V, cells, gradients);
+    Sum sum{};
+#pragma unroll
+    for (int i = 0; i < 4 * V; ++i) {
+      sum.first[i % V] += cells[i / V][i % V] * gradients[i / V][i % V];
+      sum.second[i % V] += gradients[i / V][i % V];
+    }
     return sum;
   }
 
   __device__ void write(std::int64_t, std::int64_t pack, const Sum& sum) const {
-    const Pack<F, V> inverse = statistics.inverse_deviation(static_cast<int>(pack * V));
     for (int i = 0; i < V; ++i) {
-      dgamma[pack * V + i] = sum.first[i] * inverse[i];
+      dgamma[pack * V + i] = sum.first[i];
       dbeta[pack * V + i] = sum.second[i];
     }
   }
 };
 
-template <class F, int V>
+template <class Stored, int V, bool Pools, class F = Computed<Stored>>
 struct InputGradientBody {
-  Statistics<F, V> statistics;
-  const F* dy;
-  const F* gamma;
+  GradientSource<Stored, V, Pools> source;
   const F* dgamma;
   const F* dbeta;
-  F* dx;
+  Values<F> dx;
   F row_share;  ///< 1 / rows with batch statistics, else 0.
 
-  __device__ void operator()(std::int64_t pack) const {
-    const int channel = statistics.channels.remainder(pack * V);
-    Pack<F, V> result = load<V>(dy + pack * V);
-    const Pack<F, V> inverse = statistics.inverse_deviation(channel);
-    if (row_share != 0) {
-      const Pack<F, V> centred = statistics.centred(pack * V, channel);
-      const Pack<F, V> by_gamma = load<V>(dgamma + channel);
-      const Pack<F, V> by_beta = load<V>(dbeta + channel);
-      for (int i = 0; i < V; ++i) result[i] -= (by_beta[i] + centred[i] * inverse[i] * by_gamma[i]) * row_share;
+  __device__ void operator()(std::int64_t thread) const {
+    int group = static_cast<int>(thread);
+    const int channel = source.packs.split(group) * V;
+    Pack<F, V> cells[4], gradients[4];
+    const Pack<F, V> by_gamma = load<V>(dgamma + channel);
+    const Pack<F, V> by_beta = load<V>(dbeta + channel);
+    source.read_group(group, channel, cells, gradients);
+    const Pack<F, V> inverse = source.inverse_deviation(channel);
+    const Pack<F, V> scale = load<V>(source.gamma + channel);
+#pragma unroll
+    for (int i = 0; i < 4 * V; ++i) {
+      F& gradient = gradients[i / V][i % V];
+      if (row_share != 0) gradient -= (by_beta[i % V] + cells[i / V][i % V] * by_gamma[i % V]) * row_share;
+      gradient *= scale[i % V] * inverse[i % V];
     }
-    const Pack<F, V> scale = load<V>(gamma + channel);
-    for (int i = 0; i < V; ++i) result[i] *= scale[i] * inverse[i];
-    store(dx + pack * V, result);
+    dx.visit([&](auto* output) {
+#pragma unroll
+      for (int cell = 0; cell < 4; ++cell) {
+        if (const int index = source.index(group, cell, channel); index >= 0)
+          store_rounded<V>(output + index, gradients[cell]);
+      }
+    });
   }
 };
 
+/// Calls `function.template operator()<Stored, V, Pools>()`. Only packs are pooled.
 template <class Function>
-void dispatch_channels(const OpArguments& op, bool tail_takes_packs, Function&& function) {
-  const Operand& x = op.inputs[0];
-  dispatch_packs(x.type,
-                 tail_takes_packs && packs_of_four(x.last_dim(), op.inputs) && packs_of_four(x.last_dim(), op.outputs),
-                 function);
+void dispatch_normalization(const Normalization& given, bool others_are_packed, Function&& function) {
+  const bool packed = others_are_packed && is_packed(given);
+  dispatch_stored(given.x.type, packed, [&]<class Stored, int V>() {
+    if constexpr (V == 4) {
+      if (given.winner.buffer >= 0) return function.template operator()<Stored, V, true>();
+    }
+    if (given.winner.buffer >= 0) throw std::logic_error("a pool was fused into an unaligned batch normalization");
+    function.template operator()<Stored, V, false>();
+  });
 }
 
 }  // namespace
 
+bool is_packed(const Normalization& given) {
+  return given.x.type != Type::float64 &&
+         packs_of_four(given.x.last_dim(), {given.x, given.mean, given.variance, given.gamma, given.beta});
+}
+
 void launch_moments(const OpArguments& op, const Launch& launch) {
-  const std::int64_t channels = op.inputs[0].last_dim();
-  const std::int64_t rows = op.inputs[0].size() / channels;
-  dispatch_channels(op, true, [&]<class F, int V>() {
-    fold(MomentsRule<F, V>{{},
-                           launch.data<F>(op.inputs[0]),
-                           launch.data<F>(op.outputs[0]),
-                           launch.data<F>(op.outputs[1]),
-                           rows,
-                           channels},
-         1, rows, channels / V, op.scratch, launch);
+  const Operand& x = op.inputs[0];
+  const std::int64_t channels = x.last_dim();
+  const std::int64_t rows = x.size() / channels;
+  dispatch_stored(x.type, packs_of_four(channels, {x}), [&]<class Stored, int V>() {
+    using F = Computed<Stored>;
+    fold(
+        MomentsRule<Stored, V>{
+            {}, launch.data<Stored>(x), launch.data<F>(op.outputs[0]), launch.data<F>(op.outputs[1]), rows, channels},
+        1, rows, channels / V, op.scratch, launch);
   });
 }
 
-void launch_batch_norm(const OpArguments& op, const Tail& tail, const Launch& launch) {
-  dispatch_channels(op, takes_packs(tail), [&]<class F, int V>() {
-    for_each_index(op.inputs[0].size() / V, launch,
-                   NormalizeBody<F, V>{
-                       {op, 0, launch}, launch.data<F>(op.inputs[3]), launch.data<F>(op.inputs[4]), {tail, launch}});
+void launch_batch_norm(const Normalization& given, const Tail& tail, const Launch& launch) {
+  dispatch_normalization(given, takes_packs(tail), [&]<class Stored, int V, bool Pools>() {
+    for_each_index(given.row_groups() * (given.x.last_dim() / V), launch,
+                   NormalizeBody<Stored, V, Pools>{{given, launch}, {tail, launch}});
   });
 }
 
-void launch_batch_norm_grad_scale(const OpArguments& op, const Launch& launch) {
-  const std::int64_t channels = op.inputs[0].last_dim();
-  dispatch_channels(op, true, [&]<class F, int V>() {
-    fold(ScaleGradientRule<F, V>{{},
-                                 {op, 1, launch},
-                                 launch.data<F>(op.inputs[0]),
-                                 launch.data<F>(op.outputs[0]),
-                                 launch.data<F>(op.outputs[1])},
-         1, op.inputs[0].size() / channels, channels / V, op.scratch, launch);
+void launch_batch_norm_grad_scale(const NormalizationGradient& gradient, const Launch& launch) {
+  const Normalization& given = gradient.forward;
+  dispatch_normalization(given, packs_of_four(0, {gradient.dy}), [&]<class Stored, int V, bool Pools>() {
+    using F = Computed<Stored>;
+    fold(ScaleGradientRule<Stored, V, Pools>{{},
+                                             {gradient, launch},
+                                             static_cast<int>(given.row_groups() - 1),
+                                             launch.data<F>(gradient.dgamma),
+                                             launch.data<F>(gradient.dbeta)},
+         1, given.row_groups(), given.x.last_dim() / V, gradient.scratch, launch);
   });
 }
 
-void launch_batch_norm_grad_input(const OpArguments& op, const Launch& launch) {
-  const Operand& dy = op.inputs[0];
+void launch_batch_norm_grad_input(const NormalizationGradient& gradient, const Launch& launch) {
+  const Normalization& given = gradient.forward;
   const double share =
-      op.attributes.as<BatchNorm>().batch_statistics != 0 ? static_cast<double>(dy.last_dim()) / dy.size() : 0;
-  dispatch_channels(op, true, [&]<class F, int V>() {
-    for_each_index(dy.size() / V, launch,
-                   InputGradientBody<F, V>{{op, 1, launch},
-                                           launch.data<F>(dy),
-                                           launch.data<F>(op.inputs[4]),
-                                           launch.data<F>(op.inputs[5]),
-                                           launch.data<F>(op.inputs[6]),
-                                           launch.data<F>(op.outputs[0]),
-                                           static_cast<F>(share)});
+      given.settings.batch_statistics != 0 ? static_cast<double>(given.x.last_dim()) / given.x.size() : 0;
+  const bool packed = packs_of_four(0, {gradient.dy, gradient.dgamma, gradient.dbeta, gradient.dx});
+  dispatch_normalization(given, packed, [&]<class Stored, int V, bool Pools>() {
+    using F = Computed<Stored>;
+    for_each_index(given.row_groups() * (given.x.last_dim() / V), launch,
+                   InputGradientBody<Stored, V, Pools>{{gradient, launch},
+                                                       launch.data<F>(gradient.dgamma),
+                                                       launch.data<F>(gradient.dbeta),
+                                                       {gradient.dx, launch},
+                                                       static_cast<F>(share)});
   });
 }
 

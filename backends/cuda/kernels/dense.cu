@@ -1,96 +1,224 @@
 // Small dense products, where waiting for memory is all the cost. A block makes 32 x 32 results; each of its warps
-// takes a slice of k straight into registers, so that the whole product is one or two round trips.
+// takes a share of k straight into registers, so that the whole product is one or two round trips.
+#include "kernels/async_copy.cuh"
 #include "kernels/tile_results.cuh"
+#include "kernels/update.cuh"
 #include "kernels/warp_product.cuh"
 
 namespace oribi::cuda {
 namespace {
 
-/// The first `count` (which may be anything) of four floats, and zeros. No branches, so that loads overlap.
-template <bool Packed>
-__device__ Quad load_up_to_four(const float* values, int index, int count) {
-  Quad quad{};
-  if constexpr (Packed) {
-    if (count > 0) quad = load<4>(values + index);
-  } else {
-    for (int i = 0; i < 4; ++i) quad[i] = i < count ? values[index + i] : 0;
-  }
-  return quad;
-}
-
 struct DenseOperand {
   const float* values;
   int entries, depth;
+};
 
-  template <class Tile, bool Packed>
-  __device__ Fragment fragment(int first, int k, int g) const {
-    Fragment result;
+/// A lane's way through an operand. Entries beyond the last repeat an earlier one, since their results are dropped.
+template <class Tile, bool Packed>
+class FragmentReader {
+ public:
+  __device__ FragmentReader(const DenseOperand& operand, int first_entry) : operand_(operand) {
+    const int g = threadIdx.x % 32 / 4;
+#pragma unroll
+    for (int u = 0; u < (Tile::depth_major || !Packed ? 4 : 1); ++u) {
+      const int entry =
+          min(first_entry + Tile::entry_of(u, g), operand.entries - (Packed && !Tile::depth_major ? 4 : 1));
+      starts_[u] = settled(Tile::depth_major ? entry * operand.depth : entry);
+    }
+  }
+
+  /// For k ... k + 3, with zeros beyond the depth. No branches, so that loads overlap.
+  __device__ Fragment read(int k) const {
+    Fragment result{};
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
+      Quad quad{};
       if constexpr (Tile::depth_major) {
-        const int entry = first + Tile::entry_of(i, g);
-        const Quad quad = load_up_to_four<Packed>(values, entry * depth + k, entry < entries ? depth - k : 0);
+        const float* from = operand_.values + (starts_[i] + k);
+        if (Packed && k < operand_.depth) quad = load<4>(from);
+        for (int e = 0; !Packed && e < 4; ++e) quad[e] = k + e < operand_.depth ? from[e] : 0;
         for (int e = 0; e < 4; ++e) result.values[i][e] = quad[e];
       } else {
-        const int entry = first + Tile::entry_of(0, g);
-        const Quad quad =
-            load_up_to_four<Packed>(values, (k + i) * entries + entry, k + i < depth ? entries - entry : 0);
+        const int row = (k + i) * operand_.entries;
+        if (Packed && k + i < operand_.depth) quad = load<4>(operand_.values + (row + starts_[0]));
+        for (int u = 0; !Packed && u < 4; ++u) quad[u] = k + i < operand_.depth ? operand_.values[row + starts_[u]] : 0;
         for (int u = 0; u < 4; ++u) result.values[u][i] = quad[u];
       }
     }
     return result;
   }
+
+ private:
+  const DenseOperand& operand_;
+  int starts_[4];
 };
 
 struct DenseArguments {
   DenseOperand a, b;
-  Divisor tiles_across;
-  ResultWriter writer;
+  bool rows_vary_first;  ///< Blocks that share a multiprocessor then tend to share a piece of the smaller operand.
+  Divisor first_blocks;
   bool sums_bias;
+  ResultWriter writer;
 };
 
-constexpr int most_dense_warps = 16;
-constexpr int dense_warp_floats = 32 * TileResults<32>::pitch;
+struct UpdatingArguments : DenseArguments {
+  DeviceUpdate<float> update;
+  WeightState<float> weights, bias;
+};
 
+constexpr int tile_floats = 32 * TileResults<32>::pitch;
+constexpr int tile_quads = 32 * 8;
+
+/// A block's place in the product. Shared memory has each warp's results, and then each warp's bias gradient.
+struct DenseBlock {
+  float* shared;
+  int first_row, first_column;
+  int warps;
+  int rows;   ///< Of results, for a thread whose quad of columns exists; else 0.
+  int index;  ///< Of the thread's first quad. Its others are 4 * warps rows apart.
+
+  __device__ DenseBlock(const DenseArguments& arguments, void* memory)
+      : shared(static_cast<float*>(memory)), warps(blockDim.x / 32) {
+    int slow = blockIdx.x;
+    const int fast = arguments.first_blocks.split(slow);
+    first_row = 32 * (arguments.rows_vary_first ? fast : slow);
+    first_column = 32 * (arguments.rows_vary_first ? slow : fast);
+    const ResultWriter& writer = arguments.writer;
+    const int column = first_column + threadIdx.x % 8 * 4;
+    rows = settled(column < writer.n ? min(32, arguments.a.entries - first_row) : 0);
+    index = settled<int>(blockIdx.y * writer.part_size + (first_row + threadIdx.x / 8) * writer.n + column);
+  }
+
+  __device__ TileResults<32> results() const { return {shared, warps, tile_floats}; }
+  __device__ float* bias_rows() const { return shared + warps * tile_floats; }
+  __device__ Quad result(int row) const { return results().at<4>(row, threadIdx.x % 8 * 4); }
+
+  /// Calls `function(row, index)` for each of the thread's quads.
+  template <class Function>
+  __device__ void for_each_quad(int n, Function function) const {
+#pragma unroll 1
+    for (int row = threadIdx.x / 8, at = index; row < rows; row += 4 * warps, at += 4 * warps * n) function(row, at);
+  }
+
+  /// Leaves the results in shared memory. `meanwhile` runs while the first loads are on their way.
+  template <class TileA, class TileB, bool Packed, class Arguments, class Meanwhile>
+  __device__ void multiply(const Arguments& arguments, Meanwhile meanwhile) const {
+    constexpr bool is_weight_gradient = !TileA::depth_major;
+    const FragmentReader<TileA, Packed> a_reader(arguments.a, first_row);
+    const FragmentReader<TileB, Packed> b_reader(arguments.b, first_column);
+    const int warp = threadIdx.x / 32;
+    const int k_step = gridDim.y * warps * 16;
+    const int own_k = threadIdx.x % 4 * 4;
+    int k = settled<int>((blockIdx.y * warps + warp) * 16 + own_k);
+    await_earlier_kernels(arguments);
+    Fragment a[]{a_reader.read(k), a_reader.read(k + k_step)};
+    Fragment b[]{b_reader.read(k), b_reader.read(k + k_step)};
+    meanwhile();
+    Accumulator sums{};
+    Quad bias{};
+#pragma unroll 1
+    for (bool goes_on = true; goes_on; k += 2 * k_step) {
+      goes_on = k - own_k + 2 * k_step < arguments.a.depth;
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        multiply_tf32(sums, a[half], b[half]);
+        for (int i = 0; is_weight_gradient && i < 16; ++i) bias[i / 4] += b[half].values[i / 4][i % 4];
+        if (!goes_on) continue;
+        a[half] = a_reader.read(k + (2 + half) * k_step);
+        b[half] = b_reader.read(k + (2 + half) * k_step);
+      }
+    }
+    spill<TileA, TileB>(sums, shared + warp * tile_floats, TileResults<32>::pitch);
+    if (is_weight_gradient && sums_bias(arguments)) spill_bias(bias, bias_rows() + 32 * warp);
+    __syncthreads();
+  }
+
+  __device__ bool sums_bias(const DenseArguments& arguments) const { return arguments.sums_bias && first_row == 0; }
+};
+
+/// Packed: the operands and the results can all be accessed four at a time.
 template <class TileA, class TileB, bool Packed>
 __global__ void __launch_bounds__(32 * most_dense_warps)
     dense_kernel(const __grid_constant__ DenseArguments arguments) {
-  extern __shared__ Quad shared_quads[];
-  float* shared = shared_quads[0].values;
-  int first_row = blockIdx.x;
-  const int first_column = 32 * arguments.tiles_across.split(first_row);
-  first_row *= 32;
-  const int warp = threadIdx.x / 32;
-  const int warps = blockDim.x / 32;
-  const int g = threadIdx.x % 32 / 4;
-  const int t = threadIdx.x % 4;
-  Accumulator sums{};
+  constexpr bool has_stages = TileA::depth_major;
+  constexpr int own_quads = tile_quads / (32 * fewest_dense_warps);
+  extern __shared__ Words shared_words[];
+  const ResultWriter& writer = arguments.writer;
+  const DenseBlock block(arguments, shared_words);
+  const auto row_of = [&](int i) { return static_cast<int>(threadIdx.x) / 8 + i * 4 * block.warps; };
+  int indices[own_quads];
+  DeviceTail<float>::Marks marks{};
   Quad bias{};
+  block.multiply<TileA, TileB, Packed>(arguments, [&] {
+    if constexpr (Packed && has_stages) {
+      if (row_of(0) >= block.rows) return;
+      for (int i = 0; i < own_quads; ++i)
+        indices[i] = row_of(i) < block.rows ? block.index + i * 4 * block.warps * writer.n : -1;
+      bias = writer.bias_at<4>(block.first_column + threadIdx.x % 8 * 4);
+      marks = writer.tail.mark<4>(indices);
+    }
+  });
 
-  await_earlier_kernels();
-#pragma unroll 1
-  for (int k = (blockIdx.y * warps + warp) * slice_depth; k < arguments.a.depth; k += gridDim.y * warps * slice_depth) {
-    Fragment a[2], b[2];
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      a[half] = arguments.a.fragment<TileA, Packed>(first_row, k + 16 * half + 4 * t, g);
-      b[half] = arguments.b.fragment<TileB, Packed>(first_column, k + 16 * half + 4 * t, g);
-    }
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      multiply_tf32(sums, a[half], b[half]);
-      for (int i = 0; i < 16; ++i) bias[i / 4] += b[half].values[i / 4][i % 4];
-    }
-  }
-  spill<TileA, TileB>(sums, shared + warp * dense_warp_floats, TileResults<32>::pitch);
-  float* bias_rows = shared + warps * dense_warp_floats;
-  const bool sums_bias = !TileA::depth_major && arguments.sums_bias && first_row == 0;
-  if (sums_bias) spill_bias(bias, bias_rows + 32 * warp);
-  __syncthreads();
   const int m = arguments.a.entries;
-  if (sums_bias) arguments.writer.write_bias_row<32>(bias_rows, warps, blockIdx.y, m, first_column);
-  arguments.writer.write(TileResults<32>{shared, warps, dense_warp_floats}, blockIdx.y, first_row,
-                         min(32, m - first_row), first_column);
+  if (!has_stages && block.sums_bias(arguments))
+    writer.write_bias_row<32>(block.bias_rows(), block.warps, blockIdx.y, m, block.first_column);
+  if constexpr (Packed && has_stages) {
+    if (row_of(0) >= block.rows) return;
+    Quad quads[own_quads]{};
+#pragma unroll
+    for (int i = 0; i < own_quads; ++i) {
+      if (indices[i] >= 0) quads[i] = block.result(row_of(i)) + bias;
+    }
+    writer.tail.finish(indices, quads, marks);
+  } else {
+    writer.write<Packed ? 4 : 1, has_stages>(block.results(), blockIdx.y, block.first_row, min(32, m - block.first_row),
+                                             block.first_column);
+  }
+}
+
+/// A weight gradient that goes straight into the optimizer. The weights and their slots come to shared memory
+/// meanwhile.
+__global__ void __launch_bounds__(32 * most_dense_warps)
+    updating_dense_kernel(const __grid_constant__ UpdatingArguments arguments) {
+  extern __shared__ Words shared_words[];
+  const DenseBlock block(arguments, shared_words);
+  const WeightState<float>& weights = arguments.weights;
+  const int n = arguments.writer.n;
+  const Quad* fetched = reinterpret_cast<const Quad*>(block.bias_rows() + 32 * block.warps) + threadIdx.x % 8;
+  DeviceUpdate<float>::Moment moment{};
+  block.multiply<EntryMajorTile<32>, EntryMajorTile<32>, true>(arguments, [&] {
+    block.for_each_quad(n, [&](int row, int index) {
+      const unsigned to = shared_address(fetched + 8 * row);
+      copy_chunk_async(to, weights.weight + index, true);
+#pragma unroll
+      for (int s = 0; s < max_slots; ++s) {
+        if (weights.slots[s] != nullptr)
+          copy_chunk_async(to + (1 + s) * tile_quads * sizeof(Quad), weights.slots[s] + index, true);
+      }
+    });
+    end_copy_group();
+    moment = arguments.update.now();
+  });
+
+  const UpdateStep<float> step = arguments.update.step_at(moment);
+  await_copy_groups<0>();
+  arguments.update.with_rule([&]<Rule rule>() {
+    constexpr int most_slots = Update{.rule = rule, .momentum = 1}.slot_count();
+    block.for_each_quad(n, [&](int row, int index) {
+      WeightState<float>::Loaded<4> state{fetched[8 * row], {}};
+#pragma unroll
+      for (int s = 0; s < most_slots; ++s) {
+        if (weights.slots[s] != nullptr) state.slots[s] = fetched[(1 + s) * tile_quads + 8 * row];
+      }
+      state.apply<rule>(step, block.result(row));
+      weights.put<4, most_slots>(index, state);
+    });
+  });
+  const int column = block.first_column + threadIdx.x;
+  if (!block.sums_bias(arguments) || threadIdx.x >= 32 || column >= n) return;
+  auto state = arguments.bias.fetch<1>(column);
+  arguments.update.apply<1>(step, TileResults<32>{block.bias_rows(), block.warps, 32}.at<1>(0, threadIdx.x), state);
+  arguments.bias.put(column, state);
 }
 
 template <bool Packed>
@@ -98,22 +226,41 @@ constexpr std::array dense_kernels{dense_kernel<DepthMajorTile<32>, EntryMajorTi
                                    dense_kernel<DepthMajorTile<32>, DepthMajorTile<32>, Packed>,
                                    dense_kernel<EntryMajorTile<32>, EntryMajorTile<32>, Packed>};
 
+bool has_packed_operands(const Convolution& conv) {
+  return packs_of_four(conv.left().dims[3], {conv.left()}) && packs_of_four(conv.right().dims[3], {conv.right()});
+}
+
 }  // namespace
+
+bool can_update_weights(const Product& product, const UpdateArguments& update) {
+  const WeightUpdate& entry = update.weights.front();
+  return product.method == Method::dense && product.splits == 1 && has_packed_operands(product.conv) &&
+         packs_of_four(0, {entry.weight, entry.slots[0], entry.slots[1], entry.slots[2]});
+}
 
 void launch_dense_product(const Product& product, const Launch& launch) {
   const Convolution& conv = product.conv;
-  const Operand& a = conv.left();
-  const Operand& b = conv.right();
   const auto [m, n, k] = product.size();
-  const DenseArguments arguments{{launch.data<float>(a), static_cast<int>(m), static_cast<int>(k)},
-                                 {launch.data<float>(b), static_cast<int>(n), static_cast<int>(k)},
-                                 ceil_div(n, 32),
-                                 {product, launch},
-                                 product.sums_bias};
-  const bool packed = packs_of_four(a.dims[3], {a}) && packs_of_four(b.dims[3], {b});
-  launch_kernel((packed ? dense_kernels<true> : dense_kernels<false>)[static_cast<std::size_t>(conv.pass)],
-                dim3(ceil_div(m, 32) * ceil_div(n, 32), product.splits), 32 * product.groups,
-                4 * product.groups * (dense_warp_floats + 32), stream_of(launch), arguments);
+  const DenseArguments arguments{.a = {launch.data<float>(conv.left()), static_cast<int>(m), static_cast<int>(k)},
+                                 .b = {launch.data<float>(conv.right()), static_cast<int>(n), static_cast<int>(k)},
+                                 .rows_vary_first = m < n,
+                                 .first_blocks = ceil_div(std::min(m, n), 32),
+                                 .sums_bias = product.sums_bias,
+                                 .writer = {product, launch}};
+  const dim3 grid(ceil_div(m, 32) * ceil_div(n, 32), product.splits);
+  const std::size_t shared_bytes = sizeof(float) * product.groups * (tile_floats + 32);
+  const std::vector<WeightUpdate>& updated = product.update.weights;
+  if (!updated.empty()) {
+    const WeightState<float> bias =
+        product.sums_bias ? WeightState<float>(updated.at(1), launch) : WeightState<float>();
+    return launch_kernel(updating_dense_kernel, grid, 32 * product.groups,
+                         shared_bytes + sizeof(Quad) * tile_quads * (1 + product.update.update.slot_count()),
+                         stream_of(launch),
+                         UpdatingArguments{arguments, {product.update, launch}, {updated[0], launch}, bias});
+  }
+  const bool packed = has_packed_operands(conv) && arguments.writer.packed;
+  launch_kernel((packed ? dense_kernels<true> : dense_kernels<false>)[static_cast<std::size_t>(conv.pass)], grid,
+                32 * product.groups, shared_bytes, stream_of(launch), arguments);
 }
 
 }  // namespace oribi::cuda

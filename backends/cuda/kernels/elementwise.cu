@@ -53,9 +53,10 @@ struct WhereBody {
 };
 
 struct NoiseBody {
-  float* y;
+  std::uint32_t* y;
+  /// Each half has a random sign and mantissa, and an exponent from -4 to -1.
   __device__ void operator()(std::int64_t i) const {
-    y[i] = static_cast<float>(random_bits(1, static_cast<std::uint32_t>(i))) * 0x1p-31F - 1;
+    y[i] = (random_bits(1, static_cast<std::uint32_t>(i)) & 0x81FF81FFU) + 0x3D803D80U;
   }
 };
 
@@ -121,7 +122,7 @@ void launch_where(const OpArguments& op, const Launch& launch) {
 }
 
 void launch_fill_noise(void* memory, std::int64_t count, cudaStream_t stream) {
-  for_each_index(count, {nullptr, stream}, NoiseBody{static_cast<float*>(memory)});
+  for_each_index(count, {nullptr, stream}, NoiseBody{static_cast<std::uint32_t*>(memory)});
 }
 
 int compiled_architecture() {

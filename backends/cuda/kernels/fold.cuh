@@ -2,6 +2,7 @@
 //
 // A Rule has a type `Sum` of at most `largest_sum` bytes, and:
 //   Sum identity();  Sum read(outer, position, inner);  Sum merge(Sum, Sum);  void write(outer, inner, Sum);
+// It may set `in_flight`, the number of reads that a thread starts at once.
 #pragma once
 
 #include <bit>
@@ -37,6 +38,15 @@ struct FoldShape {
 };
 
 template <class Rule>
+__device__ constexpr int reads_in_flight() {
+  if constexpr (requires { Rule::in_flight; }) {
+    return Rule::in_flight;
+  } else {
+    return 4;
+  }
+}
+
+template <class Rule>
 __global__ void __launch_bounds__(block_threads)
     fold_kernel(const Rule rule, const FoldShape shape, typename Rule::Sum* parts) {
   using Sum = typename Rule::Sum;
@@ -49,11 +59,19 @@ __global__ void __launch_bounds__(block_threads)
   if (inside) {
     const std::int64_t step = std::int64_t{gridDim.y} * blockDim.y;
     std::int64_t position = blockIdx.y * blockDim.y + threadIdx.y;
-    for (; position + 3 * step < shape.length; position += 4 * step) {
-      Sum read[4];
-      for (int i = 0; i < 4; ++i) read[i] = rule.read(outer, position + i * step, inner);
-      sum = rule.merge(sum, rule.merge(rule.merge(read[0], read[1]), rule.merge(read[2], read[3])));
+    constexpr int count = reads_in_flight<Rule>();
+    for (; position + (count - 1) * step < shape.length; position += count * step) {
+      Sum read[count];
+#pragma unroll
+      for (int i = 0; i < count; ++i) read[i] = rule.read(outer, position + i * step, inner);
+#pragma unroll
+      for (int half = count / 2; half > 0; half /= 2) {
+#pragma unroll
+        for (int i = 0; i < half; ++i) read[i] = rule.merge(read[i], read[i + half]);
+      }
+      sum = rule.merge(sum, read[0]);
     }
+#pragma unroll 1
     for (; position < shape.length; position += step) sum = rule.merge(sum, rule.read(outer, position, inner));
   }
   const unsigned own = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
@@ -69,6 +87,7 @@ __global__ void __launch_bounds__(block_threads)
 
 template <class Rule>
 struct FoldParts : Rule {
+  static constexpr int in_flight = 4;
   const typename Rule::Sum* parts;
   std::int64_t part_count, part_width;
 

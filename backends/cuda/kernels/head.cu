@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "kernels/async_copy.cuh"
 #include "kernels/head.hpp"
 #include "kernels/tail.cuh"
 
@@ -7,108 +8,124 @@ namespace oribi::cuda {
 namespace {
 
 constexpr int head_classes = Head::most_classes;
-constexpr int head_threads = 512;
+constexpr int head_threads = 32 * head_classes;
 
 struct HeadArguments {
   const float* parts;
-  std::int64_t part_stride;
-  int part_count, width, classes;
-  DeviceTail<float> features_tail, dfeatures;
+  int part_stride, part_count, width, classes;
+  bool has_packed_weights, is_gated;
+  float gate_scale;
   const float *features, *weights, *bias, *dlosses;
   const std::int32_t* labels;
   float *logits, *losses, *hits, *dlogits;
+  Values<float> dfeatures;
+  DeviceTail<float> features_tail;
 
-  __device__ float feature(std::int64_t index) const {
+  __device__ float feature(std::int64_t index, int k) const {
     if (parts == nullptr) return features[index];
-    constexpr int in_flight = 16;
-    const auto loaded = features_tail.fetch<1>(index);
-    Pack<float, 1> total{};
-    for (int first = 0; first < part_count; first += in_flight) {
-      float terms[in_flight];
+    constexpr int batch = 8;
+    const std::int64_t indices[]{index};
+    const Pack<float, 1> added = features_tail.bias<1>(k);
+    const float* first = parts + index;
+    float terms[Head::most_parts]{};
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i)
-        terms[i] = first + i < part_count ? parts[(first + i) * part_stride + index] : 0;
-#pragma unroll
-      for (const float term : terms) total[0] += term;
+    for (int i = 0; i < Head::most_parts; ++i) {
+      if (i % batch == 0 && i >= part_count) break;
+      if (i < part_count) terms[i] = first[i * part_stride];
     }
-    return features_tail.output()[index] = features_tail.apply(index, total, loaded)[0];
+    const auto marks = features_tail.mark<1>(indices);
+#pragma unroll
+    for (int half = Head::most_parts / 2; half > 0; half /= 2) {
+#pragma unroll
+      for (int i = 0; i < Head::most_parts / 2; ++i) terms[i] += i < half ? terms[i + half] : -0.0F;
+    }
+    Pack<float, 1> total[]{{terms[0] + added[0]}};
+    features_tail.apply(total, marks);
+    return features_tail.output().as<float>()[index] = total[0][0];
   }
 
-  __device__ void load_weights(int k, float (&row)[head_classes]) const {
-#pragma unroll
-    for (int j = 0; j < head_classes; ++j) row[j] = j < classes ? weights[k * classes + j] : 0;
+  template <int V>
+  __device__ void copy_weights(float* to) const {
+#pragma unroll 1
+    for (int i = V * threadIdx.x; i < width * classes; i += V * blockDim.x) copy_async<V>(to + i, weights, i);
   }
 };
 
-/// Sums each of 16 values over the warp in 16 shuffles, by halving what a lane looks after. Lane l ends with sum l / 2.
-__device__ float warp_sums(float (&values)[head_classes]) {
+/// Over each half of the warp.
+template <class Merge>
+__device__ float fold_classes(float value, Merge merge) {
 #pragma unroll
-  for (int half = head_classes / 2; half > 0; half /= 2) {
-    const bool keeps_upper = (threadIdx.x & 2 * half) != 0;
-#pragma unroll
-    for (int j = 0; j < half; ++j) {
-      const float given = keeps_upper ? values[j] : values[j + half];
-      values[j] = (keeps_upper ? values[j + half] : values[j]) + __shfl_xor_sync(full_warp, given, 2 * half);
-    }
-  }
-  return values[0] + __shfl_xor_sync(full_warp, values[0], 1);
+  for (int distance = head_classes / 2; distance > 0; distance /= 2)
+    value = merge(value, __shfl_xor_sync(full_warp, value, distance));
+  return value;
 }
 
-/// A block to a sample, and in each warp a lane to a class.
-__global__ void __launch_bounds__(head_threads) head_kernel(const __grid_constant__ HeadArguments head) {
-  __shared__ float warp_logits[head_threads / 32][head_classes];
+/// A block to a sample. First a thread takes a feature, then a warp a class, and then in each warp a lane a class.
+__global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_constant__ HeadArguments head) {
+  __shared__ float logits[head_classes];
+  extern __shared__ Quad shared_quads[];
+  float* weights = shared_quads[0].values;
+  float* features = weights + head.width * head.classes;
   const std::int64_t sample = blockIdx.x;
   const int lane = threadIdx.x % 32;
+  const int warp = threadIdx.x / 32;
   const bool is_class = lane < head.classes;
-  await_earlier_kernels();
+  await_earlier_kernels(head);
   const int label = head.labels[sample];
-  const float dloss = head.dlosses != nullptr ? head.dlosses[sample] : 0;
-  const float bias = head.bias != nullptr && is_class ? head.bias[lane] : 0;
-
-  float sums[head_classes]{};
-  float row[head_classes];
-  for (int k = threadIdx.x; k < head.width; k += blockDim.x) {
-    head.load_weights(k, row);
-    const float feature = head.feature(sample * head.width + k);
-#pragma unroll
-    for (int j = 0; j < head_classes; ++j) sums[j] += feature * row[j];
-  }
-  const float own_sum = warp_sums(sums);
-  if (lane % 2 == 0) warp_logits[threadIdx.x / 32][lane / 2] = own_sum;
+  float dloss = 0;
+  float bias = 0;
+  if (head.dlosses != nullptr) dloss = head.dlosses[sample];
+  if (head.bias != nullptr && is_class) bias = head.bias[lane];
+  head.has_packed_weights ? head.copy_weights<4>(weights) : head.copy_weights<1>(weights);
+  end_copy_group();
+#pragma unroll 1
+  for (int k = threadIdx.x; k < head.width; k += blockDim.x) features[k] = head.feature(sample * head.width + k, k);
+  await_copy_groups<0>();
   __syncthreads();
 
-  float logit = 0;
-  for (int warp = 0; warp < blockDim.x / 32; ++warp) logit += warp_logits[warp][lane % head_classes];
-  logit = is_class ? logit + bias : -std::numeric_limits<float>::infinity();
-  const float largest = warp_fold(logit, [](float a, float b) { return fmaxf(a, b); });
-  const float weight = is_class ? expf(logit - largest) : 0;
-  const float total = warp_sum(weight);
-  const float dlogit = is_class ? dloss * (weight / total - static_cast<float>(lane == label)) : 0;
+  if (warp < head.classes) {
+    float sum = 0;
+#pragma unroll 4
+    for (int k = lane; k < head.width; k += 32) sum += features[k] * weights[k * head.classes + warp];
+    sum = warp_sum(sum);
+    if (lane == 0) logits[warp] = sum;
+  }
+  __syncthreads();
 
-  if (threadIdx.x < 32) {
-    const float at_label = __shfl_sync(full_warp, logit, label % 32);
-    const unsigned not_numbers = __ballot_sync(full_warp, isnan(logit));
-    const unsigned maxima = __ballot_sync(full_warp, logit == largest);
-    if (is_class) head.logits[sample * head.classes + lane] = logit;
-    if (is_class && head.dlogits != nullptr) head.dlogits[sample * head.classes + lane] = dlogit;
-    if (lane == 0) {
-      const bool is_valid = label >= 0 && label < head.classes;
-      head.losses[sample] = is_valid ? logf(total) - (at_label - largest) : std::numeric_limits<float>::quiet_NaN();
-      if (head.hits != nullptr)
-        head.hits[sample] = static_cast<float>(__ffs(not_numbers != 0 ? not_numbers : maxima) - 1 == label);
+  // The last warp, which is the least likely to have features, reports.
+  const bool reports = threadIdx.x + 32 >= blockDim.x;
+  const bool has_features = head.dfeatures.present() && 32 * warp < head.width;
+  if (!reports && !has_features) return;
+  const float logit = is_class ? logits[lane] + bias : -std::numeric_limits<float>::infinity();
+  const float largest = fold_classes(logit, [](float a, float b) { return fmaxf(a, b); });
+  const float weight = is_class ? expf(logit - largest) : 0;
+  const float total = fold_classes(weight, [](float a, float b) { return a + b; });
+  const float dlogit = is_class ? dloss * (__fdividef(weight, total) - static_cast<float>(lane == label)) : 0;
+  if (has_features) {
+    float dlogits[head_classes];
+#pragma unroll
+    for (int j = 0; j < head_classes; ++j) dlogits[j] = __shfl_sync(full_warp, dlogit, j);
+#pragma unroll 1
+    for (int k = threadIdx.x; k < head.width; k += blockDim.x) {
+      float gradient = 0;
+#pragma unroll
+      for (int j = 0; j < head_classes; ++j)
+        gradient += j < head.classes ? dlogits[j] * weights[k * head.classes + j] : 0;
+      if (head.is_gated) gradient = features[k] > 0 ? gradient * head.gate_scale : 0;
+      head.dfeatures.put<1>(sample * head.width + k, {gradient});
     }
   }
-  if (head.dfeatures.output() == nullptr) return;
-#pragma unroll
-  for (int j = 0; j < head_classes; ++j) sums[j] = __shfl_sync(full_warp, dlogit, j);
-  for (int k = threadIdx.x; k < head.width; k += blockDim.x) {
-    const auto loaded = head.dfeatures.fetch<1>(sample * head.width + k);
-    head.load_weights(k, row);
-    Pack<float, 1> gradient{};
-#pragma unroll
-    for (int j = 0; j < head_classes; ++j) gradient[0] += sums[j] * row[j];
-    head.dfeatures.finish(sample * head.width + k, gradient, loaded);
-  }
+  if (!reports) return;
+  const float at_label = __shfl_sync(full_warp, logit, label % 32);
+  const unsigned not_numbers = __ballot_sync(full_warp, isnan(logit));
+  const unsigned maxima = __ballot_sync(full_warp, is_class && logit == largest);
+  if (is_class) head.logits[sample * head.classes + lane] = logit;
+  if (is_class && head.dlogits != nullptr) head.dlogits[sample * head.classes + lane] = dlogit;
+  if (lane != 0) return;
+  const bool is_valid = label >= 0 && label < head.classes;
+  head.losses[sample] = is_valid ? logf(total) - (at_label - largest) : std::numeric_limits<float>::quiet_NaN();
+  if (head.hits != nullptr)
+    head.hits[sample] = static_cast<float>(__ffs(not_numbers != 0 ? not_numbers : maxima) - 1 == label);
 }
 
 }  // namespace
@@ -116,13 +133,15 @@ __global__ void __launch_bounds__(head_threads) head_kernel(const __grid_constan
 void launch_head(const Head& head, const Launch& launch) {
   const auto floats = [&](const Operand& operand) { return launch.data<float>(operand); };
   const std::int64_t width = head.weights.dims[0];
+  const std::int64_t classes = head.weights.dims[1];
   const HeadArguments arguments{.parts = floats(head.parts.values),
-                                .part_stride = head.parts.stride,
+                                .part_stride = static_cast<int>(head.parts.stride),
                                 .part_count = static_cast<int>(head.parts.count),
                                 .width = static_cast<int>(width),
-                                .classes = static_cast<int>(head.weights.dims[1]),
-                                .features_tail = {head.features_tail, launch},
-                                .dfeatures = {head.dfeatures, launch},
+                                .classes = static_cast<int>(classes),
+                                .has_packed_weights = packs_of_four(width * classes, {head.weights}),
+                                .is_gated = head.dfeatures.stages.gate.buffer >= 0,
+                                .gate_scale = static_cast<float>(head.dfeatures.stages.gate_scale),
                                 .features = floats(head.features),
                                 .weights = floats(head.weights),
                                 .bias = floats(head.bias),
@@ -131,8 +150,11 @@ void launch_head(const Head& head, const Launch& launch) {
                                 .logits = floats(head.logits),
                                 .losses = floats(head.losses),
                                 .hits = floats(head.hits),
-                                .dlogits = floats(head.dlogits)};
-  launch_kernel(head_kernel, head.labels.size(), std::min<std::int64_t>(ceil_div(width, 32) * 32, head_threads), 0,
+                                .dlogits = floats(head.dlogits),
+                                .dfeatures = {head.dfeatures.output(), launch},
+                                .features_tail = {head.features_tail, launch}};
+  launch_kernel(head_kernel, head.labels.size(),
+                32 * std::clamp<std::int64_t>(ceil_div(width, 32), classes, head_classes), head.shared_bytes(),
                 stream_of(launch), arguments);
 }
 

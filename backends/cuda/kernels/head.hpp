@@ -10,6 +10,7 @@ namespace oribi::cuda {
 struct Head {
   static constexpr std::int64_t most_classes = 16;
   static constexpr std::int64_t most_features = 2048;
+  static constexpr int most_parts = 32;
 
   Parts parts{};       ///< If present, the features are first made from these,
   Tail features_tail;  ///< through this.
@@ -17,7 +18,10 @@ struct Head {
   Operand logits, losses, hits;
 
   Operand dlosses, dlogits;
-  Tail dfeatures;
+  Tail dfeatures;  ///< At most a gate, on the features.
+
+  /// For the weights and one sample's features.
+  std::int64_t shared_bytes() const { return weights.bytes() + 4 * weights.dims[0]; }
 };
 
 void launch_head(const Head& head, const Launch& launch);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "kernels/kernels.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "runtime.hpp"
 
@@ -15,20 +16,46 @@ namespace oribi::cuda {
 inline constexpr int block_threads = 256;
 inline constexpr unsigned full_warp = 0xFFFFFFFFU;
 
+enum class NextKernel : std::uint8_t { starts_early, waits };
+
 /// Every kernel calls this before it touches memory. On Hopper a kernel may start while those before it still run;
 /// this waits for them, and then lets the next one start early in turn.
-__device__ inline void await_earlier_kernels() {
+__device__ inline void await_earlier_kernels([[maybe_unused]] NextKernel next = NextKernel::starts_early) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (next == NextKernel::starts_early) asm volatile("griddepcontrol.launch_dependents;");
 #endif
+}
+
+/// The same value, worked out here and kept. The compiler would rather do that where it is used: after the wait for
+/// earlier kernels, or in each turn of a loop. The whole warp calls this.
+template <class T>
+__device__ T settled(T value) {
+  return __shfl_sync(full_warp, value, threadIdx.x % 32);
+}
+
+/// Reads a kernel's arguments ahead. The first use of each cache line of them would take as long as a load from memory.
+template <class Arguments>
+__device__ void await_earlier_kernels(const Arguments& arguments) {
+  constexpr int line_words = 16;
+  constexpr int words = sizeof(Arguments) / 4;
+  const auto* first = reinterpret_cast<const unsigned*>(&arguments);
+  unsigned all = first[words - 1];
+#pragma unroll
+  for (int word = 0; word < words; word += line_words) all ^= first[word];
+  if (all == 0x9E3779B9U) __nanosleep(0);  // Any use will do.
+  await_earlier_kernels();
 }
 
 template <class... Parameters, class... Arguments>
 void launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
                    const Arguments&... arguments) {
-  if (shared_bytes > 48 * 1024) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, hardware().shared_bytes),
+  if (shared_bytes > 32 * 1024) {
+    // The limit covers what the kernel declares too.
+    cudaFuncAttributes declared{};
+    check(cudaFuncGetAttributes(&declared, kernel), "to load a kernel");
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               hardware().shared_bytes - static_cast<int>(declared.sharedSizeBytes)),
           "to reserve shared memory");
   }
   cudaLaunchAttribute early_start{};
@@ -64,6 +91,10 @@ struct alignas(sizeof(T) * V) Pack {
 
   __device__ T& operator[](int i) { return values[i]; }
   __device__ T operator[](int i) const { return values[i]; }
+  __device__ Pack operator+(Pack other) const {
+    for (int i = 0; i < V; ++i) other[i] += values[i];
+    return other;
+  }
 };
 
 template <int V, class T>
@@ -74,13 +105,6 @@ __device__ Pack<T, V> load(const T* from) {
 template <class T, int V>
 __device__ void store(T* to, const Pack<T, V>& pack) {
   *reinterpret_cast<Pack<T, V>*>(to) = pack;
-}
-
-/// Whether rows of `width` values in each of these operands can be accessed four at a time.
-inline bool packs_of_four(std::int64_t width, const std::vector<Operand>& operands) {
-  return width % 4 == 0 && std::ranges::all_of(operands, [](const Operand& operand) {
-           return operand.offset % (4 * size_of(operand.type)) == 0;
-         });
 }
 
 /// Calls `function.template operator()<F, V>()`. Only float32 comes in packs.

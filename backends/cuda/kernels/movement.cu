@@ -1,4 +1,5 @@
 #include "kernels/kernels.hpp"
+#include "kernels/values.cuh"
 #include "kernels/walk.cuh"
 
 namespace oribi::cuda {
@@ -8,6 +9,7 @@ namespace {
 template <class Function>
 void dispatch_size(std::int64_t bytes, Function&& function) {
   if (bytes == 1) return function.template operator()<std::uint8_t>();
+  if (bytes == 2) return function.template operator()<std::uint16_t>();
   if (bytes == 4) return function.template operator()<std::uint32_t>();
   function.template operator()<std::uint64_t>();
 }
@@ -82,7 +84,7 @@ struct SumTakenRows {
   }
 };
 
-__global__ void transpose_kernel(const float* from, float* to, int rows, int columns) {
+__global__ void transpose_kernel(Values<float> from, Values<float> to, int rows, int columns) {
   __shared__ float tile[32][33];
   await_earlier_kernels();
   const int tiles_across = (columns + 31) / 32;
@@ -90,11 +92,11 @@ __global__ void transpose_kernel(const float* from, float* to, int rows, int col
   const int left = static_cast<int>(blockIdx.x) % tiles_across * 32;
   const int x = static_cast<int>(threadIdx.x);
   for (int y = static_cast<int>(threadIdx.y); y < 32; y += 8) {
-    if (top + y < rows && left + x < columns) tile[y][x] = from[(top + y) * columns + left + x];
+    if (top + y < rows && left + x < columns) tile[y][x] = from.at<1>((top + y) * columns + left + x)[0];
   }
   __syncthreads();
   for (int y = static_cast<int>(threadIdx.y); y < 32; y += 8) {
-    if (left + y < columns && top + x < rows) to[(left + y) * rows + top + x] = tile[x][y];
+    if (left + y < columns && top + x < rows) to.put<1>((left + y) * rows + top + x, {tile[x][y]});
   }
 }
 
@@ -165,7 +167,7 @@ void launch_take_grad(const OpArguments& op, const Launch& launch) {
 void launch_transpose(const Operand& from, const Operand& to, std::int64_t rows, const Launch& launch) {
   const std::int64_t columns = from.size() / rows;
   launch_kernel(transpose_kernel, static_cast<unsigned>(ceil_div(rows, 32) * ceil_div(columns, 32)), {32, 8}, 0,
-                stream_of(launch), launch.data<float>(from), launch.data<float>(to), static_cast<int>(rows),
+                stream_of(launch), Values<float>(from, launch), Values<float>(to, launch), static_cast<int>(rows),
                 static_cast<int>(columns));
 }
 

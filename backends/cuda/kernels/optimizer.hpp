@@ -26,6 +26,14 @@ struct UpdateArguments {
   Update update;
   Operand step, rate;
   std::vector<WeightUpdate> weights;
+
+  void add_operands_to(Kernel& kernel) const {
+    kernel.reads.insert(kernel.reads.end(), {step, rate});
+    for (const WeightUpdate& entry : weights) {
+      kernel.reads.push_back(entry.gradient.values);
+      kernel.writes.insert(kernel.writes.end(), {entry.weight, entry.slots[0], entry.slots[1], entry.slots[2]});
+    }
+  }
 };
 
 void launch_update(const UpdateArguments& arguments, const Launch& launch);

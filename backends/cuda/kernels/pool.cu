@@ -48,7 +48,7 @@ struct PoolGeometry {
 template <class F, int V, class Winner>
 struct PoolBody {
   PoolGeometry geometry;
-  const F* x;
+  Values<F> x;
   Winner* winners;
   DeviceTail<F> tail;
 
@@ -63,7 +63,7 @@ struct PoolBody {
     Pack<Winner, V> winner{};
     for (int h = rows.first; h < rows.end; ++h) {
       for (int w = columns.first; w < columns.end; ++w) {
-        const Pack<F, V> cell = load<V>(x + geometry.input_index(image, h, w, channel));
+        const Pack<F, V> cell = x.template at<V>(geometry.input_index(image, h, w, channel));
         const bool is_first = h == rows.first && w == columns.first;
         for (int i = 0; i < V; ++i) {
           if (winners == nullptr) {
@@ -88,7 +88,7 @@ struct PoolBody {
 template <class F, int V, class Winner>
 struct PoolGradientBody {
   PoolGeometry geometry;
-  const F* dy;
+  Values<F> dy;
   const Winner* winners;
   DeviceTail<F> tail;
 
@@ -103,7 +103,7 @@ struct PoolGradientBody {
     for (int p = rows.first; p < rows.end; ++p) {
       for (int q = columns.first; q < columns.end; ++q) {
         const int index = geometry.output_index(image, p, q, channel);
-        const Pack<F, V> gradient = load<V>(dy + index);
+        const Pack<F, V> gradient = dy.template at<V>(index);
         if (winners != nullptr) {
           const Pack<Winner, V> winner = load<V>(winners + index);
           for (int i = 0; i < V; ++i) total[i] += winner[i] == geometry.cell_number(p, q, h, w) ? gradient[i] : F(0);
@@ -125,9 +125,8 @@ void launch_pool(const OpArguments& op, const PoolGeometry& geometry, const Oper
   const bool packed = !wide_winners && takes_packs(tail) && packs_of_four(source.last_dim(), {source, winners});
   dispatch_packs(source.type, packed, [&]<class F, int V>() {
     const auto run = [&]<class Winner>() {
-      for_each_index(
-          op.outputs[0].size() / V, launch,
-          Body<F, V, Winner>{geometry, launch.data<F>(source), launch.data<Winner>(winners), {tail, launch}});
+      for_each_index(op.outputs[0].size() / V, launch,
+                     Body<F, V, Winner>{geometry, {source, launch}, launch.data<Winner>(winners), {tail, launch}});
     };
     if constexpr (V == 1) {
       if (wide_winners) return run.template operator()<std::int32_t>();

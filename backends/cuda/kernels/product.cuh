@@ -91,20 +91,25 @@ struct ProductBlock {
     const ResultWriter& writer = arguments.writer;
     const TileResults<columns> results{shared, warps_k, rows * pitch};
     const int valid_rows = min(rows, arguments.m - first_row);
-    if (pass == Pass::forward && writer.pools())
-      return writer.write_pooled(results, Divisor(), first_row / 4, valid_rows / 4, first_column);
     if (sums_bias())
       writer.write_bias_row<columns>(shared + result_floats, threads / columns, blockIdx.y, arguments.m, first_column);
-    writer.write(results, blockIdx.y, first_row, valid_rows, first_column);
+    const auto write_as = [&]<int V>() {
+      if (pass == Pass::forward && writer.pools())
+        return writer.write_pooled<V>(results, first_row / 4, valid_rows / 4, first_column);
+      writer.write<V, pass != Pass::grad_filter>(results, blockIdx.y, first_row, valid_rows, first_column);
+    };
+    if (writer.packed) return write_as.template operator()<4>();
+    write_as.template operator()<1>();
   }
 };
 
 template <class Block>
 __global__ void __launch_bounds__(Block::threads) product_kernel(const __grid_constant__ ProductArguments arguments) {
-  extern __shared__ Quad shared_quads[];
+  extern __shared__ Words shared_words[];
   int tile_row = static_cast<int>(blockIdx.x);
   const int tile_column = arguments.tiles_across.split(tile_row);
-  const Block block{arguments, shared_quads[0].values, tile_row * Block::rows, tile_column * Block::columns};
+  const Block block{arguments, reinterpret_cast<float*>(shared_words), tile_row * Block::rows,
+                    tile_column * Block::columns};
   block.multiply();
   block.write();
 }
@@ -172,7 +177,7 @@ void launch_shape(const Product& product, const Launch& launch, std::integer_seq
 template <Pass pass>
 void launch_product_pass(const Product& product, const Launch& launch) {
   constexpr std::make_integer_sequence<int, tile_shapes.size()> shapes;
-  if (product.precision == Precision::tf32) return launch_shape<pass, Precision::tf32>(product, launch, shapes);
+  if (product.precision != Precision::fp32) return launch_shape<pass, Precision::tf32>(product, launch, shapes);
   launch_shape<pass, Precision::fp32>(product, launch, shapes);
 }
 

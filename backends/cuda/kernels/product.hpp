@@ -1,4 +1,4 @@
-// Convolutions and dense layers as one implicit matrix product, (m, k) by (k, n), in float32 memory:
+// Convolutions and dense layers as one implicit matrix product, (m, k) by (k, n):
 //
 //   pass          m                 k                 n
 //   forward       output pixels     taps x channels   filters
@@ -9,6 +9,7 @@
 #include <array>
 
 #include "convolution.hpp"
+#include "kernels/optimizer.hpp"
 #include "kernels/tail.hpp"
 
 namespace oribi::cuda {
@@ -34,14 +35,18 @@ struct ProductSize {
 /// A 2x2 max pool straight after a forward pass and its bias. The rows of m are then the cells of its windows.
 struct FusedPool {
   Operand winner;  ///< Absent if there is no pool.
-  Operand bias;
+  Operand bias;    ///< The tail then has none.
 };
 
+/// Only bands read bfloat16 and multiply in it; for the others, that precision means tf32.
 enum class Method : std::uint8_t {
   tiles,  ///< Any shape and precision: slices of both operands stream through shared memory.
-  bands,  ///< Unit strides, tf32: a block keeps some rows of one image in shared memory and reads each many times.
-  dense,  ///< 1x1 images, tf32: a block's warps share k and read straight from global memory.
+  bands,  ///< On tensor cores: a block keeps some rows of one image in shared memory and reads each many times.
+  dense,  ///< 1x1 images, on tensor cores: a block's warps share k and read straight from global memory.
 };
+
+inline constexpr int most_dense_warps = 16;
+inline constexpr int fewest_dense_warps = 2;  ///< Except in grad_filter.
 
 struct Product {
   Convolution conv;
@@ -50,10 +55,14 @@ struct Product {
   Method method = Method::tiles;
   std::size_t tile = 0;     ///< tiles: in tile_shapes.
   int band_rows = 0;        ///< bands: rows of the pixels in each.
+  int filter_slices = 1;    ///< bands of grad_filter: how many blocks share m.
+  Operand packed_filter{};  ///< bands of the other passes, if present: what `launch_pack_filter` wrote.
   int groups = 1;           ///< bands and dense: how many warps share the k of each 32 x 32 results.
   std::int64_t splits = 1;  ///< Of k over blocks. Each split's result follows the last one's, `part_size()` on.
   bool sums_bias = false;   ///< grad_filter only: the sum of dy over its pixels follows, as one more row.
-  Tail tail{};              ///< Plain, if there are splits or a bias row.
+  Tail tail{};              ///< Plain in grad_filter, and if there are splits.
+  /// If this has weights, the gradient goes into them and is not stored: first the filter, then any bias.
+  UpdateArguments update{};
 
   bool pools() const { return pool.winner.buffer >= 0; }
   ProductSize size() const;
@@ -66,6 +75,11 @@ extern template void launch_product_pass<Pass::forward>(const Product&, const La
 extern template void launch_product_pass<Pass::grad_input>(const Product&, const Launch&);
 extern template void launch_product_pass<Pass::grad_filter>(const Product&, const Launch&);
 
+/// Whether this filter gradient's kernel can apply the update itself.
+bool can_update_weights(const Product& product, const UpdateArguments& update);
+
+/// Rounds the filter, and orders it as a band's block wants it in shared memory.
+void launch_pack_filter(const Product& product, const Launch& launch);
 void launch_band_product(const Product& product, const Launch& launch);
 void launch_band_filter_gradient(const Product& product, const Launch& launch);
 void launch_dense_product(const Product& product, const Launch& launch);

@@ -1,5 +1,6 @@
 #include "kernels/fold.cuh"
 #include "kernels/kernels.hpp"
+#include "kernels/values.cuh"
 #include "oribi/backend/elementwise_math.hpp"
 
 namespace oribi::cuda {
@@ -33,6 +34,34 @@ struct SumRule : Folded<T> {
     y[outer * this->width + inner] = static_cast<T>(sum);
   }
 };
+
+/// A sum of bfloat16, such as a bias gradient.
+template <int V>
+struct NarrowSumRule {
+  using Sum = Pack<float, V>;
+  static constexpr int in_flight = 8;
+  const Bfloat16* x;
+  float* y;
+  std::int64_t length, width;
+  float divisor;
+
+  __device__ Sum identity() const { return {}; }
+  __device__ Sum read(std::int64_t outer, std::int64_t position, std::int64_t pack) const {
+    return load_computed<V>(x + (outer * length + position) * width + pack * V);
+  }
+  __device__ Sum merge(const Sum& a, const Sum& b) const { return a + b; }
+  __device__ void write(std::int64_t outer, std::int64_t pack, const Sum& sum) const {
+    for (int i = 0; i < V; ++i) y[outer * width + pack * V + i] = sum[i] / divisor;
+  }
+};
+
+template <int V>
+void launch_narrow_sum(const OpArguments& op, const Launch& launch) {
+  const Operand& x = op.inputs[0];
+  const auto divisor = static_cast<float>(op.attributes.as<Reduce>() == Reduce::mean ? x.dims[1] : 1);
+  fold(NarrowSumRule<V>{launch.data<Bfloat16>(x), launch.data<float>(op.outputs[0]), x.dims[1], x.dims[2], divisor},
+       x.dims[0], x.dims[1], x.dims[2] / V, op.scratch, launch);
+}
 
 template <class T>
 struct ExtremeRule : Folded<T> {
@@ -78,6 +107,8 @@ std::int64_t fold_scratch_bytes(std::int64_t outer, std::int64_t length, std::in
 void launch_reduce(const OpArguments& op, const Launch& launch) {
   const Operand& x = op.inputs[0];
   const auto kind = op.attributes.as<Reduce>();
+  if (x.type == Type::bfloat16)
+    return (packs_of_four(x.dims[2], {x}) ? launch_narrow_sum<4> : launch_narrow_sum<1>)(op, launch);
   dispatch(x.type, [&]<class T>() {
     const Folded<T> folded{launch.data<T>(x), x.dims[1], x.dims[2]};
     const auto run = [&](const auto& rule) { fold(rule, x.dims[0], x.dims[1], x.dims[2], op.scratch, launch); };

@@ -11,10 +11,13 @@ struct AdvanceBody {
   __device__ void operator()(std::int64_t) const { *counter += amount; }
 };
 
-struct NextKeyBody {
-  std::uint64_t* key;
-  std::uint64_t* generator;
-  __device__ void operator()(std::int64_t) const { *key = derive_key(generator[0], generator[1]++); }
+struct NextKeysBody {
+  std::uint64_t* keys[most_keys_at_once];
+  std::uint64_t* generators[most_keys_at_once];
+  int count;
+  __device__ void operator()(std::int64_t) const {
+    for (int i = 0; i < count; ++i) *keys[i] = derive_key(generators[i][0], generators[i][1]++);
+  }
 };
 
 template <class F>
@@ -54,9 +57,13 @@ void launch_advance(const OpArguments& op, const Launch& launch) {
   for_each_index(1, launch, AdvanceBody{launch.data<std::int64_t>(op.outputs[0]), op.attributes.as<std::int64_t>()});
 }
 
-void launch_next_key(const OpArguments& op, const Launch& launch) {
-  for_each_index(1, launch,
-                 NextKeyBody{launch.data<std::uint64_t>(op.outputs[0]), launch.data<std::uint64_t>(op.outputs[1])});
+void launch_next_keys(const OpArguments& op, const Launch& launch) {
+  NextKeysBody body{};
+  for (std::size_t i = 0; i < op.outputs.size(); i += 2, ++body.count) {
+    body.keys[body.count] = launch.data<std::uint64_t>(op.outputs[i]);
+    body.generators[body.count] = launch.data<std::uint64_t>(op.outputs[i + 1]);
+  }
+  for_each_index(1, launch, body);
 }
 
 void launch_uniform(const OpArguments& op, const Launch& launch) {

@@ -9,11 +9,10 @@
 
 namespace oribi::cuda {
 
-/// The gradient of a max pool whose windows neither overlap nor leave gaps: each value goes to its window's winner.
+/// The gradient of a 2x2 max pool with strides of 2 and no padding: each value goes to its window's winner.
 struct Unpool {
   Operand winner;  ///< Absent if there is no such step.
   Operand output;
-  Window window;
 };
 
 struct Tail {
@@ -37,12 +36,22 @@ struct Tail {
   }
 };
 
+/// Whether a tail can take its values four at a time.
+inline bool takes_packs(const Tail& tail) {
+  const Epilogue& stages = tail.stages;
+  return packs_of_four(stages.output.size(), {stages.bias, stages.gate, tail.unpool.winner, tail.output()}) &&
+         (stages.bias.buffer < 0 || stages.bias.size() % 4 == 0) &&
+         (!tail.unpools() || tail.unpool.output.last_dim() % 4 == 0);
+}
+
 /// Sums `count` arrays that lie `stride` values apart in `parts`, in order, and passes the sum through the tail.
 void launch_finish(const Operand& parts, std::int64_t count, std::int64_t stride, const Tail& tail,
                    const Launch& launch);
 
 using TailLauncher = void(const OpArguments&, const Tail&, const Launch&);
-TailLauncher launch_max_pool, launch_max_pool_grad, launch_average_pool, launch_average_pool_grad, launch_batch_norm;
+TailLauncher launch_max_pool, launch_max_pool_grad, launch_average_pool, launch_average_pool_grad;
+/// Of two float arrays of one shape.
+TailLauncher launch_add;
 TailLauncher launch_grouped_conv, launch_grouped_conv_grad_input;
 
 }  // namespace oribi::cuda

@@ -5,12 +5,13 @@
 // order as long as both operands agree, and this one makes every load 16 bytes wide.
 #pragma once
 
-#include "kernels/launch.cuh"
 #include "kernels/product.hpp"
+#include "kernels/values.cuh"
 
 namespace oribi::cuda {
 
-using Quad = Pack<float, 4>;
+/// Registers of factors: a float or two bfloat16 each.
+using Words = Pack<unsigned, 4>;
 
 /// [entry of m or n][entry of k]
 struct Fragment {
@@ -65,23 +66,62 @@ struct Accumulator {
 
 /// The matrix instructions cut off the last 13 bits. Adding 0.35 to 0.69 of a tf32 step first, half of one on average,
 /// makes that an unbiased rounding in one instruction, where cvt takes two. Exact values, infinity and NaN are kept.
-__device__ inline float to_tf32(float value) { return value * (1 + 0.693F * 0x1p-11F); }
+__device__ inline unsigned to_tf32(float value) { return __float_as_uint(value * (1 + 0.693F * 0x1p-11F)); }
 
-/// One 16 x 8 x 8 product into entries (u, u + 1) by v. `a` is (u, k), (u + 1, k), (u, k'), (u + 1, k').
-__device__ inline void multiply_tile([[maybe_unused]] Accumulator& c, [[maybe_unused]] int u, [[maybe_unused]] int v,
-                                     [[maybe_unused]] const Quad& a, [[maybe_unused]] float b,
-                                     [[maybe_unused]] float b_next) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-      "%3};"
-      : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1])
-      : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])), "r"(__float_as_uint(a[3])),
-        "r"(__float_as_uint(b)), "r"(__float_as_uint(b_next)));
-#endif
+__device__ inline Words to_tf32(Words words) {
+  for (int i = 0; i < 4; ++i) words[i] = to_tf32(__uint_as_float(words[i]));
+  return words;
 }
 
-__device__ inline Quad to_tf32(const Quad& quad) {
-  return {to_tf32(quad[0]), to_tf32(quad[1]), to_tf32(quad[2]), to_tf32(quad[3])};
+__device__ inline Words load_shared(unsigned address) {
+  Words words;
+  asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(address));
+  return words;
+}
+
+__device__ inline void store_shared(unsigned address, const Words& words) {
+  asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(words[0]), "r"(words[1]), "r"(words[2]),
+               "r"(words[3]));
+}
+
+/// Four matrices of 8 rows of 16 bytes. Lane l names row l % 8 of matrix l / 8, and gets word t of row g of each.
+__device__ inline Words load_matrices(unsigned row) {
+  Words words;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(row));
+  return words;
+}
+
+/// Likewise for bfloat16, but a lane gets value g of rows 2t and 2t + 1.
+__device__ inline Words load_transposed_matrices(unsigned row) {
+  Words words;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(row));
+  return words;
+}
+
+/// One product of 16 by 8 entries, into (u, u + 1) by v. `a` is (u, k), (u + 1, k), (u, k'), (u + 1, k').
+template <class Stored>
+__device__ void multiply_tile([[maybe_unused]] Accumulator& c, [[maybe_unused]] int u, [[maybe_unused]] int v,
+                              [[maybe_unused]] const Words& a, [[maybe_unused]] unsigned b,
+                              [[maybe_unused]] unsigned b_next) {
+#if __CUDA_ARCH__ >= 800
+#define ORIBI_MULTIPLY(shape, type)                                                                        \
+  asm("mma.sync.aligned." shape ".row.col.f32." type "." type                                              \
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                               \
+      : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1]) \
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(b_next))
+  if constexpr (std::is_same_v<Stored, float>) {
+    ORIBI_MULTIPLY("m16n8k8", "tf32");
+  } else {
+    ORIBI_MULTIPLY("m16n8k16", "bf16");
+  }
+#undef ORIBI_MULTIPLY
+#endif
 }
 
 __device__ inline void multiply_tf32(Accumulator& c, const Fragment& a, const Fragment& b) {
@@ -89,9 +129,11 @@ __device__ inline void multiply_tf32(Accumulator& c, const Fragment& a, const Fr
   for (int e = 0; e < 4; e += 2) {
 #pragma unroll
     for (int u = 0; u < 4; u += 2) {
-      const Quad rows = to_tf32(Quad{a.values[u][e], a.values[u + 1][e], a.values[u][e + 1], a.values[u + 1][e + 1]});
+      const Words rows{to_tf32(a.values[u][e]), to_tf32(a.values[u + 1][e]), to_tf32(a.values[u][e + 1]),
+                       to_tf32(a.values[u + 1][e + 1])};
 #pragma unroll
-      for (int v = 0; v < 4; ++v) multiply_tile(c, u, v, rows, to_tf32(b.values[v][e]), to_tf32(b.values[v][e + 1]));
+      for (int v = 0; v < 4; ++v)
+        multiply_tile<float>(c, u, v, rows, to_tf32(b.values[v][e]), to_tf32(b.values[v][e + 1]));
     }
   }
 }
@@ -119,20 +161,28 @@ __device__ void multiply_sixteen(Accumulator& c, const float* a, int first_a, co
   }
 }
 
+/// Calls `write(column, pack)` for each run of a lane's results in its u-th row.
+template <class TileB, class Write>
+__device__ void for_each_run(const Accumulator& c, int u, Write write) {
+  const int t = static_cast<int>(threadIdx.x) % 4;
+  const auto& sums = c.sums[u];
+  if constexpr (TileB::depth_major) {
+#pragma unroll
+    for (int v = 0; v < 4; ++v) write(TileB::entry_of(v, 2 * t), Pack<float, 2>{sums[v][0], sums[v][1]});
+  } else {
+#pragma unroll
+    for (int x = 0; x < 2; ++x)
+      write(TileB::entry_of(0, 2 * t + x), Quad{sums[0][x], sums[1][x], sums[2][x], sums[3][x]});
+  }
+}
+
 /// Writes the warp's results row by row, `pitch` floats apart.
 template <class TileA, class TileB>
 __device__ void spill(const Accumulator& c, float* corner, int pitch) {
-  const int g = static_cast<int>(threadIdx.x) % 32 / 4;
-  const int t = static_cast<int>(threadIdx.x) % 4;
+#pragma unroll
   for (int u = 0; u < 4; ++u) {
-    float* row = corner + TileA::entry_of(u, g) * pitch;
-    const auto& sums = c.sums[u];
-    if constexpr (TileB::depth_major) {
-      for (int v = 0; v < 4; ++v) store(row + TileB::entry_of(v, 2 * t), Pack<float, 2>{sums[v][0], sums[v][1]});
-    } else {
-      for (int x = 0; x < 2; ++x)
-        store(row + TileB::entry_of(0, 2 * t + x), Quad{sums[0][x], sums[1][x], sums[2][x], sums[3][x]});
-    }
+    float* row = corner + TileA::entry_of(u, static_cast<int>(threadIdx.x) % 32 / 4) * pitch;
+    for_each_run<TileB>(c, u, [&](int column, const auto& pack) { store(row + column, pack); });
   }
 }
 

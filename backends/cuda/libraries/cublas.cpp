@@ -45,7 +45,7 @@ const CublasApi& cublas_api() {
 
 cublasComputeType_t compute_type(Type type, Precision precision) {
   if (type == Type::float64) return CUBLAS_COMPUTE_64F;
-  return precision == Precision::fp32 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32;
+  return precision == Precision::fp32 || type == Type::bfloat16 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32;
 }
 
 }  // namespace
@@ -90,14 +90,15 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
             };
             const auto op = [](std::int64_t transposed) { return transposed != 0 ? CUBLAS_OP_T : CUBLAS_OP_N; };
             const cudaDataType type = wide ? CUDA_R_64F : CUDA_R_32F;
+            const cudaDataType factor_type = a.type == Type::bfloat16 ? CUDA_R_16BF : type;
             const std::scoped_lock lock(mutex_);
             api.check(api.set_stream(handle_, stream_of(launch)));
             api.check(api.set_workspace(handle_, launch.data<void>(workspace), workspace_bytes));
             // cuBLAS is column-major, so it computes the transposed product from the swapped operands.
             api.check(api.gemm(handle_, op(layout.transpose_b), op(layout.transpose_a), n, m, k, scalar(1),
-                               launch.data<void>(b), type, b.last_dim(), k * n, launch.data<void>(a), type,
-                               a.last_dim(), m * k, scalar(0), launch.data<void>(output), type, n, m * n, batch,
-                               compute, CUBLAS_GEMM_DEFAULT));
+                               launch.data<void>(b), factor_type, b.last_dim(), k * n, launch.data<void>(a),
+                               factor_type, a.last_dim(), m * k, scalar(0), launch.data<void>(output), type, n, m * n,
+                               batch, compute, CUBLAS_GEMM_DEFAULT));
           },
           flops_of(node)};
 }

@@ -24,10 +24,10 @@ namespace {
 constexpr std::array<std::int64_t, 3> tensor_ids{'x', 'w', 'y'};
 
 /// cuDNN lists axes as (n, c, h, w) whatever their order in memory, which here is n, h, w, c.
-Descriptor channels_last(std::int64_t id, const std::array<std::int64_t, 4>& nhwc) {
+Descriptor channels_last(std::int64_t id, cudnnDataType_t type, const std::array<std::int64_t, 4>& nhwc) {
   const auto [n, h, w, c] = nhwc;
   return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
+      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, type)
       .set(CUDNN_ATTR_TENSOR_DIMENSIONS, {n, c, h, w})
       .set(CUDNN_ATTR_TENSOR_STRIDES, {h * w * c, 1, w * c, c})
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, {id})
@@ -68,16 +68,17 @@ constexpr std::array<PassNames, 3> pass_names{{
      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA},
 }};
 
-Descriptor operation_graph(cudnnHandle_t handle, const Convolution& conv) {
+Descriptor operation_graph(cudnnHandle_t handle, const Convolution& conv, Precision precision) {
+  const cudnnDataType_t type = precision == Precision::bf16 ? CUDNN_DATA_BFLOAT16 : CUDNN_DATA_FLOAT;
   const PassNames& names = pass_names[static_cast<std::size_t>(conv.pass)];
-  const auto images = [](std::int64_t id, const Operand& operand) {
-    return channels_last(id, {operand.dims[0], operand.dims[1], operand.dims[2], operand.dims[3]});
+  const auto images = [&](std::int64_t id, const Operand& operand) {
+    return channels_last(id, type, {operand.dims[0], operand.dims[1], operand.dims[2], operand.dims[3]});
   };
   const auto& filter = conv.w.dims;
   const Descriptor operation =
       Descriptor(names.operation)
           .set(names.x, images(tensor_ids[0], conv.x))
-          .set(names.w, channels_last(tensor_ids[1], {filter[3], filter[0], filter[1], filter[2]}))
+          .set(names.w, channels_last(tensor_ids[1], type, {filter[3], filter[0], filter[1], filter[2]}))
           .set(names.y, images(tensor_ids[2], conv.y))
           .set(names.window, window_descriptor(conv))
           .set(names.alpha, CUDNN_TYPE_FLOAT, 1.0F)
@@ -102,7 +103,7 @@ bool is_allowed(const Descriptor& configuration, Pass pass, const Options& optio
                             return must_repeat(pass, options);
                           case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:
                             return options.precision == Precision::fp32;
-                          // These lose more digits than either precision promises, or spread a NaN beyond its window.
+                          // These lose more digits than the precision promises, or spread a NaN beyond its window.
                           case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
                           case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION:
                           case CUDNN_NUMERICAL_NOTE_FFT:
@@ -182,7 +183,7 @@ std::vector<CudnnPlan> CudnnProvider::plans(const Convolution& conv, const Optio
   if (handle_ == nullptr) CudnnApi::get().check(CudnnApi::get().create(&handle_));
 
   std::vector<CudnnPlan> plans;
-  const Descriptor graph = operation_graph(handle_, conv);
+  const Descriptor graph = operation_graph(handle_, conv, options.precision);
   for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     if (!plans.empty()) break;
     for (const Descriptor& configuration : suggested_configurations(graph, mode)) {

@@ -14,7 +14,7 @@ struct cudnnContext;
 namespace oribi::cuda {
 
 /// One way in which cuDNN computes a convolution. Its filter is (filters, height, width, channels), unlike ours,
-/// and each pointer is a multiple of 16.
+/// and each pointer is a multiple of 16. In bf16 all three arrays have that type.
 struct CudnnPlan {
   std::int64_t workspace_bytes = 0;
   std::function<void(void* x, void* filter, void* y, void* workspace, cudaStream_t stream)> run;

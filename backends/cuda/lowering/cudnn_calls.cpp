@@ -11,13 +11,6 @@ void emit_transpose(ProgramBuilder& builder, const Node& node, const Operand& fr
                       }});
 }
 
-/// New memory for images of this shape.
-Operand staging_for(ProgramBuilder& builder, Operand images) {
-  images.buffer = builder.scratch(images.type, images.size()).buffer;
-  images.offset = 0;
-  return images;
-}
-
 /// Between images and the top left corner of staged ones, which may be larger.
 void emit_staging(ProgramBuilder& builder, const Node& node, const Operand& images, const Operand& staged,
                   bool inwards) {
@@ -33,14 +26,24 @@ void emit_staging(ProgramBuilder& builder, const Node& node, const Operand& imag
 
 // cuDNN 9.14 has engines that fault on a pointer which is not a multiple of 16, and filter gradients that come out
 // wrong with uneven padding, though it accepts both. So it is never given either.
-void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan) {
-  const Convolution given = convolution_of(node);
+void emit_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan) {
+  ProgramBuilder& builder = lowering.builder;
+  const Type type = builder.options().precision == Precision::bf16 ? Type::bfloat16 : Type::float32;
+  const auto typed = [&](Operand operand) {
+    operand.type = type;
+    return operand;
+  };
+  Convolution given = convolution_of(node);
+  if (given.pass != Pass::grad_input) given.x = with_type(lowering, node, given.x, type);
+  if (given.pass != Pass::forward) given.y = with_type(lowering, node, given.y, type);
+  const bool converts_result = given.pass != Pass::grad_filter && given.result().type != type;
+  if (converts_result) (given.pass == Pass::forward ? given.y : given.x) = scratch_like(builder, typed(given.result()));
   Convolution conv = evenly_padded(given);
   const bool stages_x = conv.x.dims != given.x.dims || conv.x.offset % 16 != 0;
   const bool stages_y = conv.y.offset % 16 != 0;  // Only dy can be a view.
-  if (stages_x) conv.x = staging_for(builder, conv.x);
-  if (stages_y) conv.y = staging_for(builder, conv.y);
-  conv.w = staging_for(builder, conv.w);
+  if (stages_x) conv.x = scratch_like(builder, conv.x);
+  if (stages_y) conv.y = scratch_like(builder, conv.y);
+  conv.w = scratch_like(builder, typed(conv.w));
   const Operand workspace = plan.workspace_bytes > 0 ? builder.scratch(Type::uint8, plan.workspace_bytes) : Operand();
   const std::int64_t filters = conv.w.dims[3];
 
@@ -57,6 +60,7 @@ void emit_cudnn(ProgramBuilder& builder, const Node& node, const CudnnPlan& plan
                       conv.flops()});
   if (conv.pass == Pass::grad_filter) emit_transpose(builder, node, conv.w, given.w, filters);
   if (stages_x && conv.pass == Pass::grad_input) emit_staging(builder, node, given.x, conv.x, false);
+  if (converts_result) emit_finish(builder, node, "convert", {given.result()}, Tail::plain(node.outputs[0]));
 }
 
 }  // namespace oribi::cuda

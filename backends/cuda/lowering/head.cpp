@@ -7,10 +7,6 @@
 namespace oribi::cuda {
 namespace {
 
-bool same_values(const Operand& a, const Operand& b) {
-  return a.buffer == b.buffer && a.offset == b.offset && a.size() == b.size();
-}
-
 /// Collects the nodes of one kernel that stands where the loss does.
 class HeadMatch {
  public:
@@ -50,7 +46,8 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
   head.weights = product.inputs[1];
   head.logits = product.outputs[0];
   if (head.weights.type != Type::float32 || head.weights.rank != 2 || layout.transpose_a + layout.transpose_b != 0 ||
-      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > Head::most_classes) {
+      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > Head::most_classes ||
+      head.shared_bytes() > hardware().shared_bytes / 2) {
     return nullptr;
   }
   std::vector<const Node*> layer{&product};
@@ -145,7 +142,7 @@ bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const Fu
   // The head has to be the very next node, so that nothing can change what the tail reads before it runs.
   const Node* next = features.place + 1;
   if (next == builder.nodes().end() || !is_op(next, op_matmul) || builder.is_claimed(*next) ||
-      features.tail.unpools() || !builder.is_internal(features.tail.output()) ||
+      parts.count > Head::most_parts || features.tail.unpools() || !builder.is_internal(features.tail.output()) ||
       !same_values(next->inputs[0], features.tail.output()) || next->inputs[1].buffer == next->inputs[0].buffer) {
     return false;
   }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <stdexcept>
+
+#include "lowering/narrowing.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -32,19 +35,37 @@ void lower_fold(Lowering& lowering, const Node& node) {
   emit_alone(lowering.builder, node, launcher, bytes == 0 ? Operand() : lowering.builder.scratch(Type::uint8, bytes));
 }
 
-template <TailLauncher* launcher>
-void lower_with_tail(Lowering& lowering, const Node& node) {
-  check_indexable(node);
-  const auto [tail, place] = with_unpool(lowering.builder, fuse_epilogue(lowering.builder, node));
+void emit_with_tail(ProgramBuilder& builder, const Node& node, TailLauncher* launcher) {
+  const auto [tail, place] = with_unpool(builder, fuse_epilogue(builder, node));
   const OpArguments op = arguments_of(node);
   std::vector<Operand> writes = op.outputs;
   writes.front() = tail.output();
-  lowering.builder.emit(*place,
-                        {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
-                         [op, fused = tail](const Launch& launch) { launcher(op, fused, launch); }, flops_of(node)});
+  builder.emit(*place, {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
+                        [=, fused = tail](const Launch& launch) { launcher(op, fused, launch); }, flops_of(node)});
 }
 
-bool is_indexable(const Operand& operand) { return operand.size() <= std::numeric_limits<std::int32_t>::max(); }
+template <TailLauncher* launcher>
+void lower_with_tail(Lowering& lowering, const Node& node) {
+  check_indexable(node);
+  emit_with_tail(lowering.builder, node, launcher);
+}
+
+/// A window over the whole image is a mean, whose kernel shares each sum among threads.
+void lower_average_pool(Lowering& lowering, const Node& node) {
+  Operand x = node.inputs[0];
+  const Operand& y = node.outputs[0];
+  const auto window = node.attributes.as<Window>();
+  const bool is_global = y.dims[1] * y.dims[2] == 1 && window.height - window.pad_top >= x.dims[1] &&
+                         window.width - window.pad_left >= x.dims[2];
+  if (!is_global || y.type == Type::bfloat16) return lower_with_tail<launch_average_pool>(lowering, node);
+  x.rank = 3;
+  x.dims = {x.dims[0], x.dims[1] * x.dims[2], x.dims[3]};
+  OpArguments mean{{x}, {y}, Attributes::of(Reduce::mean)};
+  if (const std::int64_t bytes = fold_scratch_bytes(x.dims[0], x.dims[1], x.dims[2]))
+    mean.scratch = lowering.builder.scratch(Type::uint8, bytes);
+  lowering.builder.emit(
+      node, {node.op, {x}, {y, mean.scratch}, [mean](const Launch& launch) { launch_reduce(mean, launch); }});
+}
 
 /// Pictures are gathered and rescaled in one pass.
 void lower_take_batch(Lowering& lowering, const Node& node) {
@@ -60,6 +81,22 @@ void lower_take_batch(Lowering& lowering, const Node& node) {
   const OpArguments op{arguments_of(node).inputs, {scaling->outputs[0]}, scaling->attributes};
   builder.emit(node, {"take_batch+affine", op.inputs, op.outputs,
                       [op](const Launch& launch) { launch_take_scaled_batch(op, launch); }});
+}
+
+/// Later keys are drawn here too: each branch off the chain of layers delays the start of the next layer.
+void lower_next_keys(Lowering& lowering, const Node& first) {
+  ProgramBuilder& builder = lowering.builder;
+  std::vector<const Node*> group;
+  OpArguments op;
+  for (const Node* node = &first; node != builder.nodes().end() && group.size() < most_keys_at_once; ++node) {
+    if (!is_op(node, op_next_key) || (node != &first && builder.is_claimed(*node)) ||
+        !builder.can_move(*node, first, group))
+      continue;
+    builder.claim(*node);
+    group.push_back(node);
+    op.outputs.insert(op.outputs.end(), node->outputs.begin(), node->outputs.end());
+  }
+  builder.emit(first, {first.op, {}, op.outputs, [op](const Launch& launch) { launch_next_keys(op, launch); }});
 }
 
 /// Enough parts to fill the card, chosen by shape alone.
@@ -83,6 +120,8 @@ void lower_grouped_filter_gradient(Lowering& lowering, const Node& node) {
 void lower_node(Lowering& lowering, const Node& node) {
   if (is_op(&node, op_custom_kernel)) return lowering.builder.emit(node, lowering.providers.custom_kernels.lower(node));
   if (lower_float64_convolution(lowering.builder, node)) return;
+  if (leave_to_batch_norm(lowering, node)) return;
+  if (adds_arrays(node)) return emit_with_tail(lowering.builder, node, launch_add);
   if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
     const auto [tail, place] = with_unpool(lowering.builder, *stages);
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
@@ -111,18 +150,18 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
       {op_max_pool, lower_with_tail<launch_max_pool>},
       {op_max_pool_grad, lower_with_tail<launch_max_pool_grad>},
-      {op_average_pool, lower_with_tail<launch_average_pool>},
+      {op_average_pool, lower_average_pool},
       {op_average_pool_grad, lower_with_tail<launch_average_pool_grad>},
       {op_moments, lower_fold<launch_moments>},
-      {op_batch_norm, lower_with_tail<launch_batch_norm>},
-      {op_batch_norm_grad_scale, lower_fold<launch_batch_norm_grad_scale>},
-      {op_batch_norm_grad_input, lower_alone<launch_batch_norm_grad_input>},
+      {op_batch_norm, lower_batch_norm},
+      {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
+      {op_batch_norm_grad_input, lower_batch_norm_grad_input},
       {op_softmax, lower_alone<launch_softmax>},
       {op_log_softmax, lower_alone<launch_log_softmax>},
       {op_softmax_cross_entropy, lower_alone<launch_softmax_cross_entropy>},
       {op_softmax_cross_entropy_grad, lower_alone<launch_softmax_cross_entropy_grad>},
       {op_advance, lower_alone<launch_advance>},
-      {op_next_key, lower_alone<launch_next_key>},
+      {op_next_key, lower_next_keys},
       {op_accumulate, lower_alone<launch_accumulate>},
       {op_moving_average, lower_alone<launch_moving_average>},
       {op_optimizer_update, lower_update}};
@@ -152,32 +191,11 @@ void check_indexable(const Node& node) {
   }
 }
 
-FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion) {
-  FusedTail fused{{fusion.epilogue}, fusion.place};
-  const Node* next = builder.sole_reader(fusion.epilogue.output);
-  if (!is_op(next, op_max_pool_grad) || next->inputs[0].buffer != fusion.epilogue.output.buffer) return fused;
-  const auto window = next->attributes.as<Window>();
-  const Operand& winner = next->inputs[1];
-  const Operand& dx = next->outputs[0];
-  const bool tiles = window.height == window.stride_h && window.width == window.stride_w && window.pad_top == 0 &&
-                     window.pad_left == 0;
-  if (tiles && winner.type == Type::uint8 && is_indexable(dx) && builder.can_move(*next, *fusion.place)) {
-    builder.claim(*next);
-    fused.tail.unpool = {winner, dx, window};
-  }
-  return fused;
-}
-
-void emit_finish(ProgramBuilder& builder, const Node& place, const std::string& name, const Parts& parts,
-                 const Tail& tail) {
-  builder.emit(place,
-               {name + tail.suffix(), tail.reads_with({parts.values}), {tail.output()}, [=](const Launch& launch) {
-                  launch_finish(parts.values, parts.count, parts.stride, tail, launch);
-                }});
-}
-
-std::unique_ptr<Program> compile(const Graph& graph, const Options& options, Providers& providers) {
-  ProgramBuilder builder(graph, options);
+std::unique_ptr<Program> compile(const Graph& graph, Options options, Providers& providers) {
+  if (!hardware().has_tensor_cores) options.precision = Precision::fp32;
+  std::optional<NarrowedGraph> narrowed;
+  const Graph stored = options.precision == Precision::bf16 ? narrowed.emplace(graph).graph() : graph;
+  ProgramBuilder builder(stored, options, stored.buffers.count - graph.buffers.count);
   Lowering lowering{builder, providers};
   builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
   return builder.finish(kernels_to_overlap(graph, options));

@@ -1,20 +1,25 @@
 // Convolutions and dense layers on the project's own kernel, with their neighbours fused in.
 #include <algorithm>
 
+#include "kernels/band_layout.hpp"
 #include "lowering/lowering.hpp"
 #include "lowering/tiling.hpp"
 
 namespace oribi::cuda {
 namespace {
 
-void emit_product(ProgramBuilder& builder, const Node& place, const std::string& name, const Product& product) {
-  const Convolution& conv = product.conv;
-  std::vector<Operand> reads{conv.left(), conv.right(), product.pool.bias};
-  builder.emit(place, {name + product.tail.suffix(),
-                       product.tail.reads_with(std::move(reads)),
-                       {product.tail.output(), product.pool.winner},
-                       [product](const Launch& launch) { launch_product(product, launch); },
-                       conv.flops()});
+/// A kernel of its own can do this while earlier layers run. But the first layer's filter is only just updated when it
+/// is needed, and is small enough for each block to read.
+void pack_large_filter(ProgramBuilder& builder, const Node& place, Product& product) {
+  constexpr std::int64_t most_bytes_to_read = 4096;
+  const BandLayout layout(product);
+  const std::int64_t bytes = layout.filter_bytes();
+  const bool has_few_blocks = layout.images * layout.bands <= 2 * std::int64_t{hardware().multiprocessors};
+  if (bytes <= most_bytes_to_read && has_few_blocks && product.conv.pass == Pass::forward) return;
+  product.packed_filter = builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32));
+  builder.emit(place, {"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) {
+                         launch_pack_filter(product, launch);
+                       }});
 }
 
 /// Sends the product's results to scratch memory, one part for each split.
@@ -24,31 +29,8 @@ Parts into_parts(ProgramBuilder& builder, Product& product) {
   return {parts, product.splits, product.part_size()};
 }
 
-/// The 2x2 max pool that is all that reads `result`, if everything before it can wait for the stages after it.
-const Node* fusable_pool(const ProgramBuilder& builder, const Node& conv, const Fusion& bias) {
-  const Epilogue& stages = bias.epilogue;
-  const Node* pool = builder.sole_reader(stages.output);
-  if (!is_op(pool, op_max_pool) || stages.relu || stages.dropout_key.buffer >= 0 || stages.gate.buffer >= 0)
-    return nullptr;
-  const Operand& images = pool->inputs[0];
-  const auto window = pool->attributes.as<Window>();
-  const bool is_plain = window.height == 2 && window.width == 2 && window.stride_h == 2 && window.stride_w == 2 &&
-                        pool->outputs[0].dims[1] == images.dims[1] / 2 &&
-                        pool->outputs[0].dims[2] == images.dims[2] / 2;
-  if (!is_plain || images.dims != conv.outputs[0].dims) return nullptr;
-
-  constexpr std::size_t longest_chain = 7;  // The convolution, its bias, the pool and four stages.
-  std::vector<const Node*> chain{&conv, bias.place, pool};
-  while (chain.size() < longest_chain) {
-    const Node* next = builder.sole_reader(chain.back()->outputs[0]);
-    if (next == nullptr) break;
-    chain.push_back(next);
-  }
-  return builder.can_move(conv, *chain.back(), chain) && builder.can_move(*bias.place, *chain.back(), chain) ? pool
-                                                                                                             : nullptr;
-}
-
-void lower_activations(ProgramBuilder& builder, const Node& node, Product product) {
+void lower_activations(Lowering& lowering, const Node& node, Product product) {
+  ProgramBuilder& builder = lowering.builder;
   std::string name = node.op;
   Fusion fusion = fuse_epilogue(builder, node);
   if (const Node* pool = is_op(&node, op_conv2d) ? fusable_pool(builder, node, fusion) : nullptr) {
@@ -61,16 +43,18 @@ void lower_activations(ProgramBuilder& builder, const Node& node, Product produc
   choose_tiling(product, hardware());
   if (product.splits == 1) {
     product.tail = tail;
-    return emit_product(builder, *place, name, product);
+    return emit_product(lowering, node, *place, name, product);
   }
   const Parts parts = into_parts(builder, product);
-  emit_product(builder, node, name, product);
+  emit_product(lowering, node, node, name, product);
   if (!lower_head_from_parts(builder, parts, {tail, place})) emit_finish(builder, *place, "sum_parts", parts, tail);
 }
 
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
 void deliver_gradient(Lowering& lowering, const Node& place, const Operand& gradient, const Parts& parts) {
-  if (is_op(lowering.builder.sole_reader(gradient), op_optimizer_update)) {
+  const std::vector<const Node*>& readers = lowering.builder.readers(gradient);
+  if (lowering.builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], op_optimizer_update) &&
+      std::ranges::any_of(readers[0]->inputs, [&](const Operand& input) { return same_values(input, gradient); })) {
     lowering.deferred[gradient.buffer] = parts;
   } else {
     emit_finish(lowering.builder, place, "sum_parts", parts, Tail::plain(gradient));
@@ -80,28 +64,57 @@ void deliver_gradient(Lowering& lowering, const Node& place, const Operand& grad
 void lower_weight_gradients(Lowering& lowering, const Node& node, Product product) {
   ProgramBuilder& builder = lowering.builder;
   const Node* bias = find_bias_gradient(builder, product.conv.y, node);
+  if (bias != nullptr) builder.claim(*bias);
+  const Operand bias_gradient = bias != nullptr ? bias->outputs[0] : Operand();
   product.sums_bias = bias != nullptr;
   choose_tiling(product, hardware());
-  if (product.splits == 1 && bias == nullptr) {
-    product.tail = Tail::plain(node.outputs[0]);
-    return emit_product(builder, node, node.op, product);
-  }
-  Parts parts = into_parts(builder, product);
-  emit_product(builder, node, std::string(node.op) + (bias != nullptr ? "+bias_grad" : ""), product);
-  deliver_gradient(lowering, node, node.outputs[0], parts);
-  if (bias == nullptr) return;
-  builder.claim(*bias);
-  parts.values.offset = node.outputs[0].bytes();
-  parts.values.dims[0] -= node.outputs[0].size();
-  deliver_gradient(lowering, node, bias->outputs[0], parts);
+  const Node* update = builder.sole_reader(node.outputs[0]);
+  const bool may_wait = product.method == Method::dense && is_op(update, op_optimizer_update) &&
+                        (bias == nullptr || builder.sole_reader(bias_gradient) == update) &&
+                        builder.can_move(node, *update);
+  if (!may_wait) return emit_weight_gradients(lowering, node, product, bias_gradient);
+  lowering.waiting[node.outputs[0].buffer] = {&node, product, bias_gradient};
 }
 
 }  // namespace
 
+void emit_product(Lowering& lowering, const Node& node, const Node& place, const std::string& name, Product product) {
+  Convolution& conv = product.conv;
+  if (product.method != Method::bands) {
+    if (conv.pass != Pass::grad_input) conv.x = with_type(lowering, node, conv.x, Type::float32);
+    if (conv.pass != Pass::forward) conv.y = with_type(lowering, node, conv.y, Type::float32);
+  } else if (conv.pass != Pass::grad_filter) {
+    pack_large_filter(lowering.builder, node, product);
+  }
+  const Operand& right = product.packed_filter.buffer >= 0 ? product.packed_filter : conv.right();
+  Kernel kernel{name + product.tail.suffix(),
+                product.tail.reads_with({conv.left(), right, product.pool.bias}),
+                {product.tail.output(), product.pool.winner},
+                [product](const Launch& launch) { launch_product(product, launch); },
+                conv.flops()};
+  product.update.add_operands_to(kernel);
+  lowering.builder.emit(place, std::move(kernel));
+}
+
+void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient) {
+  const Operand& gradient = node.outputs[0];
+  if (product.splits == 1 && !product.sums_bias) {
+    product.tail = Tail::plain(gradient);
+    return emit_product(lowering, node, node, node.op, product);
+  }
+  Parts parts = into_parts(lowering.builder, product);
+  emit_product(lowering, node, node, std::string(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
+  deliver_gradient(lowering, node, gradient, parts);
+  if (!product.sums_bias) return;
+  parts.values.offset = gradient.bytes();
+  parts.values.dims[0] -= gradient.size();
+  deliver_gradient(lowering, node, bias_gradient, parts);
+}
+
 void lower_product(Lowering& lowering, const Node& node, const Convolution& conv) {
-  const Product product{conv, hardware().has_tensor_cores ? lowering.builder.options().precision : Precision::fp32};
+  const Product product{conv, lowering.builder.options().precision};
   if (conv.pass == Pass::grad_filter) return lower_weight_gradients(lowering, node, product);
-  lower_activations(lowering.builder, node, product);
+  lower_activations(lowering, node, product);
 }
 
 }  // namespace oribi::cuda

@@ -13,7 +13,7 @@ namespace {
 constexpr int own_kernel = -1;
 constexpr std::size_t plans_to_time = 6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 1;
+constexpr int kernel_generation = 2;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -54,7 +54,8 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, plans_to_time);
   for (int i = 0; i < std::ssize(plans); ++i) {
     consider(i, [&](ProgramBuilder& builder, const Node& copy) {
-      emit_cudnn(builder, copy, plans[i]);
+      Lowering alone{builder, lowering.providers};
+      emit_cudnn(alone, copy, plans[i]);
       const Operand& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
       if (fuses) emit_finish(builder, copy, "", {touched}, Tail::plain(touched));
     });
@@ -96,7 +97,7 @@ void lower_convolution(Lowering& lowering, const Node& node) {
   const Options& options = lowering.builder.options();
   if (const int choice = choose_provider(lowering, node, conv); choice >= 0) {
     const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, choice + 1);
-    if (!plans.empty()) return emit_cudnn(lowering.builder, node, plans.back());
+    if (!plans.empty()) return emit_cudnn(lowering, node, plans.back());
     if (options.cudnn == Cudnn::on) {
       throw std::runtime_error(std::string("cuDNN has no ") +
                                (must_repeat(conv.pass, options) ? "deterministic " : "") + "algorithm for " + node.op +
@@ -116,7 +117,17 @@ void lower_matmul(Lowering& lowering, const Node& node) {
     if (const Convolution conv = convolution_of_matmul(node); conv.flops() < much_work)
       return lower_product(lowering, node, conv);
   }
-  lowering.builder.emit(node, lowering.providers.cublas.matmul(lowering.builder, node));
+  // Converting the factors is a pass over each, which only a product with two long other sides repays.
+  constexpr double flops_a_converted_value = 1024;
+  std::array factors{a, node.inputs[1]};
+  if (lowering.builder.options().precision == Precision::bf16 && a.type == Type::float32 &&
+      flops_of(node) >=
+          std::max(4 * much_work, flops_a_converted_value * static_cast<double>(a.size() + factors[1].size()))) {
+    for (Operand& factor : factors) factor = with_type(lowering, node, factor, Type::bfloat16);
+  }
+  Node product = node;
+  product.inputs = list_of(factors);
+  lowering.builder.emit(node, lowering.providers.cublas.matmul(lowering.builder, product));
 }
 
 }  // namespace oribi::cuda

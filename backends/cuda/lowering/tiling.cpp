@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernels/band_layout.hpp"
+#include "kernels/head.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -30,59 +31,79 @@ void choose_tiles(Product& product, std::int64_t multiprocessors) {
 }
 
 void choose_dense(Product& product, std::int64_t multiprocessors) {
-  constexpr std::int64_t most_warps = 16;
   const auto [m, n, k] = product.size();
+  const std::int64_t steps = ceil_div(k, 16);
+  // Splits cost a kernel that adds them up, unless the head does that.
+  const std::int64_t useful_splits =
+      steps <= 2 * most_dense_warps ? 1 : std::min<std::int64_t>(steps / 8, Head::most_parts);
   const std::int64_t tiles = ceil_div(m, 32) * ceil_div(n, 32);
-  const std::int64_t slices = ceil_div(k, slice_depth);
   product.method = Method::dense;
-  product.splits = std::clamp<std::int64_t>(multiprocessors / tiles, 1, ceil_div(slices, most_warps));
-  // Spare warps still help to write the results.
-  const std::int64_t room = std::max<std::int64_t>(most_warps * multiprocessors / (tiles * product.splits), 2);
+  product.splits = std::clamp<std::int64_t>(multiprocessors / tiles, 1, useful_splits);
+  // All blocks should be on the card at once. Spare warps still help to write the results.
+  const std::int64_t room = most_dense_warps / ceil_div(tiles * product.splits, multiprocessors);
+  const std::int64_t wanted = std::min(std::max<std::int64_t>(ceil_div(steps, 2 * product.splits), 4), room);
   product.groups =
-      static_cast<int>(std::min({std::max<std::int64_t>(ceil_div(slices, product.splits), 4), room, most_warps}));
+      static_cast<int>(std::max<std::int64_t>(wanted, product.conv.pass == Pass::grad_filter ? 1 : fewest_dense_warps));
 }
 
 /// Rough cycles on the busiest multiprocessor: a block waits for memory, copies, multiplies and writes in turn.
-std::int64_t band_cycles(const Product& product, const BandLayout& layout, std::int64_t multiprocessors) {
+std::int64_t band_cycles(const Product& product, const BandLayout& layout, const Hardware& card) {
   constexpr std::int64_t latency = 1500;
-  constexpr std::int64_t floats_a_cycle = 10;
-  constexpr std::int64_t cycles_a_step = 72;  // Of one warp; four run at once.
+  constexpr std::int64_t bytes_a_cycle = 24;  // When all multiprocessors use the cache at once.
+  constexpr std::int64_t cycles_a_step = 64;  // Of one warp; four run at once.
+  constexpr std::int64_t register_file = 65536;
   const auto [m, n, k] = product.size();
-  const std::int64_t copying = (layout.source.floats() + layout.other.floats()) / floats_a_cycle;
-  const std::int64_t multiplying =
-      ceil_div(layout.tiles * product.groups, 4) * ceil_div(layout.depth / 8, product.groups) * cycles_a_step;
-  const std::int64_t writing = layout.tiles * 32 * 32 / floats_a_cycle;
   const std::int64_t items = layout.images * layout.bands;
-  if (product.conv.pass != Pass::grad_filter) {
-    return ceil_div(items * ceil_div(n, 32), multiprocessors) * (latency + copying + multiplying + writing);
+  const bool sums_pixels = product.conv.pass == Pass::grad_filter;
+  const std::int64_t blocks =
+      ceil_div((sums_pixels ? product.splits * product.filter_slices : items) * ceil_div(n, 32), card.multiprocessors);
+  const std::int64_t resident = std::min({blocks, card.shared_bytes / layout.shared_bytes(product),
+                                          register_file / (32 * BandLayout::registers * layout.warps)});
+  const std::int64_t copying =
+      (layout.source.bytes() + (sums_pixels ? layout.dy.bytes() : layout.filter_bytes())) / bytes_a_cycle;
+  const std::int64_t multiplying =
+      ceil_div(resident * layout.tiles * product.groups, 4) * ceil_div(layout.steps, product.groups) * cycles_a_step;
+  const std::int64_t result_bytes = layout.tiles * 32 * 32 * 4;
+  if (!sums_pixels) {
+    return ceil_div(blocks, resident) * (latency + multiplying) + blocks * (copying + result_bytes / 2 / bytes_a_cycle);
   }
   // Every part is also read again, by whoever adds them up.
-  return ceil_div(items, product.splits) * (latency + copying + multiplying) +
-         2 * product.splits * m * n / (floats_a_cycle * multiprocessors);
+  return ceil_div(items, product.splits) * (ceil_div(blocks, resident) * (latency + multiplying) + blocks * copying) +
+         2 * blocks * result_bytes / bytes_a_cycle;
 }
 
-/// Fills in the groups and splits that go with the product's band height.
-void share_band(Product& product, std::int64_t multiprocessors) {
-  constexpr std::int64_t filter_warps = 12;  // Few, so that the block fits beside one of the input gradient.
-  constexpr std::int64_t product_warps = 24;
+/// Fills in the groups and splits of a filter gradient that go with its band height and its slices.
+void share_pixels(Product& product, std::int64_t blocks_wanted) {
+  constexpr std::int64_t filter_warps = 10;  // Few, so that the block fits beside one of the input gradient.
+  constexpr std::int64_t most_groups = 8;
   const BandLayout layout(product);
-  const Window& window = product.conv.window;
-  if (product.conv.pass == Pass::grad_filter) {
-    const auto [m, n, k] = product.size();
-    const std::int64_t items = layout.images * layout.bands;
-    const std::int64_t room =
-        std::max<std::int64_t>(multiprocessors / (ceil_div(n, 32) * ceil_div(m, 32 * layout.tiles)), 1);
-    product.splits = ceil_div(items, ceil_div(items, room));
-    product.groups = static_cast<int>(std::clamp<std::int64_t>(filter_warps / layout.tiles, 1, 8));
-  } else if (layout.tiles * window.height <= product_warps && layout.depth >= 128) {
-    product.groups = static_cast<int>(window.height);
+  const std::int64_t items = layout.images * layout.bands;
+  const std::int64_t room = blocks_wanted / (ceil_div(product.size().n, 32) * product.filter_slices);
+  product.splits = ceil_div(items, ceil_div(items, std::max<std::int64_t>(room, 1)));
+  product.groups = static_cast<int>(
+      std::clamp<std::int64_t>(std::min(filter_warps / layout.tiles, ceil_div(layout.steps, 2)), 1, most_groups));
+}
+
+/// The ways to cut up the product with this band height.
+std::vector<Product> band_candidates(Product product, int rows, const Hardware& card) {
+  product.method = Method::bands;
+  product.band_rows = rows;
+  if (product.conv.pass != Pass::grad_filter) return {product};
+  const auto fewest_slices = static_cast<int>(ceil_div(BandLayout(product).tiles, BandLayout::most_warps));
+  std::vector<Product> candidates;
+  for (const int finer : {1, 2, 4}) {
+    for (const int blocks_each : {1, 2}) {
+      Product& candidate = candidates.emplace_back(product);
+      candidate.filter_slices = fewest_slices * finer;
+      share_pixels(candidate, std::int64_t{blocks_each} * card.multiprocessors);
+    }
   }
+  return candidates;
 }
 
 bool choose_bands(Product& product, const Hardware& card) {
   const Convolution& conv = product.conv;
-  const Window& window = conv.window;
-  if (window.stride_h * window.stride_w * window.dilation_h * window.dilation_w != 1) return false;
+  if (conv.pass == Pass::grad_input && conv.window.stride_h * conv.window.stride_w != 1) return false;
   const Operand& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
   // A band of a tiny image cannot fill one tile, and a band's filter slice is only worth copying for many pixels.
   if (grid.dims[1] * grid.dims[2] < 16 || product.size().n > 4096) return false;
@@ -90,16 +111,14 @@ bool choose_bands(Product& product, const Hardware& card) {
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
   const int step = product.pools() ? 2 : 1;
   for (int rows = step; rows <= std::min<std::int64_t>(grid.dims[1], 128); rows += step) {
-    Product candidate = unset;
-    candidate.method = Method::bands;
-    candidate.band_rows = rows;
-    share_band(candidate, card.multiprocessors);
-    const BandLayout layout(candidate);
-    if (layout.warps > BandLayout::most_warps || layout.shared_bytes() > card.shared_bytes) continue;
-    const std::int64_t cycles = band_cycles(candidate, layout, card.multiprocessors);
-    if (cycles >= least) continue;
-    least = cycles;
-    product = candidate;
+    for (const Product& candidate : band_candidates(unset, rows, card)) {
+      const BandLayout layout(candidate);
+      if (layout.warps > BandLayout::most_warps || layout.shared_bytes(candidate) > card.shared_bytes) continue;
+      const std::int64_t cycles = band_cycles(candidate, layout, card);
+      if (cycles >= least) continue;
+      least = cycles;
+      product = candidate;
+    }
   }
   return product.method == Method::bands;
 }
@@ -108,7 +127,7 @@ bool choose_bands(Product& product, const Hardware& card) {
 
 void choose_tiling(Product& product, const Hardware& card) {
   const Convolution& conv = product.conv;
-  if (product.precision == Precision::tf32) {
+  if (product.precision != Precision::fp32) {
     const bool is_dense = conv.x.dims[1] * conv.x.dims[2] * conv.window.height * conv.window.width == 1;
     if (is_dense) return choose_dense(product, card.multiprocessors);
     if (choose_bands(product, card)) return;

@@ -5,25 +5,52 @@
 namespace oribi::cuda {
 namespace {
 
-void emit_update(ProgramBuilder& builder, const Node& node, const std::string& layer,
-                 const UpdateArguments& arguments) {
-  Kernel kernel{"update" + (layer.empty() ? "" : " " + layer),
-                {arguments.step, arguments.rate},
-                {},
-                [arguments](const Launch& launch) { launch_update(arguments, launch); }};
-  for (const WeightUpdate& entry : arguments.weights) {
-    kernel.reads.push_back(entry.gradient.values);
-    kernel.writes.insert(kernel.writes.end(), {entry.weight, entry.slots[0], entry.slots[1], entry.slots[2]});
+std::vector<WeightUpdate> weights_of(const Node& node) {
+  constexpr std::int64_t first_gradient = 2;
+  const int slots = node.attributes.as<Update>().slot_count();
+  const Operand* state = node.outputs.begin();
+  std::vector<WeightUpdate> weights;
+  for (std::int64_t i = first_gradient; i < node.inputs.count; ++i) {
+    WeightUpdate& entry = weights.emplace_back(WeightUpdate{*state++, {}, {node.inputs[i]}});
+    for (int slot = 0; slot < slots; ++slot) entry.slots[slot] = *state++;
   }
-  builder.emit(node, std::move(kernel));
+  return weights;
 }
 
 /// The layer whose backward pass made this gradient.
-std::string source_of(const Lowering& lowering, const Operand& gradient) {
-  for (const Node& node : lowering.builder.nodes()) {
-    if (std::ranges::find(node.outputs, gradient.buffer, &Operand::buffer) != node.outputs.end()) return node.scope;
+std::string source_of(const Lowering& lowering, const WeightUpdate& entry) {
+  const Node* writer = writer_of(lowering.builder, entry.gradient.values);
+  return writer != nullptr ? writer->scope : "";
+}
+
+/// Emits the products that have waited for this node. Those that can update their weights take them out of the list.
+void emit_waiting_products(Lowering& lowering, const Node& node, const UpdateArguments& common,
+                           std::vector<WeightUpdate>& weights) {
+  const auto buffer_of = [](const WeightUpdate& entry) { return entry.gradient.values.buffer; };
+  for (const Operand& gradient : node.inputs) {
+    const auto found = lowering.waiting.extract(gradient.buffer);
+    if (found.empty()) continue;
+    auto& [source, product, bias_gradient] = found.mapped();
+    const std::int32_t bias_buffer = bias_gradient.buffer;
+    UpdateArguments own = common;
+    for (const std::int32_t buffer : {gradient.buffer, bias_buffer}) {
+      if (const auto entry = std::ranges::find(weights, buffer, buffer_of); entry != weights.end())
+        own.weights.push_back({entry->weight, entry->slots, {}});
+    }
+    // A factor that is itself a weight would change under its hands.
+    const bool has_own_factors = std::ranges::none_of(source->inputs, [&](const Operand& factor) {
+      return std::ranges::find(node.outputs, factor.buffer, &Operand::buffer) != node.outputs.end();
+    });
+    if (!has_own_factors || !can_update_weights(product, own)) {
+      emit_weight_gradients(lowering, *source, product, bias_gradient);
+      continue;
+    }
+    product.update = own;
+    emit_product(lowering, *source, node, std::string(source->op) + "+update " + source->scope, product);
+    std::erase_if(weights, [&](const WeightUpdate& entry) {
+      return buffer_of(entry) == gradient.buffer || buffer_of(entry) == bias_buffer;
+    });
   }
-  return "";
 }
 
 }  // namespace
@@ -31,24 +58,25 @@ std::string source_of(const Lowering& lowering, const Operand& gradient) {
 // A kernel for each layer: it can start as soon as that layer's gradients are done, beside the rest of the backward
 // pass.
 void lower_update(Lowering& lowering, const Node& node) {
-  constexpr std::int64_t first_gradient = 2;
-  UpdateArguments arguments{node.attributes.as<Update>(), node.inputs[0], node.inputs[1], {}};
-  const Operand* state = node.outputs.begin();
-  std::string layer;
-  for (std::int64_t i = first_gradient; i < node.inputs.count; ++i) {
-    const Operand& gradient = node.inputs[i];
-    const std::string source = source_of(lowering, gradient);
-    if (!arguments.weights.empty() && (source != layer || arguments.weights.size() == UpdateArguments::most_weights)) {
-      emit_update(lowering.builder, node, layer, arguments);
-      arguments.weights.clear();
+  const UpdateArguments common{node.attributes.as<Update>(), node.inputs[0], node.inputs[1], {}};
+  std::vector<WeightUpdate> weights = weights_of(node);
+  emit_waiting_products(lowering, node, common, weights);
+  for (auto next = weights.begin(); next != weights.end();) {
+    const std::string layer = source_of(lowering, *next);
+    UpdateArguments arguments = common;
+    for (; next != weights.end() && source_of(lowering, *next) == layer &&
+           arguments.weights.size() < UpdateArguments::most_weights;
+         ++next) {
+      Parts& gradient = arguments.weights.emplace_back(*next).gradient;
+      if (const auto parts = lowering.deferred.find(gradient.values.buffer); parts != lowering.deferred.end())
+        gradient = parts->second;
     }
-    layer = source;
-    const auto deferred = lowering.deferred.find(gradient.buffer);
-    WeightUpdate entry{*state++, {}, deferred == lowering.deferred.end() ? Parts{gradient} : deferred->second};
-    for (int slot = 0; slot < arguments.update.slot_count(); ++slot) entry.slots[slot] = *state++;
-    arguments.weights.push_back(entry);
+    Kernel kernel{"update" + (layer.empty() ? "" : " " + layer), {}, {}, [arguments](const Launch& launch) {
+                    launch_update(arguments, launch);
+                  }};
+    arguments.add_operands_to(kernel);
+    lowering.builder.emit(node, std::move(kernel));
   }
-  emit_update(lowering.builder, node, layer, arguments);
 }
 
 }  // namespace oribi::cuda

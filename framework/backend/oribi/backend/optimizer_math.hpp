@@ -3,10 +3,35 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "oribi/backend/ops.hpp"
 
 namespace oribi::backend {
+
+// A GPU's exact float division and root are long routines, and longer still for the denormals that old slots decay to.
+// Its quick ones err by at most 2 units in the last place.
+template <class F>
+ORIBI_HOST_DEVICE F quotient(F a, F b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<F, float>) {
+    asm("div.full.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  } else
+#endif
+    return a / b;
+}
+
+template <class F>
+ORIBI_HOST_DEVICE F root(F x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<F, float>) {
+    asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else
+#endif
+    return std::sqrt(x);
+}
 
 /// The constants of one step, worked out once and then applied to every element.
 template <class F>
@@ -36,25 +61,25 @@ struct UpdateStep {
       first += (gradient - first) * momentum_rest;
       second += (gradient * gradient - second) * rho_rest;
       if constexpr (rule == Rule::amsgrad) third = third > second ? third : second;
-      weight -= rate * first / (std::sqrt(rule == Rule::amsgrad ? third : second) + epsilon);
+      weight -= quotient(rate * first, root(rule == Rule::amsgrad ? third : second) + epsilon);
     } else if constexpr (rule == Rule::adagrad) {
       first += gradient * gradient;
-      weight -= rate * gradient / std::sqrt(first + epsilon);
+      weight -= quotient(rate * gradient, root(first + epsilon));
     } else if constexpr (rule == Rule::centered_rmsprop) {
       // The average gradient is the last slot, which is the second when there is no momentum.
       first = rho * first + rho_rest * gradient * gradient;
       third = rho * (has_momentum ? third : second) + rho_rest * gradient;
-      const F delta = momentum * second + rate * gradient / std::sqrt(first - third * third + epsilon);
+      const F delta = momentum * second + quotient(rate * gradient, root(first - third * third + epsilon));
       second = has_momentum ? delta : third;
       weight -= delta;
     } else if constexpr (rule == Rule::adadelta) {
       first = rho * first + rho_rest * gradient * gradient;
-      const F delta = gradient * std::sqrt(second + epsilon) / std::sqrt(first + epsilon);
+      const F delta = quotient(gradient * root(second + epsilon), root(first + epsilon));
       second = rho * second + rho_rest * delta * delta;
       weight -= rate * delta;
     } else {
       first = rho * first + rho_rest * gradient * gradient;
-      second = momentum * second + rate * gradient / std::sqrt(first + epsilon);
+      second = momentum * second + quotient(rate * gradient, root(first + epsilon));
       weight -= second;
     }
   }

@@ -38,6 +38,8 @@ struct Fusion {
 /// Claims the stages that follow `node`'s first output. A bias is only taken if it spans that output's last axis.
 Fusion fuse_epilogue(ProgramBuilder& builder, const Node& node);
 
+bool is_stage(const Node& node);
+
 /// If `node` is itself a stage, claims those that follow it. The chain's input is `node.inputs[0]`.
 std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node);
 

@@ -63,7 +63,8 @@ class Program {
 
 class ProgramBuilder {
  public:
-  ProgramBuilder(const Graph& graph, const Options& options);
+  /// The graph's last `own_buffers` buffers were added by the backend, and become its first scratch.
+  ProgramBuilder(const Graph& graph, const Options& options, std::int64_t own_buffers = 0);
 
   const Options& options() const { return options_; }
   const List<Node>& nodes() const { return graph_.nodes; }
@@ -104,6 +105,7 @@ class ProgramBuilder {
   std::vector<bool> claimed_;
   std::string scope_;  ///< Of the node being lowered.
   std::vector<std::vector<Kernel>> kernels_at_;
+  std::int64_t first_scratch_;
   std::vector<std::int64_t> scratch_bytes_;
 };
 

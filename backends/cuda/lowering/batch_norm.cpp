@@ -1,0 +1,160 @@
+// Batch normalization is all passes over memory, so it takes in the ReLU and the pool after it, both ways.
+#include "kernels/batch_norm.hpp"
+
+#include <algorithm>
+
+#include "lowering/lowering.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+bool has_even_sides(const Operand& images) { return images.rank == 4 && images.dims[1] % 2 + images.dims[2] % 2 == 0; }
+
+Normalization normalization_of(const Node& node) {
+  const List<Operand>& inputs = node.inputs;
+  return {inputs[0], inputs[1], inputs[2], inputs[3], inputs[4], node.attributes.as<BatchNorm>()};
+}
+
+/// The last of the nodes that read `dy`, if they are just the gradients of one normalization; else null.
+const Node* last_gradient_of(const ProgramBuilder& builder, const Operand& dy) {
+  const std::vector<const Node*>& readers = builder.readers(dy);
+  const bool are_gradients =
+      !readers.empty() && is_op(readers[0], op_batch_norm_grad_scale) &&
+      (readers.size() == 1 || (readers.size() == 2 && is_op(readers[1], op_batch_norm_grad_input) &&
+                               same_values(readers[0]->inputs[1], readers[1]->inputs[1])));
+  const auto takes_it = [&](const Node* node) { return same_values(node->inputs[0], dy); };
+  return are_gradients && builder.is_internal(dy) && std::ranges::all_of(readers, takes_it) ? readers.back() : nullptr;
+}
+
+/// The normalization that `gate` is the ReLU of, through the pool of these winners if there are any; else null.
+const Node* normalization_behind(const ProgramBuilder& builder, const Operand& gate, const Operand& winner) {
+  const Node* node = writer_of(builder, gate);
+  if (!is_op(node, op_unary) || node->attributes.as<Unary>() != Unary::relu) return nullptr;
+  node = writer_of(builder, node->inputs[0]);
+  if (winner.buffer >= 0) {
+    if (!is_op(node, op_max_pool) || !same_values(node->outputs[1], winner)) return nullptr;
+    node = writer_of(builder, node->inputs[0]);
+  }
+  return is_op(node, op_batch_norm) ? node : nullptr;
+}
+
+bool stays_the_same(const List<Operand>& operands, const Node& from, const Node& to) {
+  return std::none_of(&from + 1, &to, [&](const Node& node) {
+    return std::ranges::any_of(node.outputs, [&](const Operand& output) {
+      return std::ranges::find(operands, output.buffer, &Operand::buffer) != operands.end();
+    });
+  });
+}
+
+/// For either gradient node.
+NormalizationGradient gradient_of(Lowering& lowering, const Node& node, std::string& name) {
+  check_indexable(node);
+  const List<Operand>& inputs = node.inputs;
+  // Without a gate, gamma and beta are read but make no difference.
+  NormalizationGradient gradient{
+      {inputs[1], inputs[2], inputs[3], inputs[2], inputs[2], node.attributes.as<BatchNorm>()}};
+  gradient.dy = inputs[0];
+  if (const auto found = lowering.unmade_gradients.find(inputs[0].buffer); found != lowering.unmade_gradients.end()) {
+    gradient = found->second;
+    name = std::string(gradient.gated ? "relu_grad+" : "") +
+           (gradient.forward.winner.buffer >= 0 ? "max_pool_grad+" : "") + name;
+  }
+  gradient.dy = with_type(lowering, node, gradient.dy, gradient.forward.x.type);
+  return gradient;
+}
+
+std::vector<Operand> reads_of(const Normalization& given) {
+  return {given.x, given.mean, given.variance, given.gamma, given.beta};
+}
+
+}  // namespace
+
+void lower_batch_norm(Lowering& lowering, const Node& node) {
+  check_indexable(node);
+  ProgramBuilder& builder = lowering.builder;
+  Normalization normalization = normalization_of(node);
+  Fusion fusion = fuse_epilogue(builder, node);
+  const bool may_pool = fusion.epilogue.empty() && has_even_sides(normalization.x) && is_packed(normalization);
+  const Node* pool = may_pool ? fusable_pool(builder, node, fusion) : nullptr;
+  if (pool != nullptr) {
+    builder.claim(*pool);
+    normalization.winner = pool->outputs[1];
+    fusion = fuse_epilogue(builder, *pool);
+  }
+  auto [tail, place] = with_unpool(builder, fusion);
+  const std::string name = std::string(node.op) + (pool != nullptr ? "+max_pool" : "");
+  const bool finishes_apart = pool != nullptr && !takes_packs(tail);
+  const Tail own = finishes_apart ? Tail::plain(scratch_like(builder, tail.stages.output)) : tail;
+  builder.emit(*place, {name + own.suffix(),
+                        own.reads_with(reads_of(normalization)),
+                        {own.output(), normalization.winner},
+                        [=](const Launch& launch) { launch_batch_norm(normalization, own, launch); }});
+  if (finishes_apart) emit_finish(builder, *place, "elementwise", {own.output()}, tail);
+}
+
+bool leave_to_batch_norm(Lowering& lowering, const Node& node) {
+  ProgramBuilder& builder = lowering.builder;
+  const bool gated = is_op(&node, op_relu_grad) && node.attributes.as<double>() == 1;
+  const Node* unpool = gated ? builder.sole_reader(node.outputs[0]) : &node;
+  if (!is_op(unpool, op_max_pool_grad) || !halves_images(*unpool)) unpool = nullptr;
+  if (!gated && unpool == nullptr) return false;
+  const Operand& made = (unpool != nullptr ? *unpool : node).outputs[0];
+  const Node* last = last_gradient_of(builder, made);
+  if (last == nullptr || !stays_the_same(node.inputs, node, *last)) return false;
+
+  const List<Operand>& inputs = last->inputs;
+  const Operand& gamma = inputs[is_op(last, op_batch_norm_grad_input) ? 4 : 2];
+  NormalizationGradient gradient{
+      {inputs[1], inputs[2], inputs[3], gamma, gamma, last->attributes.as<BatchNorm>()}, gated, node.inputs[0]};
+  Normalization& forward = gradient.forward;
+  if (unpool != nullptr) forward.winner = unpool->inputs[1];
+  if (gated) {
+    const Node* source = normalization_behind(builder, node.inputs[1], forward.winner);
+    const auto is_read_again = [&](int i) { return same_values(source->inputs[i], inputs[i + 1]); };
+    if (source == nullptr || !std::ranges::all_of(std::array{0, 1, 2}, is_read_again) ||
+        source->attributes.words != last->attributes.words || !stays_the_same(source->inputs, *source, *last) ||
+        (is_op(last, op_batch_norm_grad_input) && !same_values(source->inputs[3], gamma))) {
+      return false;
+    }
+    forward.gamma = source->inputs[3];
+    forward.beta = source->inputs[4];
+  }
+  if (unpool != nullptr) {
+    if (made.dims != forward.x.dims || !has_even_sides(made) || !is_packed(forward) || !packs_of_four(0, {gradient.dy}))
+      return false;
+    builder.claim(*unpool);
+  }
+  lowering.unmade_gradients[made.buffer] = gradient;
+  return true;
+}
+
+void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node) {
+  std::string name = node.op;
+  NormalizationGradient gradient = gradient_of(lowering, node, name);
+  gradient.dgamma = node.outputs[0];
+  gradient.dbeta = node.outputs[1];
+  if (const std::int64_t bytes = fold_scratch_bytes(1, gradient.forward.row_groups(), gradient.forward.x.last_dim()))
+    gradient.scratch = lowering.builder.scratch(Type::uint8, bytes);
+  std::vector<Operand> reads = reads_of(gradient.forward);
+  reads.insert(reads.end(), {gradient.dy, gradient.forward.winner});
+  lowering.builder.emit(node,
+                        {name, reads, {gradient.dgamma, gradient.dbeta, gradient.scratch}, [=](const Launch& launch) {
+                           launch_batch_norm_grad_scale(gradient, launch);
+                         }});
+}
+
+void lower_batch_norm_grad_input(Lowering& lowering, const Node& node) {
+  std::string name = node.op;
+  NormalizationGradient gradient = gradient_of(lowering, node, name);
+  gradient.forward.gamma = node.inputs[4];
+  gradient.dgamma = node.inputs[5];
+  gradient.dbeta = node.inputs[6];
+  gradient.dx = node.outputs[0];
+  std::vector<Operand> reads = reads_of(gradient.forward);
+  reads.insert(reads.end(), {gradient.dy, gradient.forward.winner, gradient.dgamma, gradient.dbeta});
+  lowering.builder.emit(node, {name, reads, {gradient.dx}, [=](const Launch& launch) {
+                                 launch_batch_norm_grad_input(gradient, launch);
+                               }});
+}
+
+}  // namespace oribi::cuda

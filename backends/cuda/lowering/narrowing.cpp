@@ -1,0 +1,100 @@
+#include "lowering/narrowing.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "oribi/backend/patterns.hpp"
+
+namespace oribi::cuda {
+namespace {
+
+/// How many of a node's first inputs and outputs may be bfloat16.
+struct Narrowable {
+  std::int64_t inputs = 0, outputs = 0;
+};
+
+Narrowable narrowable_in(const Node& node) {
+  static const std::map<std::string_view, Narrowable> by_op{{op_conv2d, {1, 1}},
+                                                            {op_conv2d_grad_input, {1, 1}},
+                                                            {op_conv2d_grad_filter, {2, 0}},
+                                                            {op_grouped_conv2d, {0, 1}},
+                                                            {op_grouped_conv2d_grad_input, {0, 1}},
+                                                            {op_max_pool, {1, 1}},
+                                                            {op_max_pool_grad, {1, 1}},
+                                                            {op_average_pool, {1, 1}},
+                                                            {op_average_pool_grad, {1, 1}},
+                                                            {op_moments, {1, 0}},
+                                                            {op_batch_norm, {1, 1}},
+                                                            {op_batch_norm_grad_scale, {2, 0}},
+                                                            {op_batch_norm_grad_input, {2, 1}},
+                                                            {op_relu_grad, {2, 1}}};
+  if (const auto found = by_op.find(node.op); found != by_op.end()) return found->second;
+  if (adds_arrays(node)) return {2, 1};
+  if (is_stage(node)) return {1, 1};
+  if (!is_op(&node, op_reduce)) return {};
+  const auto kind = node.attributes.as<Reduce>();
+  return {kind == Reduce::sum || kind == Reduce::mean ? 1 : 0, 0};
+}
+
+/// The buffers that a chain of such ops joins to a convolution. Elsewhere the type would cost digits and gain nothing.
+std::vector<bool> buffers_to_narrow(const Graph& graph) {
+  std::vector<bool> allowed;
+  for (const Buffer& buffer : graph.buffers) allowed.push_back(!buffer.external);
+  std::vector<std::vector<std::int32_t>> neighbours(allowed.size());
+  std::vector<std::int32_t> pending;
+  for (const Node& node : graph.nodes) {
+    const Narrowable narrowable = narrowable_in(node);
+    std::vector<std::int32_t> own;
+    for (const auto& [operands, count] :
+         {std::pair{node.inputs, narrowable.inputs}, std::pair{node.outputs, narrowable.outputs}}) {
+      for (std::int64_t i = 0; i < operands.count; ++i) {
+        const bool may_be_narrow = i < count && operands[i].type == Type::float32;
+        if (may_be_narrow) own.push_back(operands[i].buffer);
+        if (!may_be_narrow) allowed[operands[i].buffer] = false;
+      }
+    }
+    for (const std::int32_t buffer : own) neighbours[buffer].insert(neighbours[buffer].end(), own.begin(), own.end());
+    if (std::string_view(node.op).starts_with(op_conv2d)) pending.insert(pending.end(), own.begin(), own.end());
+  }
+  std::vector<bool> narrow(allowed.size());
+  while (!pending.empty()) {
+    const std::int32_t buffer = pending.back();
+    pending.pop_back();
+    if (narrow[buffer] || !allowed[buffer]) continue;
+    narrow[buffer] = true;
+    pending.insert(pending.end(), neighbours[buffer].begin(), neighbours[buffer].end());
+  }
+  return narrow;
+}
+
+}  // namespace
+
+bool adds_arrays(const Node& node) {
+  if (!is_op(&node, op_binary) || node.attributes.as<Binary>() != Binary::add) return false;
+  const Operand& sum = node.outputs[0];
+  return (sum.type == Type::float32 || sum.type == Type::bfloat16) && sum.rank > 1 &&
+         std::ranges::all_of(node.inputs,
+                             [&](const Operand& term) { return term.rank == sum.rank && term.size() == sum.size(); });
+}
+
+NarrowedGraph::NarrowedGraph(const Graph& graph) : buffers_(graph.buffers.begin(), graph.buffers.end()) {
+  const std::vector<bool> narrow = buffers_to_narrow(graph);
+  std::vector<std::int32_t> new_numbers(narrow.size());
+  for (std::size_t i = 0; i < narrow.size(); ++i) {
+    if (!narrow[i]) continue;
+    new_numbers[i] = static_cast<std::int32_t>(buffers_.size());
+    buffers_.push_back({buffers_[i].bytes / 2});
+  }
+  const auto narrowed = [&](const List<Operand>& given) {
+    std::vector<Operand>& operands = operands_.emplace_back(given.begin(), given.end());
+    for (Operand& operand : operands) {
+      if (narrow[operand.buffer])
+        operand = {new_numbers[operand.buffer], Type::bfloat16, operand.offset / 2, operand.rank, operand.dims};
+    }
+    return list_of(operands);
+  };
+  for (const Node& node : graph.nodes)
+    nodes_.push_back({node.op, node.scope, narrowed(node.inputs), narrowed(node.outputs), node.attributes});
+}
+
+}  // namespace oribi::cuda
