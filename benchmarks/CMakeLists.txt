@@ -1,8 +1,10 @@
-# Each .cpp file here is one program.
-file(GLOB programs CONFIGURE_DEPENDS *.cpp)
-foreach(source IN LISTS programs)
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  oribi_configure_target(${name})
-  target_link_libraries(${name} PRIVATE oribi::oribi oribi_framework_api)
-endforeach()
+add_executable(data_pipeline data_pipeline.cpp)
+oribi_configure_target(data_pipeline)
+target_link_libraries(data_pipeline PRIVATE oribi::oribi oribi_framework_api)
+
+if(ORIBI_BUILD_EXAMPLES)
+  add_executable(held_out held_out.cpp)
+  oribi_configure_target(held_out)
+  target_include_directories(held_out PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(held_out PRIVATE oribi_example_support)
+endif()

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
+from peers.workloads import WORKLOADS
 from standings import Result
 
 COMMAND_BUFFERS = (
@@ -59,7 +60,9 @@ class RunError(Exception):
 
 def _reason(errors: str, status: int) -> str:
     lines = [line.strip() for line in errors.splitlines() if line.strip()]
-    telling = [line for line in lines if re.match(r"[\w.]*(Error|Exception|Failed)\w*: |(mnist|cifar10)_\w+: ", line)]
+    telling = [
+        line for line in lines if re.match(rf"([\w.]*(Error|Exception|Failed)\w*|{'|'.join(WORKLOADS)}): ", line)
+    ]
     cause = (telling or lines or ["no message"])[-1][:300]
     return f"killed by signal {-status}, after: {cause}" if status < 0 else cause
 
@@ -134,7 +137,10 @@ class Track:
             raise RunError(_reason(messages, status))
 
     def _run_example(self, result: Result) -> Result:
-        command = [str(self.build / "examples" / result.workload), "--json", "--no-augment", *self.flags]
+        command = [str(self.build / "examples" / result.workload)]
+        if not WORKLOADS[result.workload].is_example:
+            command = [str(self.build / "benchmarks" / "held_out"), result.workload]
+        command += ["--json", "--no-augment", *self.flags]
         command += ["--precision", result.precision, *MODES[result.mode].flags.split()]
         try:
             epochs = list(self._objects(command, {}))

@@ -27,7 +27,7 @@ def parse_arguments(has_gpu: bool) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"modes: {', '.join(MODES)}")
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="DIR", help="holds mnist/ and cifar10/")
-    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="holds examples/; build/ by default")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="oribi's build; build/ by default")
     add("--output", type=Path, default=ROOT / "build/race", metavar="DIR", help="build/race/ by default")
     add("--device", choices=["cpu", "cuda"], default="cuda" if has_gpu else "cpu", help="a GPU if there is one")
     add("--workload", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="all by default")

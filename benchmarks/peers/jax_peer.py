@@ -26,7 +26,7 @@ class Net(nn.Module):  # type: ignore[misc, unused-ignore]
         common = {"kernel_init": nn.initializers.glorot_uniform(), "dtype": self.dtype}
         for kind, *a in self.layers:
             if kind == "conv":
-                x = nn.relu(nn.Conv(a[0], (3, 3), padding=a[1].upper(), **common)(x))
+                x = nn.relu(nn.Conv(a[0], (a[1], a[1]), padding=a[2].upper(), **common)(x))
             elif kind == "convbn":
                 x = nn.Conv(a[0], (3, 3), use_bias=False, **common)(x)
                 x = nn.relu(nn.BatchNorm(not training, epsilon=1e-3, dtype=self.dtype)(x))

@@ -14,7 +14,7 @@ from .workloads import Workload
 
 def layers_of(kind: str, *a: Any) -> list[Any]:
     makers: dict[str, Callable[[], list[Any]]] = {
-        "conv": lambda: [layers.Conv2D(a[0], 3, padding=a[1], activation="relu")],
+        "conv": lambda: [layers.Conv2D(a[0], a[1], padding=a[2], activation="relu")],
         "convbn": lambda: [
             layers.Conv2D(a[0], 3, padding="same", use_bias=False),
             layers.BatchNormalization(),

@@ -20,7 +20,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 def modules_of(kind: str, *a: Any) -> list[Any]:
     makers: dict[str, Callable[[], list[Any]]] = {
-        "conv": lambda: [nn.LazyConv2d(a[0], 3, padding=int(a[1] == "same")), nn.ReLU()],
+        "conv": lambda: [nn.LazyConv2d(a[0], a[1], padding=a[1] // 2 if a[2] == "same" else 0), nn.ReLU()],
         "convbn": lambda: [nn.LazyConv2d(a[0], 3, padding=1, bias=False), nn.BatchNorm2d(a[0], 1e-3, 0.01), nn.ReLU()],
         "pool": lambda: [nn.MaxPool2d(2)],
         "dropout": lambda: [nn.Dropout(a[0])],

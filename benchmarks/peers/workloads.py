@@ -1,9 +1,9 @@
-"""The nets of the four examples, described once for every peer."""
+"""The nets of the four examples and of held_out.cpp, described once for every peer."""
 
 from dataclasses import dataclass
 from typing import Any
 
-# conv: 3x3 + ReLU. convbn: 3x3 'same' without bias + batch norm + ReLU. pool: 2x2 max.
+# conv: (filters, window, padding) + ReLU. convbn: 3x3 'same' without bias + batch norm + ReLU. pool: 2x2 max.
 # dense has a ReLU, logits has none. Pixels are scaled to [0, 1]; the loss is softmax cross-entropy.
 Layer = tuple[Any, ...]
 
@@ -17,6 +17,7 @@ class Workload:
     # adadelta: learning rate 1.0, rho 0.95, epsilon 1e-8. sgd: 0.01, Nesterov momentum 0.9. adam: Keras's defaults.
     optimizer: str
     layers: tuple[Layer, ...]
+    is_example: bool = True
 
     def step_flops(self) -> float:
         """Of the convolutions and products, done directly. The first layer has no input gradient."""
@@ -24,8 +25,9 @@ class Workload:
         passes = []
         for kind, *a in self.layers:
             if kind in ("conv", "convbn"):
-                side -= 2 if "valid" in a else 0
-                passes.append(2 * side * side * 9 * channels * a[0])
+                window = a[1] if kind == "conv" else 3
+                side -= window - 1 if "valid" in a else 0
+                passes.append(2 * side * side * window * window * channels * a[0])
                 channels = a[0]
             elif kind == "pool":
                 side //= 2
@@ -38,16 +40,26 @@ class Workload:
 # fmt: off
 WORKLOADS = {
     "mnist_cnn": Workload("mnist", 128, "adadelta", (
-        ("conv", 32, "valid"), ("conv", 32, "valid"), ("pool",), ("dropout", 0.25),
+        ("conv", 32, 3, "valid"), ("conv", 32, 3, "valid"), ("pool",), ("dropout", 0.25),
         ("flatten",), ("dense", 128), ("dropout", 0.5), ("logits", 10))),
     "cifar10_cnn": Workload("cifar10", 32, "sgd", (
-        ("conv", 32, "same"), ("conv", 32, "valid"), ("pool",), ("dropout", 0.25),
-        ("conv", 64, "same"), ("conv", 64, "valid"), ("pool",), ("dropout", 0.25),
+        ("conv", 32, 3, "same"), ("conv", 32, 3, "valid"), ("pool",), ("dropout", 0.25),
+        ("conv", 64, 3, "same"), ("conv", 64, 3, "valid"), ("pool",), ("dropout", 0.25),
         ("flatten",), ("dense", 512), ("dropout", 0.5), ("logits", 10))),
     "cifar10_quick": Workload("cifar10", 10, "adam", (
-        ("conv", 32, "valid"), ("pool",), ("flatten",), ("dense", 64), ("logits", 10))),
+        ("conv", 32, 3, "valid"), ("pool",), ("flatten",), ("dense", 64), ("logits", 10))),
     "cifar10_wide": Workload("cifar10", 500, "adam", (
         ("convbn", 64), ("convbn", 64), ("pool",), ("convbn", 128), ("convbn", 128), ("pool",),
         ("convbn", 256), ("convbn", 256), ("pool",), ("flatten",), ("logits", 10))),
+    "lenet5": Workload("mnist", 64, "adam", (
+        ("conv", 6, 5, "same"), ("pool",), ("conv", 16, 5, "valid"), ("pool",),
+        ("flatten",), ("dense", 120), ("dense", 84), ("logits", 10)), is_example=False),
+    "mnist_odd": Workload("mnist", 51, "sgd", (
+        ("conv", 21, 5, "valid"), ("pool",), ("conv", 50, 3, "same"), ("pool",), ("dropout", 0.25),
+        ("flatten",), ("dense", 301), ("logits", 10)), is_example=False),
+    "cifar10_odd": Workload("cifar10", 77, "adam", (
+        ("convbn", 24), ("conv", 44, 3, "valid"), ("pool",),
+        ("conv", 72, 1, "valid"), ("conv", 56, 3, "same"), ("pool",),
+        ("flatten",), ("dense", 100), ("dropout", 0.5), ("logits", 10)), is_example=False),
 }
 # fmt: on
