@@ -6,6 +6,7 @@
 
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
+#include "oribi/detail/diagnostics.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/settings.hpp"
 
@@ -24,6 +25,8 @@ constexpr std::array commands{
     Command{"train", "train a model on arrays or pictures, or make a classifier from a folder", run_train},
     Command{"convert", "write a model in another format", run_convert},
     Command{"config", "show each setting, and where its value came from", run_config},
+    Command{"devices", "list the CPU and the CUDA and OpenCL devices", run_devices},
+    Command{"doctor", "check drivers, libraries and devices, and explain what is wrong", run_doctor},
     Command{"bench", "time a model's prediction or training steps", run_bench}};
 
 std::string overview() {
@@ -53,6 +56,7 @@ void run_without_command(const std::vector<std::string>& words) {
 }
 
 int run_program(const std::string& program, std::vector<std::string> words) {
+  if (!words.empty() && words.front() == probe_word) detail::run_probe({words.begin() + 1, words.end()});
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

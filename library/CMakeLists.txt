@@ -7,6 +7,15 @@ oribi_add_library(oribi
   PARTS oribi_builtins oribi_backend_interface oribi_framework oribi_layers oribi_datasets oribi_report oribi_cpu
     oribi_c_api
   HEADERS include ../framework/include ../layers/include ../datasets/include ../report/include ../bindings/c/include)
+
+# The doctor's child process. It lies with the modules, and is found as they are.
+add_executable(oribi_probe probe.cpp)
+oribi_configure_target(oribi_probe)
+target_link_libraries(oribi_probe PRIVATE oribi::oribi_static oribi_framework_api)
+set_target_properties(oribi_probe PROPERTIES
+  OUTPUT_NAME oribi-probe EXPORT_NAME probe RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/oribi>)
+add_executable(oribi::probe ALIAS oribi_probe)
+
 if(TARGET oribi_cuda)
   add_library(oribi::cuda_module ALIAS oribi_cuda)
 endif()

@@ -3,11 +3,14 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 venv=$root/build/venv
+# shellcheck disable=SC2034 # For the scripts that read this one.
+cuda_home=${ORIBI_CUDA_HOME:-${XDG_DATA_HOME:-${HOME:-}/.local/share}/oribi/cuda}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 say() { printf 'oribi: %s\n' "$*" >&2; }
 has_command() { command -v "$1" >/dev/null; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null; }
+has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L &>/dev/null; }
 
 # Whether what a Debian package provides is here, however it was installed.
 is_installed() {
@@ -27,6 +30,7 @@ is_installed() {
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
     pkgconf) has_command pkg-config ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
+    python3-pip) python3 -m pip --version &>/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;

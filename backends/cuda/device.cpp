@@ -3,6 +3,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include "libraries/diagnoses.hpp"
 #include "libraries/nvml.hpp"
 #include "lowering/lowering.hpp"
 #include "replay_graph.hpp"
@@ -15,10 +16,6 @@ cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "to describe the GPU");
   return properties;
-}
-
-std::string runtime_version() {
-  return std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10);
 }
 
 std::filesystem::path choices_file(const std::string& cache_directory) {
@@ -56,11 +53,7 @@ class CudaDevice : public Device {
             std::to_string(card.major) + "." + std::to_string(card.minor), true};
   }
 
-  static void inspect(const Inspection& inspection) {
-    inspection.add({.subject = "CUDA runtime",
-                    .version = runtime_version(),
-                    .cause = "linked into the module, with code for " ORIBI_CUDA_BUILT_FOR});
-  }
+  static void inspect(const Inspection& inspection) { inspect_libraries(inspection); }
 
   CudaDevice(int index, const Host& host)
       : index_(index), providers_(properties_of(index).name, choices_file(host.cache_directory)) {
@@ -72,8 +65,8 @@ class CudaDevice : public Device {
 
   std::string describe(const Options& options) override {
     const bool lacks_precision = options.precision != Precision::fp32 && !hardware().has_tensor_cores;
-    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " + runtime_version() + ", " +
-           CublasProvider::describe() + ", " + cudnn_description(options);
+    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " +
+           cuda_version_text(CUDART_VERSION) + ", " + CublasProvider::describe() + ", " + cudnn_description(options);
   }
 
   Usage usage() override {

@@ -26,5 +26,10 @@ void run_train(const Invocation& invocation);
 void run_convert(const Invocation& invocation);
 void run_config(const Invocation& invocation);
 void run_bench(const Invocation& invocation);
+void run_devices(const Invocation& invocation);
+void run_doctor(const Invocation& invocation);
+
+/// The first argument with which the doctor starts this program again, as its child process.
+inline constexpr const char* probe_word = "--doctor-probe";
 
 }  // namespace oribi::cli

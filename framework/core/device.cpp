@@ -8,6 +8,7 @@
 #include "core/device_state.hpp"
 #include "core/modules.hpp"
 #include "core/settings_state.hpp"
+#include "doctor/nvidia_driver.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/settings.hpp"
 
@@ -15,6 +16,40 @@ namespace oribi {
 namespace {
 
 using detail::DeviceState;
+
+/// Where the CUDA module is missing or cannot count, a fault of the driver is the better explanation.
+std::vector<backend::DeviceFacts> offered_devices(const std::string& family) {
+  if (family == "cuda" && !detail::find_module_file(detail::module_file(family))) {
+    if (const auto driver = detail::absent_driver()) {
+      detail::fail(driver->explanation(), "; this build also lacks ", detail::module_file(family));
+    }
+  }
+  const backend::Table& table = detail::load_module(family);
+  try {
+    return detail::devices_of(table);
+  } catch (const Error&) {
+    if (family != "cuda") throw;
+    const backend::Finding driver = detail::examine_driver();
+    if (driver.severity == backend::Severity::ok) throw;
+    detail::fail(driver.explanation());
+  }
+}
+
+/// Likewise where a card does not open, because it is too old or others have filled it.
+DeviceState* new_device(const std::string& name, int index) {
+  const std::string family = detail::family_of(name);
+  try {
+    return new DeviceState(name, detail::load_module(family), index);
+  } catch (const Error&) {
+    if (family != "cuda") throw;
+    for (const backend::Finding& card : detail::examine_cards()) {
+      if (card.subject != name) continue;
+      if (card.is_error()) detail::fail(card.explanation());
+      throw OutOfMemoryError(card.explanation());
+    }
+    throw;
+  }
+}
 
 /// A family's name alone stands for its first GPU, or else its first device.
 DeviceState& open_gpu(const std::string& name) {
@@ -24,15 +59,14 @@ DeviceState& open_gpu(const std::string& name) {
   if (const auto found = opened.find(name); found != opened.end()) return *found->second;
 
   const std::string family = detail::family_of(name);
-  const backend::Table& table = detail::load_module(family);
-  const std::vector<backend::DeviceFacts> devices = detail::devices_of(table);
+  const std::vector<backend::DeviceFacts> devices = offered_devices(family);
   auto chosen = std::ranges::find_if(devices, [&](const backend::DeviceFacts& device) {
     return name == family ? device.is_gpu : device.name == name;
   });
   if (name == family && chosen == devices.end()) chosen = devices.begin();
   if (chosen == devices.end()) detail::fail("there is no such device");
   if (!opened.contains(chosen->name)) {
-    auto* const state = new DeviceState(chosen->name, table, static_cast<int>(chosen - devices.begin()));
+    auto* const state = new_device(chosen->name, static_cast<int>(chosen - devices.begin()));
     opened[chosen->name] = state;
   }
   return *(opened[name] = opened[chosen->name]);
@@ -48,7 +82,8 @@ const AutomaticChoice& automatic_choice() {
     try {
       return {&open_gpu("cuda"), "the first GPU"};
     } catch (const Error& error) {
-      return {&detail::cpu_device(), detail::text("no GPU, because ", error.what())};
+      const std::string why = error.what();  // Every run would repeat the fix, also to those who have no GPU.
+      return {&detail::cpu_device(), "no GPU, because " + why.substr(0, why.find("; ")) + " (see 'oribi doctor')"};
     }
   }();
   return choice;
@@ -80,6 +115,8 @@ DeviceState& open_device(const std::string& name) {
 }
 
 }  // namespace
+
+Device detail::module_device(const std::string& name) { return Device(open_gpu(name)); }
 
 Device::Device() : state_(&detail::cpu_device()) {}
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "oribi/backend/setup.hpp"
+#include "oribi/device.hpp"
 
 namespace oribi::detail {
 
@@ -17,5 +18,9 @@ std::string family_of(const std::string& name);
 
 /// In the order of their indices. Throws with the cause if the backend cannot count them.
 std::vector<backend::DeviceFacts> devices_of(const backend::Table& table);
+
+/// Opens a device of a module. Throws with the cause and the fix alone, where Device(name) adds the name and the
+/// choices.
+Device module_device(const std::string& name);
 
 }  // namespace oribi::detail

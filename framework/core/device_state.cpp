@@ -1,6 +1,7 @@
 #include "core/device_state.hpp"
 
 #include "core/builtins.hpp"
+#include "doctor/nvidia_driver.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -28,7 +29,9 @@ DeviceState::DeviceState(std::string name, const backend::Table& table, int inde
 void DeviceState::check(backend::Status status) const {
   if (status == backend::Status::ok) return;
   const std::string message = text(name_, ": ", table_->last_error());
-  if (status == backend::Status::out_of_memory) throw OutOfMemoryError(message);
+  if (status == backend::Status::out_of_memory) {
+    throw OutOfMemoryError(message + other_memory_holders(name_, pool_.stats().bytes_reserved));
+  }
   throw Error(message);
 }
 

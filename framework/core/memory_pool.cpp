@@ -5,6 +5,7 @@
 
 #include "core/device_state.hpp"
 #include "core/settings_state.hpp"
+#include "doctor/nvidia_driver.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -57,6 +58,7 @@ void MemoryPool::fail_to_allocate(std::int64_t bytes) const {
     message += text(" and a memory limit of ", bytes_text(limit_));
   } else if (const backend::Usage usage = device_->usage(); usage.total_bytes > 0) {
     message += text("; the device has ", bytes_text(usage.free_bytes), " of ", bytes_text(usage.total_bytes), " free");
+    message += other_memory_holders(device_->name(), reserved_);
   }
   throw OutOfMemoryError(message);
 }

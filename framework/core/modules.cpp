@@ -54,10 +54,19 @@ std::string module_folders_text() {
 
 std::string module_file(const std::string& family) { return "liboribi_" + family + ".so"; }
 
+backend::Finding missing_module(const std::string& family) {
+  std::string install = "install that toolkit";
+  if (family == "cuda") install = "run scripts/setup-cuda";
+  if (family == "opencl") install = "install OpenCL's headers and CLBlast";
+  return {.subject = "module",
+          .severity = backend::Severity::note,
+          .cause = text("the module ", module_file(family), " is not in ", module_folders_text()),
+          .fix = install + " and build oribi again, or set ORIBI_MODULE_PATH"};
+}
+
 const backend::Table& load_module(const std::string& family) {
   if (const auto path = find_module_file(module_file(family))) return open_module(path_text(*path));
-  fail("the module ", module_file(family), " is not in ", module_folders_text(),
-       "; build oribi with that toolkit installed, or set ORIBI_MODULE_PATH");
+  fail(missing_module(family).explanation());
 }
 
 }  // namespace oribi::detail

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "oribi/backend/abi.hpp"
+#include "oribi/backend/setup.hpp"
 
 namespace oribi::detail {
 
@@ -16,6 +16,8 @@ std::string module_folders_text();
 
 /// The file name of the backend module of a device family, such as "cuda".
 std::string module_file(const std::string& family);
+/// The cause and the fix when that file is nowhere.
+backend::Finding missing_module(const std::string& family);
 /// Throws with the cause.
 const backend::Table& load_module(const std::string& family);
 

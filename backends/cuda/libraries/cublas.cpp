@@ -2,6 +2,7 @@
 
 #include <cublas_v2.h>
 
+#include "libraries/diagnoses.hpp"
 #include "libraries/loading.hpp"
 #include "oribi/backend/device.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 struct CublasApi {
   CublasApi() {
-    const SharedLibrary library = load_nvidia_library("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR));
+    const SharedLibrary library = load_cublas();
     library.bind("cublasCreate_v2", create);
     library.bind("cublasGetProperty", get_property);
     library.bind("cublasGetStatusString", status_text);
@@ -36,10 +37,7 @@ struct CublasApi {
 
 const CublasApi& cublas_api() {
   const auto& loaded = Loaded<CublasApi>::instance();
-  if (loaded.get() == nullptr) {
-    throw std::runtime_error("this product needs cuBLAS; install it or add its folder to LD_LIBRARY_PATH (" +
-                             loaded.problem() + ")");
-  }
+  if (loaded.get() == nullptr) throw std::runtime_error("this product needs cuBLAS, but " + loaded.problem());
   return *loaded.get();
 }
 
@@ -52,7 +50,7 @@ cublasComputeType_t compute_type(Type type, Precision precision) {
 
 std::string CublasProvider::describe() {
   const CublasApi* api = Loaded<CublasApi>::instance().get();
-  if (api == nullptr) return "cuBLAS not found";
+  if (api == nullptr) return "no cuBLAS: " + Loaded<CublasApi>::instance().problem();
   std::string text = "cuBLAS ";
   for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int number = 0;

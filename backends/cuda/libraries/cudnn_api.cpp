@@ -4,17 +4,14 @@
 #include <algorithm>
 #include <array>
 
+#include "libraries/diagnoses.hpp"
 #include "libraries/loading.hpp"
 #include "oribi/backend/device.hpp"
 
 namespace oribi::cuda {
 
 CudnnApi::CudnnApi() {
-  const std::string suffix = ".so." + std::to_string(CUDNN_MAJOR);
-  const backend::SharedLibrary library = load_nvidia_library("libcudnn" + suffix);
-  // libcudnn is a shim that ends the process if it cannot find this part, so load that first, from beside it.
-  const std::string graph = "libcudnn_graph" + suffix;
-  const backend::SharedLibrary part({library.path().substr(0, library.path().rfind('/') + 1) + graph, graph});
+  const backend::SharedLibrary library = load_cudnn();
   library.bind("cudnnGetVersion", get_version);
   library.bind("cudnnGetErrorString", status_text);
   library.bind("cudnnGetLastErrorString", last_error);

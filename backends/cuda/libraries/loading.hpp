@@ -8,10 +8,24 @@
 
 namespace oribi::cuda {
 
-/// By the system's search, else from the toolkit that this module was built with.
-inline backend::SharedLibrary load_nvidia_library(const std::string& file) {
-  return backend::SharedLibrary({file, ORIBI_CUDA_LIBRARY_DIR "/" + file});
-}
+/// What the module was built with.
+struct Toolkit {
+  int cuda_version = 0;   ///< Such as 13000.
+  int cudnn_version = 0;  ///< Such as 91400; 0 without its headers.
+  std::string library_folder{};
+  std::string architectures{};
+};
+const Toolkit& built_with();
+
+/// Such as "libcublas.so.13", or on Windows "cublas64_13.dll".
+std::string nvidia_file(const std::string& name, int major);
+
+/// Takes the copy that the process already has; else from LD_LIBRARY_PATH; else from the folder of scripts/setup-cuda,
+/// or for a part, from `beside` the library at that path; else by the system's search; else from the build's toolkit.
+backend::SharedLibrary load_nvidia_library(const std::string& file, const std::string& beside = "");
+
+/// Where the library's file really lies, with links resolved.
+std::string real_folder(const backend::SharedLibrary& library);
 
 /// A library's functions, loaded on first use, or the reason why they could not be.
 template <class Api>

@@ -15,7 +15,7 @@ struct NvmlApi {
   };
 
   NvmlApi() {
-    const SharedLibrary library({"libnvidia-ml.so.1"});
+    const SharedLibrary library({library_name("libnvidia-ml.so.1", "nvml.dll")});
     int (*initialize)() = nullptr;
     library.bind("nvmlInit_v2", initialize);
     library.bind("nvmlDeviceGetHandleByPciBusId_v2", find_card);

@@ -88,7 +88,7 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
 void check_cudnn_is_there(const Options& options) {
   if (options.cudnn != Cudnn::on || CudnnProvider::problem().empty()) return;
   throw std::runtime_error("cudnn is 'on', but cuDNN cannot be used: " + CudnnProvider::problem() +
-                           ". Install cuDNN 9 for CUDA 13, add its folder to LD_LIBRARY_PATH, or set cudnn to 'off'");
+                           "; or set cudnn to 'off'");
 }
 
 void lower_convolution(Lowering& lowering, const Node& node) {

@@ -28,6 +28,10 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
   throw std::runtime_error(reasons);
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) {
+  return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
+
 void* SharedLibrary::symbol(const char* name) const {
   void* address = dlsym(handle_, name);
   if (address == nullptr) throw std::runtime_error(path_ + " has no function " + name);

@@ -97,6 +97,8 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
   throw std::runtime_error(reasons);
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) { return GetModuleHandleW(fs::path(name).c_str()) != nullptr; }
+
 void* SharedLibrary::symbol(const char* name) const {
   const FARPROC address = GetProcAddress(static_cast<HMODULE>(handle_), name);
   if (address == nullptr) throw std::runtime_error(path_ + " has no function " + name);

@@ -34,6 +34,9 @@ class SharedLibrary {
   /// directory. If none does, throws std::runtime_error with the loader's reasons.
   explicit SharedLibrary(const std::vector<std::string>& candidates);
 
+  /// Whether the process already has a library of this bare name.
+  static bool is_loaded(const std::string& name);
+
   /// Sets a function pointer; throws std::runtime_error if the library lacks the symbol.
   template <class Function>
   void bind(const char* name, Function*& function) const {
