@@ -196,6 +196,8 @@ class Examination {
       if (device != "auto" && !is_usable) {
         add("warning", "they ask for the device '" + device + "', which does not work",
             "mend it, or choose another ('oribi config' shows where it is set)");
+      } else if (current.cudnn == "on" && has_devices("cuda") && fault_of_cudnn() != nullptr) {
+        add("warning", "they ask for cuDNN, which does not work", "mend it, or set cudnn to auto");
       }
     } catch (const Error& error) {
       add("error", error.what(), "correct or remove that setting");

@@ -49,12 +49,10 @@ void probe_devices(const std::string& family) {
   }
 }
 
-Device probed_device(const std::string& name, const std::string& cudnn) {
-  configure({.device = "cpu", .cudnn = cudnn});
-  return name == "cpu" ? Device() : module_device(name);
-}
+Device probed_device(const std::string& name) { return name == "cpu" ? Device() : module_device(name); }
 
 void dispatch_probe(const std::string& probe, const std::string& target, const std::string& blas_path) {
+  configure({.device = "cpu", .cudnn = probe == "cudnn" ? "on" : "off"});
   if (probe == "driver") {
     probe_driver();
   } else if (probe == "libraries") {
@@ -62,15 +60,15 @@ void dispatch_probe(const std::string& probe, const std::string& target, const s
   } else if (probe == "devices") {
     probe_devices(target);
   } else if (probe == "compute") {
-    const Device device = probed_device(target, "off");
+    const Device device = probed_device(target);
     try_convolution(device, "a convolution with its gradients");
     try_product(device);
   } else if (probe == "cudnn") {
-    try_convolution(probed_device(target, "on"), "cuDNN's convolution with its gradients");
+    try_convolution(probed_device(target), "cuDNN's convolution with its gradients");
   } else if (probe == "time-blas") {
     time_blas(target);
   } else {
-    time_device(probed_device(target, "off"), blas_path);
+    time_device(probed_device(target), blas_path);
   }
 }
 

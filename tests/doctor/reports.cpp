@@ -70,6 +70,22 @@ TEST_CASE("devices are listed, and a bad name gets the valid ones") {
   CHECK(list_devices().front().memory_bytes > 1 << 28);
 }
 
+TEST_CASE("the user's settings are checked, and do not change the other checks") {
+  StagedMachine machine;
+  machine.remove("lib/libcudnn.so.99");
+  for (const std::string flags : {"device=cuda:3", "cudnn=on,floatX=float64,memory_fraction=0.00001"}) {
+    machine.environment["ORIBI_FLAGS"] = flags;
+    const Config report = machine.doctor({"--require", "cuda"});
+    CHECK(report["ok"].as_bool());
+    check_finding(report, "settings", "warning", {flags.starts_with("device") ? "'cuda:3'" : "cuDNN"});
+  }
+  machine.environment["ORIBI_FLAGS"] = "devise=cpu";
+  const Config report = machine.doctor();
+  CHECK(!report["ok"].as_bool());
+  check_finding(report, "settings", "error", {"devise", "device"});
+  check_finding(report, "cuda:0", "ok", {});
+}
+
 TEST_CASE("bad options are refused") {
   check_error([] { doctor({.require = {"gpu"}}); }, {"'gpu'", "cuda, cudnn, opencl"});
   check_error([] { doctor({.timeout = 0}); }, {"timeout"});
