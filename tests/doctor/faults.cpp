@@ -160,11 +160,10 @@ TEST_CASE("faults of a card are named") {
 }
 
 TEST_CASE("running out of memory later names who holds it") {
-  const StagedMachine machine;
+  StagedMachine machine;
+  machine.environment["STAND_IN_FAULT"] = "no_room";
   machine.install("lib/libnvidia-ml.so.1", "free 600");
-  const detail::ChildResult result = machine.oribi(
-      {"bench", fixture("models/version_1.safetensors"), "--train", "--device", "cuda", "--batch-size", "200000"});
-  check_mentions(result.err, {"out of memory", "600 of 8192 MiB", "process 9999992"});
+  check_mentions(train_on_gpu(machine).err, {"out of memory", "600 of 8192 MiB", "process 9999992"});
 }
 
 TEST_CASE("faults of cuDNN and cuBLAS are named") {

@@ -74,6 +74,9 @@ Table stand_in_table() {
   if (environment("STAND_IN_FAULT") == "idle") {
     table.run = [](void*, void*, void*, const Address*) { return Status::ok; };
   }
+  if (environment("STAND_IN_FAULT") == "no_room") {
+    table.allocate = [](void*, std::int64_t, bool, void**) { return Status::out_of_memory; };
+  }
   return table;
 }
 
