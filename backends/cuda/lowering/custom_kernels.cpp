@@ -3,7 +3,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "libraries/loading.hpp"
+#include "libraries/diagnoses.hpp"
 #include "libraries/nvrtc.hpp"
 
 namespace oribi::cuda {
@@ -44,7 +44,7 @@ dim3 dim3_of(const std::array<std::int32_t, 3>& axes) {
 const CustomKernels::Function& CustomKernels::function_of(const CustomSource& source) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = functions_.find(&source); found != functions_.end()) return found->second;
-  static const auto& compiler = *new Nvrtc(load_nvidia_library("libnvrtc.so.13"));
+  static const auto& compiler = *new Nvrtc(load_nvrtc());
   const int capability =
       10 * attribute_of_card(cudaDevAttrComputeCapabilityMajor) + attribute_of_card(cudaDevAttrComputeCapabilityMinor);
   const CompiledKernel compiled = compiler.compile(source.name, source.cuda, capability, cache_);
