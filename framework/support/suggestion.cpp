@@ -36,13 +36,13 @@ std::string without_dashes(const std::string& name) {
 std::string suggestion(const std::string& misspelt, const std::vector<std::string>& names) {
   const std::string typed = without_dashes(misspelt);
   std::string nearest;
-  std::size_t least = typed.size() / 3 + 1;
+  std::size_t least = std::string::npos;
   for (const std::string& name : names) {
     const std::string bare = without_dashes(name);
     const bool has_same_start =
         std::min(typed.size(), bare.size()) > 2 && (bare.starts_with(typed) || typed.starts_with(bare));
-    const std::size_t distance = std::min(edit_distance(typed, bare), has_same_start ? 1 : std::string::npos);
-    if (distance >= least) continue;
+    const std::size_t distance = edit_distance(typed, bare);
+    if (distance >= least || (distance > typed.size() / 3 && !has_same_start)) continue;
     least = distance;
     nearest = name;
   }

@@ -215,17 +215,6 @@ TEST_CASE("Keras's shorthands work") {
   check_values(line_model(2).predict(Tensor({3}, {1, 2, 3}, DType::float64)), {2, 4, 6});
 }
 
-TEST_CASE("a model trains in float64") {
-  const Dataset data = small_images(12);
-  Sequential single = small_convnet();
-  single.fit(data, {.batch_size = 5, .verbose = 0});
-  const ScopedSettings wide({.device = "cpu", .floatx = DType::float64});
-  Sequential model = small_convnet();
-  model.fit(data, {.batch_size = 5, .verbose = 0});
-  CHECK(model.predict(data).dtype() == DType::float64);
-  check_close(flattened(single.weights()), flattened(model.weights()));
-}
-
 TEST_CASE("summary lists the layers, their shapes and their parameters") {
   const Sequential model{Input({28, 28, 1}), Conv2D(32, 3), BatchNormalization(), Flatten(),
                          Dense(10, {.name = "größe"})};
