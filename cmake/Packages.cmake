@@ -7,7 +7,7 @@ endif()
 set(CPACK_PACKAGE_VENDOR "The oribi project")
 set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR} CACHE STRING "Who maintains the package")
 set(CPACK_PACKAGE_DESCRIPTION
-  "It trains and runs convnets on the CPU and on NVIDIA GPUs, and reads and\nwrites the model files of Keras. This package holds the libraries, their\nheaders and the oribi program.")
+  "It trains and runs convnets on the CPU and on GPUs, and reads and\nwrites the model files of Keras. This package holds the libraries, their\nheaders and the oribi program.")
 set(CPACK_PACKAGE_FILE_NAME oribi-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)
@@ -28,6 +28,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Loaded at run time if they are there: for downloads, faster gzip and very large products.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64, libdeflate0, libopenblas0")
-# For the static libraries, and for oribi/eigen.hpp.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev")
+# For the static libraries, for oribi/eigen.hpp, and for OpenCL devices.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev, ocl-icd-libopencl1, libclblast1")
 include(CPack)

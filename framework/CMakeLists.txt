@@ -1,6 +1,6 @@
 # All that a backend may use. Modules compile it in, so that they need no link to the core.
 oribi_add_part(oribi_backend_interface
-  backend/compile_cache.cpp backend/custom_kernel.cpp
+  backend/compile_cache.cpp backend/custom_kernel.cpp backend/tails.cpp
   backend/device.cpp backend/patterns.cpp backend/program.cpp backend/${ORIBI_SYSTEM}/shared_library.cpp)
 target_include_directories(oribi_backend_interface PUBLIC backend)
 target_link_libraries(oribi_backend_interface PUBLIC ${CMAKE_DL_LIBS})

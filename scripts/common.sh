@@ -9,6 +9,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_O
 
 say() { printf 'oribi: %s\n' "$*" >&2; }
 has_command() { command -v "$1" >/dev/null; }
+has_library() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1"* ]]; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null; }
 has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L &>/dev/null; }
 
@@ -18,7 +19,7 @@ is_installed() {
     g++) has_command "${CXX:-c++}" ;;
     ninja-build) has_command ninja ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
-    libopenblas0) [[ $(PATH=$PATH:/sbin ldconfig -p) == *libopenblas.so.0* ]] ;;
+    libopenblas0) has_library libopenblas.so.0 ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
@@ -26,6 +27,10 @@ is_installed() {
     libhwy-dev) has_header hwy/highway.h ;;
     libhdf5-dev) has_header hdf5/serial/hdf5.h || has_header hdf5.h ;;
     libarchive-dev) has_header archive.h ;;
+    opencl-c-headers) has_header CL/cl.h ;;
+    ocl-icd-libopencl1) has_library libOpenCL.so.1 ;;
+    libclblast1) has_library libclblast.so.1 ;;
+    pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null ;;
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
     pkgconf) has_command pkg-config ;;
@@ -71,7 +76,7 @@ lint_packages=(doctest-dev clang-format-19 clang-tidy-19 shellcheck)
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas0 nlohmann-json3-dev libstb-dev zlib1g-dev \
-    libcurl4-openssl-dev libhwy-dev libhdf5-dev libarchive-dev "$@"
+    libcurl4-openssl-dev libhwy-dev libhdf5-dev libarchive-dev opencl-c-headers "$@"
 }
 
 require_venv() {

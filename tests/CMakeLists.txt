@@ -111,6 +111,8 @@ if(ORIBI_SANITIZE STREQUAL "thread")
   set_tests_properties(training_threads PROPERTIES ENVIRONMENT ORIBI_TEST_DEVICE=cpu TIMEOUT 600)
 endif()
 
+include(opencl/Tests.cmake)
+
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME python_reads_models COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/models/check.py)

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "command_line/signals.hpp"
+#include "oribi/detail/device_kind.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/layers/conv2d.hpp"
 #include "oribi/settings.hpp"
@@ -25,10 +26,13 @@ struct Path {
 };
 
 /// Configures for the path and tries a convolution on it. Returns why it cannot be used, or "".
-std::string enter_path(const Flags& flags, const Path& path) {
+std::string enter_path(const Flags& flags, const std::string& named, const Path& path) {
   if (cli::stop_was_signalled()) return "the comparison was stopped";
-  if (flags.compute.device == "cpu" && path.device != "cpu") return "--device cpu was given";
+  if (named == "cpu" && path.device != "cpu") return "--device cpu was given";
   try {
+    if (path.device == "opencl" && named != "opencl" && !oribi::detail::is_gpu(oribi::Device(path.device))) {
+      return "no OpenCL device is a GPU; name one with --device to time it anyway";
+    }
     configure_for(flags, path.device, path.cudnn);
     const oribi::Sequential probe{oribi::Input({8, 8, 8}), oribi::Conv2D(8, 3)};
     probe.predict(oribi::zeros({8, 8, 8, 8}));
@@ -80,12 +84,15 @@ std::string table_text(const std::vector<Path>& paths) {
 }  // namespace
 
 void compare_paths(const Flags& flags, const Training& train) {
-  const std::string named = flags.compute.device.value_or("auto");
-  const std::string gpu = named == "auto" || named == "cpu" ? "cuda" : named;
-  std::vector<Path> paths{{"CPU", "cpu", "off"}, {"GPU without cuDNN", gpu, "off"}, {"GPU with cuDNN", gpu, "on"}};
+  const std::string named = oribi::settings().device;
+  const auto device_of = [&](const std::string& family) { return named.starts_with(family) ? named : family; };
+  std::vector<Path> paths{{"CPU", "cpu", "off"},
+                          {"GPU without cuDNN", device_of("cuda"), "off"},
+                          {"GPU with cuDNN", device_of("cuda"), "on"},
+                          {"OpenCL", device_of("opencl"), "off"}};
   FlagSession session(flags);
   for (Path& path : paths) {
-    if (const std::string obstacle = enter_path(flags, path); !obstacle.empty()) {
+    if (const std::string obstacle = enter_path(flags, named, path); !obstacle.empty()) {
       path.note = "not run: " + obstacle;
       continue;
     }

@@ -9,6 +9,7 @@
 #include "core/modules.hpp"
 #include "core/settings_state.hpp"
 #include "doctor/nvidia_driver.hpp"
+#include "oribi/detail/device_kind.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/settings.hpp"
 
@@ -141,6 +142,12 @@ std::string Device::description() const {
   if (current.deterministic) line += ", deterministic";
   if (current.device == "auto" && automatic_choice().device == state_) line += "; auto: " + automatic_choice().reason;
   return line;
+}
+
+bool detail::is_gpu(const Device& device) {
+  return std::ranges::any_of(devices_of(device.state().table()), [&](const backend::DeviceFacts& facts) {
+    return facts.name == device.name() && facts.is_gpu;
+  });
 }
 
 MemoryStats Device::memory() const { return state_->pool().stats(); }

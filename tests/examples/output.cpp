@@ -108,13 +108,16 @@ TEST_CASE("--compare trains the same model on each path, and says why one is mis
                               : succeed("cifar10_quick", flags + Words{"--device", "auto"},
                                         {.environment = {{"CUDA_VISIBLE_DEVICES", ""}}});
   const std::vector<Config> epochs = run.objects();
-  REQUIRE(epochs.size() == (has_gpu ? 6 : 2));
+  const std::size_t before_opencl = has_gpu ? 6 : 2;
+  REQUIRE(epochs.size() == before_opencl + (mentions(run.err, "OpenCL: not run: ") ? 0 : 2));
   for (std::size_t i = 0; i < epochs.size(); ++i) {
-    CHECK(epochs[i]["device"].as_string() == (i < 2 ? "cpu" : default_device().name()));
-    CHECK(epochs[i]["cudnn"].as_string() == (i < 4 ? "off" : "on"));
+    const std::string device = i < 2 ? "cpu" : default_device().name();
+    CHECK(epochs[i]["device"].as_string().starts_with(i < before_opencl ? device : "opencl"));
+    CHECK(epochs[i]["cudnn"].as_string() == (i < 4 || i >= before_opencl ? "off" : "on"));
     CHECK(epochs[i]["loss"].as_number() == doctest::Approx(epochs[i % 2]["loss"].as_number()).epsilon(0.02));
   }
   CHECK(mentions(run.err, "\n| CPU "));
+  CHECK(mentions(run.err, "\n| OpenCL "));
   CHECK(mentions(run.err, " 1.0x |"));
   CHECK(mentions(run.err, "GPU with cuDNN: not run: cannot use device 'cuda'") == !has_gpu);
 }

@@ -123,6 +123,8 @@ class RowCheck {
     if (input_size_ <= small_row) attempt("finite differences", [&] { check_finite_differences(); });
     if (default_device() == Device()) {
       check_on_cpu();
+    } else if (is_opencl()) {
+      check_on_opencl();
     } else {
       check_on_gpu();
     }
@@ -271,6 +273,17 @@ class RowCheck {
       if (threads == 1) first = results;
       CHECK_MESSAGE(same_bits(results, first), label_, ": the bits change with ", threads, " threads");
     }
+  }
+
+  void check_on_opencl() {
+    check_every_way("");
+    const Tensors first = check({.traced = true, .shifted = true});
+    CHECK_MESSAGE(same_bits(check({.traced = true, .shifted = true}), first), label_, ": the bits change between runs");
+    if (input_size_ <= small_row && has_float64()) check({.traced = true, .float64 = true}, "", float64_tolerance);
+    const ScopedSettings rounded({.precision = "tf32"});
+    if (row_.uses == Uses::nothing || default_device().description().find("only has fp32") != std::string::npos) return;
+    check({.shifted = true}, ", tf32", tf32_tolerance);
+    check({.traced = true}, ", tf32", tf32_tolerance);
   }
 
   void check_on_gpu() {

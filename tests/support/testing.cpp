@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <iostream>
 #include <random>
 
 #include "oribi/detail/system.hpp"
 #include "oribi/error.hpp"
+#include "oribi/ops.hpp"
 
 namespace oribi::testing {
 
@@ -49,6 +51,23 @@ void check_error(const std::function<void()>& action, std::initializer_list<std:
     return;
   }
   FAIL_CHECK("no error; expected one with '", *fragments.begin(), "'");
+}
+
+bool is_opencl() { return default_device().name().starts_with("opencl"); }
+
+bool has_float64() {
+  if (!is_opencl()) return true;
+  static const bool answer = [] {
+    try {
+      cast(Tensor({2}, {1, 2}).to(default_device()), DType::float64);
+      return true;
+    } catch (const Error& error) {
+      if (std::string(error.what()).find("has no float64") == std::string::npos) throw;
+      std::cout << "SKIPPED: the checks in float64, because " << error.what() << "\n";
+      return false;
+    }
+  }();
+  return answer;
 }
 
 TemporaryFolder::TemporaryFolder() {

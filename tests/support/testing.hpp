@@ -23,6 +23,10 @@ bool same_bits(const std::vector<Tensor>& a, const std::vector<Tensor>& b);
 /// Checks that `action` throws an oribi::Error whose message holds each of `fragments`.
 void check_error(const std::function<void()>& action, std::initializer_list<std::string> fragments);
 
+bool is_opencl();
+/// Whether the device under test computes in float64. The first time that it does not, this prints SKIPPED.
+bool has_float64();
+
 /// A new folder, removed with the object.
 class TemporaryFolder {
  public:

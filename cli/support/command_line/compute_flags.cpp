@@ -11,7 +11,7 @@ std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
   const auto setter = [](std::optional<std::string>& target) {
     return [&target](const std::string& value) { target = value; };
   };
-  return {{"--device", "NAME", "auto (the default), cpu, cuda or cuda:N", setter(device)},
+  return {{"--device", "NAME", "auto (the default), cpu, cuda[:N] or opencl[P:D]", setter(device)},
           {"--cudnn", "WHEN", "auto (the default), on or off", setter(cudnn)},
           {"--precision", "NAME", "fp32, or on a GPU tf32 or bf16; there the default is " + usual_precision,
            setter(precision)},

@@ -1,0 +1,118 @@
+#include "lowering/lowering.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace oribi::opencl {
+namespace {
+
+void lower_node(Lowering& lowering, const Node& node) {
+  if (lower_without_float64(lowering, node)) return;
+  if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
+    const auto [tail, place] = with_unpool(lowering.builder, *stages);
+    return emit_finish(lowering, *place, "elementwise", {node.inputs[0]}, tail);
+  }
+  static const auto& lowerings =
+      *new std::map<std::string_view, Lower*>{{op_cast, lower_elementwise},
+                                              {op_affine, lower_elementwise},
+                                              {op_unary, lower_elementwise},
+                                              {op_binary, lower_elementwise},
+                                              {op_binary_scalar, lower_elementwise},
+                                              {op_where, lower_elementwise},
+                                              {op_uniform, lower_uniform},
+                                              {op_strided_read, lower_strided},
+                                              {op_strided_write, lower_strided},
+                                              {op_concatenate, lower_concatenate},
+                                              {op_take, lower_take},
+                                              {op_take_batch, lower_take},
+                                              {op_take_grad, lower_take_grad},
+                                              {op_reduce, lower_reduce},
+                                              {op_matmul, lower_matmul},
+                                              {op_conv2d, lower_convolution},
+                                              {op_conv2d_grad_input, lower_convolution},
+                                              {op_conv2d_grad_filter, lower_convolution},
+                                              {op_grouped_conv2d, lower_windows},
+                                              {op_grouped_conv2d_grad_input, lower_windows},
+                                              {op_grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
+                                              {op_max_pool, lower_windows},
+                                              {op_max_pool_grad, lower_windows},
+                                              {op_average_pool, lower_windows},
+                                              {op_average_pool_grad, lower_windows},
+                                              {op_moments, lower_moments},
+                                              {op_batch_norm, lower_batch_norm},
+                                              {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
+                                              {op_batch_norm_grad_input, lower_batch_norm_grad_input},
+                                              {op_softmax, lower_softmax},
+                                              {op_log_softmax, lower_softmax},
+                                              {op_softmax_cross_entropy, lower_softmax},
+                                              {op_softmax_cross_entropy_grad, lower_softmax},
+                                              {op_advance, lower_advance},
+                                              {op_next_key, lower_next_key},
+                                              {op_accumulate, lower_accumulate},
+                                              {op_moving_average, lower_moving_average},
+                                              {op_optimizer_update, lower_update},
+                                              {op_begin_all_reduce, lower_all_reduce},
+                                              {op_end_all_reduce, lower_all_reduce},
+                                              {op_custom_kernel, lower_custom_kernel}};
+  const auto found = lowerings.find(node.op);
+  if (found == lowerings.end()) throw std::runtime_error(std::string("the OpenCL backend has no op ") + node.op);
+  found->second(lowering, node);
+}
+
+/// Compiling for a graph's own shapes takes seconds the first time. Work of this size wins that back.
+bool is_worth_specializing(const Graph& graph) {
+  double flops = 0;
+  bool trains = false;
+  for (const Node& node : graph.nodes) {
+    flops += flops_of(node);
+    trains = trains || is_op(&node, op_optimizer_update);
+  }
+  if (graph.nodes.count == 1) return flops >= 1e9;
+  return flops >= (trains ? 1e7 : 2e8);
+}
+
+}  // namespace
+
+void Lowering::emit(const Node& place, Task task) const {
+  Kernel kernel{.name = task.name, .reads = {}, .writes = {}, .run = {}, .flops = task.flops};
+  for (const Task::Pointer& pointer : task.pointers) {
+    (pointer.is_written ? kernel.writes : kernel.reads).push_back(pointer.operand);
+  }
+  kernel.run = PendingTask{std::move(task)};
+  builder.emit(place, std::move(kernel));
+}
+
+void Lowering::emit_each(const Node& place, Task task, std::int64_t count) const {
+  // Work-groups take time to start, so once there are enough to fill the device, each does more.
+  const std::int64_t turns = std::clamp<std::int64_t>(count / (hardware.compute_units * 4096), 1, 8);
+  task.sections.emplace_back("each");
+  task.index("count", count).index("turns", turns).groups = ceil_div(count, turns * hardware.lanes);
+  emit(place, std::move(task));
+}
+
+void Lowering::emit_sum(const Node& place, Task task, const Parts& parts, std::int64_t count, bool packed) const {
+  // Lanes share a sum until each has one round of loads, or the device is full.
+  const std::int64_t packs = count / (packed ? 4 : 1);
+  std::int64_t ways = 1;
+  while (ways < hardware.lanes && 8 * ways < parts.count && ways * packs < hardware.compute_units * 512) ways *= 2;
+  const std::int64_t columns = hardware.lanes / ways;
+  task.sections.emplace_back("parts");
+  task.reads("parts", parts.values).index("part_count", parts.count).index("part_stride", parts.stride);
+  task.index("count", count).index("columns", columns);
+  task.groups = ceil_div(packs, columns);
+  task.local_bytes = hardware.lanes * 4 * size_of(task.type);
+  emit(place, std::move(task));
+}
+
+std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,
+                                 Compiler& compiler, Notices& notices) {
+  ProgramBuilder builder(graph, options);
+  Lowering lowering{builder, hardware, compiler, notices};
+  builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
+  const bool specialized =
+      hardware.always_specializes ? graph.nodes.count > 1 : hardware.specializes && is_worth_specializing(graph);
+  builder.rewrite([&](const std::vector<Kernel>& kernels) { return make_launches(kernels, lowering, specialized); });
+  return builder.finish();
+}
+
+}  // namespace oribi::opencl

@@ -1,0 +1,103 @@
+// The ops that update what a step keeps on the device.
+#include <bit>
+#include <cmath>
+
+#include "lowering/lowering.hpp"
+#include "stream.hpp"
+
+namespace oribi::opencl {
+namespace {
+
+/// All but the weight and its slots.
+Task update_task(const Node& node, Type type) {
+  const auto update = node.attributes.as<Update>();
+  Task task("update", {"float64_bits", "packs", "update"}, type);
+  task.reads("step", node.inputs[0]).reads("learning_rate", as_bits(node.inputs[1]));
+  task.index("rule", static_cast<std::int64_t>(update.rule)).index("nesterov", update.nesterov);
+  task.value("weight_decay", update.weight_decay).value("epsilon", update.epsilon);
+  task.value("momentum", update.momentum).value("momentum_rest", 1 - update.momentum);
+  task.value("rho", update.rho).value("rho_rest", 1 - update.rho);
+  task.value("log_momentum", std::log(update.momentum)).value("log_rho", std::log(update.rho));
+  const std::initializer_list<std::pair<const char*, Rule>> rules{
+      {"SGD", Rule::sgd},           {"ADAM", Rule::adam},       {"AMSGRAD", Rule::amsgrad},
+      {"ADADELTA", Rule::adadelta}, {"ADAGRAD", Rule::adagrad}, {"CENTERED_RMSPROP", Rule::centered_rmsprop}};
+  for (const auto& [name, rule] : rules) task.define(std::string("RULE_") + name, static_cast<std::int64_t>(rule));
+  return task;
+}
+
+}  // namespace
+
+void lower_advance(Lowering& lowering, const Node& node) {
+  Task task(node.op, {"advance"}, Type::int64);
+  task.writes("counter", node.outputs[0]).bits("amount", Type::int64, node.attributes.as<std::int64_t>());
+  lowering.emit_each(node, std::move(task), 1);
+}
+
+void lower_next_key(Lowering& lowering, const Node& node) {
+  Task task(node.op, {"next_key"}, Type::int64);
+  task.writes("key", node.outputs[0]).writes("generator", node.outputs[1]);
+  lowering.emit_each(node, std::move(task), 1);
+}
+
+void lower_accumulate(Lowering& lowering, const Node& node) {
+  const Operand& values = node.inputs[0];
+  Task task(node.op, {"float64_bits", "accumulate"}, values.type);
+  task.reads("values", values).writes("totals", as_bits(node.outputs[0])).index("count", values.size());
+  task.bits("count_bits", Type::int64, std::bit_cast<std::int64_t>(static_cast<double>(values.size())));
+  task.define("HAS_FLOAT64", lowering.hardware.has_float64 ? 1 : 0);
+  task.local_bytes = lowering.hardware.lanes * size_of(Type::float64);
+  lowering.emit(node, std::move(task));
+}
+
+void lower_moving_average(Lowering& lowering, const Node& node) {
+  const Operand& average = node.outputs[0];
+  const auto momentum = node.attributes.as<double>();
+  Task task(node.op, {"moving_average"}, average.type);
+  task.reads("value", node.inputs[0])
+      .writes("average", average)
+      .value("momentum", momentum)
+      .value("rest", 1 - momentum);
+  lowering.emit_each(node, std::move(task), average.size());
+}
+
+// A task for each weight, which can share a launch with the rest of the backward pass.
+void lower_update(Lowering& lowering, const Node& node) {
+  constexpr std::int64_t first_gradient = 2;
+  const int slot_count = node.attributes.as<Update>().slot_count();
+  for (std::int64_t i = first_gradient; i < node.inputs.count; ++i) {
+    const Operand& gradient = node.inputs[i];
+    const auto deferred = lowering.deferred.find(gradient.buffer);
+    const Parts parts = deferred == lowering.deferred.end() ? Parts{gradient} : deferred->second;
+    const Operand* first = &node.outputs[(i - first_gradient) * (1 + slot_count)];
+    std::vector<Operand> state(first, first + 1 + slot_count);
+    state.resize(1 + max_slots);
+    const bool packed = gradient.size() % 4 == 0 && are_aligned(state) && are_aligned({parts.values});
+
+    Task task = update_task(node, gradient.type);
+    task.define("HAS_FLOAT64", lowering.hardware.has_float64 ? 1 : 0);
+    task.writes("weight", state[0]).flag("packed", packed).may_write("first", state[1], task.type);
+    task.may_write("second", state[2], task.type).may_write("third", state[3], task.type);
+    lowering.emit_sum(node, std::move(task), parts, gradient.size(), packed);
+  }
+}
+
+// The values go through the host, which waits for them.
+void lower_all_reduce(Lowering& lowering, const Node& node) {
+  const auto run = [values = node.outputs[0], sum = node.attributes.as<const AllReduce*>(),
+                    begins = is_op(&node, op_begin_all_reduce)](const Launch& launch) {
+    cl_command_queue queue = stream_of(launch).queue();
+    cl_mem memory = memory_of(values, launch);
+    const std::int64_t offset = offset_of(values, launch);
+    if (begins) {
+      check(api().EnqueueReadBuffer(queue, memory, CL_TRUE, offset, values.bytes(), sum->staging, 0, nullptr, nullptr),
+            "to copy from the device");
+      return sum->ranks->begin_sum(sum->staging, sum->type, sum->count);
+    }
+    sum->ranks->end_sum(sum->staging);
+    check(api().EnqueueWriteBuffer(queue, memory, CL_TRUE, offset, values.bytes(), sum->staging, 0, nullptr, nullptr),
+          "to copy to the device");
+  };
+  lowering.builder.emit(node, {node.op, {}, {node.outputs.begin(), node.outputs.end()}, run});
+}
+
+}  // namespace oribi::opencl

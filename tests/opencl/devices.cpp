@@ -1,0 +1,128 @@
+// What only the OpenCL backend does. ORIBI_TEST_OPENCL makes the device under test take the paths of other devices.
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/process.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/graph.hpp"
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+#include "oribi/optimizers.hpp"
+#include "oribi/schedules.hpp"
+#include "support/testing.hpp"
+#include "training/totals.hpp"
+
+namespace oribi::testing {
+namespace {
+
+detail::ChildResult run_case(const std::string& name, const detail::EnvironmentChanges& environment) {
+  return detail::run_process({detail::path_text(detail::executable_path()), "-tc=" + name}, {environment, 600});
+}
+
+void check_case_passes(const std::string& name, const detail::EnvironmentChanges& environment) {
+  const detail::ChildResult child = run_case(name, environment);
+  INFO(child.out, child.err, child.crash);
+  CHECK(child.status == 0);
+  CHECK(child.out.find(" 1 passed | 0 failed") != std::string::npos);
+}
+
+/// The switches are read once, so a case that needs others than this process has runs itself in a child.
+bool runs_with(const std::string& switches) {
+  if (detail::environment("ORIBI_TEST_OPENCL") == switches) return true;
+  const TemporaryFolder cache;
+  check_case_passes(doctest::getContextOptions()->currentTest->m_name,
+                    {{"ORIBI_TEST_OPENCL", switches}, {"XDG_CACHE_HOME", detail::path_text(cache.path())}});
+  return false;
+}
+
+std::map<std::filesystem::path, std::filesystem::file_time_type> files_under(const std::filesystem::path& folder) {
+  std::map<std::filesystem::path, std::filesystem::file_time_type> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) files[entry.path()] = entry.last_write_time();
+  return files;
+}
+
+TEST_CASE("ops that need not wait for each other share a launch") {
+  const std::string name = doctest::getContextOptions()->currentTest->m_name;
+  if (detail::environment("ORIBI_TEST_OPENCL") == "specialize") {
+    const Tensor x = Tensor({2, 3}, {1, 2, 3, 4, 5, 6}).to(default_device());
+    const Graph graph =
+        trace([&](const auto&) { return std::vector{(x + 1) * transpose(reshape(x, {3, 2})), x * 2}; }, {});
+    CHECK(graph.kernels().size() == 2);
+    const std::vector<Tensor> results = graph();
+    check_values(results[0], {2, 9, 20, 10, 24, 42}, 0);
+    check_values(results[1], {2, 4, 6, 8, 10, 12}, 0);
+    return;
+  }
+  const TemporaryFolder cache;
+  const std::filesystem::path folder = cache.path() / "oribi" / "kernels";
+  const auto run = [&] {
+    check_case_passes(name, {{"ORIBI_TEST_OPENCL", "specialize"}, {"XDG_CACHE_HOME", detail::path_text(cache.path())}});
+    return files_under(folder);
+  };
+  const auto compiled = run();
+  REQUIRE(compiled.size() >= 2);
+  CHECK_MESSAGE((run() == compiled), "a second run compiles nothing");
+
+  const std::string damaged = detail::path_text(compiled.begin()->first);
+  const std::string whole = detail::read_file(damaged);
+  detail::write_file(damaged, whole.substr(0, whole.size() - 100));
+  run();
+  CHECK(detail::read_file(damaged).size() > whole.size() - 100);
+}
+
+TEST_CASE("without float64 a step's totals keep their digits") {
+  if (!runs_with("no-float64")) return;
+  const detail::Totals totals({"mixed", "cancelled", "broken"}, default_device());
+  const auto add = [&](std::size_t row, float value) {
+    totals.add(row, Tensor({1}, std::vector{value}).to(default_device()));
+  };
+  Random random(1);
+  double expected = 0;
+  for (int i = 0; i < 200; ++i) {
+    const auto value = static_cast<float>(i % 7 == 0 ? 0 : random.uniform(-1, 2) * std::pow(10, random.uniform(-9, 3)));
+    add(0, value);
+    expected += value;
+  }
+  for (const float value : {1e9F, 0.25F, -1e9F, -0.25F, -3.0F}) add(1, value);
+  for (const float value : {1.0F, std::nanf(""), 2.0F}) add(2, value);
+  check_values(totals.sums(), {expected, 200, -3, 5, std::nan(""), 3}, 1e-14);
+}
+
+TEST_CASE("without float64 a schedule still runs and other uses are refused") {
+  if (!runs_with("no-float64")) return;
+  const Notices notices;
+  const Tensor weight = Tensor({2}, {1, 2}).to(default_device());
+  const SGD optimizer({.learning_rate = InverseTimeDecay(0.5, 1, 1)});
+  for (int step = 0; step < 3; ++step) optimizer.apply_gradients({Tensor({2}, {1, -2}).to(default_device())}, {weight});
+  const double rates = 0.5 + 0.5 / 2 + 0.5 / 3;
+  check_values(weight, {1 - rates, 2 + 2 * rates}, 1e-6);
+  CHECK(std::ranges::count(notices.text(), '\n') == 1);
+  CHECK(notices.text().find("has no float64") != std::string::npos);
+
+  const Tensor wide = Tensor({2}, {1, 2}, DType::float64).to(default_device());
+  check_error([&] { exp(wide); }, {default_device().name(), "has no float64", "use float32"});
+}
+
+TEST_CASE("an allocation that the device cannot make is out of memory") {
+  CHECK_THROWS_AS(empty({1 << 20, 1 << 20}, DType::float32, default_device()), OutOfMemoryError);
+}
+
+TEST_CASE("a program may end with work in the queue") {
+  if (runs_with("none")) CHECK(affine(Tensor({2}, {1, 2}, DType::int64).to(default_device()), 3).size() == 2);
+}
+
+#ifndef _WIN32
+TEST_CASE("without a driver the error names the cause") {
+  const TemporaryFolder no_drivers;
+  const std::string folder = detail::path_text(no_drivers.path());
+  const std::string said = run_case("none", {{"OCL_ICD_VENDORS", folder}, {"OCL_ICD_FILENAMES", std::nullopt}}).out;
+  INFO(said);
+  CHECK(said.find("no OpenCL driver is registered in OCL_ICD_VENDORS, which is '" + folder) != std::string::npos);
+}
+#endif
+
+}  // namespace
+}  // namespace oribi::testing
