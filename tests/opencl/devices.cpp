@@ -7,6 +7,7 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/process.hpp"
 #include "oribi/detail/system.hpp"
+#include "oribi/error.hpp"
 #include "oribi/graph.hpp"
 #include "oribi/nn.hpp"
 #include "oribi/ops.hpp"

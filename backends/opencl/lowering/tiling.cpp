@@ -42,12 +42,12 @@ double estimated_cycles(const Tiling& tiling, const ProductSize& size, Splitting
   const double reads =
       real(shape.team_m * shape.team_n * (shape.lane_m + shape.lane_n) * shape.depth) / (shape.is_tf32 ? 192 : 64);
   const double loads = real((shape.rows() + shape.columns()) * shape.depth) / 16;
-  const double slice = std::max(products + loads / 2, reads + loads);
+  const double slice = std::max(products + 1.5 * loads, reads + loads);
   const double groups_each = real(ceil_div(tiling.groups, hardware.compute_units));
   const double slices = real(tiling.split_depth / shape.depth);
   // Work-groups hide each other's waits.
   const double summing = slices * std::max(groups_each * slice + slice / 2, memory_latency);
-  const double writing = groups_each * real(shape.rows() * shape.columns() * shape.teams(hardware)) / 16;
+  const double writing = groups_each * real(shape.rows() * shape.columns() * shape.teams(hardware)) / 8;
   if (tiling.splits == 1) return summing + writing;
   const double parts = real(tiling.splits * size.batches * size.m * size.n) / real(2 * hardware.compute_units);
   return summing + writing + parts + (splitting == Splitting::adds_launch ? launch_cycles : 0);
