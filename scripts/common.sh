@@ -70,6 +70,8 @@ require() {
 
 # shellcheck disable=SC2034 # For the scripts that read this one.
 lint_packages=(doctest-dev clang-format-19 clang-tidy-19 shellcheck)
+# shellcheck disable=SC2034 # Likewise.
+opencl_packages=(ocl-icd-libopencl1 libclblast1)
 
 # require_build_packages [PACKAGE...]: what every build needs, and these, in one run of apt.
 # shellcheck disable=SC2120 # Some callers name none.
