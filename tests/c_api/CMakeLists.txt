@@ -1,7 +1,8 @@
 enable_language(C)
 
-add_executable(c_api_test c_api.c allocations.cpp)
+add_executable(c_api_test c_api.c ../support/allocations.cpp)
 oribi_configure_target(c_api_test)
+target_include_directories(c_api_test PRIVATE ..)
 set_target_properties(c_api_test PROPERTIES C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF UNITY_BUILD OFF
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_compile_options(c_api_test PRIVATE

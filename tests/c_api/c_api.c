@@ -9,8 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-long allocations_so_far(void);
-void fail_allocations_after(long count);
+#include "support/allocations.h"
 
 static int checks = 0;
 static int failures = 0;

@@ -1,24 +1,5 @@
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
+#include "support/allocations.h"
 #include "training/graph_models.hpp"
-
-namespace {
-std::atomic<std::int64_t> heap_allocations = 0;
-}
-
-void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-  ++heap_allocations;
-  return std::malloc(bytes == 0 ? 1 : bytes);
-}
-void* operator new(std::size_t bytes) {
-  void* memory = operator new(bytes, std::nothrow);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace oribi::testing {
 namespace {
@@ -40,7 +21,7 @@ class AllocationsInEpochs : public Callback {
  private:
   static Counts now() {
     const MemoryStats memory = default_device().memory();
-    return {heap_allocations, memory.allocations, memory.bytes_in_use, memory.bytes_reserved};
+    return {allocations_of_all_threads(), memory.allocations, memory.bytes_in_use, memory.bytes_reserved};
   }
 
   Counts start_{};
@@ -79,9 +60,9 @@ TEST_CASE("predict_into allocates nothing for shapes that it has seen") {
   };
   predict();
   const std::int64_t on_device = default_device().memory().allocations;
-  const std::int64_t on_heap = heap_allocations;
+  const std::int64_t on_heap = allocations_of_all_threads();
   for (int call = 0; call < 10; ++call) predict();
-  const std::int64_t added = heap_allocations - on_heap;
+  const std::int64_t added = allocations_of_all_threads() - on_heap;
   if (default_device().is_cpu()) CHECK(added == 0);
   CHECK(default_device().memory().allocations == on_device);
   check_close(flattened({kinds, sizes}), keras_graph_result("tangle/predictions"));
