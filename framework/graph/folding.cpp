@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "graph/uses.hpp"
 #include "oribi/backend/ops.hpp"
 
 namespace oribi::detail {
@@ -15,9 +16,10 @@ class ConstantFolder {
   Recording fold() {
     mark_captured();
     move_constant_nodes();
-    index_nodes();
+    find_writers();
+    const Uses uses(*recording_);
     for (RecordedNode& node : recording_->nodes) {
-      if (node.op == backend::op_batch_norm) fold_batch_norm(node);
+      if (node.op == backend::op_batch_norm) fold_batch_norm(uses, node);
     }
     std::erase_if(recording_->nodes, [](const RecordedNode& node) { return node.op.empty(); });
     keep_results();
@@ -49,19 +51,15 @@ class ConstantFolder {
     }
   }
 
-  void index_nodes() {
+  void find_writers() {
     writers_.resize(recording_->buffers.size());
-    reader_counts_.resize(recording_->buffers.size());
-    for (RecordedNode& node : recording_->nodes) {
-      for (const Operand& input : node.inputs) ++reader_counts_[input.buffer];
-      writers_[node.outputs[0].buffer] = &node;
-    }
+    for (RecordedNode& node : recording_->nodes) writers_[node.outputs[0].buffer] = &node;
   }
 
   /// The node that computes `value`, with the same channels and for no other reader; or null.
-  RecordedNode* private_writer(const Operand& value) const {
+  RecordedNode* private_writer(const Uses& uses, const Operand& value) const {
     RecordedNode* const writer = writers_[value.buffer];
-    const bool is_private = writer != nullptr && recording_->is_temporary(value) && reader_counts_[value.buffer] == 1;
+    const bool is_private = writer != nullptr && uses.is_private(value, 1);
     return is_private && writer->outputs[0].size() == value.size() && writer->outputs[0].last_dim() == value.last_dim()
                ? writer
                : nullptr;
@@ -106,12 +104,12 @@ class ConstantFolder {
   }
 
   /// norm(x * kernel + bias) = x * scaled(kernel) + norm(bias).
-  void fold_batch_norm(RecordedNode& norm) {
+  void fold_batch_norm(const Uses& uses, RecordedNode& norm) {
     if (!std::all_of(norm.inputs.begin() + 1, norm.inputs.end(), [&](const Operand& in) { return is_constant(in); }))
       return;
-    RecordedNode* const before = private_writer(norm.inputs[0]);
+    RecordedNode* const before = private_writer(uses, norm.inputs[0]);
     RecordedNode* const add = adds_bias(before) ? before : nullptr;
-    RecordedNode* const product = add != nullptr ? private_writer(add->inputs[0]) : before;
+    RecordedNode* const product = add != nullptr ? private_writer(uses, add->inputs[0]) : before;
     if (!has_kernel(product)) return;
 
     const Operand zero = zeros_like(norm.inputs[1]);
@@ -138,7 +136,6 @@ class ConstantFolder {
   Recording* recording_;
   std::vector<RecordedNode> folded_;
   std::vector<RecordedNode*> writers_;
-  std::vector<int> reader_counts_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "graph/uses.hpp"
 #include "oribi/backend/ops.hpp"
 
 namespace oribi::detail {
@@ -26,41 +27,12 @@ void remove_dead_code(Recording& recording) {
   recording.nodes = std::move(live);
 }
 
-/// Who reads each buffer. A rewrite changes nodes in place and then takes a new one of these.
-class Uses {
- public:
-  explicit Uses(Recording& recording) : recording_(&recording), readers_(recording.buffers.size()) {
-    for (Node& node : recording.nodes) {
-      for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
-    }
-  }
-
-  /// The node of type `op` that has all of `value` as input number `input`, or null.
-  Node* reader(const Operand& value, std::string_view op, std::size_t input) const {
-    const auto found = std::ranges::find_if(readers_[value.buffer], [&](const Node* node) {
-      return node->op == op && node->inputs[input].buffer == value.buffer && node->inputs[input].size() == value.size();
-    });
-    return found == readers_[value.buffer].end() ? nullptr : *found;
-  }
-
-  /// Whether `value` is a temporary with exactly `count` uses.
-  bool is_private(const Operand& value, std::size_t count) const {
-    return recording_->is_temporary(value) && readers_[value.buffer].size() == count;
-  }
-
-  /// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
-  Node* gate_after(const Node* source, const Operand& y) const {
-    if (source == nullptr || !is_private(source->outputs[0], 1)) return nullptr;
-    Node* gate = reader(source->outputs[0], backend::op_relu_grad, 0);
-    return gate != nullptr && gate == reader(y, backend::op_relu_grad, 1) ? gate : nullptr;
-  }
-
-  const std::vector<Node*>& readers(const Operand& value) const { return readers_[value.buffer]; }
-
- private:
-  Recording* recording_;
-  std::vector<std::vector<Node*>> readers_;
-};
+/// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
+Node* gate_after(const Uses& uses, const Node* source, const Operand& y) {
+  if (source == nullptr || !uses.is_private(source->outputs[0], 1)) return nullptr;
+  Node* gate = uses.reader(source->outputs[0], backend::op_relu_grad, 0);
+  return gate != nullptr && gate == uses.reader(y, backend::op_relu_grad, 1) ? gate : nullptr;
+}
 
 bool is_relu(const Node& node) {
   return node.op == backend::op_unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
@@ -79,7 +51,7 @@ bool pool_before_relu(Recording& recording, const Uses& uses, Node& relu) {
   const Operand pooled = pool->outputs[0];
   const Operand winner = pool->outputs[1];
   Node* unpool = uses.reader(winner, backend::op_max_pool_grad, 1);
-  Node* gate = uses.gate_after(unpool, y);
+  Node* gate = gate_after(uses, unpool, y);
   const std::size_t backward_uses = gate == nullptr ? 0 : 1;
   if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(winner, backward_uses)) return false;
   // With a scale, sums over overlapping windows would round differently.
@@ -115,7 +87,7 @@ bool gate_on_dropout(const Uses& uses, const Node& relu) {
   const Node* forward = uses.reader(y, backend::op_dropout, 0);
   if (forward == nullptr) return false;
   for (const Node* backward : uses.readers(forward->inputs[1])) {
-    Node* gate = backward > forward && backward->op == backend::op_dropout ? uses.gate_after(backward, y) : nullptr;
+    Node* gate = backward > forward && backward->op == backend::op_dropout ? gate_after(uses, backward, y) : nullptr;
     if (gate == nullptr || gate->attributes.as<double>() != 1) continue;
     gate->inputs = {backward->inputs[0], forward->outputs[0]};
     gate->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
