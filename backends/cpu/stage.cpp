@@ -145,8 +145,8 @@ class ChainMaker {
     const Index chunks = std::max(chunks_, stage.chunks);
     if (stage.samples != stages_.front().samples || chunks > stage.samples) return false;
     if (stage.chunks != 0 && chunks_ != 0 && stage.chunks != chunks_) return false;
-    const bool sums_alone = chunks_ != 0 && stage.chunks != 0;
-    if (!sums_alone && !samples_suffice(chunks != 0 ? chunks : stage.samples)) return false;
+    const bool both_sum = chunks_ != 0 && stage.chunks != 0;
+    if (!both_sum && !samples_suffice(chunks != 0 ? chunks : stage.samples)) return false;
     return std::ranges::all_of(
         stages_, [&](const Stage& other) { return may_interleave(other, stage) && may_interleave(stage, other); });
   }
