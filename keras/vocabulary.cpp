@@ -16,6 +16,7 @@ bool is_neutral(const std::string& key, const Config& value) {
                                                      {"autocast", true},
                                                      {"crop_to_aspect_ratio", false},
                                                      {"data_format", "channels_last"},
+                                                     {"encoding", "utf-8"},
                                                      {"groups", 1},
                                                      {"invert", false},
                                                      {"keepdims", false},

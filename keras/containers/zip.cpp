@@ -19,12 +19,19 @@ using Archive = std::unique_ptr<archive, int (*)(archive*)>;
   fail(what, " (", line, ")");
 }
 
-/// Empty for an entry that lies deeper than one folder.
+bool is_vocabulary(const std::string& name) {
+  return name.ends_with("/vocabulary.txt") && !name.starts_with("__MACOSX");
+}
+
+/// Empty for an entry that lies deeper than one folder, unless it is a vocabulary.
 std::string base_name(archive_entry* entry) {
   const char* path = archive_entry_pathname(entry);
   std::string name = path != nullptr ? path : "";
   std::ranges::replace(name, '\\', '/');
   if (name.starts_with("./")) name.erase(0, 2);
+  if (const std::size_t assets = name.find("assets/"); assets != std::string::npos && is_vocabulary(name)) {
+    return name.substr(assets);
+  }
   if (std::ranges::count(name, '/') > 1 || name.starts_with("assets/")) return {};
   return name.substr(name.find('/') + 1);
 }
@@ -72,7 +79,7 @@ ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted,
   for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
     if (status < ARCHIVE_WARN) fail_in_zip(zip, "the zip archive is damaged");
     const std::string name = base_name(entry);
-    if (!wanted.contains(name)) continue;
+    if (!wanted.contains(name) && !is_vocabulary(name)) continue;
     if (entries.contains(name)) fail("the zip archive holds ", name, " twice");
     entries[name] = entry_contents(zip, entry, name, allowance);
   }

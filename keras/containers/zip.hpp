@@ -15,7 +15,8 @@ using ZipEntries = std::map<std::string, std::string>;
 
 bool is_zip(std::string_view bytes);
 
-/// Those of the `wanted` files that it holds, at its top or, as when a folder was zipped, one level down.
+/// Those of the `wanted` files that it holds, at its top or, as when a folder was zipped, one level down. Also
+/// each vocabulary.txt, by its path from "assets/" on.
 ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted, Allowance allowance);
 
 /// Uncompressed and undated, so that the same entries give the same bytes.

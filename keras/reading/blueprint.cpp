@@ -166,6 +166,7 @@ class BlueprintReader {
     if (!model.layers.empty()) {
       model.input_shape = model.layers.front().input_shape;
       model.input_dtype = model.layers.front().input_dtype;
+      if (model.layers.front().keras_class == "TextVectorization") model.input_dtype = DType::string;
     }
     const Config built =
         config.get("build_input_shape", entry.get("build_config", Config::object()).get("input_shape", {}));

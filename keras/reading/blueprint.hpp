@@ -43,6 +43,7 @@ struct Blueprint {
 
   std::vector<AnyLayer> steps{};  ///< The layer, not built yet, and then those that stand for its activation.
   bool makes_mask = false;
+  std::optional<std::int64_t> vocabulary_size{};
 
   std::optional<Shape> input_shape{};  ///< Of one sample, where the file declares it.
   std::optional<DType> input_dtype{};

@@ -70,6 +70,7 @@ class OptionReader {
   void check_dtype(const Config& dtype) {
     const std::string name = dtype_name(dtype);
     if (name == "int32" && layer_.keras_class == "Embedding") return;  // Early Keras 2 gives the input's type here.
+    if (name == "string" && layer_.keras_class == "TextVectorization") return;  // And Keras 2 here.
     if (is_among(name, {"float16", "bfloat16", "mixed_float16", "mixed_bfloat16"})) {
       findings_.has_half_precision = true;
     } else if (!is_among(name, {"float32", "float64", "_infer"})) {
@@ -86,6 +87,8 @@ class OptionReader {
       if (key == "activation") value = activation(value);
       if (key == "mask_zero" && value == true) {
         layer_.makes_mask = true;
+      } else if (key == "vocabulary_size" && value.is_number()) {
+        layer_.vocabulary_size = value.as_integer();
       } else if (value.is_null() || is_usable(key, value)) {
         members.emplace_back(key, value);
       }
@@ -198,17 +201,17 @@ std::optional<Shape> declared_input_shape(const Config& config) {
 }
 
 void read_input_layer(const Config& config, Blueprint& layer) {
-  static const std::map<std::string, DType> whole_types{
+  static const std::map<std::string, DType> exact_types{
       {"uint8", DType::uint8}, {"int8", DType::int32},   {"int16", DType::int32}, {"uint16", DType::int32},
-      {"int32", DType::int32}, {"uint32", DType::int64}, {"int64", DType::int64}};
+      {"int32", DType::int32}, {"uint32", DType::int64}, {"int64", DType::int64}, {"string", DType::string}};
   for (const auto& [key, value] : config.members()) {
     if (!is_neutral(key, value) && !is_settled("", key)) fail("oribi does not implement ", option_text(key, value));
   }
   layer.input_shape = declared_input_shape(config);
   if (!layer.input_shape) fail("it has no shape");
   const std::string dtype = dtype_name(config.get("dtype", {}));
-  if (whole_types.contains(dtype)) {
-    layer.input_dtype = whole_types.at(dtype);
+  if (exact_types.contains(dtype)) {
+    layer.input_dtype = exact_types.at(dtype);
   } else if (dtype.find("float") == std::string::npos) {
     fail("oribi does not implement ", option_text("dtype", dtype));
   }

@@ -11,6 +11,7 @@
 #include "oribi/keras.hpp"
 #include "reading/assembly.hpp"
 #include "reading/json.hpp"
+#include "reading/text_assets.hpp"
 #include "reading/training.hpp"
 #include "vocabulary.hpp"
 #include "weights/layouts.hpp"
@@ -25,6 +26,7 @@ struct KerasFile {
   std::string training_config;  ///< Of an .h5 file. That of a .keras file is part of its config.
   Config metadata = Config::object();
   Hdf5Contents weights;
+  ZipEntries assets;
 };
 
 KerasFile unpack(std::string_view bytes) try {
@@ -44,6 +46,8 @@ KerasFile unpack(std::string_view bytes) try {
   file.weights = read_hdf5(entries["model.weights.h5"], allowance);
   file.config = std::move(entries["config.json"]);
   if (entries.contains("metadata.json")) file.metadata = parse_keras_json(entries["metadata.json"]);
+  std::erase_if(entries, [](const auto& entry) { return !entry.first.starts_with("assets/"); });
+  file.assets = std::move(entries);
   return file;
 } catch (const std::bad_alloc&) {
   throw OutOfMemoryError("there is not enough memory to unpack it");
@@ -126,6 +130,7 @@ Model load_keras_model(std::string_view bytes) {
   const Config config = parse_keras_json(file.config);
   Findings findings;
   const Blueprint blueprint = read_blueprint(config, version, findings);
+  read_vocabularies(blueprint, file.assets, file.weights);
 
   std::int64_t values = 0;
   for (const auto& [path, array] : file.weights.arrays) values += array.size();

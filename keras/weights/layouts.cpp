@@ -37,7 +37,7 @@ bool counts_before(const std::string& a, const std::string& b) {
   return key(a) < key(b);
 }
 
-/// The groups that lead to arrays. Keras 2 on Windows put backslashes between the parts of a path.
+/// The groups that lead to weights.
 struct Folder {
   std::vector<std::pair<std::string, Folder>> entries;  ///< By name, once `sort` has run.
   std::string path;
@@ -46,8 +46,8 @@ struct Folder {
   explicit Folder(const std::map<std::string, Tensor>& arrays) {
     std::map<std::string, Tensor> by_slashes;
     for (const auto& [written, stored] : arrays) {
-      std::string name = written;
-      std::ranges::replace(name, '\\', '/');
+      const std::string name = with_slashes(written);
+      if (name.ends_with("/vars/idf_weights")) continue;  // They belong to a vocabulary.
       if (std::ranges::count(name, '/') > 128) fail("the path of a weight has more than 128 parts, which is the limit");
       by_slashes[name] = stored;
     }
@@ -231,15 +231,26 @@ void lay_out(const WeightTree& layer, const std::string& prefix, std::set<const 
   for (std::size_t i = 0; i < layer.weights.size(); ++i) {
     if (seen.insert(layer.weights[i].impl().get()).second) arrays[text(prefix, "vars/", i)] = layer.weights[i];
   }
-  std::map<std::string, int> counts;
-  for (const WeightTree& inner : layer.layers) {
-    const std::string stem = oribi::detail::snake_case(inner.keras_class);
-    const int number = counts[stem]++;
-    lay_out(inner, text(prefix, "layers/", stem, number == 0 ? "" : text('_', number), '/'), seen, arrays);
+  if (layer.idf_weights.defined()) {
+    for (const char* owner : {"", "_lookup_layer/"})
+      arrays[text(prefix, owner, "vars/idf_weights")] = layer.idf_weights;
   }
+  GroupNames groups;
+  for (const WeightTree& inner : layer.layers) lay_out(inner, prefix + groups.next(inner.keras_class), seen, arrays);
 }
 
 }  // namespace
+
+std::string GroupNames::next(const std::string& keras_class) {
+  const std::string stem = oribi::detail::snake_case(keras_class);
+  const int number = counts_[stem]++;
+  return text("layers/", stem, number == 0 ? "" : text('_', number), '/');
+}
+
+std::string with_slashes(std::string path) {
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
 
 std::string text_attribute(const Hdf5Contents& file, const std::string& group, const std::string& name) {
   const Hdf5Contents::Attributes& attributes = file.groups.at(group);

@@ -16,6 +16,18 @@ struct WeightMatch {
   std::string stored_name;
 };
 
+/// Names the groups of one model's layers, in their order: "layers/dense/", "layers/dense_1/" and so on.
+class GroupNames {
+ public:
+  std::string next(const std::string& keras_class);
+
+ private:
+  std::map<std::string, int> counts_;
+};
+
+/// Keras 2 on Windows put backslashes between the parts of a path.
+std::string with_slashes(std::string path);
+
 /// Finds a stored array of the right shape for every weight, and throws if one is missing or left over. The file may
 /// have the layout of .keras and .weights.h5 files, or the legacy one.
 std::vector<WeightMatch> match_weights(const WeightTree& model, const Hdf5Contents& file);

@@ -18,6 +18,7 @@ struct WeightTree {
   std::vector<Tensor> weights{};     ///< Of a layer: first those that it trains unless it is frozen, then the others.
   std::size_t learned_count = 0;     ///< How many the first are.
   std::vector<Tensor> in_order_made{};  ///< The same ones, as `Layer::weights` gives them.
+  Tensor idf_weights{};                 ///< Of a TextVectorization, whose config has them too. Keras wants both.
 };
 
 /// A layer that is frozen by now cannot tell which weights it would train, so they stay in the order they were made.

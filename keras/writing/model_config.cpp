@@ -106,6 +106,7 @@ class ConfigWriter {
       refuse(layer, "Keras does not take strides together with a dilation_rate");
     }
     if (own.get("activation", "") == "keras2_hard_sigmoid") refuse(layer, "Keras 3 has no keras2_hard_sigmoid");
+    if (layer.type() == "TextVectorization" && !own.has("vocabulary")) refuse(layer, "it has no vocabulary yet");
     std::vector<Config::Member> options{{"name", name}, {"dtype", dtype_}};
     // Some classes without weights do not take it.
     if (!layer.weights().empty()) options.emplace_back("trainable", layer.trainable());
@@ -113,7 +114,8 @@ class ConfigWriter {
     for (const auto& [key, value] : own.members()) {
       if (fills_nothing && key.starts_with("fill_")) continue;
       if (key == "value_range" && value == Config::array({0.0, 255.0})) continue;
-      if (!is_neutral(key, value) || key == "axis") options.emplace_back(key, value);
+      if (!is_neutral(key, value) || is_among(key, {"axis", "standardize", "split", "ngrams"}))
+        options.emplace_back(key, value);
     }
     const Regularizer activity = layer.activity_regularizer();
     const Config config = Config::object(std::move(options));

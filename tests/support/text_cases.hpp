@@ -1,0 +1,40 @@
+// What real Keras made of text, as tests/fixtures/text/generate.py recorded it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oribi/config.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/layers/text_vectorization.hpp"
+#include "support/testing.hpp"
+
+namespace oribi::testing {
+
+inline const Config& recorded_text() {
+  static const Config recorded = Config::parse(detail::read_file(fixture("text/keras.json")));
+  return recorded;
+}
+
+inline std::vector<std::string> strings_in(const Config& list) {
+  std::vector<std::string> texts;
+  for (const Config& item : list.items()) texts.push_back(item.as_string());
+  return texts;
+}
+
+inline std::vector<double> numbers_in(const Config& list) {
+  std::vector<double> numbers;
+  for (const Config& item : list.items()) numbers.push_back(item.as_number());
+  return numbers;
+}
+
+inline Tensor recorded_texts() { return strings(strings_in(recorded_text()["texts"])); }
+
+/// The layer of one of the "cases", with its vocabulary.
+inline TextVectorization vectorizer_of(const Config& one) {
+  TextVectorization layer = TextVectorization::from_config(one["options"]);
+  if (!one["options"].has("vocabulary")) layer.adapt(strings(strings_in(recorded_text()["corpus"])));
+  return layer;
+}
+
+}  // namespace oribi::testing
