@@ -34,6 +34,20 @@ void check_csv_options(const datasets::CsvOptions& options) {
   }
 }
 
+/// A typing error, or a row of totals, would otherwise become a class unseen.
+void tell_of_odd_labels(const std::map<std::string, std::int64_t>& counts, std::int64_t rows) {
+  constexpr std::int64_t rows_of_usual_class = 10;
+  std::set<std::string> spellings;
+  std::vector<std::string> odd;
+  for (const auto& [label, count] : counts) {
+    const bool is_respelled = !spellings.insert(ascii_lower(label.substr(0, label.find_last_not_of('.') + 1))).second;
+    const bool is_lone = count == 1 && rows >= rows_of_usual_class * std::ssize(counts);
+    if (!label.empty() && (is_respelled || is_lone)) odd.push_back(label);
+  }
+  if (odd.empty()) return;
+  notice("these labels occur once or look like another, and are classes of their own: " + excerpt(join(odd), 200));
+}
+
 class CsvColumns {
  public:
   CsvColumns(CsvTable table, const datasets::CsvOptions& options)
@@ -164,9 +178,12 @@ class CsvColumns {
 
   /// By value if all are numbers, so that the labels 0 to 10 keep theirs; else by code point.
   std::vector<std::string> found_classes() const {
-    std::set<std::string> found;
-    for (const CsvRow& row : table_.rows) found.emplace(trimmed_cell(cell(row, labels_[0])));
-    std::vector<std::string> classes(found.begin(), found.end());
+    std::map<std::string, std::int64_t> counts;
+    for (const CsvRow& row : table_.rows) ++counts[std::string(trimmed_cell(cell(row, labels_[0])))];
+    tell_of_odd_labels(counts, std::ssize(table_.rows));
+    std::vector<std::string> classes;
+    classes.reserve(counts.size());
+    for (const auto& entry : counts) classes.push_back(entry.first);
     const auto value_of = [&](const std::string& name) { return cell_number(name, decimal_); };
     if (std::ranges::all_of(classes, [&](const std::string& name) { return value_of(name).has_value(); })) {
       std::ranges::stable_sort(classes, {}, [&](const std::string& name) { return *value_of(name); });

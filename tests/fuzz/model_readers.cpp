@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <iterator>
 #include <map>
 #include <span>
 
@@ -82,7 +83,9 @@ std::vector<std::string> safetensors_seeds() {
     if (file.find("oribi.model") != std::string::npos) seeds.insert(seeds.end(), {file, taken_apart(file)});
   }
   const TemporaryFolder folder;
-  for (const std::string& file : keras_model_files()) {
+  std::vector<std::string> files = keras_model_files();
+  if (!files.empty()) std::ranges::copy(fixture_files("text", ".keras"), std::back_inserter(files));
+  for (const std::string& file : files) {
     load_model(std::as_bytes(std::span(file))).save(folder / "model.safetensors");
     seeds.push_back(taken_apart(detail::read_file(folder / "model.safetensors")));
   }
@@ -106,7 +109,8 @@ void use_model(Model model, bool also_train) {
       Shape shape = model.input()[i].shape();
       for (int axis = 1; axis < shape.rank(); ++axis) shape[axis] = shape[axis] == any_size ? 8 : shape[axis];
       shape[0] = 2;
-      batch[i] = ones(shape);
+      const bool takes_text = model.input()[i].dtype() == DType::string;
+      batch[i] = takes_text ? strings({"The cat, the dog", "x"}) : ones(shape);
     }
     const std::vector<Tensor> outputs = model.predict_all(batch);
     if (also_train) model.train_on_batch(batch, outputs);

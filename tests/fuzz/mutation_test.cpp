@@ -30,7 +30,8 @@ void check_mutations(const Reader& reader, int trials) {
 TEST_CASE("each reader reads a mutated file or refuses it") {
   const ScopedSettings limited({.memory_limit = fuzz_memory_limit});
   const Notices quiet;
-  for (const auto& [readers, trials] : {std::pair(data_readers(), 2000), std::pair(model_readers(), 300)}) {
+  for (const auto& [readers, trials] :
+       {std::pair(data_readers(), 2000), std::pair(text_readers(), 2000), std::pair(model_readers(), 300)}) {
     for (const Reader& reader : readers) {
       SUBCASE(reader.name.c_str()) { check_mutations(reader, trials); }
     }

@@ -12,6 +12,7 @@ namespace oribi::testing {
 
 std::vector<Reader> all_readers() {
   std::vector<Reader> readers = data_readers();
+  for (const Reader& reader : text_readers()) readers.push_back(reader);
   for (const Reader& reader : model_readers()) readers.push_back(reader);
   return readers;
 }

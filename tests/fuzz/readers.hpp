@@ -23,6 +23,7 @@ struct Reader {
 };
 
 std::vector<Reader> data_readers();
+std::vector<Reader> text_readers();
 std::vector<Reader> model_readers();
 /// These two give none without the Keras component.
 std::vector<Reader> keras_readers();
