@@ -10,6 +10,7 @@
 #include "oribi/detail/prediction_graph.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/text_encoder.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/settings.hpp"
 #include "parts/compile_flags.hpp"
@@ -103,6 +104,7 @@ std::vector<std::string> likely_losses(const std::vector<Tensor>& outputs) {
 }
 
 Profile profile_step(Model& model, std::vector<Tensor> x, const std::vector<Tensor>& outputs, bool trains) {
+  x = detail::encoded_inputs(model, x);
   if (!trains) return detail::prediction_graph(model, x).profile(x);
   const std::vector<Tensor> y = random_targets(model, outputs, x.front().shape()[0]);
   const Graph step = model.training_graph(x, y);

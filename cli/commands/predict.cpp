@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 
 #include "command_line/compute_flags.hpp"
@@ -6,17 +7,19 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/text_sources.hpp"
 #include "oribi/npy.hpp"
 #include "oribi/ops.hpp"
 #include "parts/file_kinds.hpp"
 #include "parts/model_facts.hpp"
 #include "parts/pictures.hpp"
+#include "parts/table_flags.hpp"
 #include "parts/top_classes.hpp"
 
 namespace oribi::cli {
 namespace {
 
-/// What one of the model's inputs is given: an array, or else pictures.
+/// What one of the model's inputs is given: an array, which may hold the texts of the files, or else pictures.
 struct GivenInput {
   Tensor array{};
   std::vector<std::string> files{};
@@ -28,7 +31,24 @@ struct GivenInput {
   }
 };
 
+/// Each file is one text.
+GivenInput given_texts(const std::vector<std::string>& paths) {
+  GivenInput input;
+  for (const std::string& path : paths) {
+    if (file_starts_with(path, "\x93NUMPY")) throw UsageError("the model takes text, and not " + path);
+    if (is_table(path)) throw UsageError("a CSV file must be the only INPUT");
+    std::error_code ignored;
+    const bool is_folder = std::filesystem::is_directory(detail::path_of(path), ignored);
+    const std::vector<std::string> files = is_folder ? detail::text_files(path) : std::vector(1, path);
+    if (files.empty()) detail::fail("the folder ", path, " has no .txt files");
+    input.files.insert(input.files.end(), files.begin(), files.end());
+  }
+  input.array = detail::read_texts(input.files);
+  return input;
+}
+
 std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std::string>& paths) {
+  if (model.input().size() == 1 && takes_text(model, 0)) return {given_texts(paths)};
   const bool are_all_pictures = std::ranges::all_of(paths, holds_pictures);
   const bool go_together = are_all_pictures && model.input().size() == 1;
   if (!go_together) check_one_per_input(model, "INPUT", paths.size());
@@ -36,7 +56,9 @@ std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std:
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const std::size_t place = go_together ? 0 : i;
     GivenInput& input = inputs[place];
-    if (are_all_pictures || holds_pictures(paths[i])) {
+    if (takes_text(model, place)) {
+      input = given_texts({paths[i]});
+    } else if (are_all_pictures || holds_pictures(paths[i])) {
       input.options = picture_options(model, place);
       const std::vector<std::string> files = picture_paths(paths[i]);
       input.files.insert(input.files.end(), files.begin(), files.end());
@@ -45,6 +67,19 @@ std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std:
     }
   }
   return inputs;
+}
+
+std::vector<GivenInput> table_inputs(const Model& model, const TableFlags& table, const std::string& path) {
+  std::vector<GivenInput> inputs;
+  for (const Tensor& column : table.read_for(model, path).tensors().inputs()) inputs.push_back({.array = column});
+  return inputs;
+}
+
+std::vector<GivenInput> typed_inputs(const Model& model, const std::vector<std::string>& texts) {
+  if (model.input().size() > 1 || !takes_text(model, 0)) {
+    throw UsageError("--text needs a model whose one input is text, but this one takes " + inputs_text(model));
+  }
+  return {{.array = strings(texts)}};
 }
 
 /// Decodes pictures as they are needed, so that a folder may be larger than memory.
@@ -120,27 +155,34 @@ void check_output_files(const std::vector<std::string>& outputs, std::vector<std
 
 void run_predict(const Invocation& invocation) {
   std::vector<std::string> output_files;
+  std::vector<std::string> texts;
+  TableFlags table;
   std::optional<double> scale;
   std::optional<std::int64_t> top;
   std::optional<std::int64_t> batch_size;
   bool json = false;
   ComputeFlags compute;
   const std::vector<Flag> flags{
+      list_flag("--text", "TEXT", "in place of INPUT; repeat it for more samples", texts),
       list_flag("--output", "OUT.npy", "write a float32 array; repeat it for each output", output_files),
       number_flag("--scale", "multiply the input by this, such as 1/255", scale),
       count_flag("--top", "classes to print for each sample; 3 by default", top),
       switch_flag("--json", "print them as one JSON object a line", json),
       count_flag("--batch-size", "samples at a time; 32 by default", batch_size)};
-  const std::optional<Arguments> arguments = invocation.read(
-      {.usage = "oribi predict MODEL INPUT... [flags]",
-       .about = "INPUT is a .npy batch, or pictures and folders of them. Pictures are resized to the\n"
-                "model's input and fed as 0 to 255. A model with several inputs takes an INPUT for each.\n"
-                "Without --output, it prints each sample's top classes and their scores.",
-       .flags = flags + compute.flags(),
-       .takes_operands = true});
+  const std::optional<Arguments> arguments =
+      invocation.read({.usage = "oribi predict MODEL INPUT... [flags]",
+                       .about = "INPUT is a .npy batch, a .csv file, or pictures or text files and folders of them.\n"
+                                "Pictures are resized to the model's input and fed as 0 to 255. A model with several\n"
+                                "inputs takes an INPUT for each, or one .csv file.\n"
+                                "Without --output, it prints each sample's top classes and their scores.",
+                       .flags = flags + table.flags() + compute.flags(),
+                       .takes_operands = true});
   if (!arguments) return;
-  check_operands(*arguments, {"MODEL", "INPUT..."});
   const std::vector<std::string>& operands = arguments->operands();
+  if (!texts.empty() && operands.size() > 1) throw UsageError("--text cannot go with an INPUT");
+  if (texts.empty() || operands.empty()) check_operands(*arguments, {"MODEL", "INPUT..."});
+  const bool reads_table = operands.size() == 2 && (is_table(operands[1]) || !table.columns.empty());
+  if (!reads_table) table.check_unused(*arguments);
   check_output_files(output_files, operands);
   compute.apply();
 
@@ -148,7 +190,10 @@ void run_predict(const Invocation& invocation) {
   const bool prints = output_files.empty() || top || json;
   if (prints) check_has_classes(model);
   if (!output_files.empty()) check_one_per_output(model, "--output", output_files.size());
-  const std::vector<GivenInput> inputs = gather_inputs(model, {operands.begin() + 1, operands.end()});
+  const std::vector<GivenInput> inputs = [&] {
+    if (reads_table) return table_inputs(model, table, operands[1]);
+    return texts.empty() ? gather_inputs(model, {operands.begin() + 1, operands.end()}) : typed_inputs(model, texts);
+  }();
   const std::vector<Tensor> outputs = predict_given(model, inputs, scale, {.batch_size = batch_size});
   for (std::size_t i = 0; i < output_files.size(); ++i) save_npy(output_files[i], cast(outputs[i], DType::float32));
   if (prints) print_top_classes(model, outputs, inputs.front().files, top.value_or(3), json);

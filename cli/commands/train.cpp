@@ -15,6 +15,7 @@
 #include "parts/compile_flags.hpp"
 #include "parts/file_kinds.hpp"
 #include "parts/labelled_pictures.hpp"
+#include "parts/labelled_rows.hpp"
 #include "parts/model_facts.hpp"
 
 namespace oribi::cli {
@@ -27,6 +28,7 @@ struct TrainFlags {
   std::vector<std::string> x;
   std::vector<std::string> y;
   PictureFolder pictures;
+  LabelledRows rows;
   std::optional<double> scale;
   std::optional<double> validation_split;
   std::optional<std::int64_t> epochs;
@@ -53,9 +55,13 @@ std::vector<Flag> TrainFlags::flags() {
       list_flag("--x", "X.npy", "the samples; repeat it for each input", x),
       list_flag("--y", "Y.npy", "their targets; repeat it for each output", y),
       text_flag("--images", "DIR", "a folder with a folder of pictures for each class", pictures.directory),
+      text_flag("--texts", "DIR", "a folder with a folder of .txt files for each class", rows.texts),
+      text_flag("--csv", "FILE", "a table with a row for each sample", rows.csv),
+      text_flag("--label", "NAME", "its column of classes", rows.table.options.label),
+      list_flag("--target", "NAME", "or a column of numbers to learn; may be repeated", rows.table.options.targets),
       text_flag("--save", "FILE", "write the model after each epoch, and on Ctrl-C", save),
       text_flag("--resume", "FILE", "in place of --model: go on exactly where that run stopped", resume),
-      count_flag("--epochs", "1 by default, and 15 or more for a new model; with --resume, the total", epochs),
+      count_flag("--epochs", "1 by default, and 5 to 40 for a new model; with --resume, the total", epochs),
       count_flag("--batch-size", "samples in a step; 32 by default, or less for a new model and few pictures",
                  batch_size),
       switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
@@ -67,7 +73,7 @@ std::vector<Flag> TrainFlags::flags() {
       switch_flag("--skip-damaged", "leave out the pictures that cannot be read", pictures.skip_damaged),
       switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", json),
       seed_flag(seed)};
-  return own + compile.flags() + compute.flags();
+  return own + rows.table.flags() + compile.flags() + compute.flags();
 }
 
 /// What a checkpoint has already taken in.
@@ -75,17 +81,30 @@ std::vector<std::string> flags_that_start_a_run() {
   return {"--model", "--optimizer", "--learning-rate", "--loss", "--from-logits", "--metric"};
 }
 
-void check_train_flags(const TrainFlags& flags, const Arguments& arguments) {
+void check_train_flags(TrainFlags& flags, const Arguments& arguments) {
   const auto refuse = [&](const std::vector<std::string>& names, const char* reason) {
     for (const std::string& name : names) {
       if (arguments.has(name)) throw UsageError(name + reason);
     }
   };
-  if (arguments.has("--images")) {
+  if (flags.rows.csv.empty()) {
+    flags.rows.table.check_unused(arguments);
+    refuse({"--label", "--target"}, " needs --csv");
+  } else {
+    refuse({"--texts"}, " cannot go with --csv");
+    if (arguments.has("--label") == arguments.has("--target")) throw UsageError("--csv needs --label or --target");
+    if (flags.makes_model()) refuse({"--target"}, " needs a --model to train");
+    check_not_overwritten("--save", flags.save, flags.rows.csv);
+  }
+  if (flags.rows.is_given()) {
+    refuse({"--x", "--y", "--images", "--scale", "--image-size", "--augment", "--skip-damaged"},
+           " cannot go with --texts or --csv");
+  } else if (arguments.has("--images")) {
     refuse({"--x", "--y"}, " cannot go with --images");
     if (flags.makes_model()) refuse({"--scale"}, " needs --model: a new model scales its pictures itself");
   } else {
-    if (flags.x.empty() || flags.y.empty()) throw UsageError("the data is missing: give --x and --y, or --images");
+    if (flags.x.empty() || flags.y.empty())
+      throw UsageError("the data is missing: give --x and --y, or --images, --texts or --csv");
     if (flags.makes_model()) throw UsageError("--x and --y need a --model to train");
     refuse({"--image-size", "--augment", "--skip-damaged"}, " needs --images");
   }
@@ -125,6 +144,18 @@ Dataset array_data(const Model& model, const TrainFlags& flags) {
   return flags.pictures.limit ? data.take(*flags.pictures.limit) : data;
 }
 
+Model starting_model(TrainFlags& flags) {
+  if (!flags.makes_model()) return load_model(flags.resume.empty() ? flags.model : flags.resume);
+  if (!flags.rows.is_given()) return flags.pictures.new_model();
+  return flags.rows.new_model(flags.pictures.limit, flags.validation_split.value_or(0));
+}
+
+Dataset training_data(const Model& model, const TrainFlags& flags) {
+  if (flags.rows.is_given())
+    return flags.rows.data_for(model, flags.pictures.limit, flags.validation_split.value_or(0));
+  return flags.x.empty() ? flags.pictures.data_for(model, flags.scale) : array_data(model, flags);
+}
+
 struct RunLength {
   std::int64_t batch_size;
   std::int64_t epochs;
@@ -134,7 +165,8 @@ struct RunLength {
 RunLength run_length(const TrainFlags& flags, std::int64_t samples) {
   if (!flags.makes_model()) return {flags.batch_size.value_or(32), flags.epochs.value_or(1)};
   const std::int64_t batch_size = flags.batch_size.value_or(std::clamp<std::int64_t>(samples / 16, 4, 32));
-  return {batch_size, flags.epochs.value_or(std::clamp<std::int64_t>(600 * batch_size / samples, 15, 40))};
+  const std::int64_t least_epochs = flags.rows.is_given() ? 5 : 15;
+  return {batch_size, flags.epochs.value_or(std::clamp<std::int64_t>(600 * batch_size / samples, least_epochs, 40))};
 }
 
 /// The callback behind --save, --json and Ctrl-C.
@@ -208,10 +240,11 @@ std::vector<std::string> command_that_goes_on(const Arguments& arguments, const 
 void run_train(const Invocation& invocation) {
   TrainFlags flags;
   const std::optional<Arguments> arguments =
-      invocation.read({.usage = "oribi train --model MODEL (--x X.npy --y Y.npy | --images DIR) [flags]\n"
-                                "       oribi train --images DIR --save FILE [flags]",
+      invocation.read({.usage = "oribi train --model MODEL (--x X.npy --y Y.npy | DATA) [flags]\n"
+                                "       oribi train DATA --save FILE [flags]",
                        .about = "Trains MODEL with the optimizer and loss in its file, unless flags name others.\n"
-                                "Without --model, it makes a small convnet for the pictures and classes in DIR.",
+                                "DATA is --images DIR, --texts DIR, or --csv FILE with --label NAME. Without\n"
+                                "--model, it makes a small classifier for those pictures or texts.",
                        .flags = flags.flags()});
   if (!arguments) return;
   check_train_flags(flags, *arguments);
@@ -220,11 +253,10 @@ void run_train(const Invocation& invocation) {
   flags.compute.apply();
   set_random_seed(flags.seed.value_or(0));
 
-  const std::string& start = flags.resume.empty() ? flags.model : flags.resume;
-  Model model = flags.makes_model() ? flags.pictures.new_model() : load_model(start);
+  Model model = starting_model(flags);
   flags.compile.apply(model);
   try_saving(model, flags.save);
-  const Dataset data = flags.x.empty() ? flags.pictures.data_for(model, flags.scale) : array_data(model, flags);
+  const Dataset data = training_data(model, flags);
   if (flags.makes_model()) model.summary(flags.log());
   flags.log() << detail::text("Data: ", data.size(), " samples", data.class_names().empty() ? "" : " of ",
                               printable(detail::join(data.class_names())), '\n')

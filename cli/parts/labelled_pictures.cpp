@@ -6,6 +6,7 @@
 #include "oribi/augmentation.hpp"
 #include "oribi/datasets.hpp"
 #include "oribi/detail/text.hpp"
+#include "parts/class_targets.hpp"
 #include "parts/convnet.hpp"
 #include "parts/model_facts.hpp"
 #include "parts/pictures.hpp"
@@ -27,41 +28,6 @@ Dataset open_folder(const PictureFolder& folder, datasets::ImageFolderOptions op
 
 /// The first pictures, in their own sizes.
 Dataset first_pictures(const PictureFolder& folder) { return open_folder(folder, {.image_size = {}, .limit = 15}); }
-
-/// The names of the model's classes after training on these folders.
-std::vector<std::string> classes_for(const Model& model, const std::vector<std::string>& folders) {
-  const std::vector<std::string>& known = model.class_names();
-  const auto is_known = [&](const std::string& name) { return std::ranges::count(known, name) > 0; };
-  const std::int64_t classes = std::max<std::int64_t>(model.output_shape()[-1], 2);
-  if (std::ssize(known) == classes && std::ranges::all_of(folders, is_known)) return known;
-  if (std::ssize(folders) != classes) {
-    detail::fail("the model has ", classes, " classes", known.empty() ? "" : " (" + detail::join(known) + ")",
-                 ", but there are ", folders.size(), " class folders: ", detail::join(folders));
-  }
-  if (!known.empty()) {
-    detail::notice(detail::text("the classes ", detail::join(known), " become ", detail::join(folders)));
-  }
-  return folders;
-}
-
-/// The target for each folder's pictures.
-std::vector<Tensor> targets_for(const Model& model, const std::vector<std::string>& folders,
-                                const std::vector<std::string>& classes) {
-  const std::int64_t units = model.output_shape()[-1];
-  std::vector<Tensor> targets;
-  for (const std::string& folder : folders) {
-    const std::int64_t label = std::ranges::find(classes, folder) - classes.begin();
-    if (takes_class_numbers(loss_of(model, 0))) {
-      targets.push_back(full({}, static_cast<double>(label), DType::int32));
-    } else if (units == 1) {
-      targets.push_back(full({1}, static_cast<double>(label)));
-    } else {
-      targets.push_back(zeros({units}));
-      targets.back().data<float>()[label] = 1;
-    }
-  }
-  return targets;
-}
 
 /// Pictures that fit are decoded once, which also finds damaged ones before training.
 Dataset in_memory_if_small(const Dataset& data) {
@@ -96,10 +62,8 @@ Dataset PictureFolder::data_for(const Model& model, std::optional<double> scale)
   if (!common && model.preprocessing().empty()) common = typical_size(first_pictures(*this));
 
   Dataset data = open_folder(*this, {.color_mode = own.color_mode, .image_size = common, .limit = limit});
-  const std::vector<std::string> classes = classes_for(model, data.class_names());
-  data = data.map([targets = targets_for(model, data.class_names(), classes)](const Sample& sample) {
-    return Sample{.x = sample.x, .y = targets[*sample.y.data<std::int32_t>()]};
-  });
+  data = with_targets_for(model, data, "class folders");
+  const std::vector<std::string> classes = data.class_names();
   if (scale) {
     data = data.map([model, scale](const Sample& sample) {
       return Sample{.x = scaled_input(model, 0, sample.x, scale), .y = sample.y};

@@ -88,8 +88,10 @@ bool takes_logits(const Loss& loss) { return loss.defined() && loss.config().get
 
 std::optional<std::int64_t> id_count(const Model& model, std::size_t input) { return id_count_of_node(model, input); }
 
+bool takes_text(const Model& model, std::size_t input) { return model.input()[input].dtype() == DType::string; }
+
 Tensor scaled_input(const Model& model, std::size_t input, const Tensor& x, std::optional<double> scale) {
-  if (!scale) return x;
+  if (!scale || takes_text(model, input)) return x;
   const DType dtype = model.input()[input].dtype();
   return dtype == DType::int32 || dtype == DType::int64 || id_count(model, input) ? x : affine(x, *scale);
 }

@@ -25,7 +25,8 @@ std::string why_no_loss(const Model& model);
 bool takes_class_numbers(const Loss& loss);
 bool takes_logits(const Loss& loss);
 
-/// `x` times --scale, unless the model's input of that number holds whole numbers, such as words' ids.
+bool takes_text(const Model& model, std::size_t input);
+/// `x` times --scale, unless the model's input of that number holds text or whole numbers, such as words' ids.
 Tensor scaled_input(const Model& model, std::size_t input, const Tensor& x, std::optional<double> scale);
 /// How many ids that input may hold, if it goes to an Embedding.
 std::optional<std::int64_t> id_count(const Model& model, std::size_t input);

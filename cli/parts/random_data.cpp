@@ -14,6 +14,16 @@ Tensor random_below(std::int64_t count, const Shape& shape, DType dtype) {
   return cast(values, dtype);
 }
 
+Tensor random_texts(const Shape& shape) {
+  constexpr int words = 100;
+  Random random;
+  std::vector<std::string> texts(shape.size());
+  for (std::string& text : texts) {
+    for (int i = 0; i < words; ++i) text += std::to_string(random.integer(0, 100000)) + ' ';
+  }
+  return {shape, texts};
+}
+
 Tensor random_target(const Loss& loss, const Shape& shape) {
   const std::string name = loss.defined() ? loss.name() : "";
   if (takes_class_numbers(loss)) return random_below(shape[-1], shape.erase(-1), DType::int32);
@@ -31,7 +41,9 @@ std::vector<Tensor> random_inputs(const Model& model, const std::vector<Shape>& 
     const Shape shape = shapes[i].insert(0, samples);
     const DType dtype = model.input()[i].dtype();
     const std::optional<std::int64_t> ids = id_count(model, i);
-    if (!ids && is_floating(dtype)) {
+    if (dtype == DType::string) {
+      inputs[i] = random_texts(shape);
+    } else if (!ids && is_floating(dtype)) {
       inputs[i] = Random().uniform_tensor(shape, 0, 1, dtype);
     } else {
       inputs[i] = random_below(ids.value_or(dtype == DType::uint8 ? 256 : 2), shape, dtype);

@@ -1,0 +1,17 @@
+// Bringing a data set's classes and labels to those of a model.
+#pragma once
+
+#include <string>
+
+#include "oribi/model.hpp"
+
+namespace oribi::cli {
+
+/// Throws a UsageError unless the model has one output, a row of scores. `flag` is such as "--images".
+void check_is_classifier(const Model& model, const std::string& flag);
+
+/// `data` has class numbers and names. Gives it the model's classes if that knows them all, and labels in the form that
+/// its loss takes. `what` is such as "class folders".
+Dataset with_targets_for(const Model& model, const Dataset& data, const char* what);
+
+}  // namespace oribi::cli

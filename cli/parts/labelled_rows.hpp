@@ -1,0 +1,31 @@
+// A folder of texts for each class, or a CSV file, as training data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "oribi/model.hpp"
+#include "parts/table_flags.hpp"
+
+namespace oribi::cli {
+
+class LabelledRows {
+ public:
+  std::string texts;
+  std::string csv;
+  TableFlags table;
+
+  bool is_given() const { return !texts.empty() || !csv.empty(); }
+  /// A new classifier for its classes, with a vocabulary from the texts that are not held out.
+  Model new_model(std::optional<std::int64_t> limit, double held_out);
+  /// With the labels in the form that the model's loss takes.
+  Dataset data_for(const Model& model, std::optional<std::int64_t> limit, double held_out) const;
+
+ private:
+  Dataset read(const Model* model, std::optional<std::int64_t> limit, double held_out) const;
+
+  std::optional<Dataset> read_before_;  ///< A pipe can be read only once.
+};
+
+}  // namespace oribi::cli

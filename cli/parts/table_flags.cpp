@@ -1,0 +1,92 @@
+#include "parts/table_flags.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "oribi/detail/text.hpp"
+#include "parts/file_kinds.hpp"
+#include "parts/model_facts.hpp"
+
+namespace oribi::cli {
+namespace {
+
+/// The library's advice ends its message, and names its options.
+std::string with_flag_names(std::string message) {
+  using Words = std::pair<std::string_view, std::string_view>;
+  for (const auto& [option, flag] : {Words{"set skip_lines", "give --skip-lines"},
+                                     {"else the delimiter", "else --delimiter"},
+                                     {"set header to false", "give --no-header"},
+                                     {"set decimal to", "give --decimal"},
+                                     {"set missing_value", "give --missing-value"}}) {
+    if (const std::size_t at = message.rfind(option); at != std::string::npos) message.replace(at, option.size(), flag);
+  }
+  return message;
+}
+
+}  // namespace
+
+std::vector<Flag> TableFlags::flags() {
+  const auto set_delimiter = [this](const std::string& value) {
+    if (value.size() != 1 && value != "tab") throw UsageError("must be one character, or tab");
+    options.delimiter = value == "tab" ? '\t' : value[0];
+  };
+  const auto set_decimal = [this](const std::string& value) {
+    if (value != "." && value != ",") throw UsageError("must be . or ,");
+    options.decimal = value[0];
+  };
+  const auto set_missing = [this](const std::string& value) {
+    const auto [end, error] =
+        std::from_chars(value.data(), value.data() + value.size(), options.missing_value.emplace());
+    if (error != std::errc() || end != value.data() + value.size()) throw UsageError("must be a number");
+  };
+  return {
+      list_flag("--column", "NAME", "of a CSV file, to feed the model; repeat it, with those of text first", columns),
+      switch_flag("--no-header", "its columns have no names, and go by 1, 2 and so on", no_header),
+      count_flag("--skip-lines", "at its top", skip_lines, 0),
+      {"--delimiter", "CHARACTER", "between its cells, if the file leaves doubt", set_delimiter},
+      {"--decimal", ".|,", "its decimal mark, likewise", set_decimal},
+      {"--missing-value", "X", "for its empty numbers, which are else an error", set_missing}};
+}
+
+void TableFlags::check_unused(const Arguments& arguments) {
+  for (const Flag& flag : flags()) {
+    if (arguments.has(flag.name)) throw UsageError(flag.name + " needs a CSV file");
+  }
+}
+
+Dataset TableFlags::read(const std::string& path, std::size_t text_inputs) const {
+  datasets::CsvOptions all = options;
+  all.header = !no_header;
+  all.skip_lines = skip_lines.value_or(0);
+  for (std::size_t i = 0; i < columns.size(); ++i) (i < text_inputs ? all.text : all.numbers).push_back(columns[i]);
+  try {
+    return datasets::csv(path, all);
+  } catch (const Error& error) {
+    throw Error(with_flag_names(error.what()));
+  }
+}
+
+Dataset TableFlags::read_for(const Model& model, const std::string& path) const {
+  std::size_t text_inputs = 0;
+  for (std::size_t i = 0; i < model.input().size(); ++i) text_inputs += takes_text(model, i) ? 1 : 0;
+  const Dataset data = read(path, text_inputs);
+  const Sample all = data.tensors();
+  std::vector<Tensor> inputs = all.inputs();
+  const bool has_numbers = inputs.back().dtype() != DType::string;
+  const std::size_t texts = inputs.size() - (has_numbers ? 1 : 0);
+  if (texts != text_inputs || inputs.size() != model.input().size()) {
+    throw UsageError(detail::text(path, " gives ", texts, " columns of text and ",
+                                  has_numbers ? inputs.back().shape()[1] : 0, " of numbers, but the model takes ",
+                                  inputs_text(model), "; pick them with --column"));
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!takes_text(model, i))
+      std::rotate(inputs.begin() + static_cast<std::ptrdiff_t>(i), inputs.end() - 1, inputs.end());
+  }
+  return Dataset(inputs, all.y).with_class_names(data.class_names());
+}
+
+bool is_table(const std::string& path) { return has_ending(path, ".csv") || has_ending(path, ".tsv"); }
+
+}  // namespace oribi::cli

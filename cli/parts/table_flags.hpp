@@ -1,0 +1,32 @@
+// The flags that say how to read a CSV file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command_line/arguments.hpp"
+#include "oribi/datasets.hpp"
+#include "oribi/model.hpp"
+
+namespace oribi::cli {
+
+struct TableFlags {
+  datasets::CsvOptions options;
+  std::vector<std::string> columns;
+  std::optional<std::int64_t> skip_lines;
+  bool no_header = false;
+
+  std::vector<Flag> flags();
+  /// Throws a UsageError if one of them was given.
+  void check_unused(const Arguments& arguments);
+  /// The first `text_inputs` of `columns` are text, and the others numbers.
+  Dataset read(const std::string& path, std::size_t text_inputs) const;
+  /// With the inputs in the model's order.
+  Dataset read_for(const Model& model, const std::string& path) const;
+};
+
+bool is_table(const std::string& path);
+
+}  // namespace oribi::cli
