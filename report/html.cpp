@@ -36,6 +36,7 @@ figure { margin: 0 } svg { font-size: 12px; fill: var(--ink); max-width: 100%; h
 .beside { display: flex; flex-wrap: wrap; gap: 32px; align-items: flex-start }
 .right { fill: var(--train) } .wrong { fill: var(--validation) } .count { pointer-events: none }
 .mistakes { display: grid; grid-template-columns: repeat(auto-fill, minmax(124px, 1fr)); gap: 18px; font-size: 13px }
+.mistakes q { display: block; overflow-wrap: anywhere }
 .mistakes img { width: 112px; height: 112px; object-fit: contain; image-rendering: pixelated; display: block }
 )";
 

@@ -6,12 +6,16 @@
 #include "html.hpp"
 #include "oribi/augmentation.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "oribi/images.hpp"
 
 namespace oribi::detail {
 namespace {
 
 std::string thumbnail_html(const Tensor& x) {
+  if (x.dtype() == DType::string) {
+    return x.size() == 1 ? "<q>" + html_text(excerpt(*x.data<std::string>(), 160)) + "</q>" : "";
+  }
   const bool is_picture = x.size() > 0 && (x.rank() == 2 || (x.rank() == 3 && x.shape()[2] <= 4));
   if (!is_picture) return "";
   constexpr std::int64_t longest_side = 224;

@@ -39,6 +39,7 @@ is_installed() {
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     dataset-fashion-mnist) [[ -d /usr/share/datasets/fashion-mnist ]] ;;
+    fortunes) [[ -f /usr/share/games/fortunes/computers ]] ;;
     *) has_command "$1" ;;
   esac
 }

@@ -17,6 +17,8 @@ class Session {
   /// warning, if MNIST is neither here nor downloadable.
   virtual oribi::datasets::Splits mnist() = 0;
   virtual oribi::datasets::Splits cifar10() = 0;
+  /// IMDB's reviews, or else, with a notice, the fortune files.
+  virtual oribi::datasets::Splits texts() = 0;
   /// False with --no-augment.
   virtual bool augments() const = 0;
   /// Adds the flags to the example's own options for `fit`. With --resume, `model` becomes the saved one.

@@ -17,7 +17,7 @@ std::vector<cli::Flag> flags_for(Flags& flags) {
       switch_flag("--deterministic-backward-data", "only for cuDNN's input gradients",
                   flags.deterministic_backward_data),
       cli::seed_flag(flags.seed),
-      text_flag("--data", "DIR", "read DIR/mnist or DIR/cifar10, and never download", flags.data),
+      text_flag("--data", "DIR", "read the data set from DIR/NAME, such as DIR/mnist, and never download", flags.data),
       count_flag("--epochs", "with --resume, the total", flags.epochs),
       count_flag("--batch-size", "samples in a step", flags.batch_size),
       count_flag("--limit", "train on N samples", flags.limit),

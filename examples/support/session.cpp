@@ -1,10 +1,13 @@
 #include "session.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "oribi/detail/settings_text.hpp"
+#include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "oribi/random.hpp"
 #include "oribi/settings.hpp"
 
@@ -12,6 +15,7 @@ namespace example {
 namespace {
 
 namespace datasets = oribi::datasets;
+using oribi::detail::excerpt;
 using oribi::detail::fail;
 using oribi::detail::text;
 
@@ -37,6 +41,29 @@ datasets::Splits mnist_or_fashion(const datasets::Options& options) {
   }
 }
 
+datasets::Splits imdb_or_fortunes(const datasets::Options& options) {
+  if (!options.directory.empty()) {
+    const auto has = [&](const char* name) {
+      std::error_code ignored;
+      return std::filesystem::is_directory(oribi::detail::path_of(options.directory) / name, ignored);
+    };
+    return !has("imdb") && has("fortunes") ? datasets::fortunes(options) : datasets::imdb(options);
+  }
+  std::string why;
+  try {
+    return datasets::imdb(options);
+  } catch (const datasets::UnavailableError& error) {
+    why = error.what();
+  }
+  try {
+    datasets::Splits fortunes = datasets::fortunes(options);
+    oribi::detail::notice("the IMDB reviews are not available, so this run sorts FORTUNES by topic instead.\n" + why);
+    return fortunes;
+  } catch (const datasets::UnavailableError& error) {
+    fail(why, "\nSayings could stand in, but ", error.what());
+  }
+}
+
 void check_same_net(const oribi::Model& saved, const oribi::Model& own) {
   if (saved.input_shape() != own.input_shape()) {
     fail("its model takes inputs of shape ", saved.input_shape(), ", but this example's takes ", own.input_shape());
@@ -49,7 +76,8 @@ void check_same_net(const oribi::Model& saved, const oribi::Model& own) {
   };
   const auto [theirs, ours] = std::ranges::mismatch(saved.layers(), own.layers(), {}, describe, describe);
   if (ours != own.layers().end()) {
-    fail("its layer ", (*theirs)->name(), " is ", describe(*theirs), ", but this example has ", describe(*ours));
+    fail("its layer ", (*theirs)->name(), " is ", excerpt(describe(*theirs), 600), ", but this example has ",
+         excerpt(describe(*ours), 600));
   }
 }
 
@@ -97,6 +125,8 @@ datasets::Splits FlagSession::load(datasets::Splits (*read)(const datasets::Opti
 datasets::Splits FlagSession::mnist() { return load(mnist_or_fashion); }
 
 datasets::Splits FlagSession::cifar10() { return load(datasets::cifar10); }
+
+datasets::Splits FlagSession::texts() { return load(imdb_or_fortunes); }
 
 oribi::FitOptions FlagSession::apply_flags(oribi::Model& model, oribi::FitOptions options) {
   if (!data_) fail("an example must take its data from the session");

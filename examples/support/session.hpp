@@ -23,6 +23,7 @@ class FlagSession : public Session {
 
   oribi::datasets::Splits mnist() override;
   oribi::datasets::Splits cifar10() override;
+  oribi::datasets::Splits texts() override;
   bool augments() const override { return !flags_->no_augment; }
   oribi::FitOptions apply_flags(oribi::Model& model, oribi::FitOptions options) override;
 

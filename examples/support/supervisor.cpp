@@ -5,6 +5,7 @@
 #include "command_line/output.hpp"
 #include "command_line/signals.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/text_encoder.hpp"
 #include "oribi/model.hpp"
 #include "oribi/report.hpp"
 #include "oribi/settings.hpp"
@@ -14,13 +15,22 @@ namespace example {
 using oribi::Config;
 using oribi::detail::text;
 
+namespace {
+
+const char* kind_of_samples(const oribi::Dataset& data) {
+  return data.get(0).x.dtype() == oribi::DType::string ? "texts" : "pictures";
+}
+
+}  // namespace
+
 Supervisor::Supervisor(const Flags& flags, oribi::Dataset train, oribi::Dataset test, std::int64_t batch_size)
     : flags_(&flags), train_(std::move(train)), test_(std::move(test)), batch_size_(batch_size) {}
 
 void Supervisor::on_train_begin(oribi::Model& model, const oribi::Progress& progress) {
   cli::defer_stop_signals();
   std::ostream& log = flags_->log();
-  log << text("Data: ", train_.name(), ", ", train_.size(), " training and ", test_.size(), " test pictures\n");
+  log << text("Data: ", train_.name(), ", ", train_.size(), " training and ", test_.size(), " test ",
+              kind_of_samples(test_), '\n');
   if (!flags_->compare) model.summary(log);
   if (flags_->resume.empty()) return;
   if (progress.epoch >= progress.epochs) {
@@ -53,7 +63,8 @@ void Supervisor::on_train_end(oribi::Model& model, const oribi::History& history
 
 void Supervisor::print_profile(oribi::Model& model) const {
   const oribi::Sample batch = train_.take(batch_size_).tensors();
-  flags_->log() << "\n" << model.training_graph(batch.x, batch.y).profile({batch.x, batch.y}).to_string() << std::flush;
+  const oribi::Tensor x = oribi::detail::encoded_inputs(model, batch.x).front();
+  flags_->log() << "\n" << model.training_graph(x, batch.y).profile({x, batch.y}).to_string() << std::flush;
 }
 
 Config Supervisor::state() const {
@@ -77,7 +88,8 @@ void Supervisor::restore(const Config& state) {
 }
 
 void Supervisor::write_page(const oribi::Model& model) const {
-  const std::string data = text(train_.name(), ": ", train_.size(), " training and ", test_.size(), " test pictures");
+  const std::string data =
+      text(train_.name(), ": ", train_.size(), " training and ", test_.size(), " test ", kind_of_samples(test_));
   const std::string seed = flags_->resume.empty() ? text(flags_->seed.value_or(0)) : "that of " + flags_->resume;
   oribi::write_report(flags_->report, model, history_, test_,
                       {.title = text(flags_->program(), " on ", train_.name()),
