@@ -1,6 +1,8 @@
 #include "arrays.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "handles.hpp"
 #include "oribi/detail/text.hpp"
@@ -11,7 +13,7 @@ namespace {
 static_assert(ORIBI_MAX_RANK == Shape::max_rank && ORIBI_ANY_SIZE == any_size);
 static_assert(DType{ORIBI_FLOAT32} == DType::float32 && DType{ORIBI_FLOAT64} == DType::float64 &&
               DType{ORIBI_INT32} == DType::int32 && DType{ORIBI_INT64} == DType::int64 &&
-              DType{ORIBI_UINT8} == DType::uint8);
+              DType{ORIBI_UINT8} == DType::uint8 && DType{ORIBI_STRING} == DType::string);
 
 Shape checked_shape(const oribi_array& array) {
   if (array.rank < 0 || array.rank > ORIBI_MAX_RANK) {
@@ -22,10 +24,19 @@ Shape checked_shape(const oribi_array& array) {
   return shape;
 }
 
+Tensor copied_strings(const oribi_array& array) {
+  const Shape shape = checked_shape(array);
+  const Tensor copy = empty(shape, DType::string);
+  const auto* texts = static_cast<const char* const*>(array.data);
+  if (shape.size() > 0) check_not_null(texts, "data");
+  for (std::int64_t i = 0; i < shape.size(); ++i) copy.data<std::string>()[i] = required_text(texts[i], "a string");
+  return copy;
+}
+
 }  // namespace
 
 DType checked_dtype(oribi_dtype dtype) {
-  if (dtype < ORIBI_FLOAT32 || dtype > ORIBI_UINT8) throw ArgumentError(detail::text(dtype, " is not an oribi_dtype"));
+  if (dtype < ORIBI_FLOAT32 || dtype > ORIBI_STRING) throw ArgumentError(detail::text(dtype, " is not an oribi_dtype"));
   return DType{dtype};
 }
 
@@ -46,6 +57,10 @@ void wrap_arrays(const oribi_array* arrays, std::size_t count, const char* name,
   if (tensors.size() < count) tensors.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     try {
+      if (arrays[i].dtype == ORIBI_STRING) {
+        tensors[i] = copied_strings(arrays[i]);
+        continue;
+      }
       detail::rewrap(tensors[i], arrays[i].data, checked_shape(arrays[i]), checked_dtype(arrays[i].dtype), read_only);
     } catch (const Error& error) {
       throw ArgumentError(detail::text(name, '[', i, "]: ", error.what()));
@@ -63,6 +78,14 @@ std::vector<Tensor> wrapped(const oribi_array* arrays, std::size_t count, const 
 
 using namespace oribi::c_api;
 
+oribi_arrays::oribi_arrays(std::vector<oribi::Tensor> tensors) : Handle(std::move(tensors)), strings(value.size()) {
+  for (size_t i = 0; i < value.size(); ++i) {
+    if (value[i].dtype() != oribi::DType::string) continue;
+    for (const std::string& text : std::span(value[i].data<std::string>(), value[i].size()))
+      strings[i].push_back(text.c_str());
+  }
+}
+
 oribi_status oribi_arrays_count(const oribi_arrays* arrays, size_t* count) {
   return guarded(__func__, [&] {
     check_not_null(count, "count");
@@ -75,6 +98,7 @@ oribi_status oribi_arrays_get(const oribi_arrays* arrays, size_t index, oribi_ar
     check_not_null(array, "array");
     check_index(index, held_by(arrays, "arrays").size());
     const oribi::Tensor& tensor = arrays->value[index];
-    *array = array_like(tensor.shape(), tensor.dtype(), tensor.raw_data());
+    const bool is_text = tensor.dtype() == oribi::DType::string;
+    *array = array_like(tensor.shape(), tensor.dtype(), is_text ? arrays->strings[index].data() : tensor.raw_data());
   });
 }

@@ -1,4 +1,4 @@
-// Between oribi_array and Tensor, without copying values.
+// Between oribi_array and Tensor, without copying numbers.
 #pragma once
 
 #include <cstddef>

@@ -3,8 +3,11 @@
 
 #include "arrays.hpp"
 #include "handles.hpp"
+#include "interrupts.hpp"
 #include "json.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/layers/normalization.hpp"
+#include "oribi/layers/text_vectorization.hpp"
 
 using namespace oribi::c_api;
 
@@ -28,7 +31,10 @@ oribi_node* new_node(const oribi::Symbolic& list, size_t index) {
 oribi_status oribi_layer_create(const char* type, const char* config_json, oribi_layer** layer) {
   return guarded(__func__, [&] {
     check_not_null(layer, "layer");
-    *layer = new oribi_layer(layer_from(required_text(type, "type"), parse_object(config_json, "config_json")));
+    const oribi::Config config = parse_object(config_json, "config_json");
+    auto handle = std::make_unique<oribi_layer>(layer_from(required_text(type, "type"), config));
+    if (config.has("input_shape")) handle->input_shape = config["input_shape"].as_shape();
+    *layer = handle.release();
   });
 }
 
@@ -62,6 +68,35 @@ oribi_status oribi_layer_name(const oribi_layer* layer, const char** name) {
     check_not_null(name, "name");
     const oribi::AnyLayer& held = held_by(layer, "layer");
     *name = layer->texts.keep(held->name());
+  });
+}
+
+oribi_status oribi_layer_config(const oribi_layer* layer, const char** json) {
+  return guarded(__func__, [&] {
+    check_not_null(json, "json");
+    const oribi::Layer& held = *held_by(layer, "layer");
+    const oribi::Config config = held.config().with("name", held.name()).with("trainable", held.trainable());
+    *json = layer->texts.keep(oribi::Config{{"class_name", held.type()}, {"config", config}}.to_json());
+  });
+}
+
+oribi_status oribi_layer_adapt(oribi_layer* layer, const oribi_dataset* data) {
+  return interruptible(__func__, [&] {
+    oribi::Layer& held = *held_by(layer, "layer");
+    const oribi::Dataset& samples = held_by(data, "data");
+    if (auto* normalization = dynamic_cast<oribi::Normalization*>(&held)) return normalization->adapt(samples);
+    if (auto* vectorization = dynamic_cast<oribi::TextVectorization*>(&held)) return vectorization->adapt(samples);
+    oribi::detail::fail("a ", held.type(), " has nothing to adapt");
+  });
+}
+
+oribi_status oribi_layer_vocabulary(const oribi_layer* layer, oribi_arrays** tokens) {
+  return guarded(__func__, [&] {
+    check_not_null(tokens, "tokens");
+    const oribi::Layer& held = *held_by(layer, "layer");
+    const auto* vectorization = dynamic_cast<const oribi::TextVectorization*>(&held);
+    if (vectorization == nullptr) oribi::detail::fail("a ", held.type(), " has no vocabulary");
+    *tokens = new oribi_arrays(std::vector{oribi::strings(vectorization->get_vocabulary())});
   });
 }
 
@@ -129,7 +164,11 @@ oribi_status oribi_model_add(oribi_model* model, const oribi_layer* layer) {
   return guarded(__func__, [&] {
     held_by(model, "model");
     if (!model->stack) throw ArgumentError("model is not from oribi_model_create_sequential; nest it in one that is");
-    model->stack->add(held_by(layer, "layer"));
+    const oribi::AnyLayer& added = held_by(layer, "layer");
+    if (layer->input_shape && model->stack->layers().empty() && !model->stack->built()) {
+      model->stack->add(oribi::Input(*layer->input_shape));
+    }
+    model->stack->add(added);
   });
 }
 

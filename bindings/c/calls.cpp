@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "interrupts.hpp"
+#include "oribi/datasets.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::c_api {
@@ -27,6 +29,10 @@ oribi_status record_failure(const char* function) noexcept {
     throw;
   } catch (const ArgumentError& error) {
     return record(ORIBI_INVALID_ARGUMENT, function, error.what());
+  } catch (const Interrupted& error) {
+    return record(ORIBI_INTERRUPTED, function, error.what());
+  } catch (const datasets::UnavailableError& error) {
+    return record(ORIBI_UNAVAILABLE, function, error.what());
   } catch (const OutOfMemoryError& error) {
     return record(ORIBI_OUT_OF_MEMORY, function, error.what());
   } catch (const Error& error) {
@@ -52,6 +58,16 @@ void check_list(const void* items, std::size_t count, const char* name) {
   constexpr std::size_t most = std::size_t{1} << 24;  // Such as -1 from another language.
   if (count > most) throw ArgumentError(detail::text(name, " has a count of ", count, "; the limit is ", most));
   if (count > 0) check_not_null(items, name);
+}
+
+std::vector<std::string> required_texts(const char* const* texts, std::size_t count, const char* name) {
+  check_list(texts, count, name);
+  std::vector<std::string> copies(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (texts[i] == nullptr) throw ArgumentError(detail::text("one of the ", name, " is null"));
+    copies[i] = texts[i];
+  }
+  return copies;
 }
 
 }  // namespace oribi::c_api

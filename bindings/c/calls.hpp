@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "oribi/error.hpp"
 #include "oribi/oribi.h"
@@ -40,6 +41,8 @@ inline std::string required_text(const char* text, const char* name) {
   check_not_null(text, name);
   return text;
 }
+
+std::vector<std::string> required_texts(const char* const* texts, std::size_t count, const char* name);
 
 inline std::string optional_text(const char* text) { return text == nullptr ? "" : text; }
 

@@ -42,7 +42,8 @@ void free_handle(const char* function, H* handle) noexcept {
 }  // namespace oribi::c_api
 
 struct oribi_arrays : oribi::c_api::Handle<oribi::c_api::Kind::arrays, std::vector<oribi::Tensor>> {
-  using Handle::Handle;
+  explicit oribi_arrays(std::vector<oribi::Tensor> tensors);
+  mutable std::vector<std::vector<const char*>> strings;  ///< For each tensor of strings, what C reads.
 };
 
 struct oribi_model : oribi::c_api::Handle<oribi::c_api::Kind::model, oribi::Model> {
@@ -53,6 +54,7 @@ struct oribi_model : oribi::c_api::Handle<oribi::c_api::Kind::model, oribi::Mode
 
 struct oribi_layer : oribi::c_api::Handle<oribi::c_api::Kind::layer, oribi::AnyLayer> {
   using Handle::Handle;
+  std::optional<oribi::Shape> input_shape;
   oribi::Symbolic graph;  ///< Of the model that it was taken from, so that its output outlives that model's handle.
   oribi::c_api::TextStore texts;
 };
@@ -63,6 +65,7 @@ struct oribi_node : oribi::c_api::Handle<oribi::c_api::Kind::node, oribi::Symbol
 
 struct oribi_dataset : oribi::c_api::Handle<oribi::c_api::Kind::dataset, oribi::Dataset> {
   using Handle::Handle;
+  oribi::c_api::TextStore texts;
 };
 
 struct oribi_history : oribi::c_api::Handle<oribi::c_api::Kind::history, oribi::History> {

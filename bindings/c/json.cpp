@@ -1,8 +1,11 @@
 #include "json.hpp"
 
+#include <map>
+
 #include "oribi/detail/builtin_layer.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/oribi.h"
 
 namespace oribi::c_api {
 namespace {
@@ -10,6 +13,21 @@ namespace {
 std::vector<std::string> keys_of(const Config& object, std::vector<std::string> more) {
   for (const Config::Member& member : object.members()) more.push_back(member.first);
   return more;
+}
+
+/// R's JSON writers turn a list of one into a plain value.
+std::vector<Config> one_or_many(const Config& given) {
+  return given.is_array() ? given.items() : std::vector<Config>(1, given);
+}
+
+Symbolic input_from(const Config& config) {
+  check_keys("InputLayer", config, {"shape", "dtype", "name"});
+  std::map<std::string, DType> dtypes;
+  for (oribi_dtype dtype = ORIBI_FLOAT32; dtype <= ORIBI_STRING; ++dtype)
+    dtypes[to_string(DType{dtype})] = DType{dtype};
+  return Input(config.get("shape", Config::array()).as_shape(),
+               {.dtype = detail::choose("dtype", config.get("dtype", "float32").as_string(), dtypes),
+                .name = config.get("name", "").as_string()});
 }
 
 Optimizer optimizer_from(const Config& given) {
@@ -31,10 +49,8 @@ Loss loss_from(const Config& owner) {
 }
 
 std::vector<Metric> metrics_from(const Config& owner) {
-  const Config list = owner.get("metrics", Config::array());
   std::vector<Metric> metrics;
-  // R's JSON writers turn a list of one into a plain value.
-  for (const Config& given : list.is_array() ? list.items() : std::vector{list}) {
+  for (const Config& given : one_or_many(owner.get("metrics", Config::array()))) {
     if (!given.is_string()) {
       check_keys("metric", given, {"name", "function", "k", "threshold", "from_logits", "label_smoothing", "delta"});
     }
@@ -59,11 +75,40 @@ void check_keys(const std::string& owner, const Config& object, const std::vecto
   for (const Config::Member& member : object.members()) detail::check_choice(owner + " option", member.first, known);
 }
 
+void read_key(const Config& given, bool& value) { value = given.as_bool(); }
+void read_key(const Config& given, std::int64_t& value) { value = given.as_integer(); }
+void read_key(const Config& given, double& value) { value = given.as_number(); }
+void read_key(const Config& given, std::string& value) { value = given.as_string(); }
+void read_key(const Config& given, Size2D& value) { value = given.as_size(); }
+
+void read_key(const Config& given, char& value) {
+  if (given.as_string().size() != 1) detail::fail("expected one ASCII character but found ", given.to_json());
+  value = given.as_string().front();
+}
+
+void read_key(const Config& given, std::vector<std::string>& value) {
+  for (const Config& item : one_or_many(given)) value.push_back(item.as_string());
+}
+
+void read_keys(const std::string& owner, const Config& object, std::initializer_list<Key> keys) {
+  std::vector<std::string> names;
+  for (const Key& key : keys) names.emplace_back(key.name);
+  check_keys(owner, object, names);
+  for (const Key& key : keys) {
+    try {
+      if (object.has(key.name)) key.read(object[key.name], key.place);
+    } catch (const Error&) {
+      detail::rethrow_with_context(detail::text(owner, ": ", key.name));
+    }
+  }
+}
+
 AnyLayer layer_from(const std::string& type, const Config& config) {
+  if (type == "InputLayer") return input_from(config);
   AnyLayer layer = detail::make_layer(type, config, config.get("name", "").as_string());
   // Only a built-in layer is known to list all that it reads.
   if (dynamic_cast<const detail::BuiltinLayer*>(&*layer) != nullptr) {
-    check_keys(type, config, keys_of(layer->config(), {"name", "trainable", "activity_regularizer"}));
+    check_keys(type, config, keys_of(layer->config(), {"name", "trainable", "activity_regularizer", "input_shape"}));
   }
   if (config.has("trainable")) layer->set_trainable(config["trainable"].as_bool());
   if (config.has("activity_regularizer")) {

@@ -1,6 +1,9 @@
 // Options that come as JSON. A key that nothing would read is an error, since it is likely misspelt.
 #pragma once
 
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +15,32 @@ namespace oribi::c_api {
 Config parse_object(const char* json, const char* name);
 /// `owner` is such as "Dense".
 void check_keys(const std::string& owner, const Config& object, const std::vector<std::string>& known);
+
+void read_key(const Config& given, bool& value);
+void read_key(const Config& given, std::int64_t& value);
+void read_key(const Config& given, double& value);
+void read_key(const Config& given, char& value);
+void read_key(const Config& given, std::string& value);
+void read_key(const Config& given, std::vector<std::string>& value);
+void read_key(const Config& given, Size2D& value);
+template <class T>
+void read_key(const Config& given, std::optional<T>& value) {
+  read_key(given, value.emplace(0));
+}
+
+/// A key, and the variable that takes its value.
+struct Key {
+  template <class T>
+  Key(const char* key, T& value)
+      : name(key), place(&value), read([](const Config& given, void* to) { read_key(given, *static_cast<T*>(to)); }) {}
+
+  const char* name;
+  void* place;
+  void (*read)(const Config&, void*);
+};
+
+/// Sets the variables whose keys `object` has, and refuses any other key.
+void read_keys(const std::string& owner, const Config& object, std::initializer_list<Key> keys);
 
 AnyLayer layer_from(const std::string& type, const Config& config);
 CompileOptions compile_options_from(const Config& config);

@@ -101,10 +101,7 @@ oribi_status oribi_model_class_name(const oribi_model* model, size_t index, cons
 
 oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* names, size_t count) {
   return guarded(__func__, [&] {
-    check_list(names, count, "names");
-    std::vector<std::string> copies(count);
-    for (size_t i = 0; i < count; ++i) copies[i] = required_text(names[i], "one of the names");
-    oribi::detail::set_class_names(held_by(model, "model"), std::move(copies));
+    oribi::detail::set_class_names(held_by(model, "model"), required_texts(names, count, "names"));
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "arrays.hpp"
 #include "handles.hpp"
+#include "interrupts.hpp"
 
 using namespace oribi::c_api;
 
@@ -37,10 +38,20 @@ oribi_status oribi_model_predict_into(const oribi_model* model, const oribi_arra
 
 oribi_status oribi_model_predict(const oribi_model* model, const oribi_array* inputs, size_t input_count,
                                  int64_t batch_size, oribi_arrays** outputs) {
-  return guarded(__func__, [&] {
+  return interruptible(__func__, [&] {
     check_not_null(outputs, "outputs");
     const oribi::Model& held = held_by(model, "model");
     *outputs = new oribi_arrays(
         held.predict_all(wrapped(inputs, input_count, "inputs"), {.batch_size = checked_batch_size(batch_size)}));
+  });
+}
+
+oribi_status oribi_model_predict_dataset(const oribi_model* model, const oribi_dataset* data, int64_t batch_size,
+                                         oribi_arrays** outputs) {
+  return interruptible(__func__, [&] {
+    check_not_null(outputs, "outputs");
+    const oribi::Model& held = held_by(model, "model");
+    *outputs =
+        new oribi_arrays(held.predict_all(held_by(data, "data"), {.batch_size = checked_batch_size(batch_size)}));
   });
 }

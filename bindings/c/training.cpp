@@ -1,9 +1,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <ostream>
+#include <sstream>
 
 #include "arrays.hpp"
+#include "callbacks.hpp"
 #include "handles.hpp"
+#include "interrupts.hpp"
 #include "json.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -35,6 +39,7 @@ class CallerCallbacks : public oribi::Callback {
   CallerCallbacks(const oribi_fit_options& options, oribi_history& so_far) : options_(options), so_far_(&so_far) {}
 
   void on_progress(oribi::Model& model, const oribi::Progress& progress) override {
+    if (wants_interruption()) model.interrupt();
     if (options_.on_progress == nullptr) return;
     if (options_.on_progress(options_.user_data, progress.epoch, progress.step, progress.steps) != 0) model.interrupt();
   }
@@ -50,10 +55,28 @@ class CallerCallbacks : public oribi::Callback {
   oribi_history* so_far_;
 };
 
+/// Hands over what was written whenever the stream is flushed.
+class CallerOutput : public std::stringbuf {
+ public:
+  explicit CallerOutput(const oribi_fit_options& options) : options_(&options) {}
+
+ protected:
+  int sync() override {
+    const std::string text = str();
+    str("");
+    if (!text.empty()) options_->on_output(options_->user_data, text.c_str());
+    return 0;
+  }
+
+ private:
+  const oribi_fit_options* options_;
+};
+
 oribi::FitOptions fit_options_from(const oribi_fit_options& given) {
   oribi::FitOptions options{.batch_size = checked_batch_size(given.batch_size),
                             .epochs = given.epochs == 0 ? 1 : given.epochs,
                             .verbose = given.verbose,
+                            .callbacks = callbacks_from(given.callbacks_json),
                             .validation_split = given.validation_split,
                             .shuffle = given.no_shuffle == 0,
                             .initial_epoch = given.initial_epoch,
@@ -95,18 +118,6 @@ oribi_status oribi_model_set_learning_rate(oribi_model* model, double rate) {
   return guarded(__func__, [&] { held_by(model, "model").optimizer().set_learning_rate(rate); });
 }
 
-oribi_status oribi_dataset_create(const oribi_array* inputs, size_t input_count, const oribi_array* targets,
-                                  size_t target_count, const oribi_array* sample_weights, size_t sample_weight_count,
-                                  oribi_dataset** dataset) {
-  return guarded(__func__, [&] {
-    check_not_null(dataset, "dataset");
-    if (input_count == 0) throw ArgumentError("inputs is empty");
-    *dataset = new oribi_dataset(oribi::Dataset(wrapped(inputs, input_count, "inputs"),
-                                                wrapped(targets, target_count, "targets"),
-                                                wrapped(sample_weights, sample_weight_count, "sample_weights")));
-  });
-}
-
 oribi_status oribi_model_fit(oribi_model* model, const oribi_dataset* data, const oribi_fit_options* options,
                              oribi_history** history) {
   return guarded(__func__, [&] {
@@ -117,6 +128,9 @@ oribi_status oribi_model_fit(oribi_model* model, const oribi_dataset* data, cons
     oribi_history so_far{oribi::History()};
     oribi::FitOptions fit_options = fit_options_from(given);
     fit_options.callbacks.emplace_back(CallerCallbacks(given, so_far));
+    CallerOutput output(given);
+    std::ostream log(&output);
+    if (given.on_output != nullptr) fit_options.log = &log;
     oribi::History results = held.fit(samples, fit_options);
     if (history != nullptr) *history = new oribi_history(std::move(results));
   });
@@ -128,7 +142,7 @@ oribi_status oribi_model_interrupt(oribi_model* model) {
 
 oribi_status oribi_model_evaluate(const oribi_model* model, const oribi_dataset* data, int64_t batch_size,
                                   oribi_history** results) {
-  return guarded(__func__, [&] {
+  return interruptible(__func__, [&] {
     check_not_null(results, "results");
     const oribi::Logs logs =
         held_by(model, "model").evaluate(held_by(data, "data"), {.batch_size = checked_batch_size(batch_size)});

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "oribi/datasets.hpp"
+#include "oribi/detail/interruption.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "sources/http.hpp"
@@ -46,8 +47,10 @@ class DownloadMeter {
 };
 
 HttpResult download_once(const RemoteFile& file, const std::string& url, const DownloadOptions& options) {
+  check_interruption();
   DownloadMeter meter(url);
   HttpResult result = http_get(url, options.stall_seconds, [&](std::int64_t received, std::int64_t total) {
+    check_interruption();
     if (options.verbose) meter.update(received, total);
   });
   if (!result.error.empty()) return result;

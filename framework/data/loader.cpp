@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
@@ -14,6 +15,7 @@
 
 #include "data/views.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/interruption.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -116,11 +118,17 @@ class Loader::Workers {
   }
 
   void wait() {
+    using namespace std::chrono_literals;
     std::unique_lock lock(mutex_);
     if (requests_.empty()) fail("Loader: there is no request to wait for");
     ReadRequest& oldest = requests_.front();
-    while (count_ == 0 && oldest.has_work()) read_block(oldest, lock);
-    request_finished_.wait(lock, [&] { return oldest.finished(); });
+    do {
+      lock.unlock();
+      check_interruption();
+      lock.lock();
+      if (count_ == 0 && oldest.has_work()) read_block(oldest, lock);
+    } while (count_ == 0 ? oldest.has_work()
+                         : !request_finished_.wait_for(lock, 50ms, [&] { return oldest.finished(); }));
     const std::exception_ptr error = oldest.failure.error;
     requests_.pop_front();
     if (error) std::rethrow_exception(error);

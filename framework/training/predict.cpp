@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "oribi/autograd.hpp"
+#include "oribi/detail/interruption.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
 #include "training/shape_inference.hpp"
@@ -17,6 +18,7 @@ class Predictions {
   Predictions(const Model& model, std::int64_t samples) : model_(&model), samples_(samples) {}
 
   void add(TensorList batch) {
+    if (done_ > 0) detail::check_interruption();
     const std::int64_t end = done_ + batch[0].shape()[0];
     model_->model_state().predictor.predict(*model_, batch, [&](std::size_t i, const Tensor& like) {
       const Shape shape = like.shape().erase(0).insert(0, samples_);

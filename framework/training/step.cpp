@@ -10,6 +10,7 @@
 #include "ops/indices.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/interruption.hpp"
 #include "training/shape_inference.hpp"
 
 namespace oribi {
@@ -266,7 +267,13 @@ Logs StepRunner::evaluate() {
   std::iota(order.begin(), order.end(), 0);
   totals_.reset();
   feed_->begin(order, {});
-  for (std::int64_t left = samples_; left > 0;) left -= run(left);
+  const Device device = model_.device();
+  const std::int64_t burst = is_interruptible() ? batch_size_ * (device.is_cpu() ? 1 : 64) : samples_;
+  for (std::int64_t left = samples_; left > 0;) {
+    left -= run(std::min(left, burst));
+    if (left > 0 && is_interruptible()) device.synchronize();
+    check_interruption();
+  }
   return totals_.means();
 }
 

@@ -485,6 +485,60 @@ static void test_notices(void) {
   oribi_model_free(model);
 }
 
+static int count_and_interrupt(void* count) { return ++*(int*)count; }
+
+static void test_interrupt_check(void) {
+  int asked = 0;
+  int interrupted = 0;
+  const oribi_array x = rows(zeros, 64, 1);
+  const oribi_fit_options options = {.struct_size = sizeof(options), .batch_size = 1};
+  oribi_model* model = new_line("{\"loss\": \"mse\"}");
+  oribi_dataset* data = new_points(zeros, zeros, 64);
+  oribi_arrays* outputs = NULL;
+  oribi_history* history = NULL;
+  OK(oribi_set_interrupt_check(count_and_interrupt, &asked));
+  CHECK(oribi_model_predict(model, &x, 1, 1, &outputs) == ORIBI_INTERRUPTED && asked == 1);
+  CHECK(oribi_model_predict_dataset(model, data, 1, &outputs) == ORIBI_INTERRUPTED && asked == 2);
+  CHECK(oribi_model_evaluate(model, data, 1, &history) == ORIBI_INTERRUPTED && asked == 3);
+  CHECK(outputs == NULL && history == NULL);
+  OK(oribi_model_fit(model, data, &options, &history));
+  OK(oribi_history_interrupted(history, &interrupted));
+  CHECK(interrupted);
+  OK(oribi_set_interrupt_check(NULL, NULL));
+  OK(oribi_model_predict(model, &x, 1, 1, &outputs));
+  oribi_arrays_free(outputs);
+  oribi_history_free(history);
+  oribi_dataset_free(data);
+  oribi_model_free(model);
+}
+
+static void test_strings(void) {
+  const char* texts[] = {"b a B", "c b a"};
+  const oribi_array x = {texts, ORIBI_STRING, 1, {2}};
+  int64_t numbers[6];
+  oribi_array output = {numbers, ORIBI_INT64, 2, {2, 3}};
+  oribi_layer* words = NULL;
+  oribi_dataset* data = NULL;
+  oribi_model* model = NULL;
+  oribi_arrays* tokens = NULL;
+  OK(oribi_layer_create("TextVectorization", "{\"output_sequence_length\": 3}", &words));
+  OK(oribi_dataset_create(&x, 1, NULL, 0, NULL, 0, &data));
+  OK(oribi_layer_adapt(words, data));
+  OK(oribi_model_create_sequential(NULL, NULL, &model));
+  OK(oribi_model_add(model, words));
+  OK(oribi_model_predict_into(model, &x, 1, &output, 1));
+  CHECK(numbers[0] == 2 && numbers[1] == 3 && numbers[2] == 2 && numbers[3] == 4);
+  OK(oribi_layer_vocabulary(words, &tokens));
+  OK(oribi_arrays_get(tokens, 0, &output));
+  CHECK(output.dtype == ORIBI_STRING && output.shape[0] == 5 && strcmp(((const char**)output.data)[4], "c") == 0);
+  texts[1] = NULL;
+  INVALID(oribi_model_predict(model, &x, 1, 0, &tokens), "inputs[0]: a string is null");
+  oribi_arrays_free(tokens);
+  oribi_model_free(model);
+  oribi_dataset_free(data);
+  oribi_layer_free(words);
+}
+
 int main(void) {
   const char* device = getenv("ORIBI_TEST_DEVICE");
   if (oribi_set_setting("device", device == NULL ? "cpu" : device) != ORIBI_OK) {
@@ -501,6 +555,8 @@ int main(void) {
   test_reuse();
   test_bad_arguments();
   test_notices();
+  test_interrupt_check();
+  test_strings();
   printf("%d checks, %d failed\n", checks, failures);
   return failures == 0 ? 0 : 1;
 }

@@ -28,7 +28,9 @@ enum {
   ORIBI_ERROR = 1,            /* A file, the data, a configuration or a device was refused. */
   ORIBI_INVALID_ARGUMENT = 2, /* A null pointer, a handle of another kind, or an index or count out of range. */
   ORIBI_OUT_OF_MEMORY = 3,
-  ORIBI_INTERNAL_ERROR = 4 /* Any other C++ exception. */
+  ORIBI_INTERNAL_ERROR = 4, /* Any other C++ exception. */
+  ORIBI_INTERRUPTED = 5,    /* See oribi_set_interrupt_check. */
+  ORIBI_UNAVAILABLE = 6     /* A data set is not on this machine, and could not be downloaded. */
 };
 
 /* The cause of this thread's last failure, or "". It lasts until the thread's next one. */
@@ -36,20 +38,32 @@ ORIBI_API const char* oribi_last_error(void);
 /* Such as "0.1.0". */
 ORIBI_API const char* oribi_version(void);
 
-/* Process-wide settings, such as ("device", "cuda"), ("threads", "4") or ("deterministic", "true"). The others are
- * precision, cudnn, floatx, memory_limit, deterministic_backward_filter and deterministic_backward_data. */
+/* Process-wide settings, as ORIBI_FLAGS takes them: ("device", "cuda"), ("threads", "4"), ("deterministic", "true"). */
 ORIBI_API oribi_status oribi_set_setting(const char* name, const char* value);
 /* The text lasts as long as the process. */
 ORIBI_API oribi_status oribi_get_setting(const char* name, const char** value);
+/* Several at once, or none if one is refused: {"device": "cuda", "threads": 4}. */
+ORIBI_API oribi_status oribi_configure(const char* settings_json);
+/* All of them in that form. This text, and that of the next two, also lasts as long as the process. */
+ORIBI_API oribi_status oribi_list_settings(const char** json);
+/* The CPU, then each GPU: [{"name", "hardware", "memory_bytes", "compute_capability"}]. */
+ORIBI_API oribi_status oribi_list_devices(const char** json);
+/* What `oribi doctor --json` prints, with "text" for people. A fault is no failure of the call, but a finding that may
+ * make "ok" false. `options_json` is NULL, or such as {"require": ["cuda"], "bench": true, "timeout": 60}. */
+ORIBI_API oribi_status oribi_doctor(const char* options_json, const char** json);
 /* Fixes later initial weights, dropout and shuffling. It is 0 until this is called. */
 ORIBI_API oribi_status oribi_set_random_seed(uint64_t seed);
 /* Notices go to standard error unless there is a handler. It may run on any thread, and must not call oribi. */
 ORIBI_API oribi_status oribi_set_notice_handler(void (*handler)(void* user_data, const char* line), void* user_data);
+/* For this thread alone. Calls that go through many samples or download them ask `check`, which may be NULL, about
+ * twenty times a second. Anything but 0 ends a fit as oribi_model_interrupt does, and others with ORIBI_INTERRUPTED. */
+ORIBI_API oribi_status oribi_set_interrupt_check(int (*check)(void* user_data), void* user_data);
 
 /* Arrays */
 
 typedef int32_t oribi_dtype;
 enum { ORIBI_FLOAT32 = 0, ORIBI_FLOAT64 = 1, ORIBI_INT32 = 2, ORIBI_INT64 = 3, ORIBI_UINT8 = 4 };
+enum { ORIBI_STRING = 5 }; /* Each value is a `const char*`. oribi copies the strings. */
 enum { ORIBI_MAX_RANK = 8, ORIBI_ANY_SIZE = -1 };
 
 /* Describes dense row-major values in host memory, and does not own them: {pixels, ORIBI_UINT8, 4, {1, 28, 28, 1}}.
@@ -120,13 +134,18 @@ typedef struct oribi_layer oribi_layer;
 typedef struct oribi_node oribi_node;
 
 /* By Keras's class name and arguments: ("Dense", "{\"units\": 10, \"activation\": \"softmax\"}"). Every layer also
- * takes "name" and "trainable". `config_json` may be NULL. */
+ * takes "name", "trainable" and, to be the first of a Sequential, "input_shape". That may also be an "InputLayer", with
+ * "shape" and "dtype". `config_json` may be NULL. */
 ORIBI_API oribi_status oribi_layer_create(const char* type, const char* config_json, oribi_layer** layer);
 /* For nesting a model in another, with which it then shares its weights. */
 ORIBI_API oribi_status oribi_model_as_layer(const oribi_model* model, oribi_layer** layer);
 ORIBI_API oribi_status oribi_model_layer_count(const oribi_model* model, size_t* count);
 ORIBI_API oribi_status oribi_model_layer(const oribi_model* model, size_t index, oribi_layer** layer);
 ORIBI_API oribi_status oribi_layer_name(const oribi_layer* layer, const char** name);
+/* As Keras describes it: {"class_name": "Dense", "config": {"units": 10, "name": "dense", "trainable": true, ...}}. */
+ORIBI_API oribi_status oribi_layer_config(const oribi_layer* layer, const char** json);
+/* Of a TextVectorization: one array, of its tokens by their numbers. */
+ORIBI_API oribi_status oribi_layer_vocabulary(const oribi_layer* layer, oribi_arrays** tokens);
 ORIBI_API oribi_status oribi_layer_set_trainable(oribi_layer* layer, int trainable);
 ORIBI_API void oribi_layer_free(oribi_layer* layer);
 
@@ -149,14 +168,7 @@ ORIBI_API oribi_status oribi_model_create_functional(oribi_node* const* inputs, 
                                                      oribi_node* const* outputs, size_t output_count, const char* name,
                                                      oribi_model** model);
 
-/* Training */
-
-/* {"optimizer": "adam", "loss": "mse", "metrics": ["mae"]}. In place of a name, an object gives it with Keras's
- * arguments: {"name": "sgd", "learning_rate": 0.1}. "outputs" is a list of {"name", "loss", "loss_weight", "metrics"}.
- */
-ORIBI_API oribi_status oribi_model_compile(oribi_model* model, const char* options_json);
-/* It takes effect at once, from a callback too. */
-ORIBI_API oribi_status oribi_model_set_learning_rate(oribi_model* model, double rate);
+/* Data sets */
 
 typedef struct oribi_dataset oribi_dataset;
 
@@ -165,7 +177,40 @@ typedef struct oribi_dataset oribi_dataset;
 ORIBI_API oribi_status oribi_dataset_create(const oribi_array* inputs, size_t input_count, const oribi_array* targets,
                                             size_t target_count, const oribi_array* sample_weights,
                                             size_t sample_weight_count, oribi_dataset** dataset);
+/* "mnist", "fashion_mnist", "cifar10", "cifar100", "imdb" or "fortunes". `options_json` is NULL, or has the C++
+ * function's options: {"directory": "data", "limit": 1000}. */
+ORIBI_API oribi_status oribi_dataset_load(const char* name, const char* options_json, oribi_dataset** train,
+                                          oribi_dataset** test);
+/* The user's own files, by "image_folder", "text_folder" or "csv": ("image_folder", "pets", "{\"image_size\": 96}"). */
+ORIBI_API oribi_status oribi_dataset_read(const char* loader, const char* path, const char* options_json,
+                                          oribi_dataset** dataset);
+/* A view of the samples with these numbers. It needs the caller's arrays for as long as `dataset` would. */
+ORIBI_API oribi_status oribi_dataset_select(const oribi_dataset* dataset, const int64_t* indices, size_t count,
+                                            oribi_dataset** selection);
 ORIBI_API void oribi_dataset_free(oribi_dataset* dataset);
+
+ORIBI_API oribi_status oribi_dataset_size(const oribi_dataset* dataset, size_t* size);
+/* All samples, to be read only: an array for each input, then one for each target. They may be the caller's own. */
+ORIBI_API oribi_status oribi_dataset_arrays(const oribi_dataset* dataset, size_t* input_count, oribi_arrays** arrays);
+/* 0 if the classes have no names. oribi_model_fit hands them to the model. */
+ORIBI_API oribi_status oribi_dataset_class_count(const oribi_dataset* dataset, size_t* count);
+ORIBI_API oribi_status oribi_dataset_class_name(const oribi_dataset* dataset, size_t index, const char** name);
+ORIBI_API oribi_status oribi_dataset_set_class_names(oribi_dataset* dataset, const char* const* names, size_t count);
+
+/* As oribi_model_predict. */
+ORIBI_API oribi_status oribi_model_predict_dataset(const oribi_model* model, const oribi_dataset* data,
+                                                   int64_t batch_size, oribi_arrays** outputs);
+/* Fits a Normalization or a TextVectorization to the samples, before or after it joins a model. */
+ORIBI_API oribi_status oribi_layer_adapt(oribi_layer* layer, const oribi_dataset* data);
+
+/* Training */
+
+/* {"optimizer": "adam", "loss": "mse", "metrics": ["mae"]}. In place of a name, an object gives it with Keras's
+ * arguments: {"name": "sgd", "learning_rate": 0.1}. "outputs" is a list of {"name", "loss", "loss_weight", "metrics"}.
+ */
+ORIBI_API oribi_status oribi_model_compile(oribi_model* model, const char* options_json);
+/* It takes effect at once, from a callback too. */
+ORIBI_API oribi_status oribi_model_set_learning_rate(oribi_model* model, double rate);
 
 /* A table with a row for each epoch, and named results such as "loss" and "val_accuracy". */
 typedef struct oribi_history oribi_history;
@@ -198,6 +243,10 @@ typedef struct oribi_fit_options {
   int (*on_epoch_end)(void* user_data, const oribi_history* so_far);
   /* Many times a second. Anything but 0 acts as oribi_model_interrupt. */
   int (*on_progress)(void* user_data, int64_t epoch, int64_t step, int64_t steps);
+  /* A list of Keras's callbacks, by class name with their arguments: [{"name": "EarlyStopping", "patience": 3}]. */
+  const char* callbacks_json;
+  /* Gets what `verbose` asks for, in place of standard output. */
+  void (*on_output)(void* user_data, const char* text);
 } oribi_fit_options;
 
 /* `options` and `history` may be NULL. Being stopped or interrupted is not a failure. */
