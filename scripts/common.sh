@@ -33,6 +33,8 @@ is_installed() {
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null ;;
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
+    r-base-core) has_command R ;;
+    r-cran-generics) Rscript -e 'library(generics)' &>/dev/null ;;
     pkgconf) has_command pkg-config ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
     python3-pip) python3 -m pip --version &>/dev/null ;;

@@ -1,0 +1,31 @@
+# The libraries and modules that the R and Python packages carry in their lib/. They are compiled, unless the
+# environment's ORIBI_LIBRARY_DIR names a folder that has them, such as build/lib.
+cmake_minimum_required(VERSION 3.22)
+project(oribi_bundle LANGUAGES NONE)
+
+if("$ENV{ORIBI_LIBRARY_DIR}" STREQUAL "")
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  # They are copied from where they are built.
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+  set(ORIBI_MPI OFF CACHE STRING "The packages do not train on several machines")
+  enable_language(CXX)
+  add_subdirectory(../.. oribi)
+  add_custom_target(bundle ALL)
+  foreach(target oribi_shared oribi_keras_shared oribi_cuda oribi_opencl oribi_probe)
+    if(TARGET ${target})
+      add_dependencies(bundle ${target})
+    endif()
+  endforeach()
+  set(libraries ${CMAKE_CURRENT_BINARY_DIR}/oribi/lib)
+else()
+  set(libraries $ENV{ORIBI_LIBRARY_DIR})
+  if(NOT IS_ABSOLUTE "${libraries}" OR NOT EXISTS "${libraries}/liboribi.so")
+    message(FATAL_ERROR "ORIBI_LIBRARY_DIR must be the absolute path of a folder with liboribi.so, but is ${libraries}")
+  endif()
+endif()
+
+install(CODE "set(libraries [==[${libraries}]==])" COMPONENT bundle)
+install(SCRIPT Copy.cmake COMPONENT bundle)

@@ -1,0 +1,12 @@
+# A wheel cannot hold links, so each library is copied once, under the name by which the others ask for it.
+set(destination ${CMAKE_INSTALL_PREFIX}/lib)
+foreach(name liboribi.so liboribi_keras.so)
+  if(EXISTS "${libraries}/${name}")
+    file(READ_SYMLINK "${libraries}/${name}" soname)
+    file(REAL_PATH "${libraries}/${name}" file)
+    file(INSTALL DESTINATION "${destination}" TYPE FILE RENAME ${soname} FILES "${file}")
+  endif()
+endforeach()
+if(EXISTS "${libraries}/oribi")
+  file(INSTALL "${libraries}/oribi" DESTINATION "${destination}" USE_SOURCE_PERMISSIONS PATTERN "*_mpi.*" EXCLUDE)
+endif()

@@ -1,0 +1,51 @@
+"""A small deep-learning framework with Keras's API."""
+
+from . import _native, callbacks, datasets, layers, losses, metrics, optimizers, regularizers, schedules
+from ._errors import Error, OutOfMemoryError, UnavailableError
+from ._history import History
+from ._model import Model, Sequential, load_model
+from ._settings import (
+    DeviceInfo,
+    DoctorFinding,
+    DoctorReport,
+    DoctorTiming,
+    configure,
+    doctor,
+    list_devices,
+    set_random_seed,
+    settings,
+)
+from .layers import Input
+
+__version__: str = _native.decode(_native.library.oribi_version())
+
+__all__ = [
+    "DeviceInfo",
+    "DoctorFinding",
+    "DoctorReport",
+    "DoctorTiming",
+    "Error",
+    "History",
+    "Input",
+    "Model",
+    "OutOfMemoryError",
+    "Sequential",
+    "UnavailableError",
+    "callbacks",
+    "configure",
+    "datasets",
+    "doctor",
+    "layers",
+    "list_devices",
+    "load_model",
+    "losses",
+    "metrics",
+    "optimizers",
+    "regularizers",
+    "schedules",
+    "set_random_seed",
+    "settings",
+]
+
+for _error in (Error, OutOfMemoryError, UnavailableError):
+    _error.__module__ = __name__  # For tracebacks.

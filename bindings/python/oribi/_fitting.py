@@ -1,0 +1,55 @@
+"""What `fit` hands to the library besides its data."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import c_double, c_void_p
+from typing import TYPE_CHECKING
+
+from . import _native
+from ._config import to_json, whole_number
+from ._history import last_row
+from ._interrupts import Call
+from .callbacks import Callback, LambdaCallback
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+
+def set_verbosity(options: _native.FitOptions, verbose: int | str) -> None:
+    if verbose not in (0, 1, 2, "auto"):
+        raise ValueError(f'verbose must be 0, 1, 2 or "auto", not {verbose!r}')
+    if sys.stdout is not None:
+        can_redraw = "ipykernel" in sys.modules or getattr(sys.stdout, "isatty", bool)()
+        options.verbose = (1 if can_redraw else 2) if verbose == "auto" else int(verbose)
+
+
+def set_class_weights(options: _native.FitOptions, class_weight: Mapping[int, float]) -> None:
+    count = 1 + max((whole_number("a key of class_weight", label, 0) for label in class_weight), default=-1)
+    options.class_weights = (c_double * count)(*(class_weight.get(label, 1) for label in range(count)))
+    options.class_weight_count = count
+
+
+def set_callbacks(options: _native.FitOptions, callbacks: Sequence[Callback], model: "Model", call: Call) -> None:
+    if not all(isinstance(callback, Callback) for callback in callbacks):
+        raise TypeError(f"callbacks must be from oribi.callbacks, but are {callbacks!r}")
+    functions = [callback._on_epoch_end for callback in callbacks if isinstance(callback, LambdaCallback)]
+
+    def run(work: Callable[[], object]) -> None:
+        call.run(work)
+        if call.failure is not None:
+            _native.call("model_interrupt", model._handle)
+
+    def tell_functions(so_far: int) -> None:
+        for function in functions:
+            function(*last_row(c_void_p(so_far)))
+
+    def on_epoch_end(_: object, so_far: int) -> int:
+        run(lambda: tell_functions(so_far))
+        return int(model.stop_training)
+
+    def on_output(_: object, text: bytes) -> None:
+        run(lambda: print(_native.decode(text), end="", flush=True))
+
+    options.callbacks_json = to_json([callback for callback in callbacks if not isinstance(callback, LambdaCallback)])
+    options.on_epoch_end = _native.EpochCallback(on_epoch_end)
+    options.on_output = _native.TextCallback(on_output)

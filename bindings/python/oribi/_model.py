@@ -1,0 +1,286 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from ctypes import byref, c_double, c_int64, c_size_t, sizeof
+from typing import Any, Literal, overload
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _fitting, _native
+from ._arrays import DTYPES, Described, arrays_from, as_array
+from ._config import to_json, whole_number
+from ._errors import Error
+from ._history import History, history_from, last_row
+from ._interrupts import interruptible
+from ._native import Handle, StrPath
+from .callbacks import Callback
+from .datasets import Dataset, _dataset_of
+from .layers import Layer, _layer_of
+from .losses import Loss
+from .metrics import Metric
+from .optimizers import Optimizer
+
+# For a loaded model with several inputs or outputs: one array for each, in their order or by name.
+Arrays = ArrayLike | Sequence[ArrayLike] | Mapping[str, ArrayLike]
+Shape = tuple[int | None, ...]
+
+
+def _batch_size(size: int | None) -> int:
+    return 0 if size is None else whole_number("batch_size", size, 1)
+
+
+class Model:
+    """Layers that train, predict and are saved together. Make one with `Sequential` or `load_model`.
+
+    Many threads may predict with it at once, while nothing changes it.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("make a model with oribi.Sequential or oribi.load_model")
+        self._handle = handle
+        self.history: History | None = None  # Of the last `fit`, even if that was interrupted.
+        self.stop_training = False  # A LambdaCallback may set it.
+
+    def __repr__(self) -> str:
+        return f"<oribi.{type(self).__name__} {self.name!r} of {len(self.layers)} layers>"
+
+    def _as_layer(self) -> Layer:
+        return _layer_of(Handle("layer").filled_by("model_as_layer", self._handle))
+
+    def _ends(self, kind: str) -> list[_native.Array]:
+        ends = [_native.Array() for _ in range(_native.count(f"model_{kind}_count", self._handle))]
+        for i, end in enumerate(ends):
+            _native.call(f"model_{kind}_shape", self._handle, c_size_t(i), byref(end))
+        return ends
+
+    def _shapes(self, kind: str) -> Shape | list[Shape]:
+        shapes = [tuple(None if size < 0 else size for size in end.shape[: end.rank]) for end in self._ends(kind)]
+        return shapes[0] if len(shapes) == 1 else shapes
+
+    def _arrays(self, kind: str, given: Any) -> list[NDArray[Any]]:
+        """One for each input, or for each output."""
+        try:
+            dtypes: list[str | None] = [DTYPES[end.dtype] for end in self._ends(kind)]
+        except Error:
+            dtypes = [None]  # The data will give the model its shape.
+        if isinstance(given, Mapping):
+            names = _native.names(f"model_{kind}", self._handle)
+            if set(given) != set(names):
+                raise ValueError(f"the model's {kind}s are {names}, not {list(given)}")
+            given = [given[name] for name in names]
+        elif len(dtypes) == 1:
+            given = [given]
+        elif not isinstance(given, list | tuple) or len(given) != len(dtypes):
+            raise ValueError(f"the model has {len(dtypes)} {kind}s: give a list or dict with an array for each")
+        return [as_array(values, dtype) for values, dtype in zip(given, dtypes, strict=True)]
+
+    def _dataset(self, x: Arrays | Dataset, y: Arrays | None = None, weights: ArrayLike | None = None) -> Dataset:
+        if isinstance(x, Dataset):
+            if y is not None or weights is not None:
+                raise ValueError("a Dataset carries its own targets and sample weights")
+            return x
+        if y is None:
+            raise ValueError("y is missing: arrays of inputs need targets")
+        targets = self._arrays("output", y)
+        if any(target.dtype.kind == "O" for target in targets):
+            raise TypeError("y must be numbers; numpy.unique(y, return_inverse=True) numbers the classes")
+        return _dataset_of(self._arrays("input", x), targets, [] if weights is None else [as_array(weights)])
+
+    @property
+    def name(self) -> str:
+        return self._as_layer().name
+
+    @property
+    def layers(self) -> list[Layer]:
+        indices = range(_native.count("model_layer_count", self._handle))
+        return [_layer_of(Handle("layer").filled_by("model_layer", self._handle, c_size_t(i))) for i in indices]
+
+    @property
+    def trainable(self) -> bool:
+        return self._as_layer().trainable
+
+    @trainable.setter
+    def trainable(self, trainable: bool) -> None:
+        self._as_layer().trainable = trainable
+
+    @property
+    def input_shape(self) -> Shape | list[Shape]:
+        return self._shapes("input")
+
+    @property
+    def output_shape(self) -> Shape | list[Shape]:
+        return self._shapes("output")
+
+    @property
+    def device(self) -> str:
+        return _native.text("model_device", self._handle)
+
+    @property
+    def class_names(self) -> list[str]:
+        """What labels 0, 1, ... mean; may be empty. `fit` takes them from a Dataset, and they are saved."""
+        return _native.names("model_class", self._handle)
+
+    @class_names.setter
+    def class_names(self, names: Iterable[str]) -> None:
+        _native.call("model_set_class_names", self._handle, *_native.texts(list(names)))
+
+    def summary(self) -> None:
+        """Prints a table of the layers."""
+        print(_native.text("model_summary", self._handle), end="")
+
+    def get_weights(self) -> list[NDArray[Any]]:
+        """Copies, in Keras's order."""
+        return arrays_from("model_get_weights", self._handle)
+
+    def set_weights(self, weights: Iterable[ArrayLike]) -> None:
+        described = Described([as_array(weight) for weight in weights])
+        _native.call("model_set_weights", self._handle, *described.arguments)
+
+    def save(self, filepath: StrPath) -> None:
+        """Writes .safetensors, or Keras's format if the name ends in .keras. If it fails, an older file stays whole."""
+        _native.call("model_save", self._handle, _native.encode(filepath))
+
+    def save_weights(self, filepath: StrPath) -> None:
+        _native.call("model_save_weights", self._handle, _native.encode(filepath))
+
+    def load_weights(self, filepath: StrPath) -> None:
+        _native.call("model_load_weights", self._handle, _native.encode(filepath))
+
+    def compile(
+        self,
+        optimizer: str | Optimizer = "rmsprop",
+        loss: str | Loss | None = None,
+        *,
+        metrics: Sequence[str | Metric] | None = None,
+        run_eagerly: bool = False,
+    ) -> None:
+        if loss is None:
+            raise ValueError('compile needs a loss, such as loss="sparse_categorical_crossentropy"')
+        options = {"optimizer": optimizer, "loss": loss, "metrics": metrics, "run_eagerly": run_eagerly}
+        _native.call("model_compile", self._handle, to_json(options))
+
+    def set_learning_rate(self, rate: float) -> None:
+        """It takes effect at once, from a callback too."""
+        _native.call("model_set_learning_rate", self._handle, c_double(rate))
+
+    def fit(
+        self,
+        x: Arrays | Dataset,
+        y: Arrays | None = None,
+        batch_size: int | None = None,
+        epochs: int = 1,
+        verbose: int | Literal["auto"] = "auto",
+        callbacks: Iterable[Callback] | None = None,
+        validation_split: float = 0.0,
+        validation_data: Sequence[Arrays] | Dataset | None = None,
+        shuffle: bool = True,
+        class_weight: Mapping[int, float] | None = None,
+        sample_weight: ArrayLike | None = None,
+        initial_epoch: int = 0,
+        *,
+        resume: bool = False,
+    ) -> History:
+        """Trains the model, as Keras does. `validation_data` is (x, y), (x, y, sample_weight) or a Dataset.
+
+        Ctrl-C raises KeyboardInterrupt between two steps. The same call with `resume=True` goes on exactly from there.
+        """
+        options = _native.FitOptions(
+            struct_size=sizeof(_native.FitOptions),
+            batch_size=_batch_size(batch_size),
+            epochs=whole_number("epochs", epochs, 1),
+            initial_epoch=whole_number("initial_epoch", initial_epoch, 0),
+            validation_split=validation_split,
+            no_shuffle=not shuffle,
+            resume=bool(resume),
+        )
+        _fitting.set_verbosity(options, verbose)
+        _fitting.set_class_weights(options, class_weight or {})
+        data = self._dataset(x, y, sample_weight)
+        if isinstance(validation_data, list | tuple) and len(validation_data) in (2, 3):
+            validation_data = self._dataset(*validation_data)
+        if isinstance(validation_data, Dataset):
+            options.validation_data = validation_data._handle
+        elif validation_data is not None:
+            raise ValueError("validation_data must be (x, y), (x, y, sample_weight) or a Dataset")
+        self.stop_training = False
+        with interruptible() as call:
+            _fitting.set_callbacks(options, list(callbacks or []), self, call)
+            results = Handle("history").filled_by("model_fit", self._handle, data._handle, byref(options))
+            self.history = history = history_from(results)
+        return history
+
+    @overload
+    def evaluate(
+        self,
+        x: Arrays | Dataset,
+        y: Arrays | None = ...,
+        batch_size: int | None = ...,
+        verbose: object = ...,
+        sample_weight: ArrayLike | None = ...,
+        *,
+        return_dict: Literal[True],
+    ) -> dict[str, float]: ...
+
+    @overload
+    def evaluate(
+        self,
+        x: Arrays | Dataset,
+        y: Arrays | None = ...,
+        batch_size: int | None = ...,
+        verbose: object = ...,
+        sample_weight: ArrayLike | None = ...,
+        *,
+        return_dict: bool = ...,
+    ) -> Any: ...
+
+    def evaluate(
+        self,
+        x: Arrays | Dataset,
+        y: Arrays | None = None,
+        batch_size: int | None = None,
+        verbose: object = 0,
+        sample_weight: ArrayLike | None = None,
+        *,
+        return_dict: bool = False,
+    ) -> Any:
+        """As in Keras: the loss, a list of it and the metrics, or a dict. It prints nothing, whatever `verbose` is."""
+        data, size = self._dataset(x, y, sample_weight), c_int64(_batch_size(batch_size))
+        with interruptible():
+            _, results = last_row(Handle("history").filled_by("model_evaluate", self._handle, data._handle, size))
+        if return_dict:
+            return results
+        return list(results.values()) if len(results) > 1 else results["loss"]
+
+    def predict(self, x: Arrays | Dataset, batch_size: int | None = None, verbose: object = 0) -> NDArray[Any] | Any:
+        """An array with a row for each sample, or a list of them for several outputs. It prints nothing."""
+        size = c_int64(_batch_size(batch_size))
+        if isinstance(x, Dataset):
+            with interruptible():
+                outputs = arrays_from("model_predict_dataset", self._handle, x._handle, size)
+        else:
+            inputs = Described(self._arrays("input", x))
+            with interruptible():
+                outputs = arrays_from("model_predict", self._handle, *inputs.arguments, size)
+        return outputs[0] if len(outputs) == 1 else outputs
+
+
+class Sequential(Model):
+    """A plain stack of layers. Without an `Input` first, it takes its shape from the first data."""
+
+    def __init__(self, layers: Iterable[Layer | Model] | None = None, *, name: str | None = None) -> None:
+        super().__init__(Handle("model").filled_by("model_create_sequential", None, _native.encode(name or "")))
+        for layer in layers or []:
+            self.add(layer)
+
+    def add(self, layer: Layer | Model) -> None:
+        """A model may be added too, and then shares its weights with this one."""
+        added = layer._as_layer() if isinstance(layer, Model) else layer
+        if not isinstance(added, Layer):
+            raise TypeError(f"a model takes layers from oribi.layers and other models, not {layer!r}")
+        _native.call("model_add", self._handle, added._handle)
+
+
+def load_model(filepath: StrPath) -> Model:
+    """Reads oribi's .safetensors, or Keras's .keras and .h5, onto the default device."""
+    return Model(Handle("model").filled_by("model_load", _native.encode(filepath)))

@@ -1,0 +1,186 @@
+"""Published data sets as NumPy arrays, and the user's own files as a Dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from ctypes import byref, c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import Described, arrays_from
+from ._config import to_json
+from ._interrupts import interruptible
+from ._native import Handle, StrPath
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Samples(tuple[NDArray[Any] | Any, NDArray[Any] | Any]):
+    """The pair (x, y), which also knows what its labels mean. Several inputs are a list, and no targets are None."""
+
+    class_names: list[str]
+
+
+class Dataset:
+    """Samples that stay in the library, which may read them from their files as it goes. `fit`, `evaluate`, `predict`
+    and `adapt` take one in place of arrays."""
+
+    def __init__(self, handle: Handle) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("a Dataset comes from a loader in oribi.datasets; a model takes arrays as they are")
+        self._handle = handle
+
+    def __repr__(self) -> str:
+        return f"<oribi.datasets.Dataset of {len(self)} samples in {len(self.class_names)} classes>"
+
+    def __len__(self) -> int:
+        return _native.count("dataset_size", self._handle)
+
+    def __getitem__(self, which: slice | ArrayLike) -> Dataset:
+        """A view of the samples that a slice, a list of numbers or a mask picks."""
+        indices = np.arange(len(self), dtype=np.int64)[which if isinstance(which, slice) else np.asarray(which)]
+        if indices.ndim != 1:
+            raise TypeError("index a Dataset with a slice, a list or a mask; arrays() gives its values")
+        indices = np.ascontiguousarray(indices)
+        arguments = (self._handle, c_void_p(indices.ctypes.data), c_size_t(indices.size))
+        return Dataset(Handle("dataset", keep=self).filled_by("dataset_select", *arguments))
+
+    @property
+    def class_names(self) -> list[str]:
+        return _native.names("dataset_class", self._handle)
+
+    def arrays(self) -> Samples:
+        """Reads all samples into memory."""
+        inputs = c_size_t()
+        with interruptible():
+            arrays = arrays_from("dataset_arrays", self._handle, byref(inputs))
+        parts = arrays[: inputs.value], arrays[inputs.value :]
+        samples = Samples(part[0] if len(part) == 1 else part or None for part in parts)
+        samples.class_names = self.class_names
+        return samples
+
+
+def _dataset_of(*columns: Sequence[NDArray[Any]]) -> Dataset:
+    """From lists of inputs, targets and sample weights."""
+    described = [Described(arrays) for arrays in columns]
+    arguments = [argument for each in described for argument in each.arguments]
+    return Dataset(Handle("dataset", keep=described).filled_by("dataset_create", *arguments))
+
+
+def _as_keras_has_them(data: Dataset) -> Samples:
+    x, y = data.arrays()
+    samples = Samples((x[..., 0] if x.ndim == 4 and x.shape[-1] == 1 else x, y))
+    samples.class_names = data.class_names
+    return samples
+
+
+class _Loading(TypedDict, total=False):
+    limit: int | None
+    test_limit: int | None
+    verbose: bool
+
+
+def _load(name: str, directory: StrPath | None, options: _Loading) -> tuple[Samples, Samples]:
+    train, test = Handle("dataset"), Handle("dataset")
+    with interruptible():
+        test.filled_by("dataset_load", name.encode(), to_json({"directory": directory, **options}), byref(train))
+    return _as_keras_has_them(Dataset(train)), _as_keras_has_them(Dataset(test))
+
+
+def mnist(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """Handwritten digits, as `(x_train, y_train), (x_test, y_test)`: uint8 images (N, 28, 28) and int32 labels (N,).
+
+    With `directory`, it reads DIRECTORY/mnist and nothing else. Otherwise it looks in $ORIBI_DATA and the user's cache,
+    and then downloads, or raises UnavailableError. `limit` and `test_limit` cap the sizes, and `verbose=False` hides a
+    download's progress.
+    """
+    return _load("mnist", directory, options)
+
+
+def fashion_mnist(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """As `mnist`, with ten kinds of clothes."""
+    return _load("fashion_mnist", directory, options)
+
+
+def cifar10(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """As `mnist`, with photos (N, 32, 32, 3) of ten classes."""
+    return _load("cifar10", directory, options)
+
+
+def cifar100(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """As `cifar10`, with 100 classes."""
+    return _load("cifar100", directory, options)
+
+
+def imdb(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """As `mnist`, with film reviews as strings, each negative or positive."""
+    return _load("imdb", directory, options)
+
+
+def fortunes(directory: StrPath | None = None, **options: Unpack[_Loading]) -> tuple[Samples, Samples]:
+    """As `imdb`, with sayings by topic. They come from Debian's package `fortunes`, and are never downloaded."""
+    return _load("fortunes", directory, options)
+
+
+def _read(loader: str, path: StrPath, **options: object) -> Dataset:
+    with interruptible():
+        handle = Handle("dataset").filled_by("dataset_read", loader.encode(), _native.encode(path), to_json(options))
+    return Dataset(handle)
+
+
+def image_folder(
+    directory: StrPath,
+    *,
+    class_names: Sequence[str] | None = None,
+    color_mode: str = "rgb",
+    image_size: int | tuple[int, int] = 256,
+    interpolation: str = "bilinear",
+    crop_to_aspect_ratio: bool = False,
+    antialias: bool = False,
+    limit: int | None = None,
+    skip_damaged: bool = False,
+) -> Dataset:
+    """One folder of pictures for each class. They are decoded as they are read, so they need not fit in memory.
+    Classes are interleaved, so that a slice or a `validation_split` gets its share of each."""
+    return _read(
+        "image_folder",
+        directory,
+        class_names=class_names,
+        color_mode=color_mode,
+        image_size=image_size,
+        interpolation=interpolation,
+        crop_to_aspect_ratio=crop_to_aspect_ratio,
+        antialias=antialias,
+        limit=limit,
+        skip_damaged=skip_damaged,
+    )
+
+
+def text_folder(directory: StrPath, *, class_names: Sequence[str] | None = None, limit: int | None = None) -> Dataset:
+    """One folder for each class, and one .txt file for each sample. Classes are interleaved."""
+    return _read("text_folder", directory, class_names=class_names, limit=limit)
+
+
+def csv(
+    path: StrPath,
+    *,
+    label: str | None = None,
+    targets: Sequence[str] = (),
+    text: Sequence[str] = (),
+    numbers: Sequence[str] = (),
+    class_names: Sequence[str] | None = None,
+    header: bool = True,
+    skip_lines: int = 0,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    missing_value: float | None = None,
+) -> Dataset:
+    """A table as spreadsheets save it, with its rows in order. `label` names a column of classes, or `targets` some of
+    numbers. Each `text` column is an input, and the `numbers` together are one more; by default, all the others."""
+    columns = {"label": label, "targets": targets, "text": text, "numbers": numbers, "class_names": class_names}
+    form = {"header": header, "skip_lines": skip_lines, "delimiter": delimiter, "decimal": decimal}
+    return _read("csv", path, **columns, **form, missing_value=missing_value)

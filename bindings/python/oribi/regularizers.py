@@ -1,0 +1,22 @@
+"""Penalties for a layer's `kernel_regularizer` and the like."""
+
+from ._config import Config
+
+
+class Regularizer(Config):
+    """Adds l1 * sum(abs(w)) + l2 * sum(w ** 2) to the loss."""
+
+
+class L1(Regularizer):
+    def __init__(self, l1: float = 0.01) -> None:
+        super().__init__("L1", l1=l1)
+
+
+class L2(Regularizer):
+    def __init__(self, l2: float = 0.01) -> None:
+        super().__init__("L2", l2=l2)
+
+
+class L1L2(Regularizer):
+    def __init__(self, l1: float = 0, l2: float = 0) -> None:
+        super().__init__("L1L2", l1=l1, l2=l2)

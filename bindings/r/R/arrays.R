@@ -1,0 +1,78 @@
+# R's data on its way to the library.
+
+dtypes <- c(float32 = 0L, float64 = 1L, int32 = 2L, int64 = 3L, uint8 = 4L, string = 5L)
+
+frame_as_array <- function(frame, name) {
+  if (ncol(frame) == 1 && is.character(frame[[1]])) return(frame[[1]])
+  others <- names(frame)[!vapply(frame, function(column) is.numeric(column) || is.logical(column), NA)]
+  if (length(others) > 0) {
+    fail("`", name, "` has columns that are not numbers: ", toString(others), "; model.matrix() can encode them")
+  }
+  data.matrix(frame)
+}
+
+# `wanted` is the type to which the model will convert it, if that is known.
+pack <- function(x, name, wanted = NULL, shape = if (is.null(dim(x))) length(x) else dim(x)) {
+  if (is.data.frame(x)) x <- frame_as_array(x, name)
+  if (is.factor(x) && identical(wanted, dtypes[["string"]])) x <- as.character(x)
+  if (!(is.numeric(x) || is.logical(x) || is.raw(x) || is.character(x)) || inherits(x, "integer64")) {
+    fail("`", name, "` must be an array, a data frame of numbers or a vector, not ", class(x)[1])
+  }
+  if (anyNA(x)) fail("`", name, "` has missing values")
+  if (length(shape) > 8) fail("`", name, "` has ", length(shape), " dimensions; the limit is 8")
+  dtype <- switch(typeof(x),
+    character = "string",
+    double = if (identical(wanted, dtypes[["float32"]])) "float32" else "float64",
+    # R has pictures as integers, and the library is fastest with them as bytes.
+    integer = if (length(shape) > 2 && min(x, 0L) == 0 && max(x, 0L) < 256) "uint8" else "int32",
+    "uint8"
+  )
+  .Call(C_pack_array, if (is.character(x)) as_utf8(x) else x, as.double(shape), dtypes[[dtype]])
+}
+
+is_plain_list <- function(x) is.list(x) && !is.data.frame(x)
+
+# One array for each of `ends`, the model's inputs or outputs. Several come as a list, in their order or by name.
+pack_for <- function(ends, x, name) {
+  given <- if (is_plain_list(x)) x else list(x)
+  wanted <- vapply(ends, `[[`, "", "name")
+  if (length(given) != max(length(ends), 1)) {
+    if (length(ends) > 1) fail("`", name, "` must be a list of arrays for ", toString(wanted))
+    fail("`", name, "` must be one array, not a list of ", length(given))
+  }
+  if (length(ends) > 1 && !is.null(names(given))) {
+    if (!setequal(names(given), wanted)) fail("`", name, "` has ", toString(names(given)), ", not ", toString(wanted))
+    given <- given[wanted]
+  }
+  lapply(seq_along(given), function(i) pack(given[[i]], name, if (length(ends) > 0) ends[[i]]$dtype))
+}
+
+pack_inputs <- function(model, x) pack_for(.Call(C_model_ends, model$.handle, TRUE), x, "x")
+
+# Labels as a factor or strings, or NULL if they are numbers.
+as_labels <- function(y) {
+  if (is.data.frame(y) && ncol(y) == 1) y <- y[[1]]
+  if (is.factor(y)) return(factor(as_utf8(as.character(y)), as_utf8(levels(y))))
+  if (is.character(y)) factor(as_utf8(y), sort(unique(as_utf8(y)), method = "radix"))
+}
+
+# Labels are matched with `classes` by name, since the levels of two factors need not be in one order.
+new_samples <- function(model, x, y, weights = NULL, classes = model$class_names) {
+  if (inherits(x, "oribi_dataset")) {
+    if (!is.null(y) || !is.null(weights)) fail("a data set carries its own targets and sample weights")
+    return(x$.handle)
+  }
+  if (is.null(y)) fail("`y` is missing: arrays of inputs need targets")
+  labels <- as_labels(y)
+  if (is.null(labels)) {
+    classes <- character()
+  } else {
+    if (length(classes) == 0) classes <- levels(labels)
+    y <- match(labels, classes) - 1L
+    unknown <- unique(labels[is.na(y) & !is.na(labels)])
+    if (length(unknown) > 0) fail("`y` has labels that are not among the model's classes: ", toString(unknown, 200))
+  }
+  targets <- pack_for(.Call(C_model_ends, model$.handle, FALSE), y, "y")
+  weights <- if (!is.null(weights)) list(pack(weights, "sample_weight"))
+  .Call(C_dataset_create, list(pack_inputs(model, x), targets, weights), classes)
+}

@@ -1,0 +1,100 @@
+# Optimizers, schedules, losses, metrics, regularizers and callbacks. Each is a list in the form that the C API takes,
+# which checks it when it is used.
+
+describe <- function(kind, class_name, arguments = arguments_in(parent.frame())) {
+  description <- switch(kind,
+    schedule = ,
+    regularizer = list(class_name = class_name, config = arguments),
+    metric = c(list("function" = class_name), arguments),
+    c(list(name = class_name), arguments)
+  )
+  structure(description, class = c(paste0("oribi_", kind), "oribi_description"))
+}
+
+print.oribi_description <- function(x, ...) {
+  cat("An ", sub("_", " ", class(x)[1]), ":\n", sep = "")
+  utils::str(Filter(Negate(is.null), unclass(x)), no.list = TRUE, give.attr = FALSE)
+  invisible(x)
+}
+
+optimizer_adadelta <- function(learning_rate = 0.001, rho = 0.95, epsilon = 1e-7, ...) describe("optimizer", "adadelta")
+
+optimizer_adagrad <- function(learning_rate = 0.001, initial_accumulator_value = 0.1, epsilon = 1e-7, ...) {
+  describe("optimizer", "adagrad")
+}
+
+optimizer_adam <- function(learning_rate = 0.001, beta_1 = 0.9, beta_2 = 0.999, epsilon = 1e-7, amsgrad = FALSE, ...) {
+  describe("optimizer", "adam")
+}
+
+optimizer_adam_w <- function(learning_rate = 0.001, weight_decay = 0.004, beta_1 = 0.9, beta_2 = 0.999, epsilon = 1e-7,
+                             amsgrad = FALSE, ...) {
+  describe("optimizer", "adamw")
+}
+
+optimizer_rmsprop <- function(learning_rate = 0.001, rho = 0.9, momentum = 0, epsilon = 1e-7, centered = FALSE, ...) {
+  describe("optimizer", "rmsprop")
+}
+
+optimizer_sgd <- function(learning_rate = 0.01, momentum = 0, nesterov = FALSE, ...) describe("optimizer", "sgd")
+
+learning_rate_schedule_cosine_decay <- function(initial_learning_rate, decay_steps, alpha = 0, warmup_target = NULL,
+                                                warmup_steps = 0) {
+  describe("schedule", "CosineDecay")
+}
+
+learning_rate_schedule_cosine_decay_restarts <- function(initial_learning_rate, first_decay_steps, t_mul = 2, m_mul = 1,
+                                                         alpha = 0) {
+  describe("schedule", "CosineDecayRestarts")
+}
+
+learning_rate_schedule_exponential_decay <- function(initial_learning_rate, decay_steps, decay_rate,
+                                                     staircase = FALSE) {
+  describe("schedule", "ExponentialDecay")
+}
+
+learning_rate_schedule_inverse_time_decay <- function(initial_learning_rate, decay_steps, decay_rate,
+                                                      staircase = FALSE) {
+  describe("schedule", "InverseTimeDecay")
+}
+
+learning_rate_schedule_piecewise_constant_decay <- function(boundaries, values) {
+  describe("schedule", "PiecewiseConstantDecay")
+}
+
+learning_rate_schedule_polynomial_decay <- function(initial_learning_rate, decay_steps, end_learning_rate = 1e-4,
+                                                    power = 1, cycle = FALSE) {
+  describe("schedule", "PolynomialDecay")
+}
+
+loss_binary_crossentropy <- function(from_logits = FALSE, label_smoothing = 0) describe("loss", "binary_crossentropy")
+
+loss_categorical_crossentropy <- function(from_logits = FALSE, label_smoothing = 0) {
+  describe("loss", "categorical_crossentropy")
+}
+
+loss_sparse_categorical_crossentropy <- function(from_logits = FALSE, label_smoothing = 0) {
+  describe("loss", "sparse_categorical_crossentropy")
+}
+
+loss_huber <- function(delta = 1) describe("loss", "huber")
+
+loss_mean_absolute_error <- function() describe("loss", "mean_absolute_error")
+
+loss_mean_squared_error <- function() describe("loss", "mean_squared_error")
+
+metric_binary_accuracy <- function(threshold = 0.5, name = "binary_accuracy") describe("metric", "binary_accuracy")
+
+metric_top_k_categorical_accuracy <- function(k = 5, name = "top_k_categorical_accuracy") {
+  describe("metric", "top_k_categorical_accuracy")
+}
+
+metric_sparse_top_k_categorical_accuracy <- function(k = 5, name = "sparse_top_k_categorical_accuracy") {
+  describe("metric", "sparse_top_k_categorical_accuracy")
+}
+
+regularizer_l1 <- function(l1 = 0.01) describe("regularizer", "L1")
+
+regularizer_l2 <- function(l2 = 0.01) describe("regularizer", "L2")
+
+regularizer_l1_l2 <- function(l1 = 0, l2 = 0) describe("regularizer", "L1L2")

@@ -1,0 +1,69 @@
+# A layer is a function that adds itself to a model, so that it can stand in a pipe.
+new_layer <- function(handle) {
+  force(handle)
+  layer <- function(object) {
+    .Call(C_model_add, model_handle(object), handle)
+    object
+  }
+  structure(layer, class = "oribi_layer")
+}
+
+as_layer_handle <- function(object) {
+  if (inherits(object, "oribi_model")) return(.Call(C_model_as_layer, object$.handle))
+  if (!inherits(object, "oribi_layer")) fail("this needs an oribi layer or model, not ", class(object)[1])
+  environment(object)$handle
+}
+
+# R counts axes from 1 and the library from 0. Both count from the end with -1.
+library_axes <- function(axis) {
+  if (!is.numeric(axis) || anyNA(axis) || any(axis == 0)) fail("`axis` counts from 1, or from the end with -1")
+  axis - (axis > 0)
+}
+
+# The body of each layer_ function: makes a layer of that function's arguments, and adds it to `object` if there is one.
+add_layer <- function(type, object, frame = parent.frame()) {
+  has_model <- !missing(object) && !is.null(object)
+  if (has_model && !inherits(object, "oribi_model")) {
+    fail("a layer's first argument is the model, not ", class(object)[1], "; without one, name the other arguments")
+  }
+  config <- arguments_in(frame)
+  if (!is.null(config$axis)) config$axis <- library_axes(config$axis)
+  layer <- new_layer(.Call(C_layer_create, type, json_object(config)))
+  if (has_model) invisible(layer(object)) else layer
+}
+
+description_of <- function(object) from_json(.Call(C_layer_config, as_layer_handle(object)))
+
+get_config <- function(object) {
+  config <- description_of(object)$config
+  if (is.numeric(config$axis)) config$axis <- config$axis + (config$axis >= 0)
+  config
+}
+
+print.oribi_layer <- function(x, ...) {
+  description <- description_of(x)
+  cat("An oribi layer: ", description$class_name, ", named ", description$config$name, "\n", sep = "")
+  invisible(x)
+}
+
+adapt <- function(object, data) {
+  samples <- if (inherits(data, "oribi_dataset")) {
+    data$.handle
+  } else {
+    .Call(C_dataset_create, list(list(pack(data, "data")), NULL, NULL), character())
+  }
+  .Call(C_layer_adapt, as_layer_handle(object), samples)
+  invisible(object)
+}
+
+get_vocabulary <- function(object) .Call(C_layer_vocabulary, as_layer_handle(object))[[1]]
+
+freeze_weights <- function(object) {
+  .Call(C_layer_set_trainable, as_layer_handle(object), FALSE)
+  invisible(object)
+}
+
+unfreeze_weights <- function(object) {
+  .Call(C_layer_set_trainable, as_layer_handle(object), TRUE)
+  invisible(object)
+}

@@ -1,0 +1,116 @@
+compile.oribi_model <- function(object, optimizer = "rmsprop", loss = NULL, metrics = NULL, ..., run_eagerly = FALSE) {
+  refuse_dots(...)
+  if (is.null(loss)) fail('compile() needs a loss, such as loss = "sparse_categorical_crossentropy"')
+  if (inherits(metrics, "oribi_metric")) metrics <- list(metrics)
+  options <- list(optimizer = optimizer, loss = loss, metrics = metrics, run_eagerly = as_flag(run_eagerly))
+  .Call(C_model_compile, object$.handle, json_object(options))
+  invisible(object)
+}
+
+set_learning_rate <- function(model, rate) {
+  .Call(C_model_set_learning_rate, model_handle(model), as_number(rate))
+  invisible(model)
+}
+
+# A model keeps its classes, unless it is to learn others.
+classes_to_learn <- function(model, x, y) {
+  if (inherits(x, "oribi_dataset")) return(.Call(C_dataset_class_names, x$.handle))
+  labels <- as_labels(y)
+  known <- model$class_names
+  if (is.null(labels) || (length(known) > 0 && all(levels(droplevels(labels)) %in% known))) return(known)
+  if (length(known) > 0) message("the model's classes are now ", toString(levels(labels), 200))
+  levels(labels)
+}
+
+# For classes 0, 1, ...
+as_class_weights <- function(class_weight, classes) {
+  weights <- unlist(class_weight)
+  if (is.null(weights)) return(double())
+  if (!is.numeric(weights) || anyNA(weights)) fail("`class_weight` must be numbers")
+  if (is.null(names(weights))) return(as.double(weights))
+  places <- match(as_utf8(names(weights)), classes)
+  if (anyNA(places) && all(grepl("^[0-9]{1,7}$", names(weights)))) places <- as.integer(names(weights)) + 1
+  if (anyNA(places)) fail("`class_weight` names no class with ", toString(names(weights)[is.na(places)]))
+  replace(rep(1, max(places)), places, weights)
+}
+
+as_validation_data <- function(model, data, classes) {
+  if (is.null(data) || inherits(data, "oribi_dataset")) return(data$.handle)
+  if (!is_plain_list(data) || !length(data) %in% 2:3) {
+    fail("`validation_data` must be list(x, y), list(x, y, sample_weight) or a data set")
+  }
+  if (all(c("x", "y") %in% names(data))) data <- c(data[c("x", "y")], data[!names(data) %in% c("x", "y")])
+  new_samples(model, data[[1]], data[[2]], if (length(data) == 3) data[[3]], classes)
+}
+
+as_verbosity <- function(verbose) {
+  if (identical(verbose, "auto")) return(if (interactive()) 1L else 2L)
+  if (length(verbose) != 1 || !verbose %in% 0:2) fail('`verbose` must be 0, 1, 2 or "auto"')
+  as.integer(verbose)
+}
+
+fit.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, epochs = 1, callbacks = NULL,
+                            validation_split = 0, validation_data = NULL, shuffle = TRUE, class_weight = NULL,
+                            sample_weight = NULL, initial_epoch = 1, verbose = "auto", resume = FALSE) {
+  refuse_dots(...)
+  if (inherits(callbacks, "oribi_callback")) callbacks <- list(callbacks)
+  if (!all(vapply(callbacks, inherits, NA, "oribi_callback"))) fail("`callbacks` must be from the callback_ functions")
+  is_lambda <- vapply(callbacks, function(callback) callback$name == "LambdaCallback", NA)
+  classes <- classes_to_learn(object, x, y)
+  run <- list2env(list(
+    batch_size = as_batch_size(batch_size),
+    epochs = as_count(epochs),
+    initial_epoch = as_count(initial_epoch) - 1L,
+    validation_split = as_number(validation_split),
+    validation_data = as_validation_data(object, validation_data, classes),
+    class_weights = as_class_weights(class_weight, classes),
+    verbose = as_verbosity(verbose),
+    shuffle = as_flag(shuffle),
+    resume = as_flag(resume),
+    callbacks = json_array(vapply(callbacks[!is_lambda], to_json, "")),
+    on_epoch_end = function(row) {
+      for (callback in callbacks[is_lambda]) callback$on_epoch_end(row$epoch + 1, results_in(row))
+      object$stop_training
+    },
+    table = NULL
+  ))
+  object$stop_training <- FALSE
+  on.exit(if (!is.null(run$table)) object$history <- new_history(run$table))
+  .Call(C_model_fit, object$.handle, new_samples(object, x, y, sample_weight, classes), run)
+  invisible(new_history(run$table))
+}
+
+evaluate.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, sample_weight = NULL, verbose = 0) {
+  refuse_dots(...)
+  samples <- new_samples(object, x, y, sample_weight)
+  results_in(.Call(C_model_evaluate, object$.handle, samples, as_batch_size(batch_size)))
+}
+
+# One score stands for two classes. As a probability, it has been through a sigmoid.
+likeliest_classes <- function(model, scores) {
+  if (length(dim(scores)) != 2) fail('type = "class" needs a model that gives one row of scores for each sample')
+  if (ncol(scores) == 1) {
+    activation <- get_config(utils::tail(model$layers, 1)[[1]])$activation
+    middle <- if (identical(activation, "sigmoid")) 0.5 else 0
+    scores <- cbind(rep(middle, nrow(scores)), scores)
+  }
+  classes <- model$class_names
+  if (length(classes) == 0) classes <- seq_len(ncol(scores)) - 1
+  if (length(classes) != ncol(scores)) fail("there are ", length(classes), " classes but ", ncol(scores), " scores")
+  factor(classes[max.col(scores, "first")], unique(classes))
+}
+
+predict.oribi_model <- function(object, x, ..., batch_size = NULL, type = c("response", "class"), verbose = 0) {
+  refuse_dots(...)
+  type <- match.arg(type)
+  inputs <- if (inherits(x, "oribi_dataset")) x$.handle else pack_inputs(object, x)
+  outputs <- .Call(C_model_predict, object$.handle, inputs, as_batch_size(batch_size))
+  if (length(outputs) > 1) {
+    if (type == "class") fail('type = "class" needs a model with one output')
+    return(stats::setNames(outputs, vapply(.Call(C_model_ends, object$.handle, FALSE), `[[`, "", "name")))
+  }
+  scores <- outputs[[1]]
+  if (type == "class") return(likeliest_classes(object, scores))
+  if (is.matrix(scores) && ncol(scores) == length(object$class_names)) colnames(scores) <- object$class_names
+  scores
+}

@@ -1,0 +1,31 @@
+\name{get_weights}
+\alias{get_weights}
+\alias{set_weights}
+\alias{freeze_weights}
+\alias{unfreeze_weights}
+\alias{get_config}
+\title{Weights and Options}
+\description{
+Read or replace a model's weights, keep those of a layer or model from being trained, or read its options.
+}
+\usage{
+get_weights(object)
+set_weights(object, weights)
+freeze_weights(object)
+unfreeze_weights(object)
+get_config(object)
+}
+\arguments{
+  \item{object}{A model or, for the last three, also a layer, such as \code{model$layers[[1]]}.}
+  \item{weights}{A list of arrays, as \code{get_weights} gives.}
+}
+\value{
+\code{get_weights} gives a list of copies, in Keras's order and shapes. \code{get_config} gives a named list. The
+others give \code{object}, invisibly.
+}
+\examples{
+model <- oribi_model_sequential(2) |> layer_dense(1)
+set_weights(model, list(cbind(c(1, 10)), 100))
+predict(model, c(2, 3))
+freeze_weights(model$layers[[1]])
+}

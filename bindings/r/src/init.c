@@ -1,0 +1,65 @@
+/* Registers what R calls. There, each name starts with C_. */
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+#include "glue.h"
+
+#define ARGUMENTS_0 void
+#define ARGUMENTS_1 SEXP
+#define ARGUMENTS_2 SEXP, SEXP
+#define ARGUMENTS_3 SEXP, SEXP, SEXP
+#define DECLARE(name, count) SEXP name(ARGUMENTS_##count);
+#define REGISTER(name, count) {#name, (DL_FUNC)(void (*)(void))name, count},
+
+/* clang-format off */
+#define ENTRY_POINTS(EACH) \
+  EACH(configure, 1) \
+  EACH(dataset_arrays, 1) \
+  EACH(dataset_class_names, 1) \
+  EACH(dataset_create, 2) \
+  EACH(dataset_load, 2) \
+  EACH(dataset_read, 3) \
+  EACH(dataset_select, 2) \
+  EACH(dataset_size, 1) \
+  EACH(doctor, 1) \
+  EACH(layer_adapt, 2) \
+  EACH(layer_config, 1) \
+  EACH(layer_create, 2) \
+  EACH(layer_set_trainable, 2) \
+  EACH(layer_vocabulary, 1) \
+  EACH(list_devices, 0) \
+  EACH(list_settings, 0) \
+  EACH(model_add, 2) \
+  EACH(model_as_layer, 1) \
+  EACH(model_class_names, 1) \
+  EACH(model_compile, 2) \
+  EACH(model_create, 1) \
+  EACH(model_device, 1) \
+  EACH(model_ends, 2) \
+  EACH(model_evaluate, 3) \
+  EACH(model_fit, 3) \
+  EACH(model_get_weights, 1) \
+  EACH(model_layers, 1) \
+  EACH(model_load, 1) \
+  EACH(model_load_weights, 2) \
+  EACH(model_predict, 3) \
+  EACH(model_save, 2) \
+  EACH(model_save_weights, 2) \
+  EACH(model_set_class_names, 2) \
+  EACH(model_set_learning_rate, 2) \
+  EACH(model_set_weights, 2) \
+  EACH(model_summary, 1) \
+  EACH(model_weight_ranks, 1) \
+  EACH(pack_array, 3) \
+  EACH(set_random_seed, 1) \
+  EACH(start, 0)
+/* clang-format on */
+
+ENTRY_POINTS(DECLARE)
+
+attribute_visible void R_init_oribi(DllInfo* library) {
+  static const R_CallMethodDef entry_points[] = {ENTRY_POINTS(REGISTER){NULL, NULL, 0}};
+  R_registerRoutines(library, NULL, entry_points, NULL, NULL);
+  R_useDynamicSymbols(library, FALSE);
+  R_forceSymbols(library, TRUE);
+}
