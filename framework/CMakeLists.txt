@@ -11,7 +11,8 @@ target_include_directories(oribi_framework_api INTERFACE include support)
 
 find_package(nlohmann_json 3.10 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS
-  core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp callbacks/*.cpp io/*.cpp doctor/*.cpp support/*.cpp)
+  core/*.cpp ops/*.cpp graph/*.cpp data/*.cpp training/*.cpp callbacks/*.cpp io/*.cpp doctor/*.cpp support/*.cpp
+  distributed/*.cpp)
 file(GLOB system_sources CONFIGURE_DEPENDS support/${ORIBI_SYSTEM}/*.cpp)
 oribi_add_part(oribi_framework ${sources} ${system_sources})
 oribi_isolate_on_windows(${system_sources} backend/windows/shared_library.cpp)

@@ -4,6 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "libraries/diagnoses.hpp"
+#include "libraries/nccl.hpp"
 #include "libraries/nvml.hpp"
 #include "lowering/lowering.hpp"
 #include "replay_graph.hpp"
@@ -137,6 +138,8 @@ class CudaDevice : public Device {
   double time_kernel(const Kernel& kernel, const Address* addresses) override {
     return time_kernels({kernel}, addresses);
   }
+
+  Connection connect(const Ranks& ranks) override { return connect_by_nccl(ranks); }
 
  private:
   static void* pointer(Address address) { return static_cast<char*>(address.memory) + address.offset; }

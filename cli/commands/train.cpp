@@ -5,6 +5,7 @@
 
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
+#include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/files.hpp"
@@ -36,6 +37,7 @@ struct TrainFlags {
   std::optional<std::int64_t> seed;
   bool no_shuffle = false;
   bool json = false;
+  bool distributed = false;
   CompileFlags compile;
   ComputeFlags compute;
 
@@ -72,6 +74,7 @@ std::vector<Flag> TrainFlags::flags() {
       switch_flag("--augment", "shift the pictures by up to a tenth, and mirror half of them", pictures.augments),
       switch_flag("--skip-damaged", "leave out the pictures that cannot be read", pictures.skip_damaged),
       switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", json),
+      distributed_flag(distributed),
       seed_flag(seed)};
   return own + rows.table.flags() + compile.flags() + compute.flags();
 }
@@ -249,6 +252,10 @@ void run_train(const Invocation& invocation) {
   if (!arguments) return;
   check_train_flags(flags, *arguments);
   handle_stop_signals();
+  if (flags.distributed && !join_ranks()) {
+    flags.save.clear();
+    flags.json = false;
+  }
   if (!flags.save.empty()) detail::check_can_save_model(flags.save);
   flags.compute.apply();
   set_random_seed(flags.seed.value_or(0));
@@ -270,10 +277,12 @@ void run_train(const Invocation& invocation) {
                                            .validation_split = flags.validation_split.value_or(0),
                                            .shuffle = !flags.no_shuffle,
                                            .resume = !flags.resume.empty(),
-                                           .log = &flags.log()});
+                                           .log = &flags.log(),
+                                           .distributed = flags.distributed});
   const std::int64_t done = history.epochs.empty() ? 0 : history.epochs.back().epoch + 1;
-  flags.log() << ending_text(history.interrupted, flags.save,
-                             command_that_goes_on(*arguments, flags.save, length, done));
+  const std::vector<std::string> next = command_that_goes_on(*arguments, flags.save, length, done);
+  flags.log() << ending_text(history.interrupted, flags.save, flags.distributed ? under_mpirun(next) : next)
+              << std::flush;
 }
 
 }  // namespace oribi::cli

@@ -1,6 +1,7 @@
 #include "example.hpp"
 
 #include "command_line/output.hpp"
+#include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
 #include "compare.hpp"
 #include "flags.hpp"
@@ -12,8 +13,13 @@
 namespace example {
 namespace {
 
-void obey(const Flags& flags, const Training& train) {
+void obey(Flags flags, const Training& train) {
   cli::handle_stop_signals();
+  if (flags.distributed && !cli::join_ranks()) {
+    flags.save.clear();
+    flags.report.clear();
+    flags.json = flags.profile = false;
+  }
   configure_for(flags, flags.compute.device, flags.compare ? "off" : flags.compute.cudnn);
   if (flags.compare) {
     compare_paths(flags, train);

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "command_line/ranks.hpp"
 #include "oribi/detail/system.hpp"
 
 namespace example {
@@ -27,6 +28,7 @@ std::vector<cli::Flag> flags_for(Flags& flags) {
       text_flag("--save", "FILE", "write a checkpoint after each epoch, and on Ctrl-C", flags.save),
       text_flag("--resume", "FILE", "go on exactly where a checkpoint stopped", flags.resume),
       text_flag("--report", "FILE.html", "write a page of plots and mistakes", flags.report),
+      cli::distributed_flag(flags.distributed),
       switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", flags.json),
       switch_flag("--compare", "train on the CPU, and on the GPU without and with cuDNN", flags.compare),
       switch_flag("--profile", "after training, time each kernel of a step against its floor", flags.profile)};
@@ -37,6 +39,8 @@ void check_combination(const Flags& flags) {
   if (flags.compare && !(flags.save + flags.resume + flags.report).empty()) {
     throw cli::UsageError("--compare trains several fresh models, so it takes no --save, --resume or --report");
   }
+  if (flags.compare && flags.distributed)
+    throw cli::UsageError("--compare times one process, so it takes no --distributed");
   if (flags.compare && flags.compute.cudnn.value_or("auto") != "auto") {
     throw cli::UsageError("--compare tries cuDNN both off and on, so it takes no --cudnn " + *flags.compute.cudnn);
   }

@@ -32,6 +32,7 @@ struct Flags {
   bool deterministic_backward_filter = false;
   bool deterministic_backward_data = false;
   bool no_augment = false;
+  bool distributed = false;
   bool json = false;
   bool compare = false;
   bool profile = false;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "oribi/detail/follower.hpp"
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -22,6 +23,7 @@ using oribi::detail::text;
 datasets::Splits fashion_instead(const datasets::Options& options, const std::string& why) {
   try {
     datasets::Splits fashion = datasets::fashion_mnist(options);
+    if (oribi::detail::is_follower()) return fashion;
     const std::string rule(79, '!');
     std::cerr << text(rule, "\nWARNING: MNIST is not available, so this run uses FASHION-MNIST instead.\n",
                       "Those are pictures of clothes, and harder: expect about 92% accuracy, not 99%.\n", why, '\n',
@@ -137,6 +139,7 @@ oribi::FitOptions FlagSession::apply_flags(oribi::Model& model, oribi::FitOption
   // Small batches suit some nets in training, but only slow their validation.
   options.validation_batch_size = std::max<std::int64_t>(*options.batch_size, 100);
   options.log = &flags_->log();
+  options.distributed = flags_->distributed;
   options.callbacks.emplace_back(supervisor_.emplace(*flags_, data_->train, data_->test, *options.batch_size));
   return options;
 }

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "command_line/output.hpp"
+#include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/text_encoder.hpp"
@@ -107,7 +108,8 @@ void Supervisor::print_json(const oribi::Model& model, const oribi::EpochReport&
 
 void Supervisor::print_ending() const {
   const std::string& file = flags_->save;
-  flags_->log() << cli::ending_text(history_.interrupted, file, flags_->arguments.with("--resume", file).command())
+  const std::vector<std::string> next = flags_->arguments.with("--resume", file).command();
+  flags_->log() << cli::ending_text(history_.interrupted, file, flags_->distributed ? cli::under_mpirun(next) : next)
                 << std::flush;
 }
 

@@ -3,6 +3,7 @@
 
 #include "oribi/callbacks.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/follower.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -42,6 +43,7 @@ CSVLogger::CSVLogger(std::string filename, CSVLoggerOptions options)
 
 void CSVLogger::on_train_begin(Model& /*model*/, const Progress& /*progress*/) {
   written_.clear();
+  if (detail::is_follower()) return;
   if (options_.append) {
     detail::append_file(detail::path_of(filename_), "");
   } else {
@@ -75,9 +77,14 @@ void CSVLogger::on_epoch_end(Model& /*model*/, const EpochReport& report) {
     names.push_back(guarded_against_formulas(name));
     values.push_back(detail::number_text(value));
   }
-  const std::string lines = detail::text(text_before_first_row(csv_row(names, options_.separator)),
-                                         csv_row(values, options_.separator), csv_line_end);
-  detail::append_file(detail::path_of(filename_), lines);
+  const std::string header = csv_row(names, options_.separator);
+  std::string lines = detail::text(csv_row(values, options_.separator), csv_line_end);
+  if (detail::is_follower()) {  // It writes nothing, but a model that it saves later holds its state.
+    if (written_.empty()) lines = detail::text(header, csv_line_end, lines);
+  } else {
+    lines = text_before_first_row(header) + lines;
+    detail::append_file(detail::path_of(filename_), lines);
+  }
   if (!options_.append) written_ += lines;
 }
 
@@ -87,7 +94,7 @@ Config CSVLogger::state() const { return {{"type", "CSVLogger"}, {"written", wri
 void CSVLogger::restore(const Config& state) {
   if (options_.append) return;
   written_ = state["written"].as_string();
-  detail::write_file(detail::path_of(filename_), written_);
+  if (!detail::is_follower()) detail::write_file(detail::path_of(filename_), written_);
 }
 
 }  // namespace oribi

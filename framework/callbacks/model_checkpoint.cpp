@@ -5,6 +5,7 @@
 #include "oribi/callbacks.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/follower.hpp"
 #include "oribi/detail/system.hpp"
 #include "training/model_state.hpp"
 
@@ -60,6 +61,7 @@ void ModelCheckpoint::on_train_begin(Model& model, const Progress& progress) {
   const bool by_steps = options_.save_freq > 0;
   const std::string sample = checkpoint_path(filepath_, progress.epoch, by_steps ? std::optional(1) : std::nullopt,
                                              possible_results(model, !by_steps));
+  if (detail::is_follower()) return;
   if (detail::path_of(sample).parent_path() != detail::path_of(filepath_).parent_path()) return;
   make_checkpoint_folder(sample);
   detail::check_can_save_model(sample);
@@ -104,6 +106,7 @@ void ModelCheckpoint::save_all_due(Model& model, std::int64_t epoch, std::option
   for (ModelCheckpoint* member : group) {
     if (member->is_due(logs)) due.push_back(member);
   }
+  if (detail::is_follower()) return;
   // The best goes first, so that no file tells of a best that a crash kept from being saved.
   std::ranges::stable_partition(due, [](const ModelCheckpoint* member) { return member->options_.save_best_only; });
   for (const ModelCheckpoint* member : due) {

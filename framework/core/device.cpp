@@ -8,6 +8,7 @@
 #include "core/device_state.hpp"
 #include "core/modules.hpp"
 #include "core/settings_state.hpp"
+#include "distributed/local_rank.hpp"
 #include "doctor/nvidia_driver.hpp"
 #include "oribi/detail/device_kind.hpp"
 #include "oribi/detail/text.hpp"
@@ -52,7 +53,16 @@ DeviceState* new_device(const std::string& name, int index) {
   }
 }
 
-/// A family's name alone stands for its first GPU, or else its first device.
+/// The first GPU, or else the first device. The ranks on a machine take its GPUs in turn.
+std::int64_t usual_device(const std::vector<backend::DeviceFacts>& devices) {
+  std::vector<std::int64_t> gpus;
+  for (std::int64_t i = 0; i < std::ssize(devices); ++i) {
+    if (devices[i].is_gpu) gpus.push_back(i);
+  }
+  return gpus.empty() ? 0 : gpus[detail::local_rank() % gpus.size()];
+}
+
+/// A family's name alone stands for its usual device.
 DeviceState& open_gpu(const std::string& name) {
   static std::mutex mutex;
   static auto& opened = *new std::map<std::string, DeviceState*>;
@@ -61,10 +71,8 @@ DeviceState& open_gpu(const std::string& name) {
 
   const std::string family = detail::family_of(name);
   const std::vector<backend::DeviceFacts> devices = offered_devices(family);
-  auto chosen = std::ranges::find_if(devices, [&](const backend::DeviceFacts& device) {
-    return name == family ? device.is_gpu : device.name == name;
-  });
-  if (name == family && chosen == devices.end()) chosen = devices.begin();
+  const auto chosen = name == family ? devices.begin() + usual_device(devices)
+                                     : std::ranges::find(devices, name, &backend::DeviceFacts::name);
   if (chosen == devices.end()) detail::fail("there is no such device");
   if (!opened.contains(chosen->name)) {
     auto* const state = new_device(chosen->name, static_cast<int>(chosen - devices.begin()));
@@ -81,7 +89,7 @@ struct AutomaticChoice {
 const AutomaticChoice& automatic_choice() {
   static const AutomaticChoice choice = []() -> AutomaticChoice {
     try {
-      return {&open_gpu("cuda"), "the first GPU"};
+      return {&open_gpu("cuda"), detail::local_rank() == 0 ? "the first GPU" : "by the local rank"};
     } catch (const Error& error) {
       const std::string why = error.what();  // Every run would repeat the fix, also to those who have no GPU.
       return {&detail::cpu_device(), "no GPU, because " + why.substr(0, why.find("; ")) + " (see 'oribi doctor')"};

@@ -7,6 +7,8 @@
 #include <iostream>
 #include <mutex>
 
+#include "oribi/detail/follower.hpp"
+
 namespace oribi {
 namespace {
 
@@ -82,6 +84,7 @@ void rethrow_with_context(const std::string& context) {
 }
 
 void notice(const std::string& line) {
+  if (is_follower()) return;
   const std::lock_guard lock(notice_sink().mutex);
   if (notice_sink().handler) {
     notice_sink().handler(line);

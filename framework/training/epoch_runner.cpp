@@ -8,12 +8,13 @@ namespace oribi::detail {
 using namespace std::chrono_literals;
 
 EpochRunner::EpochRunner(Model& model, const Dataset& data, const FitOptions& options,
-                         const std::vector<AnyCallback>& callbacks)
+                         const std::vector<AnyCallback>& callbacks, const Team* team)
     : model_(&model),
       position_(&model.model_state().position),
       callbacks_(&callbacks),
+      team_(team),
       device_(&model.device().state()),
-      steps_(model, data, batch_size_for(options.batch_size, data.batch_size()), true, options.class_weight),
+      steps_(model, data, batch_size_for(options.batch_size, data.batch_size()), true, options.class_weight, team),
       samples_(data.size()),
       shuffle_(options.shuffle),
       progress_{position_->epoch, options.epochs, steps_for(position_->samples_done), steps_for(samples_)} {
@@ -50,12 +51,19 @@ void EpochRunner::deliver(Snapshot& snapshot) {
   }
 }
 
-void EpochRunner::run_burst(EpochReport& report) {
-  const bool step_by_step =
+// NCCL needs all ranks to capture and launch the same graphs, so their bursts must be equally long.
+Intent EpochRunner::next_burst() const {
+  const bool watches =
       std::ranges::any_of(*callbacks_, [](const AnyCallback& callback) { return callback->watches_batches(); });
+  return agreed_intent(
+      *model_, team_, {.watches_batches = watches, .steps = watches ? 1 : std::min(burst_steps_, steps_.next_steps())});
+}
+
+void EpochRunner::run_burst(const Intent& intent, EpochReport& report) {
+  const bool step_by_step = intent.watches_batches;
   const Clock::time_point start = Clock::now();
-  const std::int64_t wanted = (step_by_step ? 1 : burst_steps_) * steps_.batch_size();
-  const std::int64_t rows = steps_.run(std::min(wanted, samples_ - position_->samples_done));
+  const std::int64_t rows =
+      steps_.run(std::min(intent.steps * steps_.batch_size(), samples_ - position_->samples_done));
   position_->samples_done += rows;
   report.samples += rows;
   report.steps += steps_for(rows);
@@ -71,7 +79,8 @@ void EpochRunner::run_burst(EpochReport& report) {
   // Long enough that polling costs nothing, short enough that a stop is prompt. The results do not depend on it.
   constexpr std::int64_t longest_burst = 1024;
   const Clock::duration took = Clock::now() - start;
-  if (took < 10ms && rows == wanted && !step_by_step) burst_steps_ = std::min(2 * burst_steps_, longest_burst);
+  const bool was_whole = !step_by_step && rows == burst_steps_ * steps_.batch_size();
+  if (took < 10ms && was_whole) burst_steps_ = std::min(2 * burst_steps_, longest_burst);
   if (took > 100ms) burst_steps_ = std::max<std::int64_t>(burst_steps_ / 2, 1);
 }
 
@@ -84,7 +93,6 @@ void EpochRunner::sample_usage() {
 }
 
 EpochReport EpochRunner::run() {
-  const ModelState& state = model_->model_state();
   EpochReport report{.epoch = position_->epoch};
   progress_.epoch = position_->epoch;
   utilizations_.clear();
@@ -94,10 +102,12 @@ EpochReport EpochRunner::run() {
   if (position_->samples_done < samples_) {
     prepare_order(position_->passes);
     const ReadContext context{true, Random(position_->data_seed.value_or(0)).fork(1).bits(), position_->passes};
-    steps_.feed().begin({order_.begin() + position_->samples_done, order_.end()}, context);
+    steps_.begin(std::span(order_).subspan(position_->samples_done), context);
   }
-  while (position_->samples_done < samples_ && !state.stop_requested && !state.interrupt_requested) {
-    run_burst(report);
+  while (position_->samples_done < samples_) {
+    const Intent intent = next_burst();
+    if (intent.ends()) break;
+    run_burst(intent, report);
     if (Clock::now() - usage_sampled_ > 500ms) sample_usage();
   }
   // The host has nothing else to do while the device finishes.
@@ -106,6 +116,7 @@ EpochReport EpochRunner::run() {
   report.logs = steps_.totals().means();
   report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   report.data_wait_seconds = steps_.feed().wait_seconds();
+  if (team_ != nullptr) team_->agree(report);
 
   sample_usage();
   report.gpu_memory_bytes = memory_used_;

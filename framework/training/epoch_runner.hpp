@@ -13,7 +13,8 @@ namespace oribi::detail {
 /// report progress and notice a stop without ever leaving the device idle.
 class EpochRunner {
  public:
-  EpochRunner(Model& model, const Dataset& data, const FitOptions& options, const std::vector<AnyCallback>& callbacks);
+  EpochRunner(Model& model, const Dataset& data, const FitOptions& options, const std::vector<AnyCallback>& callbacks,
+              const Team* team);
 
   /// Where the model's training position stands, for callbacks.
   const Progress& progress() const { return progress_; }
@@ -34,13 +35,15 @@ class EpochRunner {
     return (samples + steps_.batch_size() - 1) / steps_.batch_size();
   }
   void prepare_order(std::int64_t pass);
-  void run_burst(EpochReport& report);
+  Intent next_burst() const;
+  void run_burst(const Intent& intent, EpochReport& report);
   void deliver(Snapshot& snapshot);
   void sample_usage();
 
   Model* model_;
   TrainingPosition* position_;
   const std::vector<AnyCallback>* callbacks_;
+  const Team* team_;  ///< Null for a single process.
   DeviceState* device_;
   StepRunner steps_;
   std::int64_t samples_;

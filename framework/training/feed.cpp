@@ -57,6 +57,7 @@ class ResidentFeed : public Feed {
   }
 
   std::int64_t acquire(std::int64_t wanted) override { return wanted; }
+  std::int64_t next_rows() const override { return std::numeric_limits<std::int32_t>::max(); }
 
  private:
   std::vector<std::int64_t> rows_;
@@ -103,6 +104,8 @@ class StreamedFeed : public Feed {
     ready_rows_ -= rows;
     return rows;
   }
+
+  std::int64_t next_rows() const override { return ready_rows_ > 0 ? ready_rows_ : rows_in(delivered_); }
 
  private:
   static constexpr std::size_t slot_count = 4;

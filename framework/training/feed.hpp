@@ -30,6 +30,8 @@ class Feed {
   /// Makes the next samples ready for steps queued after this call, and returns how many, at most `wanted`. That is
   /// whole batches, except at the end. The steps must take them all before the next call.
   virtual std::int64_t acquire(std::int64_t wanted) = 0;
+  /// The most that the next `acquire` would give.
+  virtual std::int64_t next_rows() const = 0;
 
   /// Ops that gather the next `rows` samples and move the cursor on.
   Sample take(std::int64_t rows) const;

@@ -2,7 +2,10 @@
 #include <iostream>
 
 #include "data/preprocessing.hpp"
+#include "distributed/job.hpp"
+#include "distributed/same_start.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/follower.hpp"
 #include "oribi/detail/system.hpp"
 #include "training/epoch_runner.hpp"
 #include "training/progress_printer.hpp"
@@ -27,13 +30,17 @@ void check_fit_options(const FitOptions& options) {
 std::vector<AnyCallback> ordered_callbacks(const FitOptions& options) {
   std::vector<AnyCallback> callbacks = options.callbacks;
   std::ranges::stable_partition(callbacks, [](const AnyCallback& callback) { return !callback->runs_last(); });
-  if (options.verbose == 0) return callbacks;
+  return callbacks;
+}
+
+void add_printer(std::vector<AnyCallback>& callbacks, const FitOptions& options, const Team* team) {
+  if (options.verbose == 0 || is_follower()) return;
   std::ostream& log = options.log != nullptr ? *options.log : std::cout;
   const bool on_terminal =
       (&log == &std::cout && standard_output_is_terminal()) || (&log == &std::cerr && standard_error_is_terminal());
   callbacks.insert(callbacks.begin(),
-                   ProgressPrinter(log, options.verbose == 1 || (options.verbose == -1 && on_terminal)));
-  return callbacks;
+                   ProgressPrinter(log, options.verbose == 1 || (options.verbose == -1 && on_terminal),
+                                   team != nullptr ? team->description() : ""));
 }
 
 void find_start(TrainingPosition& position, const FitOptions& options, std::int64_t samples) {
@@ -109,16 +116,25 @@ class FitSetup {
   std::vector<std::string> names_;
 };
 
+Dataset checked_validation_data(const Model& model, const Dataset& data) {
+  try {
+    Dataset encoded = with_encoded_text(model, data);
+    check_first_sample(model, checked_not_empty("fit", encoded));
+    return encoded;
+  } catch (const Error&) {
+    rethrow_with_context("validation data");
+  }
+}
+
 History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, std::int64_t epochs,
-                   const std::vector<AnyCallback>& callbacks) {
-  ModelState& state = model.model_state();
-  TrainingPosition& position = state.position;
+                   const std::vector<AnyCallback>& callbacks, const Team* team) {
+  TrainingPosition& position = model.model_state().position;
   History history;
-  while (position.epoch < epochs && !state.stop_requested && !state.interrupt_requested) {
+  while (position.epoch < epochs && !agreed_intent(model, team).ends()) {
     for (const AnyCallback& callback : callbacks) callback->on_epoch_begin(model, position.epoch);
     EpochReport report = training.run();
     const bool is_whole = position.samples_done == position.samples;
-    if (!is_whole && (state.interrupt_requested || report.steps == 0)) break;
+    if (!is_whole && (report.steps == 0 || agreed_intent(model, team).interrupts)) break;
     report.learning_rate = model.optimizer().learning_rate();
     if (validation != nullptr) {
       for (const auto& [name, value] : validation->evaluate()) report.logs.set("val_" + name, value);
@@ -129,7 +145,7 @@ History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, 
     history.epochs.push_back(report);
     for (const AnyCallback& callback : callbacks) callback->on_epoch_end(model, report);
   }
-  history.interrupted = state.interrupt_requested && position.epoch < epochs;
+  history.interrupted = agreed_intent(model, team).interrupts && position.epoch < epochs;
   return history;
 }
 
@@ -149,6 +165,7 @@ std::vector<CallbackState> callback_states(const std::vector<AnyCallback>& callb
 History Model::fit(const Dataset& data, const FitOptions& options) {
   detail::objectives_of(*this, "fit");
   detail::check_fit_options(options);
+  if (options.distributed) detail::job();  // First, since it decides how many cores this rank may use.
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
   Dataset train = detail::checked_not_empty("fit", data);
   std::optional<Dataset> held_out = options.validation_data.dataset();
@@ -158,34 +175,42 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
     detail::rethrow_with_context("fit: validation_split");
   }
 
-  const std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
+  std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
   const detail::Fitting fitting(*model_, callbacks);
   // Plain tensors have no class names, but their validation data may.
   if (train.class_names().empty() && held_out) train = train.with_class_names(held_out->class_names());
   detail::FitSetup setup(*model_, train);
   train = detail::with_encoded_text(*this, train);
   detail::check_first_sample(*this, train, options.class_weight);
+  if (held_out) held_out = detail::checked_validation_data(*this, *held_out);
+  const auto team = options.distributed
+                        ? std::make_unique<detail::Team>(*this, detail::terms_of_fit(*this, train, held_out, options))
+                        : nullptr;
   std::optional<detail::StepRunner> validation;
   if (held_out) {
     try {
-      held_out = detail::with_encoded_text(*this, *held_out);
-      detail::check_first_sample(*this, detail::checked_not_empty("fit", *held_out));
       const auto rows =
           detail::batch_size_for(options.validation_batch_size, held_out->batch_size().value_or(batch_size));
-      validation.emplace(*this, *held_out, rows, false);
+      validation.emplace(*this, *held_out, rows, false, detail::ClassWeights(), team.get());
     } catch (const Error&) {
       detail::rethrow_with_context("validation data");
     }
   }
   detail::find_start(model_->position, options, train.size());
-  detail::EpochRunner training(*this, train, options, callbacks);
+  if (team) detail::start_from_rank_0(*this);
+  detail::add_printer(callbacks, options, team.get());
+  detail::EpochRunner training(*this, train, options, callbacks, team.get());
   setup.keep();
 
   for (const AnyCallback& callback : callbacks) callback->on_train_begin(*this, training.progress());
   if (options.resume) detail::restore_callbacks(callbacks, model_->position.callbacks);
-  History history = detail::run_epochs(*this, training, validation ? &*validation : nullptr, options.epochs, callbacks);
+  if (team) detail::switch_seeds(*this);
+  History history =
+      detail::run_epochs(*this, training, validation ? &*validation : nullptr, options.epochs, callbacks, team.get());
+  if (team) detail::switch_seeds(*this);
   model_->position.callbacks = detail::callback_states(callbacks);
   for (const AnyCallback& callback : callbacks) callback->on_train_end(*this, history);
+  if (team) team->finish();
   return history;
 }
 

@@ -34,7 +34,7 @@ void ProgressPrinter::replace_bar(const std::string& line) {
 
 void ProgressPrinter::on_train_begin(Model& model, const Progress& progress) {
   epochs_ = progress.epochs;
-  replace_bar("Training on " + model.device().description() + "\n");
+  replace_bar("Training on " + model.device().description() + (ranks_.empty() ? "" : "; " + ranks_) + "\n");
 }
 
 void ProgressPrinter::on_epoch_begin(Model& /*model*/, std::int64_t /*epoch*/) { first_step_ = -1; }

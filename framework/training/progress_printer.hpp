@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string>
+#include <utility>
 
 #include "oribi/callback.hpp"
 
@@ -12,7 +13,9 @@ namespace oribi::detail {
 /// What `fit` prints: the device, then a line an epoch, and on a terminal a bar while the epoch runs.
 class ProgressPrinter : public Callback {
  public:
-  ProgressPrinter(std::ostream& stream, bool with_bar) : stream_(&stream), with_bar_(with_bar) {}
+  /// `ranks` describes those of a distributed run.
+  ProgressPrinter(std::ostream& stream, bool with_bar, std::string ranks)
+      : stream_(&stream), with_bar_(with_bar), ranks_(std::move(ranks)) {}
 
   void on_train_begin(Model& model, const Progress& progress) override;
   void on_epoch_begin(Model& model, std::int64_t epoch) override;
@@ -28,6 +31,7 @@ class ProgressPrinter : public Callback {
 
   std::ostream* stream_;
   bool with_bar_;
+  std::string ranks_;
   std::int64_t epochs_ = 0;
   std::int64_t first_step_ = -1;  ///< The first seen in this epoch, from which the pace is measured.
   Clock::time_point first_seen_, last_drawn_;

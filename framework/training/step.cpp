@@ -18,6 +18,7 @@ namespace detail {
 namespace {
 
 void update_weights(const Model& model, const Optimizer& optimizer, const Tensor& losses) {
+  const OpScope scope("loss");
   const std::vector<Tensor> weights = model.trainable_weights();
   // The gradient of the mean, as a constant, which saves the kernels that would spread it.
   const Tensor share = full(losses.shape(), 1 / static_cast<double>(losses.size()), losses.dtype(), losses.device());
@@ -129,11 +130,8 @@ std::uint64_t batch_plan_version(const Model& model, const Sample& batch) {
   return backend::derive_key(plan_version(model), std::hash<std::string>()(layout));
 }
 
-}  // namespace
-
-void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals) {
-  std::optional<NoGrad> no_grad;
-  if (!training) no_grad.emplace();
+/// The forward pass, the loss and the metrics. Gives the loss of each sample.
+Tensor compute_losses(Model& model, const Sample& batch, bool training, const Totals& totals) {
   const AddedLosses added;
   const std::vector<Tensor> predictions = model.outputs_of(fit_to_inputs(model, batch.inputs()), training);
 
@@ -166,6 +164,15 @@ void compute_step(Model& model, const Sample& batch, bool training, const Totals
       totals.add(result++, per_sample(metric.per_sample(target.y, predictions[objective.output])));
     }
   });
+  return losses;
+}
+
+}  // namespace
+
+void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals) {
+  std::optional<NoGrad> no_grad;
+  if (!training) no_grad.emplace();
+  const Tensor losses = compute_losses(model, batch, training, totals);
   if (training) update_weights(model, model.optimizer(), losses);
 }
 
@@ -218,18 +225,37 @@ Dataset checked_not_empty(const char* who, const Dataset& data) {
 }
 
 StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-                       ClassWeights class_weight)
+                       ClassWeights class_weight, const Team* team)
     : model_(model),
       samples_(data.size()),
       batch_size_(std::min(batch_size, samples_)),
       training_(training),
       class_weight_(std::move(class_weight)),
-      totals_(objectives_of(model, "a step").result_names, model.device()),
-      feed_(Feed::make(with_preprocessing(model, data), model.device(), batch_size_,
-                       [model](const Table& samples) { check_samples(model, samples); })) {}
+      team_(team),
+      totals_(objectives_of(model, "a step").result_names, model.device()) {
+  if (team != nullptr && training) shared_update_.emplace(*team, model);
+  // Evaluation has no update to share, so each rank goes through its part of the data at its own pace.
+  if (team != nullptr && !training) batch_size_ = (batch_size_ - 1) / team->ranks().count + 1;
+  feed_ = Feed::make(with_preprocessing(model, data), model.device(), own_rows(batch_size_),
+                     [model](const Table& samples) { check_samples(model, samples); });
+}
+
+std::int64_t StepRunner::own_rows(std::int64_t samples) const {
+  return shared_update_ ? team_->rows_for(samples, batch_size_) : samples;
+}
+
+void StepRunner::begin(std::span<const std::int64_t> order, const ReadContext& context) {
+  feed_->begin(shared_update_ ? team_->own_order(order, batch_size_) : std::vector(order.begin(), order.end()),
+               context);
+}
+
+std::int64_t StepRunner::next_steps() const { return (feed_->next_rows() - 1) / own_rows(batch_size_) + 1; }
 
 void StepRunner::step(std::int64_t rows) {
-  compute_step(model_, with_class_weights(model_, feed_->take(rows), class_weight_), training_, totals_);
+  const Sample batch = with_class_weights(model_, feed_->take(own_rows(rows)), class_weight_);
+  if (!shared_update_) return compute_step(model_, batch, training_, totals_);
+  const Totals& own_totals = shared_update_->begin_step();
+  shared_update_->finish_step(compute_losses(model_, batch, true, own_totals), rows, totals_);
 }
 
 void StepRunner::run_steps(std::int64_t rows, std::int64_t times) {
@@ -250,30 +276,35 @@ void StepRunner::run_steps(std::int64_t rows, std::int64_t times) {
       return std::vector<Tensor>{};
     };
     const auto largest_arena = replays_.empty() ? nullptr : replays_.rbegin()->second.arena();
-    found = replays_.try_emplace(rows, make_plan(traced_step, {}, model_.device()), largest_arena).first;
+    Recording recording = record(traced_step, {}, model_.device());
+    if (shared_update_) start_sums_early(recording);
+    found = replays_.try_emplace(rows, std::make_shared<const Plan>(std::move(recording)), largest_arena).first;
   }
   found->second.run(model_.device().state().main_stream(), times);
 }
 
 std::int64_t StepRunner::run(std::int64_t wanted) {
-  const std::int64_t rows = feed_->acquire(wanted);
+  const std::int64_t acquired = feed_->acquire(own_rows(wanted));
+  const std::int64_t rows = shared_update_ ? wanted : acquired;
   run_steps(batch_size_, rows / batch_size_);
   run_steps(rows % batch_size_, 1);
   return rows;
 }
 
 Logs StepRunner::evaluate() {
-  std::vector<std::int64_t> order(samples_);
-  std::iota(order.begin(), order.end(), 0);
+  const Part part = team_ != nullptr ? team_->part_of(samples_) : Part{0, samples_};
+  std::vector<std::int64_t> order(part.count);
+  std::iota(order.begin(), order.end(), part.first);
   totals_.reset();
-  feed_->begin(order, {});
+  if (part.count > 0) feed_->begin(order, {});
   const Device device = model_.device();
   const std::int64_t burst = is_interruptible() ? batch_size_ * (device.is_cpu() ? 1 : 64) : samples_;
-  for (std::int64_t left = samples_; left > 0;) {
+  for (std::int64_t left = part.count; left > 0;) {
     left -= run(std::min(left, burst));
     if (left > 0 && is_interruptible()) device.synchronize();
     check_interruption();
   }
+  if (team_ != nullptr) totals_.sums().assign(team_->sum(totals_.sums()));
   return totals_.means();
 }
 

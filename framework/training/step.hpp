@@ -4,7 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
 
+#include "distributed/shared_update.hpp"
 #include "training/feed.hpp"
 #include "training/model_state.hpp"
 
@@ -22,22 +25,30 @@ void check_samples(const Model& model, const Table& samples);
 /// streams. It computes nothing.
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight = {});
 
-/// Steps over a data set, traced once for each batch size and then replayed.
+/// Steps over a data set, traced once for each batch size and then replayed. With a team, all counts of samples are
+/// those of the whole team, and this rank computes its part.
 class StepRunner {
  public:
   StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-             ClassWeights class_weight = {});
+             ClassWeights class_weight = {}, const Team* team = nullptr);
 
-  Feed& feed() const { return *feed_; }
+  const Feed& feed() const { return *feed_; }
   const Totals& totals() const { return totals_; }
   std::int64_t batch_size() const { return batch_size_; }
 
-  /// Queues steps over at most `wanted` samples, and returns how many they take.
+  /// Starts a pass of training over these samples.
+  void begin(std::span<const std::int64_t> order, const ReadContext& context);
+  /// The most steps that the next `run` can queue.
+  std::int64_t next_steps() const;
+  /// Queues steps over at most `wanted` samples, and returns how many they take. A team that trains takes them
+  /// all, and must want no more than `next_steps` allows on any rank.
   std::int64_t run(std::int64_t wanted);
   /// All samples in order, from zeroed totals.
   Logs evaluate();
 
  private:
+  /// What this rank gathers for a run over so many samples.
+  std::int64_t own_rows(std::int64_t samples) const;
   void run_steps(std::int64_t rows, std::int64_t times);
   void step(std::int64_t rows);
 
@@ -46,6 +57,8 @@ class StepRunner {
   std::int64_t batch_size_;
   bool training_;
   ClassWeights class_weight_;
+  const Team* team_;
+  std::optional<SharedUpdate> shared_update_;  ///< For training in a team.
   Totals totals_;
   std::unique_ptr<Feed> feed_;
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "lowering/all_reduce.hpp"
 #include "lowering/narrowing.hpp"
 
 namespace oribi::cuda {
@@ -160,6 +161,8 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_log_softmax, lower_alone<launch_log_softmax>},
       {op_softmax_cross_entropy, lower_alone<launch_softmax_cross_entropy>},
       {op_softmax_cross_entropy_grad, lower_alone<launch_softmax_cross_entropy_grad>},
+      {op_begin_all_reduce, lower_all_reduce},
+      {op_end_all_reduce, lower_all_reduce},
       {op_advance, lower_alone<launch_advance>},
       {op_next_key, lower_next_keys},
       {op_accumulate, lower_alone<launch_accumulate>},

@@ -65,7 +65,7 @@ std::vector<Config::Member> epoch_fields(const EpochReport& report, const Device
   for (const auto& [name, value] : report.logs) fields.emplace_back(name, json_number(value));
   fields.insert(fields.end(),
                 {{"device", device.name()},
-                 {"ranks", 1},
+                 {"ranks", report.ranks},
                  {"samples_per_second", json_number(static_cast<double>(report.samples) / report.seconds)},
                  {"data_wait", json_number(report.data_wait_seconds / report.seconds)},
                  {"bytes_in_use", device.memory().bytes_in_use},

@@ -68,10 +68,7 @@ void set_environment(const char* name, const std::optional<std::string>& value) 
   if ((value ? setenv(name, value->c_str(), 1) : unsetenv(name)) != 0) fail("cannot set the variable ", name);
 }
 
-int usable_cores() {
-  static const int cores = std::max(1, static_cast<int>(std::min<double>(affinity_cores(), cgroup_cores())));
-  return cores;
-}
+int allowed_cores() { return static_cast<int>(std::min<double>(affinity_cores(), cgroup_cores())); }
 
 std::filesystem::path executable_path() {
   std::error_code ignored;

@@ -86,10 +86,7 @@ void set_environment(const char* name, const std::optional<std::string>& value) 
   }
 }
 
-int usable_cores() {
-  static const int cores = std::max(1, std::min(affinity_cores(), job_cores()));
-  return cores;
-}
+int allowed_cores() { return std::min(affinity_cores(), job_cores()); }
 
 std::filesystem::path executable_path() { return module_path(nullptr); }
 

@@ -10,6 +10,7 @@
 #include "oribi/dataset.hpp"
 #include "oribi/datasets.hpp"
 #include "oribi/device.hpp"
+#include "oribi/distributed.hpp"
 #include "oribi/doctor.hpp"
 #include "oribi/dtype.hpp"
 #include "oribi/error.hpp"

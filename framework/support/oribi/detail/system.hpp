@@ -33,7 +33,11 @@ std::optional<std::filesystem::path> config_directory();
 ORIBI_API std::filesystem::path cache_directory();
 
 /// The cores that this process may use, by its affinity mask and the quota of its cgroup or job.
+int allowed_cores();
+/// Those, counted once; in a distributed job, this rank's share of them.
 ORIBI_API int usable_cores();
+/// Counts them again, for one of so many processes that run on them.
+void share_cores(int sharers);
 
 /// The running program. Empty if the system does not tell.
 std::filesystem::path executable_path();
