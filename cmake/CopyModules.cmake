@@ -3,7 +3,7 @@ cmake_policy(PUSH)
 cmake_policy(SET CMP0112 NEW)  # Naming the folder of a target must not make the copy wait for it.
 function(oribi_copy_modules target)
   set(files "")
-  foreach(part probe cuda_module opencl_module)
+  foreach(part probe cuda_module opencl_module mpi_module)
     if(TARGET oribi::${part})
       list(APPEND files $<TARGET_FILE:oribi::${part}>)
     endif()

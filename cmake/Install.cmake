@@ -62,7 +62,7 @@ foreach(name IN LISTS libraries)
   endif()
 endforeach()
 
-foreach(family cuda opencl)
+foreach(family cuda opencl mpi)
   if(TARGET oribi_${family})
     set_target_properties(oribi_${family} PROPERTIES EXPORT_NAME ${family}_module)
     install(TARGETS oribi_${family} EXPORT ${family}-module LIBRARY DESTINATION ${ORIBI_LIBDIR}/oribi)

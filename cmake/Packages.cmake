@@ -18,6 +18,7 @@ set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build(-[^/]*)?/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageOptions.cmake)
 # CPack can write these two itself, but then warns that the GPU module has no version.
 set(control ${PROJECT_BINARY_DIR}/generated/debian)
 set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -28,7 +29,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Loaded at run time if they are there: for downloads, faster gzip and very large products.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64, libdeflate0, libopenblas0")
-# For the static libraries, for oribi/eigen.hpp, and for OpenCL devices.
+# For the static libraries, for oribi/eigen.hpp, for OpenCL devices, and for distributed training.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev, ocl-icd-libopencl1, libclblast1")
+  "zlib1g-dev, libhdf5-dev, libarchive-dev, libeigen3-dev, ocl-icd-libopencl1, libclblast1, openmpi-bin")
 include(CPack)

@@ -26,6 +26,7 @@ add_library(oribi::mpi_module ALIAS oribi_mpi)
 oribi_configure_target(oribi_mpi)
 set_target_properties(oribi_mpi PROPERTIES
   CXX_VISIBILITY_PRESET hidden
+  INSTALL_RPATH_USE_LINK_PATH ON  # On a cluster, MPI seldom lies where the system looks.
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oribi)
 target_include_directories(oribi_mpi PRIVATE ../framework/backend)
 target_link_libraries(oribi_mpi PRIVATE MPI::MPI_CXX Threads::Threads)

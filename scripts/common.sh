@@ -31,6 +31,9 @@ is_installed() {
     ocl-icd-libopencl1) has_library libOpenCL.so.1 ;;
     libclblast1) has_library libclblast.so.1 ;;
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' >/dev/null ;;
+    openmpi-bin) has_command mpirun ;;
+    libopenmpi-dev) has_command mpicxx && mpicxx -E -x c++ -include mpi.h /dev/null &>/dev/null ;;
+    iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
     r-base-core) has_command R ;;
@@ -75,6 +78,8 @@ require() {
 lint_packages=(doctest-dev clang-format-19 clang-tidy-19 shellcheck)
 # shellcheck disable=SC2034 # Likewise.
 opencl_packages=(ocl-icd-libopencl1 libclblast1)
+# shellcheck disable=SC2034 # Likewise.
+mpi_packages=(openmpi-bin libopenmpi-dev)
 
 # require_build_packages [PACKAGE...]: what every build needs, and these, in one run of apt.
 # shellcheck disable=SC2120 # Some callers name none.

@@ -36,7 +36,9 @@ Outcome run_job(const Words& command) {
   return outcome;
 }
 
-Words own_cases(const std::string& filter) { return {built("tests/distributed_test"), "--no-skip", "--no-colors", filter}; }
+Words own_cases(const std::string& filter) {
+  return {built("tests/distributed_test"), "--no-skip", "--no-colors", filter};
+}
 
 /// The example has neither dropout nor batch normalization. Its last batch has 2 samples.
 Words quick_example(const std::string& file, int epochs) {
