@@ -82,7 +82,7 @@ void check_text_inputs(const Layer& layer, const std::vector<TensorSpec>& sample
   }
 }
 
-const Tensor& checked_encoding(const Model& model, std::size_t input, const Tensor& x) {
+Tensor checked_encoding(const Model& model, std::size_t input, const Tensor& x) {
   const Layer& reader = required_reader(model, input);
   const auto [sample, dtype] = encoded_spec(reader);
   const Shape shape = sample.insert(0, any_size);

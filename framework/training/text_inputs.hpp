@@ -23,7 +23,7 @@ TensorSpec encoded_spec(const Layer& reader);
 void check_text_inputs(const Layer& layer, const std::vector<TensorSpec>& samples);
 
 /// `x`, if those numbers have the shape and type of an encoding for the model's input of strings.
-const Tensor& checked_encoding(const Model& model, std::size_t input, const Tensor& x);
+Tensor checked_encoding(const Model& model, std::size_t input, const Tensor& x);
 
 /// As `encoded_inputs`, for a data set. Rows of open length are padded to its longest.
 Dataset with_encoded_text(const Model& model, const Dataset& data);

@@ -48,9 +48,7 @@ TEST_CASE("csv: files as people save them read like the clean one") {
            "x,w,y\r1.5,1000,a\r\r-2,0.25,b\r",
            "sep=;\nx;w;y\n1,5;1.000;a\n-2;0,25;b\n;;\n",
            "\"sep=:\"\nx:w:y\n1.5:1000:a\n-2:.25:b",
-           "x\tw\ty\t\t\n1,50 \xE2\x82\xAC\t1\xC2\xA0"
-           "000\ta\t\t\n\xE2\x88\x92"
-           "2\t25%\tb\n",
+           "x\tw\ty\t\t\n1,50 \342\202\254\t1\302\240000\ta\t\t\n\342\210\2222\t25%\tb\n",
            " x , w , y \n \"$1.50\" , \"1,000\", a \n(2), 0.25, b \n",
            "Sales, by year;;\n\nx;w;y\n1,5;1E+03;a\n-2;0,25;b\n",
            "\"\",\"x\",\"w\",\"y\"\n\"1\",1.5,1000,\"a\"\n\"2\",-2,0.25,\"b\"\n",
@@ -86,7 +84,7 @@ TEST_CASE("csv: what is wrong or ambiguous is named, with its line") {
            {"y,text\np,one\ntwo\n", {.label = "y"}, "line 3 ends before the column \"text\""},
            {"a,b\n1,2\n\"3,4\n", {}, "line 3 opens a quote"},
            {"a,b\n1,2\n\"3\"x,4\n", {}, "must be doubled"},
-           {"a,b\n1,2\n1,2\n1,2O\n", {}, "line 4 has \"2O\" in the column \"b\", which is not a number"},
+           {"a,b\n1,2\n1,2\n1,2O\n", {}, R"(line 4 has "2O" in the column "b", which is not a number)"},
            {"a,b\n1,2\n1,\n", {}, "missing_value"},
            {"a,b\n1,1e39\n", {}, "too large"},
            {"a,b\n1,x\n2,\n", {.label = "b"}, "line 3 has no label"},

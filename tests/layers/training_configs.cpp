@@ -5,6 +5,7 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/oribi.hpp"
+#include "support/json_lists.hpp"
 #include "support/testing.hpp"
 
 namespace oribi::testing {
@@ -13,12 +14,6 @@ namespace {
 const Config& keras_configs() {
   static const Config all = Config::parse(detail::read_file(fixture("keras/configs.json")));
   return all;
-}
-
-std::vector<double> numbers_in(const Config& list) {
-  std::vector<double> numbers;
-  for (const Config& number : list.items()) numbers.push_back(number.as_number());
-  return numbers;
 }
 
 Tensor keras_data(const char* key, const Shape& shape) {

@@ -1,12 +1,10 @@
 // What real Keras made of text, as tests/fixtures/text/generate.py recorded it.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "oribi/config.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/layers/text_vectorization.hpp"
+#include "support/json_lists.hpp"
 #include "support/testing.hpp"
 
 namespace oribi::testing {
@@ -14,18 +12,6 @@ namespace oribi::testing {
 inline const Config& recorded_text() {
   static const Config recorded = Config::parse(detail::read_file(fixture("text/keras.json")));
   return recorded;
-}
-
-inline std::vector<std::string> strings_in(const Config& list) {
-  std::vector<std::string> texts;
-  for (const Config& item : list.items()) texts.push_back(item.as_string());
-  return texts;
-}
-
-inline std::vector<double> numbers_in(const Config& list) {
-  std::vector<double> numbers;
-  for (const Config& item : list.items()) numbers.push_back(item.as_number());
-  return numbers;
 }
 
 inline Tensor recorded_texts() { return strings(strings_in(recorded_text()["texts"])); }
