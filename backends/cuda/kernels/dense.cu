@@ -232,9 +232,13 @@ bool has_packed_operands(const Convolution& conv) {
 
 }  // namespace
 
+bool may_update_weights(const Product& product) {
+  return product.method == Method::dense && product.splits == 1 && has_packed_operands(product.conv);
+}
+
 bool can_update_weights(const Product& product, const UpdateArguments& update) {
   const WeightUpdate& entry = update.weights.front();
-  return product.method == Method::dense && product.splits == 1 && has_packed_operands(product.conv) &&
+  return may_update_weights(product) &&
          packs_of_four(0, {entry.weight, entry.slots[0], entry.slots[1], entry.slots[2]});
 }
 

@@ -75,7 +75,8 @@ extern template void launch_product_pass<Pass::forward>(const Product&, const La
 extern template void launch_product_pass<Pass::grad_input>(const Product&, const Launch&);
 extern template void launch_product_pass<Pass::grad_filter>(const Product&, const Launch&);
 
-/// Whether this filter gradient's kernel can apply the update itself.
+/// Whether this filter gradient's kernel can apply an update itself: by its shapes, and then this very one.
+bool may_update_weights(const Product& product);
 bool can_update_weights(const Product& product, const UpdateArguments& update);
 
 /// Rounds the filter, and orders it as a band's block wants it in shared memory.

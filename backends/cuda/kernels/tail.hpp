@@ -1,40 +1,10 @@
-// The work that a kernel does on its results on their way to memory, and the kernels that take such a tail.
+// The kernels that take a tail. Here, its pool gradient is always that of 2x2 windows.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "kernels/kernels.hpp"
-#include "oribi/backend/patterns.hpp"
+#include "oribi/backend/tails.hpp"
 
 namespace oribi::cuda {
-
-/// The gradient of a 2x2 max pool with strides of 2 and no padding: each value goes to its window's winner.
-struct Unpool {
-  Operand winner;  ///< Absent if there is no such step.
-  Operand output;
-};
-
-struct Tail {
-  Epilogue stages;
-  Unpool unpool{};
-
-  /// No work: results go straight to `output`.
-  static Tail plain(const Operand& output) {
-    Tail tail;
-    tail.stages.output = output;
-    return tail;
-  }
-
-  bool unpools() const { return unpool.winner.buffer >= 0; }
-  bool empty() const { return stages.empty() && !unpools(); }
-  const Operand& output() const { return unpools() ? unpool.output : stages.output; }
-  std::string suffix() const { return stages.suffix() + (unpools() ? "+max_pool_grad" : ""); }
-  std::vector<Operand> reads_with(std::vector<Operand> inputs) const {
-    inputs.push_back(unpool.winner);
-    return stages.reads_with(std::move(inputs));
-  }
-};
 
 /// Whether a tail can take its values four at a time.
 inline bool takes_packs(const Tail& tail) {

@@ -81,7 +81,7 @@ void lower_batch_norm(Lowering& lowering, const Node& node) {
     normalization.winner = pool->outputs[1];
     fusion = fuse_epilogue(builder, *pool);
   }
-  auto [tail, place] = with_unpool(builder, fusion);
+  auto [tail, place] = tail_after(builder, fusion);
   const std::string name = std::string(node.op) + (pool != nullptr ? "+max_pool" : "");
   const bool finishes_apart = pool != nullptr && !takes_packs(tail);
   const Tail own = finishes_apart ? Tail::plain(scratch_like(builder, tail.stages.output)) : tail;

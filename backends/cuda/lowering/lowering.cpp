@@ -37,7 +37,7 @@ void lower_fold(Lowering& lowering, const Node& node) {
 }
 
 void emit_with_tail(ProgramBuilder& builder, const Node& node, TailLauncher* launcher) {
-  const auto [tail, place] = with_unpool(builder, fuse_epilogue(builder, node));
+  const auto [tail, place] = tail_after(builder, fuse_epilogue(builder, node));
   const OpArguments op = arguments_of(node);
   std::vector<Operand> writes = op.outputs;
   writes.front() = tail.output();
@@ -124,7 +124,7 @@ void lower_node(Lowering& lowering, const Node& node) {
   if (leave_to_batch_norm(lowering, node)) return;
   if (adds_arrays(node)) return emit_with_tail(lowering.builder, node, launch_add);
   if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
-    const auto [tail, place] = with_unpool(lowering.builder, *stages);
+    const auto [tail, place] = tail_after(lowering.builder, *stages);
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
   }
   static const std::map<std::string_view, void (*)(Lowering&, const Node&)> lowerings{

@@ -59,17 +59,8 @@ bool same_values(const Operand& a, const Operand& b);
 /// The node that makes exactly this temporary, or null.
 const Node* writer_of(const ProgramBuilder& builder, const Operand& value);
 
-/// Whether a max pool or its gradient has 2x2 windows, strides of 2 and no padding.
-bool halves_images(const Node& node);
-/// Such a pool, if it is all that reads the result of `first` and its bias, and they can wait for the stages after it.
-const Node* fusable_pool(const ProgramBuilder& builder, const Node& first, const Fusion& bias);
-
-struct FusedTail {
-  Tail tail;
-  const Node* place;
-};
-/// Extends a chain of stages by the pool gradient that follows it, if that can be a tail.
-FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion);
+/// Extends a chain of stages by the gradient of a 2x2 max pool, if one follows.
+FusedTail tail_after(ProgramBuilder& builder, const Fusion& fusion);
 
 /// Emits a kernel that only sums parts and applies a tail.
 void emit_finish(ProgramBuilder& builder, const Node& place, const std::string& name, const Parts& parts,

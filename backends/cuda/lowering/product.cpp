@@ -39,7 +39,7 @@ void lower_activations(Lowering& lowering, const Node& node, Product product) {
     name += fusion.epilogue.suffix() + "+max_pool";
     fusion = fuse_epilogue(builder, *pool);
   }
-  const auto [tail, place] = with_unpool(builder, fusion);
+  const auto [tail, place] = tail_after(builder, fusion);
   choose_tiling(product, hardware());
   if (product.splits == 1) {
     product.tail = tail;
@@ -69,7 +69,7 @@ void lower_weight_gradients(Lowering& lowering, const Node& node, Product produc
   product.sums_bias = bias != nullptr;
   choose_tiling(product, hardware());
   const Node* update = builder.sole_reader(node.outputs[0]);
-  const bool may_wait = product.method == Method::dense && is_op(update, op_optimizer_update) &&
+  const bool may_wait = may_update_weights(product) && is_op(update, op_optimizer_update) &&
                         (bias == nullptr || builder.sole_reader(bias_gradient) == update) &&
                         builder.can_move(node, *update);
   if (!may_wait) return emit_weight_gradients(lowering, node, product, bias_gradient);

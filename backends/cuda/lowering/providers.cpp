@@ -12,6 +12,8 @@ namespace {
 /// A choice is the number of one of cuDNN's plans, or this.
 constexpr int own_kernel = -1;
 constexpr std::size_t plans_to_time = 6;
+/// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
+constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
 constexpr int kernel_generation = 2;
 
@@ -41,8 +43,10 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](int choice, const std::function<void(ProgramBuilder&, const Node&)>& emit) {
     const std::optional<double> seconds = time_alone(node, options, emit);
-    if (!seconds || *seconds >= least) return;
-    least = *seconds;
+    if (!seconds) return;
+    const double cost = *seconds + (choice == own_kernel ? 0 : late_start_seconds);
+    if (cost >= least) return;
+    least = cost;
     best = choice;
   };
   if (options.cudnn == Cudnn::automatic) {

@@ -45,7 +45,9 @@ struct FusedTail {
 /// Extends a chain of stages by the pool gradient that follows it, if that can be a tail.
 FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion);
 
-/// The 2x2 max pool that alone reads a convolution and its bias, if both can wait for the stages after it; or null.
-const Node* fusable_pool(const ProgramBuilder& builder, const Node& conv, const Fusion& bias);
+/// Whether a max pool or its gradient has 2x2 windows, strides of 2 and no padding.
+bool halves_images(const Node& node);
+/// Such a pool, if it is all that reads the result of `first` and its bias, and they can wait for the stages after it.
+const Node* fusable_pool(const ProgramBuilder& builder, const Node& first, const Fusion& bias);
 
 }  // namespace oribi::backend
