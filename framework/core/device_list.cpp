@@ -24,7 +24,7 @@ std::string detail::family_of(const std::string& name) {
   const std::size_t colon = name.find(':');
   if (colon == std::string::npos || !is_device_number(name.substr(colon + 1))) return "";
   const std::string head = name.substr(0, colon);
-  if (head == "cuda") return head;
+  if (head == "cuda") return "cuda";
   constexpr std::string_view opencl = "opencl";
   return head.starts_with(opencl) && is_device_number(head.substr(opencl.size())) ? "opencl" : "";
 }

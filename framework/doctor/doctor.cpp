@@ -178,8 +178,8 @@ class Examination {
     if (fault == nullptr && required == "cudnn") fault = fault_of_cudnn();
     if (fault == nullptr && (names_one ? works(required) : has_devices(family))) return "";
     if (fault != nullptr) return fault->subject + ": " + fault->message;
-    std::vector<std::string> names;
-    for (const DeviceInfo& device : report_.devices) names.push_back(device.name);
+    std::vector<std::string> names(report_.devices.size());
+    std::ranges::transform(report_.devices, names.begin(), &DeviceInfo::name);
     return "the devices here are " + join(names);
   }
 
