@@ -64,6 +64,10 @@ class Examination {
     words.insert(words.end(), {version(), name, target, blas_path});
     const double seconds = options_.timeout * (name.starts_with("time") ? 10 : 1);
     const auto blame = [&](const std::string& cause, const std::string& fix) {
+      // A warning that has come true is not told twice.
+      std::erase_if(report_.findings, [&](const DoctorFinding& earlier) {
+        return earlier.subject == subject && earlier.status == "warning" && earlier.fix == fix;
+      });
       report_.findings.push_back({family, subject, "error", "", "", cause, fix});
       return false;
     };

@@ -226,7 +226,7 @@ backend::Finding examine_driver() {
   backend::Finding finding = finding_of(
       driver_subject,
       fault.value_or(Diagnosis{text("supports CUDA ", cuda / 1000, '.', cuda % 1000 / 10), "", backend::Severity::ok}));
-  finding.version = driver.version().empty() ? nvidia_module_version() : driver.version();
+  finding.version = driver.version().empty() && !fault ? nvidia_module_version() : driver.version();
   finding.path = driver.path();
   return finding;
 }

@@ -157,6 +157,9 @@ TEST_CASE("faults of a card are named") {
        {"40 of 8192 MiB", "GPU, process 9999992 (python) holds 8000 MiB, process 9999991 (python) holds 100 MiB",
         "another GPU"}},
   });
+  StagedMachine machine;
+  full(machine);
+  CHECK(machine.doctor().to_json().find(R"("subject":"cuda:0","status":"warning")") == std::string::npos);
 }
 
 TEST_CASE("running out of memory later names who holds it") {
@@ -226,7 +229,7 @@ TEST_CASE("what still works is only a warning") {
   Config report = machine.doctor({"--require", "cudnn"});
   CHECK(report["ok"].as_bool());
   check_finding(report, "cudnn_adv", "warning", {"missing"});
-  check_finding(report, "cudnn_ops", "warning", {"another install", "first/libcudnn_ops.so.99"});
+  check_finding(report, "cudnn_ops", "warning", {"another folder", "first/libcudnn_ops.so.99"});
   check_finding(report, "NVRTC", "warning", {"libnvrtc-builtins.so.93.0", "setup-cuda"});
   check_finding(report, "cuda:0", "warning", {"400 of 8192 MiB"});
 

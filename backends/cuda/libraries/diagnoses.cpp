@@ -173,7 +173,7 @@ void judge_part(const SharedLibrary& whole, const SharedLibrary& library, const 
   } else {
     finding.severity = Severity::warning;
     finding.cause = nvidia_file(part.name, cudnn_major()) + " is missing beside " + whole.path() +
-                    ", so that of another install was loaded";
+                    ", so it was taken from another folder";
     finding.fix = "install all of cuDNN in one folder";
     return;
   }
@@ -228,8 +228,12 @@ Examined examine_cudnn(const Inspection& inspection) {
   }
   inspection.add(whole);
 
+  // The other parts would only repeat a fault of the first, which they all use.
+  if (!examine_part(inspection, *library, cudnn_parts[0])) return std::nullopt;
   bool is_usable = true;
-  for (const CudnnPart& part : cudnn_parts) is_usable = examine_part(inspection, *library, part) && is_usable;
+  for (std::size_t i = 1; i < cudnn_parts.size(); ++i) {
+    is_usable = examine_part(inspection, *library, cudnn_parts[i]) && is_usable;
+  }
   return is_usable ? library : std::nullopt;
 }
 

@@ -53,7 +53,7 @@ backend::SharedLibrary load_nvidia_library(const std::string& file, const std::s
 
 std::string real_folder(const backend::SharedLibrary& library) {
   std::error_code ignored;
-  return text_of(std::filesystem::weakly_canonical(path_from(library.path()), ignored).parent_path());
+  return text_of(std::filesystem::weakly_canonical(path_from(library.path()).parent_path(), ignored));
 }
 
 }  // namespace oribi::cuda

@@ -24,7 +24,7 @@ std::string nvidia_file(const std::string& name, int major);
 /// or for a part, from `beside` the library at that path; else by the system's search; else from the build's toolkit.
 backend::SharedLibrary load_nvidia_library(const std::string& file, const std::string& beside = "");
 
-/// Where the library's file really lies, with links resolved.
+/// The folder in which the library was found, by its one true name.
 std::string real_folder(const backend::SharedLibrary& library);
 
 /// A library's functions, loaded on first use, or the reason why they could not be.
