@@ -14,7 +14,10 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def output_of(command: list[str], script: str | None = None) -> str:
-    return subprocess.run(command, input=script, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result = subprocess.run(command, input=script, check=False, capture_output=True, text=True)
+    if result.returncode != 0:
+        sys.exit(f"{command[0]} failed:\n{result.stderr}")
+    return result.stdout
 
 
 def works(command: list[str]) -> bool:

@@ -155,6 +155,6 @@ class Setup(Case):
         self.assertIn(report.summary, str(report))
         self.assertEqual(report.devices[0].name, "cpu")
         self.assertEqual([device.name for device in oribi.list_devices()], [device.name for device in report.devices])
-        bundled = {file.stem.removeprefix("liboribi_") for file in Path(oribi.__file__).parent.glob("lib/oribi/*.so")}
-        self.assertFalse(bundled & {finding.backend for finding in report.findings if finding.subject == "module"})
+        for module in Path(oribi.__file__).parent.glob("lib/oribi/*.so"):
+            self.assertIn(str(module.resolve()), [finding.path for finding in report.findings])
         self.assertFalse(oribi.doctor("cuda:99").ok)

@@ -86,14 +86,19 @@ evaluate.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, sa
   results_in(.Call(C_model_evaluate, object$.handle, samples, as_batch_size(batch_size)))
 }
 
-# One score stands for two classes. As a probability, it has been through a sigmoid.
+# One score stands for two classes. It is a probability if it has been through a sigmoid, and else a logit.
+middle_score <- function(model) {
+  for (description in lapply(rev(model$layers), description_of)) {
+    if (description$class_name %in% c("Sequential", "Functional")) break
+    activation <- description$config[["activation"]]
+    if (!is.null(activation)) return(if (activation %in% c("sigmoid", "hard_sigmoid")) 0.5 else 0)
+  }
+  fail('type = "class" cannot tell whether this model gives a probability; compare its scores with a threshold')
+}
+
 likeliest_classes <- function(model, scores) {
   if (length(dim(scores)) != 2) fail('type = "class" needs a model that gives one row of scores for each sample')
-  if (ncol(scores) == 1) {
-    activation <- get_config(utils::tail(model$layers, 1)[[1]])$activation
-    middle <- if (identical(activation, "sigmoid")) 0.5 else 0
-    scores <- cbind(rep(middle, nrow(scores)), scores)
-  }
+  if (ncol(scores) == 1) scores <- cbind(rep(middle_score(model), nrow(scores)), scores)
   classes <- model$class_names
   if (length(classes) == 0) classes <- seq_len(ncol(scores)) - 1
   if (length(classes) != ncol(scores)) fail("there are ", length(classes), " classes but ", ncol(scores), " scores")

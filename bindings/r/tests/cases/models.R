@@ -122,8 +122,8 @@ test("settings change together or not at all", {
 
 test("the doctor finds the bundled modules", {
   report <- doctor()
-  bundled <- gsub("^liboribi_|[.]so$", "", dir(system.file("lib", "oribi", package = "oribi"), "[.]so$"))
-  stopifnot(report$ok, !bundled %in% subset(report$findings, subject == "module")$backend)
+  modules <- dir(system.file("lib", "oribi", package = "oribi"), "[.]so$", full.names = TRUE)
+  stopifnot(report$ok, normalizePath(modules) %in% report$findings$path)
   stopifnot(any(endsWith(capture.output(report), report$summary)))
   stopifnot(list_devices()$name[1] == "cpu", list_devices()$name == report$devices$name)
 })

@@ -57,6 +57,14 @@ test("a factor's levels are the classes, and are matched by name", {
   stopifnot(model$class_names == levels(iris$Species))
 })
 
+test("one score picks between two classes, as a logit or as a probability", {
+  expected <- factor(c(0, 1))
+  close_to(predict(new_line(), c(-0.2, 0.2), type = "class"), expected)
+  model <- new_line() |> layer_activation("sigmoid") |> layer_flatten()
+  close_to(predict(model, c(-0.2, 0.2), type = "class"), expected)
+  refused(predict(oribi_model_sequential(layers = list(model)), 1, type = "class"), "threshold")
+})
+
 test("the generics of the package generics work, and are not hidden", {
   if (!requireNamespace("generics", quietly = TRUE)) return(cat("SKIPPED: the package generics\n"))
   model <- generics::compile(new_line(), optimizer_sgd(0.25), "mse")
