@@ -62,7 +62,8 @@ class Examination {
              const std::string& blas_path = "") {
     std::vector<std::string> words = command_;
     words.insert(words.end(), {version(), name, target, blas_path});
-    const double seconds = options_.timeout * (name.starts_with("time") ? 10 : 1);
+    // Those that compute may first have to compile kernels.
+    const double seconds = options_.timeout * (name == "compute" || name.starts_with("time") ? 5 : 1);
     const auto blame = [&](const std::string& cause, const std::string& fix) {
       // A warning that has come true is not told twice.
       std::erase_if(report_.findings, [&](const DoctorFinding& earlier) {

@@ -1,4 +1,5 @@
 #include "doctor/staged_machine.hpp"
+#include "oribi/detail/system.hpp"
 #include "oribi/doctor.hpp"
 #include "oribi/ops.hpp"
 
@@ -94,10 +95,15 @@ TEST_CASE("bad options are refused") {
 
 TEST_CASE("the library's doctor works in a process that already uses the device under test") {
   REQUIRE(sum(ones({4}, DType::float32, default_device())).item() == 4);
+  const TemporaryFolder no_drivers;
+  const std::optional<std::string> drivers = detail::environment("OCL_ICD_VENDORS");
+  // Compiling OpenCL's kernels would take most of this program's time.
+  if (!default_device().name().starts_with("opencl")) detail::set_environment("OCL_ICD_VENDORS", no_drivers / "");
   const DoctorReport report = doctor({.require = {default_device().name()}, .timeout = 300});
+  detail::set_environment("OCL_ICD_VENDORS", drivers);
   INFO(report.to_string());
   CHECK(report.ok);
-  CHECK(report.devices.size() == list_devices().size());
+  CHECK(report.devices.at(0).hardware == list_devices().at(0).hardware);
 }
 
 TEST_CASE("the timings tell where they ran, and agree with BLAS") {
