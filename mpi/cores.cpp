@@ -48,9 +48,9 @@ void move_all_threads_to(const cpu_set_t& cores) {
 
 }  // namespace
 
-int settle_on_cores(MPI_Comm job) {
+int settle_on_cores(MPI_Comm ranks) {
   MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(job, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   cpu_set_t used{};
   for (const cpu_set_t& cores : cores_of_each_rank(machine)) CPU_OR(&used, &used, &cores);
   const cpu_set_t of_launcher = cores_of(getppid());

@@ -1,16 +1,18 @@
 // Another thread sums the values where they lie, while the kernels between the two ops run.
+#include "oribi/backend/all_reduce.hpp"
+
 #include "lowering.hpp"
 
 namespace oribi::cpu {
 
 void lower_begin_all_reduce(ProgramBuilder& builder, const Node& node) {
-  emit(builder, node, [values = node.outputs[0], sum = node.attributes.as<const AllReduce*>()](const Launch& launch) {
+  emit(builder, node, [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
     sum->ranks->begin_sum(launch.data<char>(values), sum->type, sum->count);
   });
 }
 
 void lower_end_all_reduce(ProgramBuilder& builder, const Node& node) {
-  emit(builder, node, [values = node.outputs[0], sum = node.attributes.as<const AllReduce*>()](const Launch& launch) {
+  emit(builder, node, [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
     sum->ranks->end_sum(launch.data<char>(values));
   });
 }

@@ -1,9 +1,11 @@
 #include "distributed/buckets.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "graph/tracer.hpp"
 #include "ops/apply.hpp"
+#include "oribi/backend/all_reduce.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -85,12 +87,13 @@ const std::vector<Tensor>& Buckets::sum(const std::vector<Term>& terms) const {
       }
     }
     apply_all({.op = backend::op_begin_all_reduce,
-               .attributes = attributes(&bucket.all_reduce),
+               .attributes = attributes(backend::AllReduceAttribute{&bucket.all_reduce}),
                .state = {bucket.values, turn_}});
   }
   for (const Bucket& bucket : buckets_) {
-    apply_all(
-        {.op = backend::op_end_all_reduce, .attributes = attributes(&bucket.all_reduce), .state = {bucket.values}});
+    apply_all({.op = backend::op_end_all_reduce,
+               .attributes = attributes(backend::AllReduceAttribute{&bucket.all_reduce}),
+               .state = {bucket.values}});
   }
   return sums_;
 }

@@ -1,6 +1,7 @@
 #include "distributed/shared_update.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "distributed/job.hpp"
 #include "graph/tracer.hpp"

@@ -24,7 +24,8 @@ ProcessOptions on_this_machine() {
                           {"OMPI_MCA_pml", "ob1"},
                           {"OMPI_MCA_btl", "self,vader"},
                           {"OMPI_MCA_oob_tcp_if_include", "lo"},
-                          {"NCCL_SOCKET_IFNAME", "lo"}}};
+                          {"NCCL_SOCKET_IFNAME", "lo"},
+                          {"NCCL_IB_DISABLE", "1"}}};
 }
 
 /// A job that hangs ends with status 110.
@@ -73,8 +74,13 @@ Words noting_ids(const TemporaryFolder& folder) {
   return {"sh", "-c", R"(echo $$ > "$0/$OMPI_COMM_WORLD_RANK" && exec "$@")", detail::path_text(folder.path())};
 }
 
-void signal_rank(const TemporaryFolder& folder, const std::string& rank, int signal) {
-  REQUIRE(kill(std::stoi(detail::read_file(folder.path() / rank)), signal) == 0);
+/// Trains until there is a checkpoint, and then sends rank 1 the signal.
+Outcome signal_one_rank(const TemporaryFolder& folder, const std::string& file, int ranks, int signal) {
+  Process job(mpirun(ranks) + noting_ids(folder) + quick_example(file, 100000) + Words{"--distributed"},
+              on_this_machine());
+  job.wait_for_text("\"epoch\":1,");
+  REQUIRE(kill(std::stoi(detail::read_file(folder.path() / "1")), signal) == 0);
+  return job.finish();
 }
 
 }  // namespace
@@ -91,6 +97,13 @@ TEST_CASE("a rank for each GPU passes them") {
   const auto is_cuda = [](const DeviceInfo& device) { return device.name.starts_with("cuda"); };
   const int gpus = std::max(static_cast<int>(std::ranges::count_if(list_devices(), is_cuda)), 1);
   const Outcome outcome = run_job(mpirun(gpus) + own_cases("-ts=on each rank"));
+  if (mentions(outcome.err, "through the host")) std::cout << "SKIPPED: NCCL was not used\n";
+}
+
+TEST_CASE("NCCL sums between two ranks that it takes for two machines") {
+  if (!settings().device.starts_with("cuda")) return;
+  const Words own_host{"sh", "-c", R"(NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@")", "sh"};
+  const Outcome outcome = run_job(mpirun(2) + own_host + own_cases("-ts=on each rank"));
   if (mentions(outcome.err, "through the host")) std::cout << "SKIPPED: NCCL was not used\n";
 }
 
@@ -128,20 +141,14 @@ TEST_CASE("oribi train shares its work too") {
 TEST_CASE("a killed rank fails the job, which resumes with another number of ranks") {
   const TemporaryFolder folder;
   const std::string file = folder / "model";
-  Process job(mpirun(3) + noting_ids(folder) + quick_example(file, 100000) + Words{"--distributed"}, on_this_machine());
-  job.wait_for_text("\"epoch\":1,");
-  signal_rank(folder, "1", SIGKILL);
-  CHECK(job.finish().status == 128 + SIGKILL);
+  CHECK(signal_one_rank(folder, file, 3, SIGKILL).status == 128 + SIGKILL);
   check_resumes(folder, file, mpirun(2));
 }
 
 TEST_CASE("a stop signal to any rank saves, and tells how to go on") {
   const TemporaryFolder folder;
   const std::string file = folder / "model";
-  Process job(mpirun(2) + noting_ids(folder) + quick_example(file, 100000) + Words{"--distributed"}, on_this_machine());
-  job.wait_for_text("\"epoch\":1,");
-  signal_rank(folder, "1", SIGINT);
-  const Outcome stopped = job.finish();
+  const Outcome stopped = signal_one_rank(folder, file, 2, SIGINT);
   CHECK(stopped.status == 0);
   CHECK_MESSAGE(mentions(stopped.err, "To go on:\n  mpirun -n 2 "), stopped.err);
   check_resumes(folder, file, mpirun(1));

@@ -1,6 +1,7 @@
 #include "lowering/all_reduce.hpp"
 
 #include "libraries/nccl.hpp"
+#include "oribi/backend/all_reduce.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -12,10 +13,10 @@ void sum_staged_values(void* argument) {
   sum.ranks->end_sum(sum.staging);
 }
 
-void launch_staged_sum(AllReduce* sum, void* values, cudaStream_t stream) {
+void launch_staged_sum(const AllReduce* sum, void* values, cudaStream_t stream) {
   const std::int64_t bytes = sum->count * size_of(sum->type);
   check(cudaMemcpyAsync(sum->staging, values, bytes, cudaMemcpyDeviceToHost, stream), "to copy from the GPU");
-  check(cudaLaunchHostFunc(stream, sum_staged_values, sum), "to queue a sum on the host");
+  check(cudaLaunchHostFunc(stream, sum_staged_values, const_cast<AllReduce*>(sum)), "to queue a sum on the host");
   check(cudaMemcpyAsync(values, sum->staging, bytes, cudaMemcpyHostToDevice, stream), "to copy to the GPU");
 }
 
@@ -25,7 +26,7 @@ void launch_staged_sum(AllReduce* sum, void* values, cudaStream_t stream) {
 // kernel.
 void lower_all_reduce(Lowering& lowering, const Node& node) {
   if (is_op(&node, op_end_all_reduce)) return;
-  const auto run = [values = node.outputs[0], sum = node.attributes.as<AllReduce*>()](const Launch& launch) {
+  const auto run = [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
     if (sum->link != nullptr) return launch_nccl_sum(*sum, launch.data<char>(values), stream_of(launch));
     launch_staged_sum(sum, launch.data<char>(values), stream_of(launch));
   };

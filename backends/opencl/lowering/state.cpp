@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lowering/lowering.hpp"
+#include "oribi/backend/all_reduce.hpp"
 #include "stream.hpp"
 
 namespace oribi::opencl {
@@ -83,7 +84,7 @@ void lower_update(Lowering& lowering, const Node& node) {
 
 // The values go through the host, which waits for them.
 void lower_all_reduce(Lowering& lowering, const Node& node) {
-  const auto run = [values = node.outputs[0], sum = node.attributes.as<const AllReduce*>(),
+  const auto run = [values = node.outputs[0], sum = all_reduce_of(node),
                     begins = is_op(&node, op_begin_all_reduce)](const Launch& launch) {
     cl_command_queue queue = stream_of(launch).queue();
     cl_mem memory = memory_of(values, launch);
