@@ -228,7 +228,7 @@ TEST_CASE("rows: layers around a convolution") {
   const std::vector<Sliding> cases{{{3, 8, 10, 3}, 3, 16, same},
                                    {{2, 9, 7, 8}, 3, 40, same},
                                    {{5, 6, 6, 5}, 5, 6, same},
-                                   {{7, 3, 3, 2}, 1, 4, same}};
+                                   {{7, 3, 3, 9}, 1, 4, same}};
   std::vector<Row> rows;
   for (const Sliding& conv : cases) {
     const Sliding next{conv.input.erase(3).insert(3, conv.filters), 3, conv.filters};
