@@ -62,28 +62,6 @@ struct TakeScaledRows {
   }
 };
 
-/// A warp takes 32 columns of one row and looks through all indices, 32 at a time. That keeps the order of the sum
-/// fixed without atomics.
-template <class F>
-struct SumTakenRows {
-  const F* dy;
-  const std::int32_t* indices;
-  F* dx;
-  std::int64_t count, width, row_threads;
-  __device__ void operator()(std::int64_t thread) const {
-    const std::int64_t row = thread / row_threads;
-    const std::int64_t column = thread % row_threads;
-    F total = 0;
-    for (std::int64_t first = 0; first < count; first += 32) {
-      const std::int64_t own = first + thread % 32;
-      for (unsigned hits = __ballot_sync(full_warp, own < count && indices[own] == row); hits != 0; hits &= hits - 1) {
-        if (column < width) total += dy[(first + __ffs(static_cast<int>(hits)) - 1) * width + column];
-      }
-    }
-    if (column < width) dx[row * width + column] = total;
-  }
-};
-
 __global__ void transpose_kernel(Values<float> from, Values<float> to, int rows, int columns) {
   __shared__ float tile[32][33];
   await_earlier_kernels();
@@ -151,17 +129,6 @@ void launch_take_scaled_batch(const OpArguments& op, const Launch& launch) {
       TakeScaledRows{launch.data<std::uint8_t>(table), launch.data<std::int32_t>(op.inputs[1]),
                      launch.data<std::int64_t>(op.inputs[2]), launch.data<float>(op.outputs[0]),
                      table.size() / table.dims[0], static_cast<float>(line.scale), static_cast<float>(line.offset)});
-}
-
-void launch_take_grad(const OpArguments& op, const Launch& launch) {
-  const Operand& dx = op.outputs[0];
-  const std::int64_t width = dx.size() / dx.dims[0];
-  const std::int64_t row_threads = ceil_div(width, 32) * 32;
-  dispatch_float(dx.type, [&]<class F>() {
-    for_each_index(dx.dims[0] * row_threads, launch,
-                   SumTakenRows<F>{launch.data<F>(op.inputs[0]), launch.data<std::int32_t>(op.inputs[1]),
-                                   launch.data<F>(dx), op.inputs[1].size(), width, row_threads});
-  });
 }
 
 void launch_transpose(const Operand& from, const Operand& to, std::int64_t rows, const Launch& launch) {
