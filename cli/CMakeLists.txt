@@ -14,10 +14,3 @@ target_link_libraries(oribi_cli PRIVATE oribi_command_line)
 if(TARGET oribi::keras_static)
   target_link_libraries(oribi_cli PRIVATE oribi::keras_static)
 endif()
-
-if(NOT MSVC)
-  # The time is spent in the library, so more optimization would only slow the build.
-  foreach(target oribi_command_line oribi_cli)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endforeach()
-endif()
