@@ -64,7 +64,7 @@ std::vector<Flag> TrainFlags::flags() {
       text_flag("--save", "FILE", "write the model after each epoch, and on Ctrl-C", save),
       text_flag("--resume", "FILE", "in place of --model: go on exactly where that run stopped", resume),
       count_flag("--epochs", "1 by default, and 5 to 40 for a new model; with --resume, the total", epochs),
-      count_flag("--batch-size", "samples in a step; 32 by default, or less for a new model and few pictures",
+      count_flag("--batch-size", "samples in a step; 32 by default, or less for a new model and few samples",
                  batch_size),
       switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
       number_flag("--validation-split", "hold out this share of the samples, from the end", validation_split),

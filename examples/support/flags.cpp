@@ -30,7 +30,8 @@ std::vector<cli::Flag> flags_for(Flags& flags) {
       text_flag("--report", "FILE.html", "write a page of plots and mistakes", flags.report),
       cli::distributed_flag(flags.distributed),
       switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", flags.json),
-      switch_flag("--compare", "train on the CPU, and on the GPU without and with cuDNN", flags.compare),
+      switch_flag("--compare", "train on the CPU, on the GPU without and with cuDNN, and through OpenCL",
+                  flags.compare),
       switch_flag("--profile", "after training, time each kernel of a step against its floor", flags.profile)};
   return flags.compute.flags("tf32") + own;
 }

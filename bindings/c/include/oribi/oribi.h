@@ -46,7 +46,7 @@ ORIBI_API oribi_status oribi_get_setting(const char* name, const char** value);
 ORIBI_API oribi_status oribi_configure(const char* settings_json);
 /* All of them in that form. This text, and that of the next two, also lasts as long as the process. */
 ORIBI_API oribi_status oribi_list_settings(const char** json);
-/* The CPU, then each GPU: [{"name", "hardware", "memory_bytes", "compute_capability"}]. */
+/* The CPU, then each other device: [{"name", "hardware", "memory_bytes", "compute_capability"}]. */
 ORIBI_API oribi_status oribi_list_devices(const char** json);
 /* What `oribi doctor --json` prints, with "text" for people. A fault is no failure of the call, but a finding that may
  * make "ok" false. `options_json` is NULL, or such as {"require": ["cuda"], "bench": true, "timeout": 60}. */
@@ -107,7 +107,7 @@ ORIBI_API oribi_status oribi_model_class_name(const oribi_model* model, size_t i
 ORIBI_API oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* names, size_t count);
 /* A table of the layers. */
 ORIBI_API oribi_status oribi_model_summary(const oribi_model* model, const char** text);
-/* "cpu" or "cuda:N". */
+/* "cpu", "cuda:N" or "openclP:D". */
 ORIBI_API oribi_status oribi_model_device(const oribi_model* model, const char** name);
 
 /* Copies, in Keras's order. */
