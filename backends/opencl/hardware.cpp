@@ -23,6 +23,7 @@ void apply_test_switches(Hardware& hardware) {
   const std::string switches = environment("ORIBI_TEST_OPENCL").value_or("");
   const auto has = [&](const char* word) { return switches.find(word) != std::string::npos; };
   if (has("specialize")) hardware.specializes = hardware.always_specializes = true;
+  if (has("long-indices")) hardware.always_indexes_in_64_bits = true;
   if (has("no-float64")) hardware.has_float64 = false;
 }
 

@@ -27,7 +27,8 @@ struct Hardware {
 
   /// Whether a kernel may be compiled for its own shapes. A CPU's compiler is too slow for the little that it gains.
   bool specializes = false;
-  bool always_specializes = false;  ///< For tests.
+  bool always_specializes = false;  ///< For tests, like the next.
+  bool always_indexes_in_64_bits = false;
 };
 
 /// Of all platforms, in order. Throws, with the cause and the fix, if there is none.

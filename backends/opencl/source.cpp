@@ -22,6 +22,7 @@ class SourceWriter {
  public:
   SourceWriter(const Hardware& hardware, bool specialized)
       : specialized_(specialized),
+        long_indices_(hardware.always_indexes_in_64_bits),
         definitions_(define_line("LANES", std::to_string(hardware.lanes)) +
                      define_line("MOST_AXES", std::to_string(max_rank)) +
                      define_line("SPECIALIZED", specialized ? "1" : "0")) {
@@ -30,7 +31,7 @@ class SourceWriter {
 
   void add(const Task& task, bool is_last) {
     const std::string id = std::to_string(task_count_++);
-    const std::string index_type = task.needs_long_indices() ? "long" : "int";
+    const std::string index_type = long_indices_ || task.needs_long_indices() ? "long" : "int";
     std::string fields;
     std::string values;
     for (const Task::Pointer& pointer : task.pointers) {
@@ -123,6 +124,7 @@ class SourceWriter {
   }
 
   bool specialized_;
+  bool long_indices_;
   std::string definitions_;
   Signature signature_;
   int task_count_ = 0;

@@ -30,10 +30,13 @@ oribi_test_on_opencl(opencl opencl)
 oribi_test_on_opencl(opencl_some_ops ops ENVIRONMENT ORIBI_TEST_OPENCL=no-float64 ARGUMENTS
   "-tc=rows: image chains,rows: matmul,rows: batch norm,dropout draws*"
   "-sc=conv2d+bias+relu+pool+dropout 3x3 same*,conv2d+bias+relu+pool+dropout 5x5*,deep dense*,batch_norm_training+relu #9")
-oribi_test_on_opencl(opencl_some_training training ARGUMENTS "-tc=fit*matches Keras")
+set(one_fit "-tc=fit*matches Keras")
+oribi_test_on_opencl(opencl_some_training training ARGUMENTS ${one_fit})
 
 foreach(program ops core layers training keras custom_kernel)
   oribi_test_on_opencl(opencl_${program} ${program} FULL)
 endforeach()
-oribi_test_on_opencl(opencl_specialized training FULL ENVIRONMENT ORIBI_TEST_OPENCL=specialize ARGUMENTS "-tc=fit*matches Keras")
-oribi_test_on_opencl(opencl_small_groups training FULL ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16 ARGUMENTS "-tc=a step on odd nets*")
+oribi_test_on_opencl(opencl_specialized training FULL ENVIRONMENT ORIBI_TEST_OPENCL=specialize ARGUMENTS ${one_fit})
+oribi_test_on_opencl(opencl_long_indices training FULL ENVIRONMENT ORIBI_TEST_OPENCL=long-indices ARGUMENTS ${one_fit})
+oribi_test_on_opencl(opencl_small_groups training FULL
+  ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16 ARGUMENTS "-tc=a step on odd nets*")
