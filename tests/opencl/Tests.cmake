@@ -36,7 +36,8 @@ oribi_test_on_opencl(opencl_some_training training ARGUMENTS ${one_fit})
 foreach(program ops core layers training keras custom_kernel)
   oribi_test_on_opencl(opencl_${program} ${program} FULL)
 endforeach()
-oribi_test_on_opencl(opencl_specialized training FULL ENVIRONMENT ORIBI_TEST_OPENCL=specialize ARGUMENTS ${one_fit})
+oribi_test_on_opencl(opencl_specialized ops FULL ENVIRONMENT "ORIBI_TEST_OPENCL=specialize no-float64" ARGUMENTS
+  "-tc=rows: image chains" "-sc=conv2d+bias+relu+pool+dropout 5x5*")
 oribi_test_on_opencl(opencl_long_indices training FULL ENVIRONMENT ORIBI_TEST_OPENCL=long-indices ARGUMENTS ${one_fit})
 oribi_test_on_opencl(opencl_small_groups training FULL
   ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16 ARGUMENTS "-tc=a step on odd nets*")
