@@ -21,10 +21,12 @@ bool share_bytes(const std::vector<Operand>& some, const std::vector<Operand>& o
 }
 
 /// A task that moves much memory gains nothing from company, and must not start early: its results would last longer.
-bool is_sociable(const Kernel& kernel) {
+bool is_sociable(const Kernel& kernel, const Hardware& hardware) {
   constexpr std::int64_t most_bytes = 64 << 20;
   const Task* task = task_of(kernel);
   if (task == nullptr) return false;
+  // On PoCL 3.1's CPU device, a task with barriers gives wrong results inside a branch.
+  if (task->local_bytes > 0 && !hardware.facts.is_gpu) return false;
   std::int64_t bytes = 0;
   for (const Task::Pointer& pointer : task->pointers) {
     // Of a table, a batch takes few rows.
@@ -61,10 +63,10 @@ struct Company {
 };
 
 /// Each kernel joins the earliest launch that it can.
-std::vector<Company> gather_companies(const std::vector<Kernel>& kernels, bool may_share) {
+std::vector<Company> gather_companies(const std::vector<Kernel>& kernels, const Hardware& hardware, bool may_share) {
   std::vector<Company> companies;
   for (const Kernel& kernel : kernels) {
-    const bool joins = may_share && is_sociable(kernel);
+    const bool joins = may_share && is_sociable(kernel, hardware);
     Company* host = nullptr;
     for (auto other = companies.rbegin(); joins && other != companies.rend() && !other->must_precede(kernel); ++other) {
       if (other->has_room_for(kernel)) host = &*other;
@@ -81,7 +83,7 @@ std::vector<Company> gather_companies(const std::vector<Kernel>& kernels, bool m
 }  // namespace
 
 std::vector<Kernel> make_launches(const std::vector<Kernel>& kernels, const Lowering& lowering, bool specialized) {
-  std::vector<Company> companies = gather_companies(kernels, specialized);
+  std::vector<Company> companies = gather_companies(kernels, lowering.hardware, specialized);
   std::vector<std::string> texts;
   std::vector<Signature> signatures;
   for (Company& company : companies) {
