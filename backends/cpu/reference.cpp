@@ -82,10 +82,11 @@ void emit_terms(ProgramBuilder& builder, const Node& node, const Operand& x, con
     double* const input = pixel(launch, x, tap.input);
     double* const output = pixel(launch, y, tap.output);
     double* const weights = launch.data<double>(kernel) + tap.number * channels * filters;
-    for (Index c = 0; c < x.dims[3]; ++c) {
-      const Index first = c / channels * group_filters;
-      double* const row = weights + c % channels * filters;
-      for (Index k = first; k < first + group_filters; ++k) step(input[c], row[k], output[k]);
+    for (Index first = 0, first_channel = 0; first < filters; first += group_filters, first_channel += channels) {
+      for (Index c = 0; c < channels; ++c) {
+        double* const row = weights + c * filters;
+        for (Index k = first; k < first + group_filters; ++k) step(input[first_channel + c], row[k], output[k]);
+      }
     }
   });
 }
