@@ -162,8 +162,10 @@ void run_predict(const Invocation& invocation) {
   std::optional<std::int64_t> batch_size;
   bool json = false;
   ComputeFlags compute;
+  Flag text_sample = list_flag("--text", "TEXT", "in place of INPUT; repeat it for more samples", texts);
+  text_sample.takes_any_word = true;
   const std::vector<Flag> flags{
-      list_flag("--text", "TEXT", "in place of INPUT; repeat it for more samples", texts),
+      text_sample,
       list_flag("--output", "OUT.npy", "write a float32 array; repeat it for each output", output_files),
       number_flag("--scale", "multiply the input by this, such as 1/255", scale),
       count_flag("--top", "classes to print for each sample; 3 by default", top),
@@ -181,7 +183,7 @@ void run_predict(const Invocation& invocation) {
   const std::vector<std::string>& operands = arguments->operands();
   if (!texts.empty() && operands.size() > 1) throw UsageError("--text cannot go with an INPUT");
   if (texts.empty() || operands.empty()) check_operands(*arguments, {"MODEL", "INPUT..."});
-  const bool reads_table = operands.size() == 2 && (is_table(operands[1]) || !table.columns.empty());
+  const bool reads_table = operands.size() == 2 && (is_table(operands[1]) || table.are_given(*arguments));
   if (!reads_table) table.check_unused(*arguments);
   check_output_files(output_files, operands);
   compute.apply();

@@ -49,6 +49,10 @@ std::vector<Flag> TableFlags::flags() {
       {"--missing-value", "X", "for its empty numbers, which are else an error", set_missing}};
 }
 
+bool TableFlags::are_given(const Arguments& arguments) {
+  return std::ranges::any_of(flags(), [&](const Flag& flag) { return arguments.has(flag.name); });
+}
+
 void TableFlags::check_unused(const Arguments& arguments) {
   for (const Flag& flag : flags()) {
     if (arguments.has(flag.name)) throw UsageError(flag.name + " needs a CSV file");

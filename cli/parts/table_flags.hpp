@@ -19,6 +19,7 @@ struct TableFlags {
   bool no_header = false;
 
   std::vector<Flag> flags();
+  bool are_given(const Arguments& arguments);
   /// Throws a UsageError if one of them was given.
   void check_unused(const Arguments& arguments);
   /// The first `text_inputs` of `columns` are text, and the others numbers.

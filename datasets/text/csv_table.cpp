@@ -33,6 +33,7 @@ class CsvScanner {
 
   /// The next row that is not blank.
   std::optional<CsvRow> next() {
+    const std::int64_t first_line = line_;
     while (!rest_.empty()) {
       CsvRow row{.line = line_};
       for (bool goes_on = true; goes_on;) {
@@ -41,10 +42,15 @@ class CsvScanner {
         goes_on = !rest_.empty() && rest_.front() != '\n';
         take(1);
       }
-      if (filled_width(row) > 0) return row;
+      if (filled_width(row) == 0) continue;
+      if (row.line != first_line) last_gap_ = first_line;
+      return row;
     }
     return std::nullopt;
   }
+
+  /// Where the last blank rows began that another row followed; 0 if there were none.
+  std::int64_t last_gap() const { return last_gap_; }
 
  private:
   std::string_view take(std::size_t count) {
@@ -88,6 +94,7 @@ class CsvScanner {
 
   std::string_view rest_;
   std::int64_t line_;
+  std::int64_t last_gap_ = 0;
   std::string ends_;
 };
 
@@ -219,6 +226,7 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
   for (std::size_t i = 0; i < trial.header; ++i) scanner.next();
   std::optional<CsvRow> row = scanner.next();
   if (!row) fail("it has no rows");
+  const std::int64_t top = row->line;
   CsvTable table{trial.delimiter, names_in(*row), {}};
   if (options.header) {
     if (trial.header > 0) notice(detail::text("the header is on line ", row->line, "; what is above it is left out"));
@@ -231,6 +239,11 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
     table.rows.push_back(std::move(*row));
   }
   if (table.rows.empty()) fail("it has no rows below its header");
+  // Only their order ties predictions to the rows of a table without labels.
+  if (scanner.last_gap() > top && options.label.empty() && options.targets.empty()) {
+    notice(detail::text("empty rows, such as line ", scanner.last_gap(),
+                        ", are left out, so the samples do not line up with the file's rows"));
+  }
   return table;
 }
 

@@ -78,6 +78,12 @@ void check_same_net(const oribi::Model& saved, const oribi::Model& own) {
   };
   const auto [theirs, ours] = std::ranges::mismatch(saved.layers(), own.layers(), {}, describe, describe);
   if (ours != own.layers().end()) {
+    const auto vocabulary = [](const oribi::AnyLayer& layer) {
+      return layer->config().get("vocabulary", {}).to_json();
+    };
+    if ((*theirs)->type() == (*ours)->type() && vocabulary(*theirs) != vocabulary(*ours)) {
+      fail("its vocabulary comes from other texts; give the same --data and --limit again");
+    }
     fail("its layer ", (*theirs)->name(), " is ", excerpt(describe(*theirs), 600), ", but this example has ",
          excerpt(describe(*ours), 600));
   }

@@ -28,6 +28,9 @@ TEST_CASE("predict: text from the command line, from files and from a table") {
   CHECK(printed({"--text", "Dog, DOG!", "--text", "-a cat"}) == both);
   const std::string table = put_text(files, "a.csv", "id;Note\r\n1;\"dog;\r\ndog\"\r\n2;cat\r\n");
   CHECK(printed({table, "--column", "note"}) == both);
+  CHECK(printed({"--text", "-- dog dog", "--text", "--cat"}) == both);
+  CHECK(printed({"--text", "", "--text="}) == "0\t0\t0.0000\n1\t0\t0.0000\n");
+  CHECK(printed({put_text(files, "table.txt", "dog dog\ncat\n"), "--no-header"}) == both);
   const std::string file = put_text(files, "in/a.txt",
                                     std::string("\xFF\xFE"
                                                 "d\0o\0g\0",
@@ -36,6 +39,7 @@ TEST_CASE("predict: text from the command line, from files and from a table") {
   CHECK(mentions(run_oribi({"bench", model, "--steps", "1"}).out, "step_us"));
 
   check_refused({"predict", model, table}, 2, {"1 columns of text and 1 of numbers", "--column"});
+  check_refused({"predict", model, "--text"}, 2, {"--text needs a value"});
   check_refused({"predict", model, file, "--text", "a"}, 2, {"--text cannot go"});
   check_refused({"predict", model, files.array("x", ones({1}))}, 2, {"takes text"});
   const std::string line = files.model("line", line_model("sgd"));
@@ -43,6 +47,17 @@ TEST_CASE("predict: text from the command line, from files and from a table") {
   const std::string numbers = put_text(files, "b.csv", "x;y\n1.250;a\n");
   check_refused({"predict", line, numbers, "--column", "x"}, 1, {"line 2", "--decimal"});
   CHECK(run_oribi({"predict", line, numbers, "--column", "x", "--decimal", ","}).out == "0\t1250\n");
+}
+
+TEST_CASE("predict tells when empty rows shift its samples") {
+  const Workspace files;
+  const std::string model = files.model("m", pet_counter());
+  const auto notices = [&](const char* table) {
+    return run_oribi({"predict", model, put_text(files, "a.csv", table)}).err;
+  };
+  CHECK(mentions(notices("note\ncat\n\ndog\n"), "empty rows, such as line 3,"));
+  CHECK(mentions(notices("note\n\"\"\ndog\n"), "empty rows, such as line 2,"));
+  CHECK_FALSE(mentions(notices("\nnote\n\"cat\n\ncat\"\ndog\n\n\n"), "empty rows"));
 }
 
 TEST_CASE("train: a new classifier from texts, which then goes on from a table") {

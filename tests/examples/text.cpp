@@ -23,6 +23,9 @@ TEST_CASE("text_classifier learns the reviews of --data, and its saved model rea
       succeed("text_classifier", flags + Words{"--epochs", "4", "--resume", saved, "--report", folder / "r.html"});
   CHECK(resumed.objects().back()["val_accuracy"].as_number() == 1);
   check_values(argmax(load_model(saved).predict(strings({"great fun, TRULY great!", "dull, slow, so dull"}))), {1, 0});
+
+  detail::write_file(folder / "imdb/train/pos/new.txt", "Unheard-of words");
+  CHECK(mentions(Process("text_classifier", flags + Words{"--resume", saved}).finish().err, "comes from other texts"));
 }
 
 TEST_CASE("offline, text_classifier says that it sorts fortunes") {

@@ -116,8 +116,11 @@ Arguments::Arguments(std::vector<std::string> program, const std::vector<std::st
     const Flag& flag = find_flag(flags, words[i].substr(0, equals));
     std::string value = equals == std::string::npos ? "" : words[i].substr(equals + 1);
     if (!flag.value.empty()) {
-      if (equals == std::string::npos && i + 1 < words.size() && !words[i + 1].starts_with("--")) value = words[++i];
-      if (value.empty()) throw UsageError(text(flag.name, " needs a value: ", flag.name, ' ', flag.value));
+      const bool follows = equals == std::string::npos && i + 1 < words.size() &&
+                           (flag.takes_any_word || !words[i + 1].starts_with("--"));
+      if (follows) value = words[++i];
+      const bool is_given = flag.takes_any_word ? follows || equals != std::string::npos : !value.empty();
+      if (!is_given) throw UsageError(text(flag.name, " needs a value: ", flag.name, ' ', flag.value));
     } else if (equals != std::string::npos) {
       throw UsageError(text(flag.name, " takes no value, but got '", value, "'"));
     }

@@ -25,6 +25,7 @@ struct Flag {
   std::string help;
   /// Throws a UsageError such as "must be a number", which gets the flag and the value put around it.
   std::function<void(const std::string& value)> set;
+  bool takes_any_word = false;  ///< Even one that is empty or starts with "--".
 };
 
 // Each of these refers to `target`. Of a repeated flag the last counts, except in a list.
