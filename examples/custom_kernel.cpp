@@ -47,7 +47,7 @@ void leave_the_cpu() {
 int main(int argc, char** argv) {
   return example::run_plain(argc, argv, [] {
     leave_the_cpu();
-    std::cout << "Multiplying 400 pairs on " << default_device().description() << '\n';
+    std::cout << "Multiplying 400 pairs on " + default_device().description() + '\n';
     Random random(0);
     const Tensor a = random.normal_tensor({400}).set_requires_grad();
     const Tensor b = random.normal_tensor({400});

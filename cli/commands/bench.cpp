@@ -126,6 +126,7 @@ struct BenchResult {
 
 void print_bench_json(const BenchResult& result, const Model& model) {
   const Settings current = settings();
+  const std::string precision = model.device().is_cpu() ? "fp32" : current.precision;
   print_json({{"step_us", result.step_us()},
               {"min_step_us", result.step_us(0)},
               {"max_step_us", result.step_us(timed_rounds - 1)},
@@ -135,7 +136,7 @@ void print_bench_json(const BenchResult& result, const Model& model) {
               {"steps", result.steps},
               {"rounds", timed_rounds},
               {"device", model.device().name()},
-              {"precision", model.device().is_cpu() ? "fp32" : current.precision},
+              {"precision", current.floatx == DType::float64 ? "float64" : precision},
               {"threads", current.threads > 0 ? current.threads : detail::usable_cores()},
               {"description", model.device().description()}});
 }

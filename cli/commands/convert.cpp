@@ -1,18 +1,21 @@
+#include "command_line/compute_flags.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/model.hpp"
-#include "oribi/settings.hpp"
 #include "parts/file_kinds.hpp"
 
 namespace oribi::cli {
 
 void run_convert(const Invocation& invocation) {
   std::string weights;
+  ComputeFlags compute;
+  compute.device = "cpu";
   const std::optional<Arguments> arguments = invocation.read(
       {.usage = "oribi convert IN OUT [flags]",
        .about = "Reads the model IN, whatever its format, and writes it in the one that the end of OUT\n"
                 "names: .safetensors or .keras, with the optimizer's state, or .weights.h5.",
-       .flags = {text_flag("--weights", "FILE", "take the weights from this file, such as a .weights.h5", weights)},
+       .flags = {text_flag("--weights", "FILE", "take the weights from this file, such as a .weights.h5", weights),
+                 compute.floatx_flag()},
        .takes_operands = true});
   if (!arguments) return;
   check_operands(*arguments, {"IN", "OUT"});
@@ -23,7 +26,7 @@ void run_convert(const Invocation& invocation) {
     throw UsageError(detail::text("OUT must end in .safetensors, .keras or .weights.h5, but is '", out, "'"));
   }
   check_not_overwritten("OUT", out, in);
-  configure({.device = "cpu"});
+  compute.apply();
   Model model = load_model(in);
   if (!weights.empty()) model.load_weights(weights);
   if (only_weights) {

@@ -252,7 +252,7 @@ void run_train(const Invocation& invocation) {
   if (!arguments) return;
   check_train_flags(flags, *arguments);
   handle_stop_signals();
-  if (flags.distributed && !join_ranks()) {
+  if (!join_ranks(flags.distributed)) {
     flags.save.clear();
     flags.json = false;
   }

@@ -7,7 +7,6 @@
 #include "flags.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
-#include "oribi/detail/text.hpp"
 #include "session.hpp"
 
 namespace example {
@@ -15,7 +14,7 @@ namespace {
 
 void obey(Flags flags, const Training& train) {
   cli::handle_stop_signals();
-  if (flags.distributed && !cli::join_ranks()) {
+  if (!cli::join_ranks(flags.distributed)) {
     flags.save.clear();
     flags.report.clear();
     flags.json = flags.profile = false;
@@ -25,7 +24,6 @@ void obey(Flags flags, const Training& train) {
     compare_paths(flags, train);
     return;
   }
-  if (flags.compute.cudnn == "on" && oribi::default_device().is_cpu()) oribi::detail::notice("--cudnn on needs a GPU");
   if (!flags.save.empty()) oribi::detail::check_can_save_model(flags.save);
   if (!flags.report.empty()) oribi::detail::check_can_write(oribi::detail::path_of(flags.report));
   FlagSession(flags).run(train);

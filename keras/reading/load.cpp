@@ -60,6 +60,15 @@ void tell_of(const Findings& findings) {
   }
 }
 
+void assign_stored(const std::vector<WeightMatch>& matches) {
+  bool rounds = false;
+  for (const WeightMatch& match : matches) {
+    rounds = rounds || (match.stored.dtype() == DType::float64 && match.weight.dtype() == DType::float32);
+    match.weight.assign(match.stored);
+  }
+  if (rounds) notice("this model's float64 weights are rounded to float32; set floatx to float64 to keep them");
+}
+
 /// Keras 2.0 could keep the state in the order of the weights' names.
 std::vector<Tensor> by_stored_name(std::vector<Tensor> weights, const std::vector<WeightMatch>& matches) {
   std::map<const void*, std::string> names;
@@ -136,7 +145,7 @@ Model load_keras_model(std::string_view bytes) {
   for (const auto& [path, array] : file.weights.arrays) values += array.size();
   AssembledModel assembled = assemble_within(values, blueprint, version);
   const std::vector<WeightMatch> matches = match_weights(assembled.weights, file.weights);
-  for (const WeightMatch& match : matches) match.weight.assign(match.stored);
+  assign_stored(matches);
   tell_of(findings);
   prepare_training(assembled, matches, file, config, findings.training_only, version);
 
@@ -148,9 +157,7 @@ Model load_keras_model(std::string_view bytes) {
 }
 
 void load_keras_weights(Model& model, std::string_view bytes) {
-  for (const WeightMatch& match : match_weights(weight_tree_of(model), unpack(bytes).weights)) {
-    match.weight.assign(match.stored);
-  }
+  assign_stored(match_weights(weight_tree_of(model), unpack(bytes).weights));
 }
 
 }  // namespace detail

@@ -90,5 +90,40 @@ TEST_CASE("convert keeps the weights and the optimizer's state") {
   CHECK_FALSE(std::filesystem::exists(files / "new.safetensors"));
 }
 
+TEST_CASE("convert keeps float64 weights if asked to, and else says that it rounds them") {
+  const Workspace files;
+  const ScopedSettings wide({.device = "cpu", .floatx = DType::float64});
+  const Model model = line_model("sgd");
+  model.weights()[0].assign(full({1, 1}, 0.1, DType::float64));
+  std::string path = files.model("first", model);
+#ifdef ORIBI_CLI_HAS_KERAS
+  run_oribi({"convert", path, files / "m.keras", "--floatx", "float64"});
+  path = files / "m.keras";
+#endif
+  const std::string last = files / "last.safetensors";
+  CHECK(run_oribi({"convert", path, last, "--floatx", "float64"}).err.empty());
+  check_values(load_model(last).weights()[0], {0.1}, 0);
+  CHECK(mentions(run_oribi({"convert", path, last}).err, "rounded to float32"));
+  check_values(load_model(last).weights()[0], {0.1F}, 0);
+}
+
+TEST_CASE("what a run does not use is pointed out") {
+  const Workspace files;
+  const std::string model = files.model("line", line_model("sgd"));
+  const Outcome timed =
+      run_oribi({"bench", model, "--steps", "1", "--json", "--device", "cpu", "--cudnn", "on", "--floatx", "float64"});
+  CHECK(mentions(timed.err, "--cudnn on needs a CUDA GPU"));
+  CHECK(timed.objects().at(0)["precision"] == "float64");
+
+  const std::string x = files.array("x.npy", ones({1, 1}));
+  const auto notices_of = [&](const char* rank, const char* ranks) {
+    return check_refused({"train", "--model", model, "--x", x, "--y", x}, 0, {},
+                         {.environment = {{"OMPI_COMM_WORLD_RANK", rank}, {"OMPI_COMM_WORLD_SIZE", ranks}}})
+        .err;
+  };
+  CHECK(mentions(notices_of("0", "3"), "without --distributed, each of mpirun's 3 processes"));
+  CHECK_FALSE(mentions(notices_of("1", "3") + notices_of("0", "1"), "--distributed"));
+}
+
 }  // namespace
 }  // namespace oribi::testing

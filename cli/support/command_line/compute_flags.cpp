@@ -3,9 +3,15 @@
 #include <string_view>
 
 #include "oribi/detail/settings_text.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/device.hpp"
 #include "oribi/settings.hpp"
 
 namespace oribi::cli {
+
+Flag ComputeFlags::floatx_flag() {
+  return {"--floatx", "TYPE", "float32 (the default) or float64", [this](const std::string& value) { floatx = value; }};
+}
 
 std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
   const auto setter = [](std::optional<std::string>& target) {
@@ -15,7 +21,7 @@ std::vector<Flag> ComputeFlags::flags(const std::string& usual_precision) {
           {"--cudnn", "WHEN", "auto (the default), on or off", setter(cudnn)},
           {"--precision", "NAME", "fp32, or on a GPU tf32 or bf16; there the default is " + usual_precision,
            setter(precision)},
-          {"--floatx", "TYPE", "float32 (the default) or float64", setter(floatx)},
+          floatx_flag(),
           count_flag("--threads", "CPU compute threads; 0, the default, is every core", threads, 0, most_threads),
           {"--memory-limit", "SIZE", "the most to hold on the device, such as 512M",
            [this](const std::string& value) {
@@ -40,6 +46,9 @@ void ComputeFlags::apply() const {
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with("unknown ")) throw UsageError(error.what());
     throw;
+  }
+  if (cudnn == "on" && !default_device().name().starts_with("cuda")) {
+    detail::notice("--cudnn on needs a CUDA GPU, and does nothing on " + default_device().name());
   }
 }
 

@@ -22,6 +22,7 @@ struct ComputeFlags {
 
   /// They refer to this object. `usual_precision` is for the help.
   std::vector<Flag> flags(const std::string& usual_precision = "fp32");
+  Flag floatx_flag();
   /// Puts them into force. A misspelt choice is a UsageError; a device that is missing is not.
   void apply() const;
 };

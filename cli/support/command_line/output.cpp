@@ -31,18 +31,19 @@ std::string with_controls_escaped(std::string_view raw, bool keeps_line_ends) {
 }  // namespace
 
 int exit_status_of(const std::string& program, const std::function<void()>& action) {
-  const std::string lead = program + ": ";
+  // In one piece, so that the lines of several ranks do not mingle.
+  const auto complain = [&](const std::string& cause) { std::cerr << detail::text(program, ": ", cause, '\n'); };
   try {
     action();
     if (!std::cout.flush()) detail::fail("cannot write to standard output");
     return 0;
   } catch (const UsageError& error) {
-    std::cerr << lead << printable_lines(error.what()) << "\nRun it with --help for its usage.\n";
+    complain(printable_lines(error.what()) + "\nRun it with --help for its usage.");
     return 2;
   } catch (const std::bad_alloc&) {
-    std::cerr << lead << "out of memory; try a smaller --batch-size, or less data\n";
+    complain("out of memory; try a smaller --batch-size, or less data");
   } catch (const std::exception& error) {
-    std::cerr << lead << printable_lines(error.what()) << '\n';
+    complain(printable_lines(error.what()));
   }
   return 1;
 }
