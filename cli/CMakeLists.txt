@@ -2,6 +2,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/command_line/*.cpp)
 add_library(oribi_command_line STATIC EXCLUDE_FROM_ALL ${support_sources})
 oribi_configure_target(oribi_command_line)
+oribi_isolate_on_windows(support/command_line/signals.cpp support/command_line/start.cpp)
 target_include_directories(oribi_command_line PUBLIC support)
 target_link_libraries(oribi_command_line PUBLIC oribi::oribi_static oribi_framework_api)
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "command_line/output.hpp"
+#include "command_line/start.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/diagnostics.hpp"
 #include "oribi/detail/text.hpp"
@@ -87,5 +88,6 @@ void check_operands(const Arguments& arguments, const std::vector<std::string>& 
 }  // namespace oribi::cli
 
 int main(int argc, char** argv) {
-  return oribi::cli::run_program(argc > 0 ? argv[0] : "oribi", {argv + std::min(argc, 1), argv + argc});
+  const std::vector<std::string> words = oribi::cli::start_program(argc, argv);
+  return oribi::cli::run_program(words.front(), {words.begin() + 1, words.end()});
 }

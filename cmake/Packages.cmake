@@ -1,7 +1,9 @@
 # `cpack` in the build folder: an archive, and a .deb where Debian's tools are.
 set(CPACK_GENERATOR TGZ)
 find_program(ORIBI_DPKG_SHLIBDEPS dpkg-shlibdeps)
-if(ORIBI_DPKG_SHLIBDEPS)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(ORIBI_DPKG_SHLIBDEPS)
   list(APPEND CPACK_GENERATOR DEB)
 endif()
 set(CPACK_PACKAGE_VENDOR "The oribi project")

@@ -30,8 +30,18 @@ endfunction()
 function(oribi_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+  endif()
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # A unity build has more sections than a plain object file holds. Users compile inline functions for themselves.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj;-fno-keep-inline-dllexport>")
+  endif()
   if(MSVC)
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:/W4;/utf-8>")
+    # The warnings left out are for narrowing, as with GCC, and for standard types in exported classes.
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:/W3;/utf-8;/bigobj;/Zc:preprocessor;/wd4244;/wd4267;/wd4305;/wd4251;/wd4275>")
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
   else()
     # Without contraction, a fused kernel rounds exactly as the ops that it replaces, on every processor.
     target_compile_options(${target} PRIVATE

@@ -2,15 +2,23 @@ find_package(ZLIB REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 # Headers only: stb is compiled in, and libcurl is loaded when a download starts.
 find_path(ORIBI_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
-find_path(ORIBI_CURL_INCLUDE_DIR curl/curl.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS images/*.cpp sources/*.cpp support/*.cpp text/*.cpp transforms/*.cpp)
 oribi_add_part(oribi_datasets ${sources})
 target_include_directories(oribi_datasets PUBLIC include PRIVATE .)
-target_include_directories(oribi_datasets SYSTEM PRIVATE ${ORIBI_STB_INCLUDE_DIR} ${ORIBI_CURL_INCLUDE_DIR})
+target_include_directories(oribi_datasets SYSTEM PRIVATE ${ORIBI_STB_INCLUDE_DIR})
 target_link_libraries(oribi_datasets
   PUBLIC oribi_framework_api
   PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads ZLIB::ZLIB)
+
+if(WIN32)
+  target_sources(oribi_datasets PRIVATE sources/http/winhttp.cpp)
+  oribi_isolate_on_windows(sources/http/winhttp.cpp)
+else()
+  find_path(ORIBI_CURL_INCLUDE_DIR curl/curl.h REQUIRED)
+  target_sources(oribi_datasets PRIVATE sources/http/curl.cpp)
+  target_include_directories(oribi_datasets SYSTEM PRIVATE ${ORIBI_CURL_INCLUDE_DIR})
+endif()
 
 # stb defines macros with common names, and leaves static functions unused.
 set_source_files_properties(images/codec.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,6 +7,11 @@ target_include_directories(oribi_cpu PUBLIC include PRIVATE .)
 target_link_libraries(oribi_cpu PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads)
 target_include_directories(oribi_cpu SYSTEM PRIVATE ${ORIBI_HIGHWAY_INCLUDE_DIR})
 set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+oribi_isolate_on_windows(processor.cpp)
+if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC spills AVX registers with aligned moves, but does not align the stack for them here (GCC bug 54412).
+  target_compile_options(oribi_cpu PRIVATE -Wa,-muse-unaligned-vector-move)
+endif()
 if(NOT MSVC)
   # Kernels run with floating-point traps masked. Saying so lets loops with a condition vectorize; no value changes.
   target_compile_options(oribi_cpu PRIVATE -fno-trapping-math)

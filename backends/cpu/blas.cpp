@@ -15,7 +15,7 @@ namespace {
 /// The library of this name has 32-bit integers.
 struct BlasApi {
   BlasApi() {
-    const backend::SharedLibrary library({"libopenblas.so.0"});
+    const backend::SharedLibrary library({backend::library_name("libopenblas.so.0", "libopenblas.dll")});
     path = library.path();
     library.bind("cblas_sgemm", sgemm);
     library.bind("openblas_get_config", config);

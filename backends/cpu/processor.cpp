@@ -23,7 +23,20 @@
 namespace oribi::cpu {
 namespace {
 
-#if defined(ORIBI_X86_64)
+#if defined(ORIBI_X86_64) && defined(__MINGW32__)
+// MinGW computes exp and its kin on the x87 unit, whose precision is lower in a thread that a host such as Python made.
+constexpr std::uint64_t kernel_float_mode = 0x037F'0000'9FC0;  // The x87 control word, and MXCSR as below.
+std::uint64_t read_float_mode() {
+  std::uint16_t x87 = 0;
+  asm volatile("fnstcw %0" : "=m"(x87));
+  return std::uint64_t{x87} << 32U | _mm_getcsr();
+}
+void write_float_mode(std::uint64_t mode) {
+  const auto x87 = static_cast<std::uint16_t>(mode >> 32U);
+  asm volatile("fnclex; fldcw %0" : : "m"(x87));
+  _mm_setcsr(static_cast<unsigned>(mode));
+}
+#elif defined(ORIBI_X86_64)
 constexpr std::uint64_t kernel_float_mode = 0x9FC0;  // MXCSR: flush to zero, denormals are zero, every trap masked.
 std::uint64_t read_float_mode() { return _mm_getcsr(); }
 void write_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
@@ -41,20 +54,41 @@ std::uint64_t read_float_mode() { return 0; }
 void write_float_mode(std::uint64_t /*mode*/) {}
 #endif
 
+#if defined(ORIBI_X86_64)
+/// EAX, EBX, ECX and EDX.
+std::array<unsigned, 4> cpuid_leaf(unsigned leaf) {
+  std::array<unsigned, 4> words{};
+#if defined(_MSC_VER)
+  __cpuidex(reinterpret_cast<int*>(words.data()), static_cast<int>(leaf), 0);
+#else
+  auto& [a, b, c, d] = words;
+  __get_cpuid_count(leaf, 0, &a, &b, &c, &d);
+#endif
+  return words;
+}
+
+/// XCR0: the registers that the operating system keeps for each thread.
+unsigned saved_registers() {
+#if defined(_MSC_VER)
+  return static_cast<unsigned>(_xgetbv(0));
+#else
+  unsigned low = 0;
+  asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+#endif
+}
+
+bool has_bits(unsigned word, std::initializer_list<unsigned> bits) {
+  return std::ranges::all_of(bits, [&](unsigned bit) { return ((word >> bit) & 1U) != 0; });
+}
+#endif
+
 std::string brand_string() {
   std::array<char, 49> text{};
 #if defined(ORIBI_X86_64)
   constexpr unsigned first_brand_leaf = 0x80000002;
-  for (std::size_t part = 0; part < 3; ++part) {
-    const unsigned leaf = first_brand_leaf + static_cast<unsigned>(part);
-#if defined(_MSC_VER)
-    std::array<int, 4> words{};
-    __cpuid(words.data(), static_cast<int>(leaf));
-#else
-    std::array<unsigned, 4> words{};
-    auto& [a, b, c, d] = words;
-    __get_cpuid(leaf, &a, &b, &c, &d);
-#endif
+  for (unsigned part = 0; part < 3; ++part) {
+    const std::array<unsigned, 4> words = cpuid_leaf(first_brand_leaf + part);
     std::memcpy(&text[part * sizeof(words)], words.data(), sizeof(words));
   }
 #endif
@@ -76,6 +110,23 @@ std::int64_t physical_memory() {
   return GlobalMemoryStatusEx(&status) != 0 ? static_cast<std::int64_t>(status.ullTotalPhys) : 0;
 #else
   return std::max<std::int64_t>(sysconf(_SC_PHYS_PAGES), 0) * sysconf(_SC_PAGESIZE);
+#endif
+}
+
+X86Level x86_level() {
+#if defined(ORIBI_X86_64)
+  const unsigned basic = cpuid_leaf(1)[2];
+  const unsigned extended = cpuid_leaf(0)[0] >= 7 ? cpuid_leaf(7)[1] : 0;
+  if (!has_bits(basic, {9, 19, 20})) return X86Level::none;  // SSSE3, SSE4.1, SSE4.2
+  // FMA, OSXSAVE, AVX; BMI1, AVX2, BMI2; the XMM and YMM registers.
+  if (!has_bits(basic, {12, 27, 28}) || !has_bits(extended, {3, 5, 8}) || !has_bits(saved_registers(), {1, 2})) {
+    return X86Level::sse4;
+  }
+  // F, DQ, BW, VL; the mask and ZMM registers.
+  return has_bits(extended, {16, 17, 30, 31}) && has_bits(saved_registers(), {5, 6, 7}) ? X86Level::avx512
+                                                                                        : X86Level::avx2;
+#else
+  return X86Level::none;
 #endif
 }
 

@@ -12,6 +12,11 @@ std::string processor_name();
 /// In bytes; 0 if unknown.
 std::int64_t physical_memory();
 
+/// The sets of x86 instructions that kernels are built for, each with all that Highway takes it to include.
+enum class X86Level { none, sse4, avx2, avx512 };
+/// The highest that both the processor and the operating system support.
+X86Level x86_level();
+
 /// One turn of a spin loop.
 void spin_pause();
 
@@ -30,8 +35,7 @@ class KernelFloatMode {
 // `vectorized(loops)` runs a copy of `loops` that is compiled for the widest vectors that we use on this processor.
 // No copy contracts or reorders arithmetic, so all give the same bits. Capture by value: a store through a pointer
 // could change what is captured by reference, and the compiler would not vectorize.
-// Windows is left out because GCC does not align its stack for AVX there.
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#if defined(__x86_64__) && defined(__GNUC__)
 template <class Loops>
 [[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(Loops loops) {
   loops();

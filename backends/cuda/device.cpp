@@ -7,6 +7,7 @@
 #include "libraries/nccl.hpp"
 #include "libraries/nvml.hpp"
 #include "lowering/lowering.hpp"
+#include "oribi/backend/shared_library.hpp"
 #include "replay_graph.hpp"
 #include "timing.hpp"
 
@@ -153,7 +154,7 @@ class CudaDevice : public Device {
 }  // namespace
 }  // namespace oribi::cuda
 
-extern "C" [[gnu::visibility("default")]] const oribi::backend::Table* oribi_backend(std::uint32_t version) {
+extern "C" ORIBI_MODULE_EXPORT const oribi::backend::Table* oribi_backend(std::uint32_t version) {
   static const oribi::backend::Table table = oribi::backend::make_table<oribi::cuda::CudaDevice>(false);
   return version == oribi::backend::abi_version ? &table : nullptr;
 }

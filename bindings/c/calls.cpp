@@ -4,18 +4,19 @@
 
 #include "interrupts.hpp"
 #include "oribi/datasets.hpp"
+#include "oribi/detail/per_thread.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::c_api {
 namespace {
 
-thread_local std::string last_message;
+thread_local detail::PerThread<std::string> last_message;
 thread_local const char* last_error = "";
 
 oribi_status record(oribi_status status, const char* function, const char* cause) noexcept {
   try {
-    last_message = detail::text(function, ": ", cause);
-    last_error = last_message.c_str();
+    *last_message = detail::text(function, ": ", cause);
+    last_error = last_message->c_str();
   } catch (const std::bad_alloc&) {
     last_error = "out of memory";
   }

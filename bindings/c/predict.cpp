@@ -4,6 +4,7 @@
 #include "arrays.hpp"
 #include "handles.hpp"
 #include "interrupts.hpp"
+#include "oribi/detail/per_thread.hpp"
 
 using namespace oribi::c_api;
 
@@ -27,12 +28,12 @@ oribi_status oribi_model_predict_into(const oribi_model* model, const oribi_arra
                                       const oribi_array* outputs, size_t output_count) {
   return guarded(__func__, [&] {
     const oribi::Model& held = held_by(model, "model");
-    thread_local Wrappers idle;
-    Wrappers own = std::exchange(idle, {});  // A user's layer may call this again.
+    thread_local oribi::detail::PerThread<Wrappers> idle;
+    Wrappers own = std::exchange(*idle, {});  // A user's layer may call this again.
     wrap_arrays(inputs, input_count, "inputs", true, own.inputs);
     wrap_arrays(outputs, output_count, "outputs", false, own.outputs);
     held.predict_into(first_of(own.inputs, input_count), first_of(own.outputs, output_count));
-    idle = std::move(own);
+    *idle = std::move(own);
   });
 }
 

@@ -24,7 +24,7 @@ struct Libdeflate {
 
   Libdeflate() {
     try {
-      const backend::SharedLibrary library({"libdeflate.so.0"});
+      const backend::SharedLibrary library({backend::library_name("libdeflate.so.0", "deflate.dll")});
       library.bind("libdeflate_alloc_decompressor", create);
       library.bind("libdeflate_free_decompressor", destroy);
       library.bind("libdeflate_gzip_decompress_ex", inflate_gzip);

@@ -24,6 +24,11 @@ endif()
 
 add_executable(embed main.cpp)
 target_link_libraries(embed PRIVATE ${library}$<$<BOOL:${EMBED_STATIC}>:_static> Threads::Threads)
+if(MSVC)
+  target_sources(embed PRIVATE utf8.manifest)
+elseif(WIN32)
+  target_sources(embed PRIVATE utf8.rc)
+endif()
 if(EMBED_STATIC OR EMBED_GIT_URL)
   oribi_copy_modules(embed)  # An installed shared library finds the GPU module by itself.
 endif()

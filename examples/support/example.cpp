@@ -3,6 +3,7 @@
 #include "command_line/output.hpp"
 #include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
+#include "command_line/start.hpp"
 #include "compare.hpp"
 #include "flags.hpp"
 #include "oribi/detail/files.hpp"
@@ -32,8 +33,7 @@ void obey(Flags flags, const Training& train) {
 }  // namespace
 
 int run(int argc, char** argv, const Training& train) {
-  std::vector<std::string> words(argv, argv + argc);
-  if (words.empty()) words.emplace_back("example");
+  const std::vector<std::string> words = cli::start_program(argc, argv);
   return cli::exit_status_of(program_name(words.front()), [&] {
     if (const std::optional<Flags> flags = parse_flags(words)) obey(*flags, train);
   });

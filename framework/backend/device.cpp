@@ -6,12 +6,14 @@
 #include <new>
 #include <utility>
 
+#include "oribi/backend/per_thread.hpp"
+
 namespace oribi::backend {
 namespace {
 
 std::string& thread_text() {
-  thread_local std::string text;
-  return text;
+  thread_local PerThread<std::string> text;
+  return *text;
 }
 
 template <class Function>
@@ -59,8 +61,8 @@ Status report_exception() noexcept {
 }
 
 DeviceEntry entry_for(DeviceFacts facts) {
-  thread_local DeviceFacts kept;
-  kept = std::move(facts);
+  thread_local PerThread<DeviceFacts> latest;
+  const DeviceFacts& kept = *latest = std::move(facts);
   return {kept.name.c_str(), kept.hardware.c_str(), kept.memory_bytes, kept.capability.c_str(), kept.is_gpu};
 }
 

@@ -13,7 +13,7 @@ namespace {
 std::vector<std::filesystem::path> module_folders() {
   std::vector<std::filesystem::path> folders;
   std::istringstream list(environment("ORIBI_MODULE_PATH").value_or(""));
-  for (std::string folder; std::getline(list, folder, ':');) {
+  for (std::string folder; std::getline(list, folder, path_list_separator);) {
     if (!folder.empty()) folders.push_back(std::filesystem::absolute(path_of(folder)));
   }
   if (const std::filesystem::path home = binary_directory(); !home.empty()) {
@@ -52,7 +52,9 @@ std::string module_folders_text() {
   return join(searched);
 }
 
-std::string module_file(const std::string& family) { return "liboribi_" + family + ".so"; }
+std::string module_file(const std::string& family) {
+  return backend::library_name("liboribi_" + family + ".so", "oribi_" + family + ".dll");
+}
 
 backend::Finding missing_module(const std::string& family) {
   std::string install = "install that toolkit";

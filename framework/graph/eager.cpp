@@ -5,6 +5,7 @@
 
 #include "core/settings_state.hpp"
 #include "graph/plan.hpp"
+#include "oribi/detail/per_thread.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -37,7 +38,7 @@ Recording single_node(std::string_view op, const std::vector<Tensor>& tensors, s
 const Plan& plan_for(std::string_view op, const std::vector<Tensor>& tensors, std::size_t input_count,
                      const backend::Attributes& attributes) {
   constexpr std::size_t most_plans = 1024;
-  thread_local std::unordered_map<std::string, Plan> plans;
+  thread_local PerThread<std::unordered_map<std::string, Plan>> plans;
 
   std::string key(op);
   append_bytes(key, attributes);
@@ -46,9 +47,9 @@ const Plan& plan_for(std::string_view op, const std::vector<Tensor>& tensors, st
   for (const Tensor& tensor : tensors) {
     append_bytes(key, make_operand(0, misalignment(tensor), tensor.shape(), tensor.dtype()));
   }
-  if (const auto found = plans.find(key); found != plans.end()) return found->second;
-  if (plans.size() >= most_plans) plans.clear();
-  return plans.try_emplace(std::move(key), single_node(op, tensors, input_count, attributes)).first->second;
+  if (const auto found = plans->find(key); found != plans->end()) return found->second;
+  if (plans->size() >= most_plans) plans->clear();
+  return plans->try_emplace(std::move(key), single_node(op, tensors, input_count, attributes)).first->second;
 }
 
 }  // namespace

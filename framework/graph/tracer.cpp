@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "oribi/detail/per_thread.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -14,8 +15,8 @@ std::atomic<std::uint64_t> traces_started{0};
 thread_local Tracer* innermost_tracer = nullptr;
 
 std::string& scope_name() {
-  thread_local std::string name;
-  return name;
+  thread_local PerThread<std::string> name;
+  return *name;
 }
 
 }  // namespace

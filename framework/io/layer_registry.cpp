@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <typeindex>
+#include <unordered_map>
 #include <utility>
 
 #include "core/builtins.hpp"
@@ -20,7 +21,8 @@ using LayerCopier = AnyLayer (*)(const Layer&);
 struct LayerRegistry {
   std::mutex mutex;
   std::map<std::string, LayerFactory> factories;
-  std::map<std::type_index, LayerCopier> copiers;
+  /// Not a std::map: MinGW's GCC 12 has no consistent order for classes in unnamed namespaces and others.
+  std::unordered_map<std::type_index, LayerCopier> copiers;
 };
 
 LayerRegistry& layer_registry() {

@@ -7,13 +7,35 @@
 namespace oribi::detail {
 namespace {
 
+#ifdef _WIN32
+constexpr bool is_powershell = true;
+#else
+constexpr bool is_powershell = false;
+#endif
+
 bool is_plain_in_shell(char c) {
   const bool is_alphanumeric = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-  return is_alphanumeric || std::string_view("_-./:,+@").find(c) != std::string_view::npos;
+  return is_alphanumeric ||
+         std::string_view(is_powershell ? R"(_-./:\)" : "_-./:,+@").find(c) != std::string_view::npos;
+}
+
+/// PowerShell takes the curly single quotation marks for the plain one. Any of them is escaped by saying it twice.
+std::string powershell_quoted(std::string_view word) {
+  std::string quoted = "'";
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    for (const std::string_view mark : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
+      if (word.substr(i).starts_with(mark)) quoted += mark;
+    }
+    quoted += word[i];
+  }
+  return quoted + "'";
 }
 
 std::string shell_word(const std::string& word) {
-  if (!word.empty() && std::ranges::all_of(word, is_plain_in_shell)) return word;
+  // PowerShell cuts a word such as -a.b in two.
+  const bool is_cut = is_powershell && word.starts_with('-') && word.find_first_of(".:") != std::string::npos;
+  if (!word.empty() && !is_cut && std::ranges::all_of(word, is_plain_in_shell)) return word;
+  if (is_powershell) return powershell_quoted(word);
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
   return quoted + "'";
@@ -24,7 +46,8 @@ std::string shell_word(const std::string& word) {
 std::string shell_command(const std::vector<std::string>& words) {
   std::vector<std::string> quoted(words.size());
   std::ranges::transform(words, quoted.begin(), shell_word);
-  return join(quoted, " ");
+  const std::string line = join(quoted, " ");
+  return is_powershell && line.starts_with('\'') ? "& " + line : line;  // Without it, the program's name is mere text.
 }
 
 }  // namespace oribi::detail

@@ -239,7 +239,7 @@ static void test_prediction(void) {
 }
 
 static void test_saving(void) {
-  char path[] = "/tmp/oribi-c-api-XXXXXX";
+  char path[] = "oribi-c-api-XXXXXX";
   close(mkstemp(path));
   const char* names[] = {"cat \"1\"", "\xe7\x8c\xab"};
   oribi_model* model = new_line("{\"optimizer\": {\"name\": \"adam\", \"learning_rate\": 0.5}, \"loss\": \"mse\"}");

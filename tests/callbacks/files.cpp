@@ -146,8 +146,8 @@ TEST_CASE("CSVLogger's file of a resumed run is that of a straight one") {
 TEST_CASE("CSVLogger reports what it cannot write, and leaves another table alone") {
   const TemporaryFolder folder;
   Model model = scripted_model();
-  check_error([&] { play(model, {1}, {CSVLogger(folder / "no/log.csv")}); }, {"no/log.csv"});
-  check_error([&] { play(model, {1}, {CSVLogger(folder / "no/log.csv", {.append = true})}); }, {"no/log.csv"});
+  check_error([&] { play(model, {1}, {CSVLogger(folder / "no/log.csv")}); }, {folder / "no/log.csv"});
+  check_error([&] { play(model, {1}, {CSVLogger(folder / "no/log.csv", {.append = true})}); }, {folder / "no/log.csv"});
   CHECK(model.optimizer().iterations() == 0);
   detail::write_file(folder / "other.csv", "name,age\n");
   check_error([&] { play(model, {1}, {CSVLogger(folder / "other.csv", {.append = true})}); }, {"name,age", "val_loss"});

@@ -105,7 +105,8 @@ TEST_CASE("users' text stays text in the report") {
   CHECK_FALSE(holds(page, "<script"));
   CHECK_FALSE(holds(page, "\"'"));
   CHECK(holds(page, "<h1>&#60;script&#62;&#34;&#39;&#38;</h1>"));
-  CHECK(holds(page, R"(./run --data &#39;it&#39;\&#39;&#39;s $HOME&#39; &#39;&#39; )"));
+  CHECK(holds(page, on_windows ? "./run --data &#39;it&#39;&#39;s $HOME&#39; &#39;&#39; "
+                               : R"(./run --data &#39;it&#39;\&#39;&#39;s $HOME&#39; &#39;&#39; )"));
   CHECK_FALSE(holds(page, "://"));
 }
 

@@ -20,7 +20,7 @@ TEST_CASE("another process finds the newest choice for a key, and none for other
 
 TEST_CASE("damage to a line loses that choice alone, and never gives a wrong one") {
   const TemporaryFolder folder;
-  const std::string path = folder / "choices.txt";
+  const std::filesystem::path path = folder.path() / "choices.txt";
   ChoiceCache(path).store("key", 3);
   const std::string whole = detail::read_file(path);
   for (std::size_t place = 1; place < whole.size(); ++place) {

@@ -50,7 +50,7 @@ TEST_CASE("predict: pictures are resized, fed as 0 to 255, and taken in the orde
   check_refused({"predict", files.model("line", line_model("sgd")), second}, 1, {"(None, 1)", "pictures need"});
   detail::write_file(files / "in/bad.jpg", "");
   check_refused({"predict", means, files / "in"}, 1, {files / "in/bad.jpg"});
-  std::filesystem::create_directory(files / "empty");
+  std::filesystem::create_directory(files.path() / "empty");
   check_refused({"predict", means, files / "empty"}, 1, {"has no JPEG"});
 }
 
@@ -70,11 +70,12 @@ TEST_CASE("predict: names stay text") {
   Model model = channel_means();
   const Words names{"say \"猫\"", "two\nlines\t\x1b[2J", "\xc2\x9b"};
   detail::set_class_names(model, names);
-  const Words command{"predict", files.model("m", model), files.picture("a\tb.png", Tensor({3}, {2, 3, 1}))};
-  CHECK(run_oribi(command).out ==
-        files / "a\\x09b.png\ttwo\\x0alines\\x09\\x1b[2J\t3.0000\tsay \"猫\"\t2.0000\t\\x9b\t1.0000\n");
+  const std::string file = on_windows ? "a\x7F.png" : "a\t.png";  // Windows allows no tab in a name.
+  const Words command{"predict", files.model("m", model), files.picture(file, Tensor({3}, {2, 3, 1}))};
+  CHECK(run_oribi(command).out == files / "a" + (on_windows ? "\\x7f" : "\\x09") +
+                                      ".png\ttwo\\x0alines\\x09\\x1b[2J\t3.0000\tsay \"猫\"\t2.0000\t\\x9b\t1.0000\n");
   const Config object = run_oribi(command + Words{"--json", "--top", "1"}).objects().at(0);
-  CHECK(object["file"].as_string() == files / "a\tb.png");
+  CHECK(object["file"].as_string() == files / file);
   CHECK(object["top"] == Config::array({{{"class", 1}, {"name", names[1]}, {"score", 3.0}}}));
 }
 

@@ -72,14 +72,14 @@ TEST_CASE("train: a failure loses nothing") {
   const Words command = line_training(files, "sgd", Tensor({2, 1}, {1, std::nan("")}));
   const std::string before = detail::read_file(files / "m");
   check_refused(command, 1, {"loss became nan", "not saved"});
-  for (const std::string& path : {files / "no/m", files.path().string()}) {
+  for (const std::string& path : {files / "no/m", files.text()}) {
     CHECK_FALSE(mentions(check_refused(command + Words{"--save", path}, 1, {"cannot write"}).err, "Training on"));
   }
   files.array("x", ones({3, 1}));
   check_refused(command, 1, {"3", "2"});
   files.array("x", ones({2, 1}));
   check_refused(command + Words{"--learning-rate", "3e38"}, 1, {"no longer finite", "not saved"});
-  check_refused(command, 1, {"File too large"}, {.file_size_limit = std::ssize(before) - 1});
+  if (!on_windows) check_refused(command, 1, {"File too large"}, {.file_size_limit = std::ssize(before) - 1});
   CHECK((detail::read_file(files / "m") == before));
 
   files.model("m", Sequential{Input({1}), Dense(3, {.activation = "softmax"})});
@@ -96,7 +96,8 @@ TEST_CASE("train: Ctrl-C saves, and the resumed run is the same run") {
   process.send(SIGINT);
   const Outcome stopped = process.finish();
   REQUIRE(stopped.status == 0);
-  CHECK_MESSAGE(mentions(stopped.err, "--epochs 100000 --resume '" + files / "it'\\''s'"), stopped.err);
+  CHECK_MESSAGE(mentions(stopped.err, "--epochs 100000 --resume '" + files / "it" + (on_windows ? "''s'" : "'\\''s'")),
+                stopped.err);
   CHECK_FALSE(mentions(stopped.err, "--model"));
 
   const Words total{"--epochs", std::to_string(stopped.objects().size() + 2)};
@@ -109,12 +110,13 @@ TEST_CASE("train: Ctrl-C saves, and the resumed run is the same run") {
 
 TEST_CASE("train: a folder of pictures becomes a classifier that names its classes") {
   const Workspace files;
-  const std::string folder = files.classes("pets", {"b", "B \"x\"", "猫"});
+  const std::string quoted = on_windows ? "B 'x'" : "B \"x\"";
+  const std::string folder = files.classes("pets", {"b", quoted, "猫"});
   files.picture("pets/.ipynb_checkpoints/0.png", zeros({3}));
   const Words command{"train", "--images", folder, "--save", files / "m"};
   run_oribi(command);
   CHECK(load_model(files / "m").input_shape() == Shape{any_size, 6, 6, 3});
-  CHECK(top_names(files / "m", folder) == Words{"B \"x\"", "b", "猫"});
+  CHECK(top_names(files / "m", folder) == Words{quoted, "b", "猫"});
 
   detail::write_file(files / "pets/b/bad.jpg", "");
   check_refused(command, 1, {"bad.jpg", "--skip-damaged"});

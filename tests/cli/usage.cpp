@@ -87,7 +87,7 @@ TEST_CASE("convert keeps the weights and the optimizer's state") {
   check_values(loaded.weights()[0], {0.033919});
 
   check_refused({"convert", files / "absent", files / "new.safetensors"}, 1, {"absent"});
-  CHECK_FALSE(std::filesystem::exists(files / "new.safetensors"));
+  CHECK_FALSE(std::filesystem::exists(files.path() / "new.safetensors"));
 }
 
 TEST_CASE("convert keeps float64 weights if asked to, and else says that it rounds them") {

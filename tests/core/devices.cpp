@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include "core/modules.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
@@ -9,36 +7,30 @@
 namespace oribi::testing {
 namespace {
 
-class ScopedModulePath {
- public:
-  explicit ScopedModulePath(const std::string& folders) { setenv(variable, folders.c_str(), 1); }
-  ScopedModulePath(const ScopedModulePath&) = delete;
-  ScopedModulePath& operator=(const ScopedModulePath&) = delete;
-  ~ScopedModulePath() { setenv(variable, before_.c_str(), 1); }
-
- private:
-  static constexpr const char* variable = "ORIBI_MODULE_PATH";
-  std::string before_ = detail::environment(variable).value_or("");
-};
-
-std::string stand_in_folder(const char* name) { return (detail::binary_directory() / "stand_in" / name).string(); }
+std::string stand_in_folder(const char* name) {
+  return detail::path_text(detail::binary_directory() / "stand_in" / name);
+}
 
 TEST_CASE("a module that is missing or is no library is named") {
   const TemporaryFolder folder;
-  const ScopedModulePath path(folder.path().string());
-  check_error([] { detail::load_module("absent"); }, {"liboribi_absent.so", folder.path(), "ORIBI_MODULE_PATH"});
-  detail::write_file(folder / "liboribi_cuda.so", std::string(100, 'x'));
-  check_error([] { Device("cuda:7"); }, {"cuda:7", "cannot load the module", folder / "liboribi_cuda.so"});
+  const ScopedVariable path("ORIBI_MODULE_PATH", folder.text());
+  check_error([] { detail::load_module("absent"); },
+              {detail::module_file("absent"), folder.text(), "ORIBI_MODULE_PATH"});
+  detail::write_file(folder / detail::module_file("cuda"), std::string(100, 'x'));
+  check_error([] { Device("cuda:7"); }, {"cuda:7", "cannot load the module", folder / detail::module_file("cuda")});
 }
 
 TEST_CASE("a module of another version, or without that device, is refused" *
-          doctest::skip(!std::filesystem::exists(stand_in_folder("other_version") + "/liboribi_cuda.so"))) {
+          doctest::skip(!std::filesystem::exists(stand_in_folder("other_version") + "/" +
+                                                 detail::module_file("cuda")))) {
   const std::string before = settings().device;
   {
-    const ScopedModulePath path(stand_in_folder("other_version"));
+    const ScopedVariable path("ORIBI_MODULE_PATH", stand_in_folder("other_version"));
     check_error([] { configure({.device = "cuda:7"}); }, {"cuda:7", "other_version", "another version"});
   }
-  const ScopedModulePath path(stand_in_folder("absent") + "::" + stand_in_folder("lazy_device"));
+  const ScopedVariable path(
+      "ORIBI_MODULE_PATH",
+      stand_in_folder("absent") + std::string(2, detail::path_list_separator) + stand_in_folder("lazy_device"));
   check_error([] { configure({.device = "cuda:7"}); }, {"cuda:7", "the devices here are cpu, cuda:0"});
   CHECK(settings().device == before);
 }

@@ -75,7 +75,7 @@ TEST_CASE("npy: what is written is what NumPy writes") {
     save_npy(folder / "out.npy", load_npy(npy_fixture(name)).to(default_device()));
     CHECK(detail::read_file(folder / "out.npy") == detail::read_file(npy_fixture(name)));
   }
-  check_error([&] { save_npy(folder / "missing/out.npy", zeros({1})); }, {"cannot write", "missing/out.npy"});
+  check_error([&] { save_npy(folder / "missing/out.npy", zeros({1})); }, {"cannot write", folder / "missing/out.npy"});
 }
 
 TEST_CASE("npy: refusals name their cause") {

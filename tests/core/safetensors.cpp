@@ -24,7 +24,7 @@ TensorFile every_kind_of_tensor() {
 }
 
 TensorFile load_bytes(const TemporaryFolder& folder, const std::string& bytes) {
-  std::ofstream(folder / "bytes.safetensors", std::ios::binary) << bytes;
+  std::ofstream(folder.path() / "bytes.safetensors", std::ios::binary) << bytes;
   return load_safetensors(folder / "bytes.safetensors");
 }
 
@@ -74,7 +74,7 @@ TEST_CASE("a safetensors file that lies about its contents is refused with the c
   refused(with_header("{" + entry("a", "1", "0,4") + "," + entry("a", "1", "4,8") + "}", 8), "twice");
   refused(with_header(R"({"a":{"dtype":"BF16","shape":[1],"data_offsets":[0,2]}})", 2), "'BF16'");
   check_error([&] { load_safetensors(folder / "absent"); }, {"absent", "No such file"});
-  check_error([&] { load_safetensors(folder.path()); }, {"directory"});
+  check_error([&] { load_safetensors(folder.text()); }, {"directory"});
 }
 
 TEST_CASE("a mutated safetensors file loads or gives an error") {

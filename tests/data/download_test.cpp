@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Offline, "without a network a data set is unavailable, and not
 TEST_CASE_FIXTURE(Offline, "a named directory never downloads") {
   const LoopbackServer server([](const auto&, std::size_t) { return Reply{.status = 404}; });
   const ScopedVariable mirror("ORIBI_DATA_MIRROR", server.url());
-  std::filesystem::create_directory(data / "mnist");
+  std::filesystem::create_directory(data.path() / "mnist");
   check_error([&] { datasets::mnist({.directory = data / ""}); }, {"missing data file"});
   CHECK(server.requests().empty());
   CHECK_THROWS_AS(datasets::mnist(), datasets::UnavailableError);

@@ -27,14 +27,6 @@ class FunctionSource final : public DataSource {
   std::function<Sample(std::int64_t, const ReadContext&)> get_;
 };
 
-void set_variable(const char* name, const std::optional<std::string>& value) {
-  if (value) {
-    setenv(name, value->c_str(), 1);
-  } else {
-    unsetenv(name);
-  }
-}
-
 }  // namespace
 
 Tensor expected_array(const std::string& name, DType dtype) {
@@ -134,13 +126,6 @@ std::string tar_file(const std::vector<std::pair<std::string, std::string>>& fil
   }
   return archive + std::string(1024, '\0');
 }
-
-ScopedVariable::ScopedVariable(const char* name, const std::optional<std::string>& value)
-    : name_(name), before_(detail::environment(name)) {
-  set_variable(name_, value);
-}
-
-ScopedVariable::~ScopedVariable() { set_variable(name_, before_); }
 
 Offline::Offline() : mirror_variable("ORIBI_DATA_MIRROR", LoopbackServer::closed_url()) {}
 

@@ -32,19 +32,6 @@ std::string gzipped(const std::string& bytes);
 std::string idx_file(const std::vector<std::uint32_t>& header, const std::string& values);
 std::string tar_file(const std::vector<std::pair<std::string, std::string>>& files);
 
-/// Sets a variable, or removes it, until the end of the scope.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::optional<std::string>& value);
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable();
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
-
 /// A fixture for tests of the published data sets: an empty cache, no ORIBI_DATA, and a mirror on this machine that
 /// refuses connections, so that no test can reach the network.
 struct Offline {
@@ -52,7 +39,7 @@ struct Offline {
 
   TemporaryFolder cache;
   TemporaryFolder data;
-  ScopedVariable cache_variable{"XDG_CACHE_HOME", cache.path().string()};
+  ScopedVariable cache_variable{"XDG_CACHE_HOME", cache.text()};
   ScopedVariable data_variable{"ORIBI_DATA", std::nullopt};
   ScopedVariable proxy_variable{"no_proxy", "*"};
   ScopedVariable mirror_variable;

@@ -24,14 +24,14 @@ std::int64_t count_label(const Dataset& data, double label) {
 
 TEST_CASE("classes sort by code point, without hidden folders") {
   const TemporaryFolder folder;
-  for (const char* name : {"b", "猫", "B", "a10", "é", "a2", ".ipynb_checkpoints", "__MACOSX"})
+  for (const char* name : {"b", "猫", "C", "a10", "é", "a2", ".ipynb_checkpoints", "__MACOSX"})
     put_class(folder, name, 1);
   const Dataset data = image_folder(folder / "");
-  CHECK(data.class_names() == Names{"B", "a10", "a2", "b", "é", "猫"});
+  CHECK(data.class_names() == Names{"C", "a10", "a2", "b", "é", "猫"});
   check_values(data.tensors().y, {0, 1, 2, 3, 4, 5});
   CHECK(data.get(0).x.shape() == Shape{256, 256, 3});
   CHECK(data.get(0).y.dtype() == DType::int32);
-  CHECK(image_folder(folder / "", {.class_names = {"b", "B"}}).size() == 2);
+  CHECK(image_folder(folder / "", {.class_names = {"b", "C"}}).size() == 2);
   check_error([&] { image_folder(folder / "", {.class_names = {"c"}}); }, {"\"c\"", "a10"});
   check_error([&] { image_folder(folder / "", {.class_names = {"b", "b"}}); }, {"more than once"});
 }
@@ -41,8 +41,13 @@ TEST_CASE("pictures are found by content, and stray files are not") {
   put_file(folder / "a/1 really a png.JPG", picture_bytes("rgb.png"));
   put_file(folder / "a/2 без расширения", picture_bytes("progressive.jpg"));
   put_file(folder / "a/3/nested.dat", picture_bytes("rgb.bmp"));
-  std::filesystem::create_symlink(fixture("images/animated.gif"), folder / "a/4 link.gif");
-  std::filesystem::create_directory_symlink(folder / "a", folder / "a/3/loop");
+  if (on_windows) {
+    MESSAGE("SKIPPED the links: making one takes a privilege on Windows");
+    put_file(folder / "a/4 copy.gif", picture_bytes("animated.gif"));
+  } else {
+    std::filesystem::create_symlink(fixture("images/animated.gif"), folder / "a/4 link.gif");
+    std::filesystem::create_directory_symlink(folder / "a", folder / "a/3/loop");
+  }
   for (const char* stray : {"a/.DS_Store", "a/._x.jpg", "a/Thumbs.db", "a/desktop.ini", "a/cars.txt", "README.md"}) {
     put_file(folder / stray, "BMW and other makes of car, by the year");
   }
@@ -65,7 +70,11 @@ TEST_CASE("a damaged picture is named, or skipped and counted") {
   put_file(folder / "a/bad.jpg", picture_bytes("baseline.jpg").substr(0, 700));
   check_error([&] { image_folder(folder / "", {.image_size = 2}).tensors(); }, {folder / "a/bad.jpg", "cut short"});
   put_file(folder / "a/0.webp", picture_bytes("special/unsupported.webp"));
-  std::filesystem::create_symlink(folder / "nowhere", folder / "a/gone.png");
+  if (on_windows) {
+    put_file(folder / "a/gone.png", "");
+  } else {
+    std::filesystem::create_symlink(folder / "nowhere", folder / "a/gone.png");
+  }
 
   const Notices notices;
   Names skipped;
@@ -98,7 +107,7 @@ TEST_CASE("a folder streams, unless it is cached") {
   const Dataset streamed = image_folder(folder / "", {.image_size = 2});
   const Dataset cached = streamed.cache();
   const Tensor all = cached.tensors().x;
-  std::filesystem::remove(folder / "a/101.png");
+  std::filesystem::remove(folder.path() / "a/101.png");
   CHECK(same_bits(read_all(cached), all));
   check_error([&] { read_all(streamed); }, {folder / "a/101.png"});
 }

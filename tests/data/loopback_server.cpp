@@ -1,38 +1,35 @@
 #include "loopback_server.hpp"
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include "oribi/detail/text.hpp"
+#include "support/sockets.hpp"
 
 namespace oribi::testing {
 
 LoopbackServer::LoopbackServer(std::function<Reply(const std::string&, std::size_t)> answer)
-    : answer_(std::move(answer)), socket_(socket(AF_INET, SOCK_STREAM, 0)) {
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  socklen_t length = sizeof address;
-  auto* const generic = reinterpret_cast<sockaddr*>(&address);
-  if (socket_ < 0 || bind(socket_, generic, length) != 0 || listen(socket_, 8) != 0 ||
-      getsockname(socket_, generic, &length) != 0) {
-    detail::fail("cannot listen on 127.0.0.1");
-  }
-  url_ = detail::text("http://127.0.0.1:", ntohs(address.sin_port), "/");
+    : answer_(std::move(answer)),
+      socket_(open_socket()),
+      port_(bind_to_loopback(socket_)),
+      url_(detail::text("http://127.0.0.1:", port_, "/")) {
+  if (listen(socket_, 8) != 0) detail::fail("cannot listen on 127.0.0.1");
   thread_ = std::thread([this] {
-    for (int connection = accept(socket_, nullptr, nullptr); connection >= 0;
-         connection = accept(socket_, nullptr, nullptr)) {
-      serve(connection);
-      close(connection);
+    for (bool is_last = false; !is_last;) {
+      const auto connection = static_cast<int>(accept(socket_, nullptr, nullptr));
+      is_last = is_stopping_;
+      if (!is_last) serve(connection);
+      close_socket(connection);
     }
   });
 }
 
 LoopbackServer::~LoopbackServer() {
-  shutdown(socket_, SHUT_RDWR);
+  is_stopping_ = true;
+  // A connection is what ends `accept` on every system.
+  const int waker = open_socket();
+  const sockaddr_in address = loopback_address(port_);
+  [[maybe_unused]] const int refused = connect(waker, reinterpret_cast<const sockaddr*>(&address), sizeof(address));
+  close_socket(waker);
   thread_.join();
-  close(socket_);
+  close_socket(socket_);
 }
 
 std::vector<std::string> LoopbackServer::requests() const {
@@ -60,7 +57,7 @@ void LoopbackServer::serve(int connection) {
       detail::text("HTTP/1.1 ", reply.status,
                    " Status\r\nConnection: close\r\nContent-Length: ", reply.body.size() + reply.bytes_short, "\r\n",
                    reply.headers, "\r\n", reply.body);
-  send(connection, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  send(connection, bytes.data(), bytes.size(), without_signal);
   if (reply.stalls) recv(connection, &letter, 1, 0);
 }
 

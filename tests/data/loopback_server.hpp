@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -37,6 +38,8 @@ class LoopbackServer {
 
   std::function<Reply(const std::string&, std::size_t)> answer_;
   int socket_;
+  int port_;
+  std::atomic<bool> is_stopping_{false};
   std::string url_;
   mutable std::mutex mutex_;
   std::vector<std::string> requests_;

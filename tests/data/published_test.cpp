@@ -96,7 +96,7 @@ TEST_CASE_FIXTURE(Offline, "bad MNIST files are named with their fault") {
   check_refused(images, idx_images(2), "2 images");
   check_refused(labels, idx_images(3), "holds images, not labels");
   check_refused(labels, idx_file({2049, 3}, {1, 2, 10}), "sample 2 has the label 10");
-  std::filesystem::remove(data / ("mnist/" + labels));
+  std::filesystem::remove(data.path() / ("mnist/" + labels));
   check_error(load, {"missing", labels});
 }
 
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Offline, "bad CIFAR files are named with their fault") {
   check_error(load, {"data_batch_3.bin", "truncated", "3000"});
   put_file(data / "cifar10/data_batch_3.bin", ramp(3073, 10));
   check_error(load, {"data_batch_3.bin", "label 10"});
-  std::filesystem::remove(data / "cifar10/data_batch_3.bin");
+  std::filesystem::remove(data.path() / "cifar10/data_batch_3.bin");
   check_error(load, {"missing", "data_batch_3.bin"});
 }
 

@@ -44,18 +44,18 @@ TEST_CASE("text_folder: classes in Keras's order, and files in any encoding") {
            "\xEF\xBB\xBF"
            "caf\xC3\xA9\r\nau lait");
   put_file(folder / "b/deep/2.TXT", "caf\xE9\rau lait");
-  put_file(folder / "B/1.txt", std::string("\xFF\xFE\xE9\0\r\0\n\0", 8));
-  put_file(folder / "B/2.txt", "");
-  for (const char* stray : {"B/.hidden.txt", "B/photo.jpg", ".git/a.txt", "README.txt"}) put_file(folder / stray, "no");
+  put_file(folder / "C/1.txt", std::string("\xFF\xFE\xE9\0\r\0\n\0", 8));
+  put_file(folder / "C/2.txt", "");
+  for (const char* stray : {"C/.hidden.txt", "C/photo.jpg", ".git/a.txt", "README.txt"}) put_file(folder / stray, "no");
   const Notices notices;
   const std::string coffee = "b:caf\xC3\xA9\nau lait";
-  CHECK(labelled_lines(datasets::text_folder(folder / "")) == Lines{"B:\xC3\xA9\n", coffee, "B:", coffee});
+  CHECK(labelled_lines(datasets::text_folder(folder / "")) == Lines{"C:\xC3\xA9\n", coffee, "C:", coffee});
   CHECK(notices.text().find("1 of 4 texts are not UTF-8") != std::string::npos);
-  CHECK(labelled_lines(datasets::text_folder(folder / "", {.class_names = {"b", "B"}, .limit = 1})) == Lines{coffee});
+  CHECK(labelled_lines(datasets::text_folder(folder / "", {.class_names = {"b", "C"}, .limit = 1})) == Lines{coffee});
 
   check_error([&] { datasets::text_folder(folder / "none"); }, {"no folder"});
-  check_error([&] { datasets::text_folder(folder / "B"); }, {"no class folders"});
-  put_file(folder / "B/binary.txt", std::string("a\0b", 3));
+  check_error([&] { datasets::text_folder(folder / "C"); }, {"no class folders"});
+  put_file(folder / "C/binary.txt", std::string("a\0b", 3));
   check_error([&] { datasets::text_folder(folder / ""); }, {"binary.txt", "zero bytes"});
 }
 

@@ -56,7 +56,7 @@ TEST_CASE("no memory left") {
 
 TEST_CASE("missing, truncated, swapped and mislabelled data") {
   const TemporaryFolder folder;
-  const Words data{"--data", folder.path().string()};
+  const Words data{"--data", folder.text()};
   check_refusal(data, 1, {folder / "mnist"});
 
   write_tiny_idx(folder.path() / "mnist");
@@ -70,7 +70,7 @@ TEST_CASE("missing, truncated, swapped and mislabelled data") {
   check_contents(labels.substr(0, labels.size() - 1) + static_cast<char>(77), "77");
   check_contents(detail::read_file(folder / "mnist/t10k-labels-idx1-ubyte"), "30 labels");
   check_contents(detail::read_file(folder / "mnist/train-images-idx3-ubyte"), "images");
-  std::filesystem::remove(path);
+  std::filesystem::remove(detail::path_of(path));
   check_refusal(data, 1, {"missing", "train-labels-idx1-ubyte"});
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("a file that cannot be written is refused before the data is even read
   const TemporaryFolder folder;
   const Words no_data{"--data", folder / "nothing"};
   check_refusal(no_data + Words{"--save", folder / "no/m"}, 1, {folder / "no/m"});
-  check_refusal(no_data + Words{"--save", folder.path().string()}, 1, {"not a regular file"});
+  check_refusal(no_data + Words{"--save", folder.text()}, 1, {"not a regular file"});
   check_refusal(no_data + Words{"--save", folder / "m.keras"}, 1, {"m.keras", ".safetensors"});
   check_refusal(no_data + Words{"--report", folder / "no/r.html"}, 1, {folder / "no/r.html"});
   CHECK(std::filesystem::is_empty(folder.path()));

@@ -90,12 +90,12 @@ TEST_CASE("without MNIST or a network, Fashion-MNIST stands in loudly, but never
   const TemporaryFolder folder;
   write_tiny_idx(folder.path() / "fashion_mnist");
   const Words flags{"--json", "--epochs", "1", "--limit", "10"};
-  const Outcome run = succeed("mnist_cnn", flags, {.environment = {{"ORIBI_DATA", folder.path().string()}}});
+  const Outcome run = succeed("mnist_cnn", flags, {.environment = {{"ORIBI_DATA", folder.text()}}});
   CHECK(run.objects().at(0)["dataset"].as_string() == "fashion_mnist");
   CHECK(mentions(run.err, "WARNING"));
   CHECK(mentions(run.err, "FASHION-MNIST"));
 
-  const Outcome refused = Process("mnist_cnn", flags + Words{"--data", folder.path().string()}).finish();
+  const Outcome refused = Process("mnist_cnn", flags + Words{"--data", folder.text()}).finish();
   CHECK(refused.status == 1);
   CHECK(mentions(refused.err, folder / "mnist"));
 }

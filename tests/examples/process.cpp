@@ -1,58 +1,21 @@
 #include "examples/process.hpp"
 
-#include <fcntl.h>
-#include <netinet/in.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <sstream>
 #include <thread>
 
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "support/sockets.hpp"
 
 namespace oribi::testing {
 namespace {
 
 /// A loopback port that this process holds but does not listen on, so that every connection is refused.
 int refusing_port() {
-  static const int port = [] {
-    const int held = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    socklen_t length = sizeof(address);
-    REQUIRE(bind(held, reinterpret_cast<sockaddr*>(&address), length) == 0);
-    REQUIRE(getsockname(held, reinterpret_cast<sockaddr*>(&address), &length) == 0);
-    return ntohs(address.sin_port);
-  }();
+  static const int port = bind_to_loopback(open_socket());
   return port;
-}
-
-Words environment_for(std::map<std::string, std::string> variables, const TemporaryFolder& home) {
-  variables.insert({{"ORIBI_DATA", ""},
-                    {"ORIBI_DATA_MIRROR", detail::text("http://127.0.0.1:", refusing_port())},
-                    {"no_proxy", "*"},
-                    {"XDG_CACHE_HOME", home / "cache"}});
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string inherited = *entry;
-    variables.emplace(inherited.substr(0, inherited.find('=')), inherited.substr(inherited.find('=') + 1));
-  }
-  Words entries;
-  for (const auto& [name, value] : variables) entries.push_back(detail::text(name, '=', value));
-  return entries;
-}
-
-std::vector<char*> pointers_to(Words& words) {
-  std::vector<char*> pointers(words.size() + 1, nullptr);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
 }
 
 }  // namespace
@@ -80,41 +43,18 @@ Process::Process(const std::string& example, const Words& flags, const ProcessOp
               options) {}
 
 Process::Process(Words command, const ProcessOptions& options) {
-  const std::string program = detail::path_text(detail::binary_directory() / ".." / command.front());
-  command.front() = program;
-  Words entries = environment_for(options.environment, folder_);
-  const std::vector<char*> arguments = pointers_to(command);
-  const std::vector<char*> variables = pointers_to(entries);
-  const int out = open((folder_ / "out").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  const int err = open((folder_ / "err").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  id_ = fork();
-  if (id_ == 0) {
-    if (options.file_size_limit) {
-      const auto bytes = static_cast<rlim_t>(*options.file_size_limit);
-      const rlimit limit{bytes, bytes};
-      setrlimit(RLIMIT_FSIZE, &limit);
-    }
-    dup2(out, STDOUT_FILENO);
-    dup2(err, STDERR_FILENO);
-    execve(program.c_str(), arguments.data(), variables.data());
-    _exit(127);
-  }
-  close(out);
-  close(err);
-  REQUIRE(id_ > 0);
+  command.front() = detail::path_text(detail::binary_directory() / ".." / command.front());
+  ProcessOptions offline = options;
+  offline.environment.insert({{"ORIBI_DATA", ""},
+                              {"ORIBI_DATA_MIRROR", detail::text("http://127.0.0.1:", refusing_port())},
+                              {"no_proxy", "*"},
+                              {"XDG_CACHE_HOME", folder_ / "cache"}});
+  start(std::move(command), offline);
 }
 
 Process::~Process() {
-  send(SIGKILL);
+  send(kill_signal);
   has_ended(true);
-}
-
-bool Process::has_ended(bool wait) {
-  int status = 0;
-  if (!status_ && waitpid(id_, &status, wait ? 0 : WNOHANG) == id_) {
-    status_ = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-  }
-  return status_.has_value();
 }
 
 Outcome Process::output_so_far() const {
@@ -133,10 +73,6 @@ void Process::wait_for_text(const std::string& part) {
     const Outcome outcome = output_so_far();
     return mentions(outcome.out + outcome.err, part);
   });
-}
-
-void Process::send(int signal) const {
-  if (!status_) kill(id_, signal);
 }
 
 Outcome Process::finish() {

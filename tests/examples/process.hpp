@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ namespace oribi::testing {
 using Words = std::vector<std::string>;
 
 Words operator+(Words first, const Words& second);
+
+inline constexpr int kill_signal = 9;  ///< SIGKILL, which Windows does not name.
 
 struct Outcome {
   int status = 0;  ///< Minus the signal's number, if one ended it.
@@ -45,15 +48,21 @@ class Process {
   void wait_until(const std::function<bool()>& condition);
   /// On either stream.
   void wait_for_text(const std::string& part);
+  /// On Windows, SIGINT is Ctrl-C and SIGTERM is Ctrl-Break.
   void send(int signal) const;
   Outcome finish();
 
  private:
   Outcome output_so_far() const;
+  void start(Words command, const ProcessOptions& options);
   bool has_ended(bool wait);
 
   TemporaryFolder folder_;
+#ifdef _WIN32
+  std::shared_ptr<void> handle_;
+#else
   int id_ = 0;
+#endif
   std::optional<int> status_;
 };
 

@@ -1,10 +1,13 @@
 // Runs that repeat bit for bit, and that survive Ctrl-C, a kill and a full disk.
+#ifndef _WIN32
 #include <sched.h>
 #include <sys/mount.h>
+#endif
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 #include <thread>
 
@@ -35,10 +38,13 @@ Words brief_epochs(const std::string& path) {
   return {"--data", tiny_data(), "--json", "--limit", "10", "--val-limit", "1", "--save", path};
 }
 
-void check_failed_save(const TemporaryFolder& folder, const std::string& reason, const ProcessOptions& options) {
+void check_failed_save(
+    const TemporaryFolder& folder, const std::string& reason, const ProcessOptions& options,
+    const std::function<void()>& after_first_save = [] {}) {
   const std::string path = folder / "m";
   succeed("cifar10_quick", brief_epochs(path) + Words{"--epochs", "1"});
   const std::string before = detail::read_file(path);
+  after_first_save();
   const Outcome run = Process("cifar10_quick", brief_epochs(path) + Words{"--resume", path}, options).finish();
   CHECK(run.status == 1);
   CHECK_MESSAGE(mentions(run.err, detail::text(path, ": ", reason)), run.err);
@@ -46,6 +52,7 @@ void check_failed_save(const TemporaryFolder& folder, const std::string& reason,
   CHECK(file_count(folder) == 1);
 }
 
+#ifndef _WIN32
 /// A file system of 8 MiB that only this process and its children see.
 class SmallDisk {
  public:
@@ -65,6 +72,7 @@ class SmallDisk {
   std::string folder_;
   bool is_mounted_;
 };
+#endif
 
 }  // namespace
 
@@ -87,7 +95,7 @@ TEST_CASE("with augmentation, the saved bits depend on the seed, and not on thre
   CHECK(same_bits(train({"--resume", folder / "m"}), first));
 
   // With no epochs left, --save still writes.
-  std::filesystem::rename(folder / "m", folder / "done");
+  std::filesystem::rename(folder.path() / "m", folder.path() / "done");
   CHECK(same_bits(train({"--resume", folder / "done"}), first));
 }
 
@@ -126,9 +134,9 @@ TEST_CASE("whenever a run is killed, its checkpoint loads and holds every epoch 
     process.wait_for_text("\"epoch\"");
     if (moment % 2 == 0) process.wait_until([&] { return file_count(folder) > 1; });
     std::this_thread::sleep_for(std::chrono::microseconds(moment % 12 * (moment % 2 == 0 ? 400 : 3000)));
-    process.send(SIGKILL);
+    process.send(kill_signal);
     const Outcome run = process.finish();
-    REQUIRE(run.status == -SIGKILL);
+    REQUIRE(run.status == -kill_signal);
     killed_while_saving += file_count(folder) > 1 ? 1 : 0;
     CHECK(load_model(path).optimizer().iterations() >= run.objects().back()["epoch"].as_integer());
     resume = {"--resume", path};
@@ -138,16 +146,25 @@ TEST_CASE("whenever a run is killed, its checkpoint loads and holds every epoch 
   CHECK(file_count(folder) == 1);  // What the killed saves left is gone.
 }
 
+#ifdef _WIN32
+TEST_CASE("a checkpoint that another program holds open is an error that keeps it") {
+  const TemporaryFolder folder;
+  std::ifstream reader;
+  check_failed_save(folder, "", {}, [&] { reader.open(folder.path() / "m"); });
+  MESSAGE("SKIPPED a full disk and a file-size limit: the tests cannot make either on Windows");
+}
+#else
 TEST_CASE("a file-size limit is an error that keeps the previous checkpoint") {
   check_failed_save(TemporaryFolder(), "File too large", {.file_size_limit = 1 << 20});
 }
 
 TEST_CASE("a full disk is an error that keeps the previous checkpoint") {
   const TemporaryFolder folder;
-  const SmallDisk disk(folder.path().string());  // Room for one checkpoint of 5.3 MiB, but not for two.
+  const SmallDisk disk(folder.text());  // Room for one checkpoint of 5.3 MiB, but not for two.
   if (disk.is_mounted()) {
     check_failed_save(folder, "No space left on device", {});
   } else {
     MESSAGE("SKIPPED: cannot mount a small file system here: ", std::generic_category().message(errno));
   }
 }
+#endif

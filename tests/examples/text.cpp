@@ -12,7 +12,7 @@ namespace {
 TEST_CASE("text_classifier learns the reviews of --data, and its saved model reads raw text") {
   const TemporaryFolder folder;
   for (const char* part : {"imdb/train/neg", "imdb/train/pos", "imdb/test/neg", "imdb/test/pos"}) {
-    std::filesystem::create_directories(folder / part);
+    std::filesystem::create_directories(folder.path() / part);
     const char* verdict = std::string_view(part).ends_with("pos") ? "Great <fun>, truly great" : "Dull & slow, so dull";
     for (int i = 0; i < 4; ++i) detail::write_file(folder / detail::text(part, '/', i, ".txt"), verdict);
   }

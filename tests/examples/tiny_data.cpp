@@ -68,7 +68,7 @@ std::string tiny_data() {
     write_tiny_idx(folder.path() / "mnist");
     write_tiny_cifar(folder.path() / "cifar10");
   }
-  return folder.path().string();
+  return folder.text();
 }
 
 }  // namespace oribi::testing

@@ -1,5 +1,8 @@
 # fuzz_test is the seeded mutation test. oribi_fuzz runs the same readers under libFuzzer; scripts/fuzz builds it.
 set(programs fuzz_test)
+if(WIN32)
+  set_source_files_properties(fuzz/libfuzzer.cpp PROPERTIES HEADER_FILE_ONLY ON)  # It needs POSIX signals.
+endif()
 if(ORIBI_SANITIZE MATCHES "fuzzer")
   file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_test.cpp$")

@@ -47,7 +47,7 @@ void read_idx(std::string_view bytes) {
 void read_cifar(std::string_view bytes) {
   static const TemporaryFolder folder;
   const auto read = [&](const char* name, const char* archive, auto load) {
-    std::filesystem::create_directory(folder / name);
+    std::filesystem::create_directory(folder.path() / name);
     std::ofstream(folder.path() / name / archive, std::ios::binary) << bytes;
     const Dataset test = load({.directory = folder / ""}).test;
     expect(test.get(test.size() - 1).y.item() < static_cast<double>(test.class_names().size()), "labels are classes");

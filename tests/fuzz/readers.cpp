@@ -35,7 +35,7 @@ void expect(bool condition, const char* what) {
 std::vector<std::string> fixture_files(const std::string& folder, std::string_view ending) {
   std::set<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(fixture(folder))) {
-    if (entry.path().string().ends_with(ending)) paths.insert(entry.path().string());
+    if (detail::path_text(entry.path()).ends_with(ending)) paths.insert(detail::path_text(entry.path()));
   }
   std::vector<std::string> files;
   files.reserve(paths.size());

@@ -8,7 +8,13 @@ function(oribi_add_stand_in name)
 endfunction()
 
 oribi_add_stand_in(lazy_device oribi_cpu oribi_backend_interface)
-oribi_add_stand_in(other_version)
+oribi_add_stand_in(other_version oribi_backend_interface)
+
+add_executable(oribi_stand_in_child child.cpp)
+oribi_configure_target(oribi_stand_in_child)
+set_target_properties(oribi_stand_in_child PROPERTIES
+  OUTPUT_NAME child RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
+target_link_libraries(oribi_stand_in_child PRIVATE oribi_command_line)
 
 # Runs a test program on the lazy device too.
 function(oribi_test_on_stand_in name)

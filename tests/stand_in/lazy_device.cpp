@@ -11,6 +11,7 @@
 
 #include "oribi/backend/device.hpp"
 #include "oribi/backend/ops.hpp"
+#include "oribi/backend/shared_library.hpp"
 #include "oribi/cpu/table.hpp"
 
 namespace oribi::stand_in {
@@ -202,7 +203,7 @@ class LazyDevice final : public Device {
 }  // namespace
 }  // namespace oribi::stand_in
 
-extern "C" const oribi::backend::Table* oribi_backend(std::uint32_t version) {
+extern "C" ORIBI_MODULE_EXPORT const oribi::backend::Table* oribi_backend(std::uint32_t version) {
   using namespace oribi;
   static const backend::Table table = backend::make_table<stand_in::LazyDevice>(false);
   return version == backend::abi_version ? &table : nullptr;

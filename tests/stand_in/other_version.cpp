@@ -1,4 +1,6 @@
 // A module that answers as one built for another version of the backend interface does.
 #include <cstdint>
 
-extern "C" const void* oribi_backend(std::uint32_t /*version*/) { return nullptr; }
+#include "oribi/backend/shared_library.hpp"
+
+extern "C" ORIBI_MODULE_EXPORT const void* oribi_backend(std::uint32_t /*version*/) { return nullptr; }

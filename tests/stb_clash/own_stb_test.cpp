@@ -1,5 +1,7 @@
 // A program with its own copy of stb links with oribi, and the two copies share no settings.
 #ifndef __clang_analyzer__
+#define STBI_WINDOWS_UTF8
+#define STBIW_WINDOWS_UTF8
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #endif

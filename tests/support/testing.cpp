@@ -72,8 +72,9 @@ bool has_float64() {
 
 TemporaryFolder::TemporaryFolder() {
   std::random_device entropy;
+  const char* const stem = on_windows ? "oribi-tést-猫-" : "oribi-test-";  // No one code page has both letters.
   while (path_.empty() || !std::filesystem::create_directory(path_)) {
-    path_ = std::filesystem::temp_directory_path() / ("oribi-test-" + std::to_string(entropy()));
+    path_ = std::filesystem::temp_directory_path() / detail::path_of(stem + std::to_string(entropy()));
   }
 }
 
@@ -81,6 +82,17 @@ TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
 }
+
+std::string TemporaryFolder::operator/(const std::string& name) const {
+  return detail::path_text((path_ / detail::path_of(name)).make_preferred());
+}
+
+ScopedVariable::ScopedVariable(const char* name, const std::optional<std::string>& value)
+    : name_(name), before_(detail::environment(name)) {
+  detail::set_environment(name_, value);
+}
+
+ScopedVariable::~ScopedVariable() { detail::set_environment(name_, before_); }
 
 ScopedSettings::ScopedSettings(const SettingChanges& changes) : before_(settings()) { configure(changes); }
 

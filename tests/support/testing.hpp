@@ -6,13 +6,21 @@
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "oribi/detail/system.hpp"
 #include "oribi/settings.hpp"
 #include "oribi/tensor.hpp"
 
 namespace oribi::testing {
+
+#ifdef _WIN32
+inline constexpr bool on_windows = true;
+#else
+inline constexpr bool on_windows = false;
+#endif
 
 /// Checks the shape, and that |actual - expected| <= tolerance * (1 + |expected|) everywhere. NaN only matches NaN.
 void check_close(const Tensor& actual, const Tensor& expected, double tolerance = 1e-5);
@@ -36,7 +44,9 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  std::string operator/(const std::string& name) const { return (path_ / name).string(); }
+  std::string text() const { return detail::path_text(path_); }
+  /// In UTF-8, with the system's separators.
+  std::string operator/(const std::string& name) const;
 
  private:
   std::filesystem::path path_;
@@ -52,6 +62,19 @@ class ScopedSettings {
 
  private:
   Settings before_;
+};
+
+/// Sets a variable, or removes it, until the end of the scope.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::optional<std::string>& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
 };
 
 /// Collects notices until the end of the scope.

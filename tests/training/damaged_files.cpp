@@ -75,7 +75,7 @@ TEST_CASE("a truncated or changed model file is refused, or is the same model") 
     const std::int64_t place = random.integer(0, std::ssize(good));
     bytes[place] = static_cast<char>(bytes[place] ^ (1 << random.integer(0, 8)));
     if (round % 5 == 0) bytes.resize(place);
-    std::ofstream(folder / "damaged.safetensors", std::ios::binary) << bytes;
+    std::ofstream(folder.path() / "damaged.safetensors", std::ios::binary) << bytes;
     try {
       CHECK(same_bits(load_model(folder / "damaged.safetensors").weights(), original.weights()));
     } catch (const Error& error) {

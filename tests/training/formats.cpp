@@ -75,7 +75,7 @@ TEST_CASE("a registered format is chosen by content to load, and by extension to
        .model_extensions = {".line"},
        .save = [](const Model& /*model*/, const std::string& path) { detail::write_file(path, "line 7"); }});
   line_model(1).save(folder / "model.LINE");
-  std::filesystem::rename(folder / "model.LINE", folder / "model.safetensors");
+  std::filesystem::rename(folder.path() / "model.LINE", folder.path() / "model.safetensors");
   check_values(load_model(folder / "model.safetensors").weights()[0], {7}, 0);
   check_error([&] { line_model(1).load_weights(folder / "model.safetensors"); }, {"line file", "weights"});
   check_error([&] { line_model(1).save(folder / "model.keras"); }, {".safetensors or .line", "link oribi::keras"});

@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <clocale>
 #include <locale>
@@ -85,6 +87,7 @@ TEST_CASE("float64 weights are rounded with a notice") {
   CHECK(notices.text().find("rounded to float32") != std::string::npos);
 }
 
+#ifndef _WIN32
 class FileSizeLimit {
  public:
   explicit FileSizeLimit(rlim_t bytes) {
@@ -99,20 +102,23 @@ class FileSizeLimit {
  private:
   rlimit before_{};
 };
+#endif
 
 TEST_CASE("a failed save leaves the old file whole, and nothing beside it") {
   const TemporaryFolder folder;
   const std::string path = folder / "model.safetensors";
   line_model(4).save(path);
   const Sequential model = small_convnet();
+#ifndef _WIN32
   check_error(
       [&] {
         const FileSizeLimit limit(1024);
         model.save(path);
       },
       {path, "File too large"});
+#endif
   check_error([&] { model.save(folder / "absent/model.safetensors"); }, {"absent", "No such file"});
-  check_error([&] { model.save(folder.path()); }, {"not a regular file"});
+  check_error([&] { model.save(folder.text()); }, {"not a regular file"});
   check_error([&] { model.save(folder / "model.keras"); }, {".safetensors"});
   check_values(load_model(path).weights()[0], {4}, 0);
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "processor.hpp"
+
 // Each costs compile time, and vectors of unknown size cannot be held in arrays.
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 #define HWY_COMPILE_ALL_ATTAINABLE
@@ -108,16 +110,10 @@ constexpr std::array targets{
 /// libhwy could tell, but loading it takes 5 ms, which it spends on calibrating a timer.
 std::int64_t supported_targets() {
   std::int64_t bits = HWY_EMU128 | HWY_SCALAR | HWY_NEON;
-#if HWY_ARCH_X86 && defined(__GNUC__)
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("sse4.2")) return bits;
-  bits |= HWY_SSE4;
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return bits;
-  bits |= HWY_AVX2;
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
-    bits |= HWY_AVX3;
-  }
-#endif
+  const X86Level level = x86_level();
+  if (level >= X86Level::sse4) bits |= HWY_SSE4;
+  if (level >= X86Level::avx2) bits |= HWY_AVX2;
+  if (level >= X86Level::avx512) bits |= HWY_AVX3;
   return bits;
 }
 

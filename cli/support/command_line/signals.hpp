@@ -1,4 +1,4 @@
-// Ctrl-C and SIGTERM.
+// Ctrl-C and SIGTERM. On Windows, Ctrl-Break and closing the window count as the latter.
 #pragma once
 
 namespace oribi::cli {

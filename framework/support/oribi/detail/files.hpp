@@ -1,6 +1,7 @@
 // Reading and writing files, with errors that name the path and the system's reason.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "oribi/detail/system.hpp"
 #include "oribi/export.h"
 
 namespace oribi::detail {
@@ -40,6 +42,16 @@ ORIBI_API void write_file(const std::filesystem::path& path, std::string_view by
 
 /// Makes the file if there is none.
 ORIBI_API void append_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// The same for a path in a string, which std::filesystem would not read as UTF-8 on Windows.
+template <std::convertible_to<std::string_view> Text>
+std::string read_file(const Text& path) {
+  return read_file(path_of(std::string(path)));
+}
+template <std::convertible_to<std::string_view> Text>
+void write_file(const Text& path, std::string_view bytes) {
+  write_file(path_of(std::string(path)), bytes);
+}
 
 /// Throws now what writing `path` would throw later, short of a full disk. It changes nothing.
 inline void check_can_write(const std::filesystem::path& path) { const AtomicFile never_committed(path); }

@@ -1,12 +1,6 @@
 // The Windows API, with UTF-8 at its edge. Its macros have common names, so what includes it stays out of unity builds.
 #pragma once
 
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#ifndef WIN32_LEAN_AND_MEAN
-#define WIN32_LEAN_AND_MEAN
-#endif
 #include <windows.h>
 
 #include <memory>

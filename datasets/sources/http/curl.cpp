@@ -15,9 +15,7 @@ namespace {
 
 using CurlLong = long;  // The type that libcurl's variadic functions read.
 
-constexpr CurlLong connect_seconds = 5;
 constexpr CurlLong most_redirects = 10;
-constexpr std::size_t largest_download = std::size_t{1} << 30U;
 
 struct Curl {
   decltype(&curl_easy_init) init = nullptr;
@@ -80,7 +78,7 @@ void set_transfer_options(Transfer& transfer, const std::string& url, int stall_
   set(CURLOPT_FAILONERROR, CurlLong{1});
   set(CURLOPT_FOLLOWLOCATION, CurlLong{1});
   set(CURLOPT_MAXREDIRS, most_redirects);
-  set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  set(CURLOPT_CONNECTTIMEOUT, CurlLong{connect_seconds});
   set(CURLOPT_LOW_SPEED_LIMIT, CurlLong{1});
   set(CURLOPT_LOW_SPEED_TIME, CurlLong{stall_seconds});
   set(CURLOPT_WRITEFUNCTION, &receive_bytes);
@@ -94,7 +92,7 @@ void set_transfer_options(Transfer& transfer, const std::string& url, int stall_
 bool fault_may_pass(const Transfer& transfer, CURLcode code) {
   CurlLong status = 0;
   transfer.curl->info(transfer.handle, CURLINFO_RESPONSE_CODE, &status);
-  if (code == CURLE_HTTP_RETURNED_ERROR) return status >= 500 || status == 408 || status == 429;
+  if (code == CURLE_HTTP_RETURNED_ERROR) return status_may_pass(status);
   // Without an answer, a time-out is how a missing network looks.
   if (code == CURLE_OPERATION_TIMEDOUT) return status != 0;
   return code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
@@ -116,7 +114,7 @@ HttpResult http_get(const std::string& url, int stall_seconds, const HttpProgres
   const CURLcode code = curl.perform(handle.get());
   if (transfer.error) std::rethrow_exception(transfer.error);
   if (code == CURLE_OK) return {.body = std::move(transfer.body)};
-  if (code == CURLE_WRITE_ERROR) return {.error = "it is larger than the limit of 1 GiB"};
+  if (code == CURLE_WRITE_ERROR) return {.error = download_too_large};
   return {.error = reason[0] != '\0' ? reason.data() : curl.describe(code),
           .worth_retrying = fault_may_pass(transfer, code)};
 }
