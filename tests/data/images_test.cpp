@@ -5,6 +5,7 @@
 #include "helpers.hpp"
 #include "images/decode.hpp"
 #include "oribi/augmentation.hpp"
+#include "oribi/error.hpp"
 
 namespace oribi::testing {
 namespace {
