@@ -13,7 +13,7 @@ LoopbackServer::LoopbackServer(std::function<Reply(const std::string&, std::size
   if (listen(socket_, 8) != 0) detail::fail("cannot listen on 127.0.0.1");
   thread_ = std::thread([this] {
     for (bool is_last = false; !is_last;) {
-      const auto connection = static_cast<int>(accept(socket_, nullptr, nullptr));
+      const int connection = accept(socket_, nullptr, nullptr);
       is_last = is_stopping_;
       if (!is_last) serve(connection);
       close_socket(connection);
