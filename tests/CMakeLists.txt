@@ -130,8 +130,9 @@ include(opencl/Tests.cmake)
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
-  add_test(NAME python_reads_models COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/models/check.py)
+  # Not the imported target, which a cross-build would start through its emulator.
+  add_test(NAME python_reads_models COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/models/check.py)
   set_tests_properties(python_reads_models PROPERTIES SKIP_RETURN_CODE 77)
-  add_test(NAME race_standings COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/test_standings.py)
+  add_test(NAME race_standings COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/test_standings.py)
 endif()
 add_subdirectory(package)
