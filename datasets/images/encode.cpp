@@ -53,11 +53,11 @@ void paste_cell(const Tensor& cell, const Tensor& sheet, std::int64_t top, std::
 
 std::string encode_png(const Tensor& image) { return detail::png_bytes(displayable(image, "encode_png")); }
 
-void save_png(const Tensor& image, const std::string& path) {
+void save_png(const std::string& path, const Tensor& image) {
   detail::write_file(detail::path_of(path), detail::png_bytes(displayable(image, "save_png")));
 }
 
-void save_contact_sheet(const Dataset& data, const std::string& path, const ContactSheetOptions& options) {
+void save_contact_sheet(const std::string& path, const Dataset& data, const ContactSheetOptions& options) {
   detail::check_image_extent("save_contact_sheet: rows x columns", {options.rows, options.columns});
   if (data.size() == 0) detail::fail("save_contact_sheet: the data set is empty");
   const std::int64_t rows = std::min(options.rows, data.size());
@@ -82,7 +82,7 @@ void save_contact_sheet(const Dataset& data, const std::string& path, const Cont
     paste_cell(cells[i], sheet, gap + (i / options.columns * (largest.height + gap)),
                gap + (i % options.columns * (largest.width + gap)));
   }
-  save_png(sheet, path);
+  save_png(path, sheet);
 }
 
 }  // namespace oribi

@@ -60,7 +60,7 @@ TEST_CASE("predict: a model's own crop sees the whole picture") {
   model.compile({.loss = "mse"});
   model.fit(Dataset(zeros({1, 1, 5, 1}), zeros({1})).augment({augment::center_crop(1)}), {.epochs = 0, .verbose = 0});
   // Resizing would mix the two in the middle.
-  save_png(Tensor({1, 4, 1}, {0, 200, 100, 0}, DType::uint8), files / "row.png");
+  save_png(files / "row.png", Tensor({1, 4, 1}, {0, 200, 100, 0}, DType::uint8));
   const double value = predicted(files, {files.model("m", model), files / "row.png"}).item();
   CHECK((value == 200 || value == 100));
 }

@@ -38,7 +38,7 @@ std::string Workspace::model(const std::string& name, const Model& saved) const 
 
 std::string Workspace::picture(const std::string& name, const Tensor& rgb, Size2D size) const {
   std::filesystem::create_directories((path() / detail::path_of(name)).parent_path());
-  save_png(cast(broadcast_to(rgb, {size.height, size.width, 3}), DType::uint8), *this / name);
+  save_png(*this / name, cast(broadcast_to(rgb, {size.height, size.width, 3}), DType::uint8));
   return *this / name;
 }
 

@@ -103,7 +103,7 @@ TEST_CASE("PNGs keep bytes and stretch other types") {
   const TemporaryFolder folder;
   for (const auto& [channels, mode] : {std::pair(1, "grayscale"), std::pair(3, "rgb"), std::pair(4, "rgba")}) {
     const Tensor image = noise_bytes({5, 7, channels}, 2);
-    save_png(image, folder / "画像.png");
+    save_png(folder / "画像.png", image);
     CHECK(same_bits(load_image(folder / "画像.png", {.color_mode = mode}), image));
   }
   const std::string stretched = encode_png(Tensor({1, 3}, {-1, -0.6, 1}));
@@ -115,7 +115,7 @@ TEST_CASE("PNGs keep bytes and stretch other types") {
 TEST_CASE("a contact sheet shows each sample plain and then augmented") {
   const TemporaryFolder folder;
   const Dataset data = Dataset(noise_bytes({2, 4, 5, 3}, 3)).augment({augment::shift(2)});
-  save_contact_sheet(data, folder / "sheet.png", {.columns = 3, .seed = 7});
+  save_contact_sheet(folder / "sheet.png", data, {.columns = 3, .seed = 7});
   const Tensor sheet = load_image(folder / "sheet.png");
   REQUIRE(sheet.shape() == Shape{14, 23, 3});
   for (std::int64_t y = 0; y < 4; ++y) {

@@ -25,7 +25,7 @@ TEST_CASE("the program's stb and oribi's read each other's PNGs") {
   const Tensor image = load_image(folder / "own.png", {.color_mode = "grayscale"});
   check_values(image, {10, 200});
 
-  save_png(image, folder / "oribi.png");
+  save_png(folder / "oribi.png", image);
   int width = 0;
   int height = 0;
   stbi_uc* flipped = stbi_load((folder / "oribi.png").c_str(), &width, &height, nullptr, 1);

@@ -26,7 +26,7 @@ ORIBI_API Tensor load_image(const std::string& path, const ImageOptions& options
 /// The bytes of a PNG file, from an image of one to four channels. uint8 is kept as it is; other types are stretched
 /// so that their lowest value is 0 and their highest 255, as by Keras's save_img.
 ORIBI_API std::string encode_png(const Tensor& image);
-ORIBI_API void save_png(const Tensor& image, const std::string& path);
+ORIBI_API void save_png(const std::string& path, const Tensor& image);
 
 struct ContactSheetOptions {
   std::int64_t rows = 8;     ///< The first samples, one in each row.
@@ -35,7 +35,7 @@ struct ContactSheetOptions {
 };
 
 /// Writes a PNG that shows what a data set's augmentation does.
-ORIBI_API void save_contact_sheet(const Dataset& data, const std::string& path,
+ORIBI_API void save_contact_sheet(const std::string& path, const Dataset& data,
                                   const ContactSheetOptions& options = {});
 
 }  // namespace oribi

@@ -11,7 +11,7 @@ namespace oribi {
 
 /// The process-wide settings in force. Each comes from `configure`, else ORIBI_FLAGS, else ~/.oribirc, else from here.
 struct Settings {
-  std::string device = "auto";     ///< "auto", "cpu", "cuda" or "cuda:N". Existing weights stay where they are.
+  std::string device = "auto";     ///< Or a name that `Device` takes. Existing weights stay where they are.
   std::string cudnn = "auto";      ///< "on": convolutions run in cuDNN; "off": it is never loaded; "auto": the faster.
   std::string precision = "fp32";  ///< On a GPU, "tf32" rounds factors to 10 mantissa bits, and "bf16" to 7.
   DType floatx = DType::float32;   ///< The type of new weights and of what layers compute.
