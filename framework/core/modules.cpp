@@ -59,7 +59,7 @@ std::string module_file(const std::string& family) {
 backend::Finding missing_module(const std::string& family) {
   std::string install = "install that toolkit";
   if (family == "cuda") install = "run scripts/setup-cuda";
-  if (family == "opencl") install = "install OpenCL's headers and CLBlast";
+  if (family == "opencl") install = "install OpenCL's headers";
   return {.subject = "module",
           .severity = backend::Severity::note,
           .cause = text("the module ", module_file(family), " is not in ", module_folders_text()),
