@@ -149,7 +149,9 @@ class Embedding(Layer):
 # Pooling and shapes
 
 
-class MaxPooling1D(Layer):
+class _Pooling(Layer):
+    _class_name: str
+
     def __init__(
         self,
         pool_size: Size = 2,
@@ -157,40 +159,23 @@ class MaxPooling1D(Layer):
         padding: str = "valid",
         **options: Unpack[_options.Common],
     ) -> None:
-        super().__init__("MaxPooling1D", pool_size=pool_size, strides=strides, padding=padding, **options)
+        super().__init__(self._class_name, pool_size=pool_size, strides=strides, padding=padding, **options)
 
 
-class MaxPooling2D(Layer):
-    def __init__(
-        self,
-        pool_size: Size = 2,
-        strides: Size | None = None,
-        padding: str = "valid",
-        **options: Unpack[_options.Common],
-    ) -> None:
-        super().__init__("MaxPooling2D", pool_size=pool_size, strides=strides, padding=padding, **options)
+class MaxPooling1D(_Pooling):
+    _class_name = "MaxPooling1D"
 
 
-class AveragePooling1D(Layer):
-    def __init__(
-        self,
-        pool_size: Size = 2,
-        strides: Size | None = None,
-        padding: str = "valid",
-        **options: Unpack[_options.Common],
-    ) -> None:
-        super().__init__("AveragePooling1D", pool_size=pool_size, strides=strides, padding=padding, **options)
+class MaxPooling2D(_Pooling):
+    _class_name = "MaxPooling2D"
 
 
-class AveragePooling2D(Layer):
-    def __init__(
-        self,
-        pool_size: Size = 2,
-        strides: Size | None = None,
-        padding: str = "valid",
-        **options: Unpack[_options.Common],
-    ) -> None:
-        super().__init__("AveragePooling2D", pool_size=pool_size, strides=strides, padding=padding, **options)
+class AveragePooling1D(_Pooling):
+    _class_name = "AveragePooling1D"
+
+
+class AveragePooling2D(_Pooling):
+    _class_name = "AveragePooling2D"
 
 
 class GlobalMaxPooling1D(Layer):
