@@ -3,16 +3,10 @@
 #include <array>
 #include <vector>
 
+#include "oribi/backend/tails.hpp"
 #include "runtime.hpp"
 
 namespace oribi::cuda {
-
-/// The sum of `count` arrays that lie `stride` values apart, from the start of `values` on.
-struct Parts {
-  Operand values;
-  std::int64_t count = 1;
-  std::int64_t stride = 0;
-};
 
 struct WeightUpdate {
   Operand weight;

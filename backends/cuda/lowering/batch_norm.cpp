@@ -133,8 +133,7 @@ void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node) {
   NormalizationGradient gradient = gradient_of(lowering, node, name);
   gradient.dgamma = node.outputs[0];
   gradient.dbeta = node.outputs[1];
-  if (const std::int64_t bytes = fold_scratch_bytes(1, gradient.forward.row_groups(), gradient.forward.x.last_dim()))
-    gradient.scratch = lowering.builder.scratch(Type::uint8, bytes);
+  gradient.scratch = fold_scratch(lowering.builder, 1, gradient.forward.row_groups(), gradient.forward.x.last_dim());
   std::vector<Operand> reads = reads_of(gradient.forward);
   reads.insert(reads.end(), {gradient.dy, gradient.forward.winner});
   lowering.builder.emit(node,

@@ -6,7 +6,7 @@ namespace oribi::cuda {
 bool lower_float64_convolution(ProgramBuilder& builder, const Node& node) {
   if (!std::string_view(node.op).starts_with(op_conv2d) || node.outputs[0].type != Type::float64) return false;
   check_indexable(node);
-  OpArguments op{{node.inputs.begin(), node.inputs.end()}, {node.outputs[0]}, node.attributes};
+  OpArguments op = arguments_of(node);
   const Operand result = op.outputs[0];
   OpLauncher* launcher = is_op(&node, op_conv2d) ? launch_float64_conv : launch_float64_conv_grad_input;
   if (is_op(&node, op_conv2d_grad_filter)) {

@@ -5,6 +5,10 @@
 
 namespace oribi::cuda {
 
+OpArguments arguments_of(const Node& node) {
+  return {{node.inputs.begin(), node.inputs.end()}, {node.outputs.begin(), node.outputs.end()}, node.attributes};
+}
+
 bool same_values(const Operand& a, const Operand& b) {
   return a.buffer == b.buffer && a.offset == b.offset && a.size() == b.size();
 }
@@ -36,6 +40,11 @@ Operand scratch_like(ProgramBuilder& builder, Operand model) {
   model.buffer = builder.scratch(model.type, model.size()).buffer;
   model.offset = 0;
   return model;
+}
+
+Operand fold_scratch(ProgramBuilder& builder, std::int64_t outer, std::int64_t length, std::int64_t inner) {
+  const std::int64_t bytes = fold_scratch_bytes(outer, length, inner);
+  return bytes == 0 ? Operand() : builder.scratch(Type::uint8, bytes);
 }
 
 Operand with_type(Lowering& lowering, const Node& place, const Operand& value, Type type) {

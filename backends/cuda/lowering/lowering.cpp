@@ -11,10 +11,6 @@
 namespace oribi::cuda {
 namespace {
 
-OpArguments arguments_of(const Node& node) {
-  return {{node.inputs.begin(), node.inputs.end()}, {node.outputs.begin(), node.outputs.end()}, node.attributes};
-}
-
 void emit_alone(ProgramBuilder& builder, const Node& node, OpLauncher* launcher, const Operand& scratch = {}) {
   OpArguments op = arguments_of(node);
   op.scratch = scratch;
@@ -31,9 +27,10 @@ void lower_alone(Lowering& lowering, const Node& node) {
 template <OpLauncher* launcher>
 void lower_fold(Lowering& lowering, const Node& node) {
   const Operand& x = node.inputs[0];
-  const std::int64_t bytes = is_op(&node, op_reduce) ? fold_scratch_bytes(x.dims[0], x.dims[1], x.dims[2])
-                                                     : fold_scratch_bytes(1, x.size() / x.last_dim(), x.last_dim());
-  emit_alone(lowering.builder, node, launcher, bytes == 0 ? Operand() : lowering.builder.scratch(Type::uint8, bytes));
+  ProgramBuilder& builder = lowering.builder;
+  const Operand scratch = is_op(&node, op_reduce) ? fold_scratch(builder, x.dims[0], x.dims[1], x.dims[2])
+                                                  : fold_scratch(builder, 1, x.size() / x.last_dim(), x.last_dim());
+  emit_alone(builder, node, launcher, scratch);
 }
 
 void emit_with_tail(ProgramBuilder& builder, const Node& node, TailLauncher* launcher) {
@@ -62,8 +59,7 @@ void lower_average_pool(Lowering& lowering, const Node& node) {
   x.rank = 3;
   x.dims = {x.dims[0], x.dims[1] * x.dims[2], x.dims[3]};
   OpArguments mean{{x}, {y}, Attributes::of(Reduce::mean)};
-  if (const std::int64_t bytes = fold_scratch_bytes(x.dims[0], x.dims[1], x.dims[2]))
-    mean.scratch = lowering.builder.scratch(Type::uint8, bytes);
+  mean.scratch = fold_scratch(lowering.builder, x.dims[0], x.dims[1], x.dims[2]);
   lowering.builder.emit(
       node, {node.op, {x}, {y, mean.scratch}, [mean](const Launch& launch) { launch_reduce(mean, launch); }});
 }

@@ -55,6 +55,7 @@ std::unique_ptr<Program> compile(const Graph& graph, Options options, Providers&
 /// Throws if the options ask for cuDNN and it cannot be used.
 void check_cudnn_is_there(const Options& options);
 
+OpArguments arguments_of(const Node& node);
 bool same_values(const Operand& a, const Operand& b);
 /// The node that makes exactly this temporary, or null.
 const Node* writer_of(const ProgramBuilder& builder, const Operand& value);
@@ -68,6 +69,8 @@ void emit_finish(ProgramBuilder& builder, const Node& place, const std::string& 
 
 /// New memory of this type and shape.
 Operand scratch_like(ProgramBuilder& builder, Operand model);
+/// Where a fold over the middle one of three axes keeps its parts; absent if it needs none.
+Operand fold_scratch(ProgramBuilder& builder, std::int64_t outer, std::int64_t length, std::int64_t inner);
 /// `value` in float32 or bfloat16: itself, or a copy that is made by `place` at the latest.
 Operand with_type(Lowering& lowering, const Node& place, const Operand& value, Type type);
 

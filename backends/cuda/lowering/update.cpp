@@ -17,10 +17,15 @@ std::vector<WeightUpdate> weights_of(const Node& node) {
   return weights;
 }
 
-/// The layer whose backward pass made this gradient.
-std::string source_of(const Lowering& lowering, const WeightUpdate& entry) {
-  const Node* writer = writer_of(lowering.builder, entry.gradient.values);
-  return writer != nullptr ? writer->scope : "";
+/// By buffer: the layer whose pass made that temporary.
+std::map<std::int32_t, std::string> layers_by_temporary(const ProgramBuilder& builder) {
+  std::map<std::int32_t, std::string> layers;
+  for (const Node& node : builder.nodes()) {
+    for (const Operand& output : node.outputs) {
+      if (builder.is_internal(output)) layers.try_emplace(output.buffer, node.scope);
+    }
+  }
+  return layers;
 }
 
 /// Emits the products that have waited for this node. Those that can update their weights take them out of the list.
@@ -61,10 +66,12 @@ void lower_update(Lowering& lowering, const Node& node) {
   const UpdateArguments common{node.attributes.as<Update>(), node.inputs[0], node.inputs[1], {}};
   std::vector<WeightUpdate> weights = weights_of(node);
   emit_waiting_products(lowering, node, common, weights);
+  auto layers = layers_by_temporary(lowering.builder);
+  const auto layer_of = [&](const WeightUpdate& entry) { return layers[entry.gradient.values.buffer]; };
   for (auto next = weights.begin(); next != weights.end();) {
-    const std::string layer = source_of(lowering, *next);
+    const std::string layer = layer_of(*next);
     UpdateArguments arguments = common;
-    for (; next != weights.end() && source_of(lowering, *next) == layer &&
+    for (; next != weights.end() && layer_of(*next) == layer &&
            arguments.weights.size() < UpdateArguments::most_weights;
          ++next) {
       Parts& gradient = arguments.weights.emplace_back(*next).gradient;

@@ -33,13 +33,6 @@ class Notices {
   std::set<std::string> told_;
 };
 
-/// `count` arrays, `stride` values apart, whose sum is a result.
-struct Parts {
-  Operand values;
-  std::int64_t count = 1;
-  std::int64_t stride = 0;
-};
-
 /// The `run` of a Kernel until `make_launches` has compiled its task.
 struct PendingTask {
   Task task;

@@ -10,6 +10,13 @@
 
 namespace oribi::backend {
 
+/// The sum of `count` arrays that lie `stride` values apart, from the start of `values` on.
+struct Parts {
+  Operand values;
+  std::int64_t count = 1;
+  std::int64_t stride = 0;
+};
+
 /// The gradient of a max pool whose windows neither overlap nor leave gaps: each value goes to its window's winner.
 struct Unpool {
   Operand winner;  ///< Absent if there is no such step.
