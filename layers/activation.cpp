@@ -2,6 +2,7 @@
 
 #include "fields.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/activations.hpp"
 #include "shared_options.hpp"
 
 namespace oribi {
@@ -16,8 +17,6 @@ detail::Fields prelu_fields(PReLUOptions& o) {
           {"alpha_regularizer", o.alpha_regularizer},
           {"shared_axes", o.shared_axes}};
 }
-
-Tensor with_negative_slope(const Tensor& x, double slope) { return where(greater(x, 0), x, x * slope); }
 
 Shape slopes_shape(Shape input_shape, const Axes& shared) {
   for (const int axis : detail::sample_axes(shared, input_shape)) input_shape[axis] = 1;
@@ -54,7 +53,7 @@ Tensor ReLU::call(const Tensor& x, bool /*training*/) {
   const double slope = options_.negative_slope;
   const double threshold = options_.threshold;
   const Tensor values = detail::floating(x);
-  if (slope != 0 && threshold == 0 && !highest) return with_negative_slope(values, slope);
+  if (slope != 0 && threshold == 0 && !highest) return detail::with_negative_slope(values, slope);
   Tensor above;
   if (threshold == 0 && highest == 6) {
     above = activate(values, "relu6");
@@ -76,7 +75,7 @@ LeakyReLU LeakyReLU::from_config(const Config& config) {
 Config LeakyReLU::config() const { return {{"negative_slope", negative_slope_}}; }
 
 Tensor LeakyReLU::call(const Tensor& x, bool /*training*/) {
-  return with_negative_slope(detail::floating(x), negative_slope_);
+  return detail::with_negative_slope(detail::floating(x), negative_slope_);
 }
 
 ELU::ELU(double alpha, const LayerOptions& options)
@@ -88,7 +87,7 @@ Config ELU::config() const { return {{"alpha", alpha_}}; }
 
 Tensor ELU::call(const Tensor& x, bool /*training*/) {
   const Tensor plain = activate(x, "elu");
-  return alpha_ == 1 ? plain : with_negative_slope(plain, alpha_);
+  return alpha_ == 1 ? plain : detail::with_negative_slope(plain, alpha_);
 }
 
 PReLU::PReLU(PReLUOptions options) : BuiltinLayer("PReLU", options), options_(std::move(options)) {}

@@ -1,3 +1,5 @@
+#include "oribi/detail/activations.hpp"
+
 #include <map>
 #include <numbers>
 
@@ -7,10 +9,16 @@
 namespace oribi {
 namespace {
 
-/// The exponential only sees values up to 0, so that the branch not taken cannot overflow and spoil the gradient.
+// This and the leaky ReLU have gradients of their own, which take a third of the ops that autograd's would.
 Tensor elu(const Tensor& x, double alpha) {
-  const Tensor is_linear = greater_equal(x, 0);
-  return where(is_linear, x, expm1(where(is_linear, 0, x)) * alpha);
+  const auto scaled = [alpha](const Tensor& values) { return alpha == 1 ? values : values * alpha; };
+  const Tensor values = stop_gradient(x);
+  const Tensor is_linear = greater_equal(values, 0);
+  Tensor result = where(is_linear, values, scaled(expm1(values)));
+  detail::record_gradient({x}, {result}, [=](const detail::Backward& b) {
+    return std::vector{where(is_linear, b.dy, scaled(b.dy) * exp(b.inputs[0]))};
+  });
+  return result;
 }
 
 /// `minimum` alone would pass half of the gradient at 6, where Keras passes none.
@@ -51,7 +59,7 @@ ActivationFunction find_activation(const std::string& name) {
       {"hard_swish", hard_silu},
       {"hard_tanh", [](const Tensor& x) { return clip(x, -1, 1); }},
       {"keras2_hard_sigmoid", [](const Tensor& x) { return clip(affine(x, 0.2, 0.5), 0, 1); }},
-      {"leaky_relu", [](const Tensor& x) { return where(greater(x, 0), x, x * 0.2); }},
+      {"leaky_relu", [](const Tensor& x) { return detail::with_negative_slope(x, 0.2); }},
       {"linear", [](const Tensor& x) { return x; }},
       {"log_sigmoid", [](const Tensor& x) { return -softplus(-x); }},
       {"log_softmax", log_softmax},
@@ -76,6 +84,15 @@ ActivationFunction find_activation(const std::string& name) {
 }
 
 }  // namespace
+
+Tensor detail::with_negative_slope(const Tensor& x, double slope) {
+  const Tensor values = stop_gradient(x);
+  const Tensor is_positive = greater(values, 0);
+  const auto sloped = [=](const Tensor& given) { return where(is_positive, given, given * slope); };
+  Tensor result = sloped(values);
+  record_gradient({x}, {result}, [=](const Backward& b) { return std::vector{sloped(b.dy)}; });
+  return result;
+}
 
 void detail::check_activation(const std::string& name) { find_activation(name); }
 
