@@ -98,6 +98,10 @@ oribi_add_test_program(choice_cache)
 target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
 target_include_directories(choice_cache_test PRIVATE ../backends/cuda ../framework/backend)
 
+oribi_add_test_program(formulas)
+target_sources(formulas_test PRIVATE ../backends/cuda/formulas/formula.cpp ../backends/cuda/formulas/grouping.cpp)
+target_include_directories(formulas_test PRIVATE ../backends/cuda ../framework/backend)
+
 oribi_add_test_program(custom_kernel)
 oribi_test_on_gpu(custom_kernel)
 target_sources(custom_kernel_test PRIVATE ../backends/cuda/libraries/nvrtc.cpp)

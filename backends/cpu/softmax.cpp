@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "lowering.hpp"
 #include "oribi/backend/dispatch.hpp"
@@ -67,6 +68,14 @@ void lower_cross_entropy(ProgramBuilder& builder, const Node& node) {
   const Operand loss = node.outputs[0];
   emit_rows(builder, node, x, [=]<class F>(const Launch& launch, Index row, Index classes) {
     const LogitRow<F> logits(launch.data<F>(x) + row * classes, classes);
+    if (labels.type != Type::int32) {
+      const F* const targets = launch.data<F>(labels) + row * classes;
+      const double log_total = std::log(logits.total());
+      double sum = 0;
+      for (Index i = 0; i < classes; ++i) sum += targets[i] * (log_total - logits.shifted(i));
+      launch.data<F>(loss)[row] = static_cast<F>(sum);
+      return;
+    }
     const Index label = launch.data<std::int32_t>(labels)[row];
     launch.data<F>(loss)[row] = label >= 0 && label < classes
                                     ? static_cast<F>(std::log(logits.total()) - logits.shifted(label))
@@ -82,10 +91,14 @@ void lower_cross_entropy_grad(ProgramBuilder& builder, const Node& node) {
   emit_rows(builder, node, x, [=]<class F>(const Launch& launch, Index row, Index classes) {
     F* const to = launch.data<F>(dx) + row * classes;
     const LogitRow<F> logits(launch.data<F>(x) + row * classes, classes, to);
-    const Index label = launch.data<std::int32_t>(labels)[row];
+    const F* const targets = labels.type != Type::int32 ? launch.data<F>(labels) + row * classes : nullptr;
+    const Index label = targets == nullptr ? launch.data<std::int32_t>(labels)[row] : -1;
+    const double mass = targets == nullptr ? 1 : std::accumulate(targets, targets + classes, 0.0);
     const double upstream = launch.data<F>(dloss)[row];
-    for (Index i = 0; i < classes; ++i)
-      to[i] = static_cast<F>(upstream * (to[i] / logits.total() - (i == label ? 1 : 0)));
+    for (Index i = 0; i < classes; ++i) {
+      const double target = targets == nullptr ? static_cast<F>(i == label) : targets[i];
+      to[i] = static_cast<F>(upstream * (to[i] / logits.total() * mass - target));
+    }
   });
 }
 

@@ -53,7 +53,7 @@ set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp libraries/*.cpp lowering/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp formulas/*.cpp libraries/*.cpp lowering/*.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
 add_library(oribi_cuda MODULE ${sources} ${kernels})
 oribi_configure_target(oribi_cuda)

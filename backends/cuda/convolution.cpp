@@ -35,6 +35,20 @@ Convolution evenly_padded(Convolution conv) {
   return conv;
 }
 
+Convolution phase_of(Convolution conv) {
+  if (conv.phases() == 1) return conv;
+  Window& window = conv.window;
+  const auto thin_out = [](std::int64_t& cells, std::int64_t& taps, std::int64_t& stride, std::int64_t& pad) {
+    cells = ceil_div(cells + pad % stride, stride);
+    taps = ceil_div(taps, stride);
+    pad /= stride;
+    stride = 1;
+  };
+  thin_out(conv.x.dims[1], window.height, window.stride_h, window.pad_top);
+  thin_out(conv.x.dims[2], window.width, window.stride_w, window.pad_left);
+  return conv;
+}
+
 Convolution convolution_of(const Node& node) {
   const auto window = node.attributes.as<Window>();
   if (is_op(&node, op_conv2d)) return {Pass::forward, node.inputs[0], node.inputs[1], node.outputs[0], window};

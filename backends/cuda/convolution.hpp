@@ -22,6 +22,7 @@ struct Convolution {
     if (pass == Pass::forward) return y;
     return pass == Pass::grad_input ? x : w;
   }
+  std::int64_t phases() const { return pass == Pass::grad_input ? window.stride_h * window.stride_w : 1; }
   double flops() const {
     return 2.0 * static_cast<double>(y.size()) * static_cast<double>(w.size()) / static_cast<double>(w.dims[3]);
   }
@@ -34,6 +35,10 @@ bool must_repeat(Pass pass, const Options& options);
 
 /// The same with zeros added below and right of x until the padding is alike on both sides.
 Convolution evenly_padded(Convolution conv);
+
+/// The cells of a strided input gradient that lie a whole number of strides apart are a phase. Each phase is an input
+/// gradient without strides, with some of the taps; this is the shape that they share. Anything else is its own phase.
+Convolution phase_of(Convolution conv);
 
 /// From a conv2d node or one of its gradients.
 Convolution convolution_of(const Node& node);

@@ -74,6 +74,14 @@ bool is_stage(const Node& node) {
   return node.outputs.count > 0 && stage_of(node, node.outputs[0].last_dim()) != Stage::none;
 }
 
+bool adds_arrays(const Node& node) {
+  if (!is_op(&node, op_binary) || node.attributes.as<Binary>() != Binary::add) return false;
+  const Operand& sum = node.outputs[0];
+  return (sum.type == Type::float32 || sum.type == Type::bfloat16) && sum.rank > 1 &&
+         std::ranges::all_of(node.inputs,
+                             [&](const Operand& term) { return term.rank == sum.rank && term.size() == sum.size(); });
+}
+
 std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node) {
   const Stage stage = stage_of(node, node.outputs[0].last_dim());
   if (stage == Stage::none) return std::nullopt;

@@ -35,17 +35,20 @@ Tensor log_softmax(const Tensor& x) {
 Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {
   const Tensor scores = logits_for("softmax_cross_entropy", logits);
   const Shape rows = scores.shape().erase(-1);
-  if (labels.shape() != rows) {
-    detail::fail("softmax_cross_entropy: logits of shape ", scores.shape(), " need labels of shape ", rows, ", not ",
-                 labels.shape());
+  const bool are_weights = labels.shape() == scores.shape();
+  if (!are_weights && labels.shape() != rows) {
+    detail::fail("softmax_cross_entropy: logits of shape ", scores.shape(), " need labels of shape ", rows,
+                 " or one-hot rows, not ", labels.shape());
   }
-  detail::check_indices("softmax_cross_entropy: label", labels, scores.shape()[-1]);
+  if (!are_weights) detail::check_indices("softmax_cross_entropy: label", labels, scores.shape()[-1]);
   const auto gradient = [](const Backward& b) {
-    return std::vector{detail::apply(
-        {backend::op_softmax_cross_entropy_grad, {b.dy, b.inputs[0], b.inputs[1]}, {detail::spec_of(b.inputs[0])}})};
+    const Tensor& x = b.inputs[0];
+    return std::vector{
+        detail::apply({backend::op_softmax_cross_entropy_grad, {b.dy, x, b.inputs[1]}, {detail::spec_of(x)}}),
+        b.needs[1] ? -expand_dims(b.dy, -1) * log_softmax(x) : Tensor()};
   };
   return detail::apply({backend::op_softmax_cross_entropy,
-                        {scores, cast(labels, DType::int32)},
+                        {scores, cast(labels, are_weights ? scores.dtype() : DType::int32)},
                         {{rows, scores.dtype()}},
                         {},
                         gradient});

@@ -37,8 +37,8 @@ Tensor categorical_crossentropy(const Tensor& y_true, const Tensor& y_pred, cons
   const Tensor targets = smoothed(detail::dense_targets("categorical_crossentropy", y_true, y_pred),
                                   options.label_smoothing, y_pred.shape()[-1]);
   const Tensor logits = logits_behind(y_pred, Squash::softmax, options);
-  const Tensor log_p = logits.defined() ? log_softmax(logits) : log(clip_probabilities(y_pred / sum(y_pred, -1, true)));
-  return -sum(targets * log_p, -1);
+  if (logits.defined()) return softmax_cross_entropy(logits, targets);
+  return -sum(targets * log(clip_probabilities(y_pred / sum(y_pred, -1, true))), -1);
 }
 
 Tensor sparse_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {

@@ -81,6 +81,10 @@ TEST_CASE("rows: conv2d") {
       {{2, 9, 9, 48}, 5, 40, same},
       {{1, 3, 700, 4}, 3, 4, same},
       {{4, 1, 1, 20}, 1, 12, {.strides = 2}},
+      {{3, 16, 16, 32}, 3, 32, {.strides = 2, .padding = "same"}},
+      {{2, 15, 17, 44}, 5, 3, {.strides = 2, .padding = "same"}},
+      {{2, 21, 26, 8}, {7, 2}, 20, {.strides = {2, 3}, .padding = "same"}},
+      {{2, 1, 100, 16}, {1, 7}, 16, {.strides = {1, 3}}},
   };
   Random random(11);
   for (int i = 0; i < 24; ++i) cases.push_back(random_sliding(random, true));
@@ -163,6 +167,7 @@ TEST_CASE("rows: grouped conv2d") {
       {{{2, 12, 12, 8}, 3, 8, {.strides = 2, .padding = "same"}}, 8},
       {{{2, 9, 23, 37}, {5, 2}, 37, {.strides = {1, 3}}}, 37},
       {{{2, 11, 8, 12}, 3, 12, {.padding = "same", .dilation_rate = {2, 3}}}, 12},
+      {{{2, 9, 14, 16}, {5, 4}, 16, {.strides = {1, 3}, .padding = "same"}}, 16},
       {{{2, 7, 6, 3}, 4, 6, same}, 3},
       {{{2, 8, 8, 64}, 3, 128, same}, 4},
       {{{40, 30, 5, 4}, 3, 4}, 4},
@@ -281,6 +286,7 @@ TEST_CASE("rows: image chains") {
       {{9, 28, 28, 1}, 3, 32},
       {{5, 18, 18, 32}, 3, 32},
       {{3, 15, 13, 12}, 5, 44},
+      {{3, 14, 15, 16}, 3, 24, {.strides = 2, .padding = "same"}},
       {{3, 13, 11, 33}, {2, 3}, 70, {.strides = {1, 2}, .padding = "same"}},
   };
   std::vector<Row> rows;

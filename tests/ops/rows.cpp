@@ -152,6 +152,7 @@ TEST_CASE("rows: moving data") {
       {"take", {a, indices({3, 3}, 4)}, OF_X(take(x[0], x[1]))},
       {"take from a vector", {{{9}}, indices({31}, 9)}, OF_X(take(x[0], x[1]))},
       {"take, large", {{{1500, 33}}, indices({2100}, 1500)}, OF_X(take(x[0], x[1]))},
+      {"take, many times each", {{{37, 40}}, indices({9001}, 37)}, OF_X(take(x[0], x[1]))},
       {"one_hot", {indices({5, 3}, 7)}, OF_X(one_hot(x[0], 7))},
   });
 }
@@ -229,6 +230,13 @@ TEST_CASE("rows: matmul") {
          .arguments = {{{batch, features}}, {{features, classes}, -0.1, 0.1}, {{classes}}, indices({batch}, classes)},
          .function = OF_X(softmax_cross_entropy(matmul(dropout(relu(x[0]), 0.25, x.generator), x[1]) + x[2], x[3])),
          .uses = Uses::matmul});
+    rows.push_back({.name = "relu+dense+bias+cross-entropy with weights",
+                    .arguments = {{{batch, features}},
+                                  {{features, classes}, -0.1, 0.1},
+                                  {{classes}},
+                                  constant({batch, classes}, 0, 0.5)},
+                    .function = OF_X(softmax_cross_entropy(matmul(relu(x[0]), x[1]) + x[2], x[3])),
+                    .uses = Uses::matmul});
   }
   rows.push_back({.name = "deep dense+dense+cross-entropy",
                   .arguments = {{{9, 1501}}, {{1501, 37}, -0.05, 0.05}, {{37}}, {{37, 5}, -0.3, 0.3}, indices({9}, 5)},
@@ -256,6 +264,10 @@ TEST_CASE("rows: softmax") {
                       .arguments = {logits, indices(shape.erase(-1), classes)},
                       .function = OF_X(softmax_cross_entropy(x[0], x[1])),
                       .definition = OF_X(-sum(defined_log_softmax(x[0]) * one_hot(x[1], classes), -1))},
+                     {.name = "softmax_cross_entropy with weights",
+                      .arguments = {logits, {shape, 0, 1}},
+                      .function = OF_X(softmax_cross_entropy(x[0], x[1])),
+                      .definition = OF_X(-sum(defined_log_softmax(x[0]) * x[1], -1))},
                  });
   }
   rows.push_back({"log_softmax, far out", {{{9, 40}, -3000, 1000}}, OF_X(log_softmax(x[0]))});
@@ -289,6 +301,13 @@ TEST_CASE("rows: batch norm") {
                 .function = OF_X(batch_norm(x[0], x[1], x[2], x[3], x[4], 0.01)),
                 .definition = OF_X((x[0] - x[1]) / sqrt(x[2] + 0.01) * x[3] + x[4])},
            });
+  }
+  for (const Shape& shape : {Shape{3, 8, 12, 8}, Shape{2, 9, 7, 5}}) {
+    const std::vector<Argument> arguments{{shape}, positive({shape[-1]}), {{shape[-1]}}};
+    append(rows, {{"relu+pool+batch_norm_training", arguments,
+                   OF_X(batch_norm_training(max_pool(relu(x[0]), 2), x[1], x[2]).output)},
+                  {"relu+batch_norm_training+pool", arguments,
+                   OF_X(max_pool(batch_norm_training(relu(x[0] + 1.5), x[1], x[2]).output, 2))}});
   }
   const std::vector<Argument> far_out{constant({20011, 5}, 1000, 1001), constant({5}), constant({5})};
   append(rows, {{"mean, far from zero", far_out, OF_X(batch_norm_training(x[0], x[1], x[2]).mean)},

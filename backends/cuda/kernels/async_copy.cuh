@@ -1,4 +1,4 @@
-// Copies from global to shared memory that run beside the thread, on GPUs that can.
+// Shared memory by address, and copies into it that run beside the thread, on GPUs that can.
 #pragma once
 
 #include "kernels/launch.cuh"
@@ -7,6 +7,25 @@ namespace oribi::cuda {
 
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+using Words = Pack<unsigned, 4>;
+
+__device__ inline Words load_shared(unsigned address) {
+  Words words;
+  asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(address));
+  return words;
+}
+
+__device__ inline void store_shared(unsigned address, const Words& words) {
+  asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(words[0]), "r"(words[1]), "r"(words[2]),
+               "r"(words[3]));
+}
+
+__device__ inline void store_shared_word(unsigned address, unsigned word) {
+  asm volatile("st.shared.b32 [%0], %1;" ::"r"(address), "r"(word));
 }
 
 /// Starts a copy of 16 bytes, or of zeros. Only for kernels that need tensor cores.
@@ -25,6 +44,17 @@ __device__ void copy_async(float* to, const float* source, int index) {
                "n"(4 * V), "r"(index < 0 ? 0 : 4 * V));
 #else
   store(to, index < 0 ? Pack<float, V>{} : load<V>(source + index));
+#endif
+}
+
+/// Starts a copy of 4, 8 or 16 bytes.
+template <int Bytes>
+__device__ void copy_bytes_async(unsigned to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(Bytes));
+#else
+  const auto words = load<Bytes / 4>(static_cast<const unsigned*>(from));
+  for (int i = 0; i < Bytes / 4; ++i) store_shared_word(to + 4 * i, words[i]);
 #endif
 }
 

@@ -43,7 +43,7 @@ struct BandLayout {
   std::int64_t warps;
 
   explicit BandLayout(const Product& product) : chunk_values(product.precision == Precision::bf16 ? 8 : 4) {
-    const Convolution& conv = product.conv;
+    const Convolution conv = phase_of(product.conv);
     const Operand& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
     const std::int64_t cell = product.pools() ? 2 : 1;
     images = grid.dims[0];

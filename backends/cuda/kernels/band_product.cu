@@ -8,15 +8,57 @@
 namespace oribi::cuda {
 namespace {
 
+/// Where the pixels of an input gradient's phase lie in the whole image, and its taps in the whole filter.
+struct Phases {
+  struct Axis {
+    int cells, taps, stride, shift;
+  };
+  Axis down, across;
+  Divisor phases_across, taps_across;  ///< The taps are those of one phase.
+  int last_tap;
+
+  explicit Phases(const Convolution& conv) {
+    const Window& whole = conv.window;
+    const Window own = phase_of(conv).window;
+    const auto axis = [](std::int64_t cells, std::int64_t taps, std::int64_t stride, std::int64_t pad) {
+      return Axis{static_cast<int>(cells), static_cast<int>(taps), static_cast<int>(stride),
+                  static_cast<int>(pad % stride)};
+    };
+    down = axis(conv.x.dims[1], whole.height, whole.stride_h, whole.pad_top);
+    across = axis(conv.x.dims[2], whole.width, whole.stride_w, whole.pad_left);
+    phases_across = whole.stride_w;
+    taps_across = own.width;
+    last_tap = static_cast<int>(own.height * own.width - 1);
+  }
+
+  /// With the filter turned round. Like the next, it is for the block's phase, and negative if there is none.
+  __device__ int tap_of(int own_tap) const {
+    int phase = blockIdx.z;
+    int row = last_tap - own_tap;
+    const int column = taps_across.split(row) * across.stride + phases_across.split(phase);
+    row = row * down.stride + phase;
+    return row < down.taps && column < across.taps ? row * across.taps + column : -1;
+  }
+
+  __device__ int pixel_of(int image, int y, int x) const {
+    int phase = blockIdx.z;
+    x = x * across.stride + phases_across.split(phase) - across.shift;
+    y = y * down.stride + phase - down.shift;
+    return y >= 0 && y < down.cells && x >= 0 && x < across.cells ? (image * down.cells + y) * across.cells + x : -1;
+  }
+};
+
 /// Reads a filter as the matrix instructions want it: for each step, two times 16 bytes for each lane.
 struct FilterReader {
   const float* values;
-  int n, taps;
+  int n;
   Divisor filters;
   bool reversed;
 
-  template <class Stored, bool MayBeReversed = false>
-  __device__ ChunkValues<Stored> read(const BandSource& source, int first_column, int item) const {
+  /// Without phases, it is for a forward pass.
+  template <class Stored>
+  __device__ ChunkValues<Stored> read(const BandSource& source, int first_column, int item,
+                                      const Phases* phases = nullptr) const {
     constexpr int word_values = chunk_values<Stored> / 4;
     const int g = item % 32 / 4;
     ChunkValues<Stored> own;
@@ -25,11 +67,14 @@ struct FilterReader {
       const int word = i / word_values;
       const int column = first_column + item / 32 % 2 * 16 + g / 2 * 4 + word / 2 * 2 + g % 2;
       const int entry = source.entry_of<Stored>(item / 64 * 2 + word % 2, item % 4 * word_values + i % word_values);
-      int tap = max(entry, 0);
-      const int filter = filters.split(tap);
-      const int index =
-          MayBeReversed && reversed ? ((taps - 1 - tap) * n + column) * filters.value + filter : entry * n + column;
-      own.values[i] = entry >= 0 && column < n ? values[index] : 0;
+      int index = entry < 0 ? -1 : entry * n + column;
+      if (phases != nullptr && reversed && entry >= 0) {
+        int tap = entry;
+        const int filter = filters.split(tap);
+        tap = phases->tap_of(tap);
+        index = tap < 0 ? -1 : (tap * n + column) * filters.value + filter;
+      }
+      own.values[i] = index >= 0 && column < n ? values[index] : 0;
     }
     return own;
   }
@@ -47,7 +92,11 @@ struct BandArguments {
   int steps, band_start;
   Divisor across;  ///< Pixels, or a pool's windows.
   ResultWriter writer;
+  Phases phases;
 };
+
+/// Which of the packed filter's slices is the block's.
+__device__ int own_slice() { return blockIdx.z * gridDim.y + blockIdx.y; }
 
 constexpr int step_items = BandLayout::step_bytes / chunk_bytes;
 
@@ -58,8 +107,8 @@ __global__ void __launch_bounds__(block_threads) pack_filter_kernel(const __grid
   const int item = blockIdx.x * block_threads + threadIdx.x;
   await_earlier_kernels(NextKernel::waits);
   if (item >= items) return;
-  arguments.packed_filter[blockIdx.y * items + item] =
-      as_factors(arguments.filter.read<Stored, true>(arguments.source, 32 * blockIdx.y, item));
+  arguments.packed_filter[own_slice() * items + item] =
+      as_factors(arguments.filter.read<Stored>(arguments.source, 32 * blockIdx.y, item, &arguments.phases));
   __threadfence();
 }
 
@@ -129,7 +178,7 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
   if (!reads_filter) {
 #pragma unroll 2
     for (int item = threadIdx.x; item < items; item += blockDim.x)
-      copy_chunk_async(shared_address(filter + item), arguments.packed_filter + (blockIdx.y * items + item), true);
+      copy_chunk_async(shared_address(filter + item), arguments.packed_filter + (own_slice() * items + item), true);
   }
 #pragma unroll 1
   for (int chunk = threadIdx.x; chunk < 2 * arguments.steps + 2; chunk += blockDim.x)
@@ -161,7 +210,13 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
   for (int i = 0; Packed && i < 2 * own_outputs; ++i) {
     const int output = warp_output + i / 2 * 8 + lane / 4;
     const int column = own_column + i % 2 * 16;
-    indices[i] = settled(output < outputs && column < writer.n ? (first_output + output) * writer.n + column : -1);
+    int pixel = first_output + output;
+    if (!Pools && gridDim.z > 1) {
+      int y = output;
+      const int x = arguments.across.split(y);
+      pixel = arguments.phases.pixel_of(band.image, band.first_row + y, x);
+    }
+    indices[i] = settled(output < outputs && pixel >= 0 && column < writer.n ? pixel * writer.n + column : -1);
   }
   const BoxCopier::Corner corner = source.corner_of(band);
   const BoxCopier::Column column = source.copier.first_column<Stored>(box, corner);
@@ -230,15 +285,15 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
 
 BandArguments band_arguments(const Product& product, const BandLayout& layout, const Launch& launch) {
   const Convolution& conv = product.conv;
-  return {.source = {conv, layout, launch},
-          .filter = {launch.data<float>(conv.w), static_cast<int>(product.size().n),
-                     static_cast<int>(conv.window.height * conv.window.width), conv.w.dims[3],
+  return {.source = {phase_of(conv), layout, launch},
+          .filter = {launch.data<float>(conv.w), static_cast<int>(product.size().n), conv.w.dims[3],
                      conv.pass == Pass::grad_input},
           .packed_filter = launch.data<Words>(product.packed_filter),
           .steps = static_cast<int>(layout.steps),
           .band_start = static_cast<int>(layout.filter_bytes() + layout.table_bytes()),
           .across = layout.width / (product.pools() ? 2 : 1),
-          .writer = {product, launch}};
+          .writer = {product, launch},
+          .phases = Phases(conv)};
 }
 
 template <class Stored>
@@ -249,9 +304,10 @@ constexpr std::array band_kernels{band_kernel<Stored, false, false>, band_kernel
 
 void launch_pack_filter(const Product& product, const Launch& launch) {
   const BandLayout layout(product);
-  launch_kernel(product.precision == Precision::bf16 ? pack_filter_kernel<Bfloat16> : pack_filter_kernel<float>,
-                dim3(ceil_div(layout.steps * step_items, block_threads), ceil_div(product.size().n, 32)), block_threads,
-                0, stream_of(launch), band_arguments(product, layout, launch));
+  launch_kernel(
+      product.precision == Precision::bf16 ? pack_filter_kernel<Bfloat16> : pack_filter_kernel<float>,
+      dim3(ceil_div(layout.steps * step_items, block_threads), ceil_div(product.size().n, 32), product.conv.phases()),
+      block_threads, 0, stream_of(launch), band_arguments(product, layout, launch));
 }
 
 void launch_band_product(const Product& product, const Launch& launch) {
@@ -259,8 +315,8 @@ void launch_band_product(const Product& product, const Launch& launch) {
   const BandArguments arguments = band_arguments(product, layout, launch);
   const auto& kernels = product.precision == Precision::bf16 ? band_kernels<Bfloat16> : band_kernels<float>;
   launch_kernel(kernels[(product.pools() ? 2 : 0) + (arguments.writer.packed ? 1 : 0)],
-                dim3(layout.images * layout.bands, ceil_div(product.size().n, 32)), 32 * layout.warps,
-                layout.shared_bytes(product), stream_of(launch), arguments);
+                dim3(layout.images * layout.bands, ceil_div(product.size().n, 32), product.conv.phases()),
+                32 * layout.warps, layout.shared_bytes(product), stream_of(launch), arguments);
 }
 
 }  // namespace oribi::cuda

@@ -20,21 +20,47 @@ struct PairRule {
   __device__ Sum merge(const Sum& a, const Sum& b) const { return {a.first + b.first, a.second + b.second}; }
 };
 
+template <class F>
+struct Statistic {
+  F* values;
+  F* averages;
+  F momentum, rest;
+
+  Statistic(const Moments::Statistic& given, const Launch& launch)
+      : values(launch.data<F>(given.values)),
+        averages(launch.data<F>(given.averages)),
+        momentum(static_cast<F>(given.momentum)),
+        rest(static_cast<F>(1 - given.momentum)) {}
+
+  template <int V>
+  __device__ Pack<F, V> old_averages(std::int64_t pack) const {
+    Pack<F, V> old{};
+    for (int i = 0; i < V; ++i) old[i] = averages != nullptr ? averages[pack * V + i] : 0;
+    return old;
+  }
+
+  __device__ void put(std::int64_t channel, F value, F old_average) const {
+    values[channel] = value;
+    if (averages != nullptr) averages[channel] = blend(old_average, momentum, value, rest);
+  }
+};
+
 /// Sums of the distances from a rough mean, which keep their digits even when the mean dwarfs the spread.
 template <class Stored, int V, class F = Computed<Stored>>
 struct MomentsRule : PairRule<F, V> {
   using typename PairRule<F, V>::Sum;
   static constexpr int in_flight = 8;
   const Stored* x;
-  F* mean;
-  F* variance;
+  Statistic<F> mean, variance;
   std::int64_t rows, channels;
+  double row_share = 1.0 / rows;
+  /// Far apart, since one alone, such as an image's corner, may be unlike the rest.
+  std::int64_t sample_rows[4]{rows / 7, rows * 2 / 7, rows * 4 / 7, rows * 6 / 7};
 
-  /// Of rows far apart, since one alone, such as an image's corner, may be unlike the rest.
   __device__ Pack<F, V> rough_mean(std::int64_t pack) const {
     Pack<F, V> total{};
-    for (const int sevenths : {1, 2, 4, 6}) {
-      const Pack<F, V> sample = load_computed<V>(x + rows * sevenths / 7 * channels + pack * V);
+    for (const std::int64_t row : sample_rows) {
+      const Pack<F, V> sample = load_computed<V>(x + row * channels + pack * V);
       for (int i = 0; i < V; ++i) total[i] += sample[i] / 4;
     }
     return total;
@@ -52,10 +78,12 @@ struct MomentsRule : PairRule<F, V> {
 
   __device__ void write(std::int64_t, std::int64_t pack, const Sum& sum) const {
     const Pack<F, V> origin = rough_mean(pack);
+    const Pack<F, V> old_means = mean.template old_averages<V>(pack);
+    const Pack<F, V> old_variances = variance.template old_averages<V>(pack);
     for (int i = 0; i < V; ++i) {
-      const double shift = static_cast<double>(sum.first[i]) / rows;
-      mean[pack * V + i] = static_cast<F>(origin[i] + shift);
-      variance[pack * V + i] = static_cast<F>(relu(static_cast<double>(sum.second[i]) / rows - shift * shift));
+      const double shift = sum.first[i] * row_share;
+      mean.put(pack * V + i, static_cast<F>(origin[i] + shift), old_means[i]);
+      variance.put(pack * V + i, static_cast<F>(relu(sum.second[i] * row_share - shift * shift)), old_variances[i]);
     }
   }
 };
@@ -101,13 +129,18 @@ struct Normalizer {
   }
 
   /// (x - mean) / deviation.
+  __device__ Lanes standardized(Lanes cell, int channel) const {
+    const Lanes middle = load<V>(mean + channel);
+    const Lanes inverse = inverse_deviation(channel);
+    for (int i = 0; i < V; ++i) cell[i] = (cell[i] - middle[i]) * inverse[i];
+    return cell;
+  }
+
   __device__ void standardize(int group, int channel, Lanes (&cells)[4]) const {
 #pragma unroll
     for (int cell = 0; cell < 4; ++cell) cells[cell] = load_computed<V>(x + max(index(group, cell, channel), 0));
-    const Lanes middle = load<V>(mean + channel);
-    const Lanes inverse = inverse_deviation(channel);
 #pragma unroll
-    for (int i = 0; i < 4 * V; ++i) cells[i / V][i % V] = (cells[i / V][i % V] - middle[i % V]) * inverse[i % V];
+    for (Lanes& cell : cells) cell = standardized(cell, channel);
   }
 
   /// One rounding, so that the backward pass finds the same sign.
@@ -189,9 +222,30 @@ struct ScaleGradientRule : PairRule<F, V> {
   F* dgamma;
   F* dbeta;
 
+  /// A window's other cells have no gradient.
+  __device__ Sum read_winners(int group, int channel) const {
+    const int index = group * source.channels + channel;
+    const Pack<std::uint8_t, V> winners = load<V>(source.winner + index);
+    Sum sum{load_computed<V>(source.x + source.index(group, 0, channel)), load_computed<V>(source.dy + index)};
+#pragma unroll
+    for (int cell = 1; cell < 4; ++cell) {
+      const Pack<F, V> values = load_computed<V>(source.x + source.index(group, cell, channel));
+      for (int i = 0; i < V; ++i) sum.first[i] = winners[i] == cell ? values[i] : sum.first[i];
+    }
+    sum.first = source.standardized(sum.first, channel);
+    const Pack<F, V> output = source.rescale(sum.first, channel);
+    for (int i = 0; i < V; ++i) {
+      sum.second[i] = !source.gated || output[i] > 0 ? sum.second[i] : F(0);
+      sum.first[i] *= sum.second[i];
+    }
+    return sum;
+  }
+
   __device__ Sum read(std::int64_t, std::int64_t position, std::int64_t pack) const {
+    const int group = last_group - static_cast<int>(position);
+    if constexpr (Pools) return read_winners(group, static_cast<int>(pack) * V);
     Pack<F, V> cells[4], gradients[4];
-    source.read_group(last_group - static_cast<int>(position), static_cast<int>(pack) * V, cells, gradients);
+    source.read_group(group, static_cast<int>(pack) * V, cells, gradients);
     Sum sum{};
 #pragma unroll
     for (int i = 0; i < 4 * V; ++i) {
@@ -209,13 +263,14 @@ struct ScaleGradientRule : PairRule<F, V> {
   }
 };
 
-template <class Stored, int V, bool Pools, class F = Computed<Stored>>
+/// Leaving out the stages, where the tail has none, saves a third of the registers.
+template <class Stored, int V, bool Pools, bool Stages, class F = Computed<Stored>>
 struct InputGradientBody {
   GradientSource<Stored, V, Pools> source;
   const F* dgamma;
   const F* dbeta;
-  Values<F> dx;
-  F row_share;  ///< 1 / rows with batch statistics, else 0.
+  DeviceTail<F> tail;  ///< Without a bias.
+  F row_share;         ///< 1 / rows with batch statistics, else 0.
 
   __device__ void operator()(std::int64_t thread) const {
     int group = static_cast<int>(thread);
@@ -232,11 +287,14 @@ struct InputGradientBody {
       if (row_share != 0) gradient -= (by_beta[i % V] + cells[i / V][i % V] * by_gamma[i % V]) * row_share;
       gradient *= scale[i % V] * inverse[i % V];
     }
-    dx.visit([&](auto* output) {
+    int indices[4];
+#pragma unroll
+    for (int cell = 0; cell < 4; ++cell) indices[cell] = source.index(group, cell, channel);
+    if constexpr (Stages) return tail.finish(indices, gradients, tail.template mark<V>(indices));
+    tail.output().visit([&](auto* output) {
 #pragma unroll
       for (int cell = 0; cell < 4; ++cell) {
-        if (const int index = source.index(group, cell, channel); index >= 0)
-          store_rounded<V>(output + index, gradients[cell]);
+        if (indices[cell] >= 0) store_rounded<V>(output + indices[cell], gradients[cell]);
       }
     });
   }
@@ -262,16 +320,15 @@ bool is_packed(const Normalization& given) {
          packs_of_four(given.x.last_dim(), {given.x, given.mean, given.variance, given.gamma, given.beta});
 }
 
-void launch_moments(const OpArguments& op, const Launch& launch) {
-  const Operand& x = op.inputs[0];
+void launch_moments(const Moments& moments, const Launch& launch) {
+  const Operand& x = moments.x;
   const std::int64_t channels = x.last_dim();
   const std::int64_t rows = x.size() / channels;
   dispatch_stored(x.type, packs_of_four(channels, {x}), [&]<class Stored, int V>() {
-    using F = Computed<Stored>;
     fold(
         MomentsRule<Stored, V>{
-            {}, launch.data<Stored>(x), launch.data<F>(op.outputs[0]), launch.data<F>(op.outputs[1]), rows, channels},
-        1, rows, channels / V, op.scratch, launch);
+            {}, launch.data<Stored>(x), {moments.mean, launch}, {moments.variance, launch}, rows, channels},
+        1, rows, channels / V, moments.scratch, launch);
   });
 }
 
@@ -299,15 +356,18 @@ void launch_batch_norm_grad_input(const NormalizationGradient& gradient, const L
   const Normalization& given = gradient.forward;
   const double share =
       given.settings.batch_statistics != 0 ? static_cast<double>(given.x.last_dim()) / given.x.size() : 0;
-  const bool packed = packs_of_four(0, {gradient.dy, gradient.dgamma, gradient.dbeta, gradient.dx});
+  const bool packed = packs_of_four(0, {gradient.dy, gradient.dgamma, gradient.dbeta}) && takes_packs(gradient.dx);
   dispatch_normalization(given, packed, [&]<class Stored, int V, bool Pools>() {
     using F = Computed<Stored>;
-    for_each_index(given.row_groups() * (given.x.last_dim() / V), launch,
-                   InputGradientBody<Stored, V, Pools>{{gradient, launch},
-                                                       launch.data<F>(gradient.dgamma),
-                                                       launch.data<F>(gradient.dbeta),
-                                                       {gradient.dx, launch},
-                                                       static_cast<F>(share)});
+    const auto run = [&]<bool Stages>() {
+      for_each_index(given.row_groups() * (given.x.last_dim() / V), launch,
+                     InputGradientBody<Stored, V, Pools, Stages>{{gradient, launch},
+                                                                 launch.data<F>(gradient.dgamma),
+                                                                 launch.data<F>(gradient.dbeta),
+                                                                 {gradient.dx, launch},
+                                                                 static_cast<F>(share)});
+    };
+    gradient.dx.empty() ? run.template operator()<false>() : run.template operator()<true>();
   });
 }
 

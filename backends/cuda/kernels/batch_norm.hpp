@@ -5,6 +5,17 @@
 
 namespace oribi::cuda {
 
+struct Moments {
+  struct Statistic {
+    Operand values;
+    Operand averages{};  ///< If present, the moving averages that they go into.
+    double momentum = 0;
+  };
+  Operand x;
+  Statistic mean, variance;
+  Operand scratch;
+};
+
 struct Normalization {
   Operand x, mean, variance, gamma, beta;
   BatchNorm settings;
@@ -22,10 +33,12 @@ struct NormalizationGradient {
   Normalization forward;
   bool gated = false;  ///< dy still has to pass the ReLU, whose input is computed again from x.
   Operand dy{};        ///< Of the same type as x; pooled, if there is a winner.
-  Operand dgamma{}, dbeta{}, dx{};
-  Operand scratch{};  ///< For the first two.
+  Operand dgamma{}, dbeta{};
+  Operand scratch{};  ///< For those two.
+  Tail dx{};
 };
 
+void launch_moments(const Moments& moments, const Launch& launch);
 void launch_batch_norm(const Normalization& normalization, const Tail& tail, const Launch& launch);
 void launch_batch_norm_grad_scale(const NormalizationGradient& gradient, const Launch& launch);
 void launch_batch_norm_grad_input(const NormalizationGradient& gradient, const Launch& launch);

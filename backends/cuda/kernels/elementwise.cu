@@ -64,8 +64,8 @@ void launch_sides(const Operand& a, const Operand& b, const Operand& y, Binary k
                   const Launch& launch) {
   dispatch(y.type, [&]<class T>() {
     for_each_index(y.size(), launch,
-                   BinaryBody<T>{launch.data<T>(a), launch.data<T>(b), launch.data<T>(y), Walk::broadcast(y, a),
-                                 Walk::broadcast(y, b), kind, convert<T>(number)});
+                   BinaryBody<T>{launch.data<T>(a), launch.data<T>(b), launch.data<T>(y), Path::broadcast(y, a),
+                                 Path::broadcast(y, b), kind, convert<T>(number)});
   });
 }
 

@@ -16,8 +16,9 @@ struct GroupedAxis {
   }
   /// The output cell that has this tap on an input cell, or -1.
   __device__ int output_of(int cell, int tap) const {
-    int found = cell + pad - tap * dilation;
-    return found >= 0 && stride.split(found) == 0 && found < output.value ? found : -1;
+    const int reach = cell + pad - tap * dilation;
+    const int found = stride.divide(max(reach, 0));
+    return (found * stride.value == reach) & (found < output.value) ? found : -1;
   }
 };
 
@@ -63,6 +64,35 @@ __device__ void add_products(Pack<F, V>& total, const F* a, const F* b) {
   for (int i = 0; i < V; ++i) total[i] += left[i] * right[i];
 }
 
+/// A depthwise window's sum, where `pixel(r, s)` is the place in `source` of the cell under a tap, or negative. It
+/// takes nine taps at a time, so that their loads overlap.
+template <class F, int V, class Pixel>
+__device__ Pack<F, V> depthwise_sum(const GroupedGeometry& g, const F* source, const F* kernel, Pixel pixel) {
+  Pack<F, V> total{};
+#pragma unroll 1
+  for (int top = 0; top < g.down.taps.value; top += 3) {
+#pragma unroll 1
+    for (int left = 0; left < g.across.taps.value; left += 3) {
+      Pack<F, V> cells[9]{};
+#pragma unroll
+      for (int tap = 0; tap < 9; ++tap) {
+        const int r = top + tap / 3;
+        const int s = left + tap % 3;
+        const int place = pixel(r, s);
+        if (r < g.down.taps.value && s < g.across.taps.value && place >= 0) cells[tap] = load<V>(source + place);
+      }
+#pragma unroll
+      for (int tap = 0; tap < 9; ++tap) {
+        const int r = min(top + tap / 3, g.down.taps.value - 1);
+        const int s = min(left + tap % 3, g.across.taps.value - 1);
+        const Pack<F, V> weights = load<V>(kernel + (r * g.across.taps.value + s) * g.filters.value);
+        for (int i = 0; i < V; ++i) total[i] += cells[tap][i] * weights[i];
+      }
+    }
+  }
+  return total;
+}
+
 template <class F, int V>
 struct GroupedForward {
   GroupedGeometry g;
@@ -75,6 +105,13 @@ struct GroupedForward {
     const int filter = g.filters.split(image);
     const int q = g.across.output.split(image);
     const int p = g.down.output.split(image);
+    if constexpr (V > 1) {
+      return tail.finish(pack * V, depthwise_sum<F, V>(g, x + filter, kernel + filter, [&](int r, int s) {
+                           const int h = g.down.input_of(p, r);
+                           const int w = g.across.input_of(q, s);
+                           return (h | w) < 0 ? -1 : g.input_pixel(image, h, w);
+                         }));
+    }
     const int first_channel = g.group_filters.divide(filter) * g.group_channels.value;
     Pack<F, V> total{};
     for (int r = 0; r < g.down.taps.value; ++r) {
@@ -104,6 +141,13 @@ struct GroupedInputGradient {
     const int channel = g.group_channels.split(group);
     const int w = g.across.input.split(image);
     const int h = g.down.input.split(image);
+    if constexpr (V > 1) {
+      return tail.finish(pack * V, depthwise_sum<F, V>(g, dy + group, kernel + group, [&](int r, int s) {
+                           const int p = g.down.output_of(h, r);
+                           const int q = g.across.output_of(w, s);
+                           return (p | q) < 0 ? -1 : g.output_pixel(image, p, q);
+                         }));
+    }
     const int first = group * g.group_filters.value;
     Pack<F, V> total{};
     for (int r = 0; r < g.down.taps.value; ++r) {
@@ -139,10 +183,15 @@ struct GroupedFilterParts {
       int image = line;
       const int p = g.down.output.split(image);
       const int h = g.down.input_of(p, r);
-      for (int q = 0; h >= 0 && q < g.across.output.value; ++q) {
+      if (h < 0) continue;
+      const F* const x_row = x + g.input_pixel(image, h, 0) + channel;
+      const F* const dy_row = dy + g.output_pixel(image, p, 0) + filter;
+#pragma unroll 4
+      for (int q = 0; q < g.across.output.value; ++q) {
         const int w = g.across.input_of(q, s);
-        if (w >= 0)
-          add_products(total, x + g.input_pixel(image, h, w) + channel, dy + g.output_pixel(image, p, q) + filter);
+        Pack<F, V> more = total;
+        add_products(more, x_row + max(w, 0) * g.channels.value, dy_row + q * g.filters.value);
+        for (int i = 0; i < V; ++i) total[i] = w < 0 ? total[i] : more[i];
       }
     }
     store(parts + pack * V, total);

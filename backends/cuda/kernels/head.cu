@@ -9,6 +9,7 @@ namespace {
 
 constexpr int head_classes = Head::most_classes;
 constexpr int head_threads = 32 * head_classes;
+constexpr float lowest = -std::numeric_limits<float>::infinity();
 
 struct HeadArguments {
   const float* parts;
@@ -17,6 +18,7 @@ struct HeadArguments {
   float gate_scale;
   const float *features, *weights, *bias, *dlosses;
   const std::int32_t* labels;
+  const float* targets;  ///< In place of the labels.
   float *logits, *losses, *hits, *dlogits;
   Values<float> dfeatures;
   DeviceTail<float> features_tail;
@@ -60,6 +62,21 @@ __device__ float fold_classes(float value, Merge merge) {
   return value;
 }
 
+__device__ float sum_of_classes(float value) {
+  return fold_classes(value, [](float a, float b) { return a + b; });
+}
+
+__device__ float largest_of_classes(float value) {
+  return fold_classes(value, [](float a, float b) { return fmaxf(a, b); });
+}
+
+/// As argmax has it: NaN wins, then the first of equals.
+__device__ int best_class(float value, float largest, bool is_class) {
+  const unsigned not_numbers = __ballot_sync(full_warp, isnan(value));
+  const unsigned maxima = __ballot_sync(full_warp, is_class && value == largest);
+  return __ffs(static_cast<int>(not_numbers != 0 ? not_numbers : maxima)) - 1;
+}
+
 /// A block to a sample. First a thread takes a feature, then a warp a class, and then in each warp a lane a class.
 __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_constant__ HeadArguments head) {
   __shared__ float logits[head_classes];
@@ -71,7 +88,10 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   const int warp = threadIdx.x / 32;
   const bool is_class = lane < head.classes;
   await_earlier_kernels(head);
-  const int label = head.labels[sample];
+  int label = 0;
+  float target = 0;
+  if (head.labels != nullptr) label = head.labels[sample];
+  if (head.targets != nullptr && is_class) target = head.targets[sample * head.classes + lane];
   float dloss = 0;
   float bias = 0;
   if (head.dlosses != nullptr) dloss = head.dlosses[sample];
@@ -96,11 +116,13 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   const bool reports = threadIdx.x + 32 >= blockDim.x;
   const bool has_features = head.dfeatures.present() && 32 * warp < head.width;
   if (!reports && !has_features) return;
-  const float logit = is_class ? logits[lane] + bias : -std::numeric_limits<float>::infinity();
-  const float largest = fold_classes(logit, [](float a, float b) { return fmaxf(a, b); });
+  const float logit = is_class ? logits[lane] + bias : lowest;
+  const float largest = largest_of_classes(logit);
   const float weight = is_class ? expf(logit - largest) : 0;
-  const float total = fold_classes(weight, [](float a, float b) { return a + b; });
-  const float dlogit = is_class ? dloss * (__fdividef(weight, total) - static_cast<float>(lane == label)) : 0;
+  const float total = sum_of_classes(weight);
+  const float mass = head.targets != nullptr ? sum_of_classes(target) : 1;
+  if (head.labels != nullptr) target = static_cast<float>(lane == label);
+  const float dlogit = is_class ? dloss * (__fdividef(weight, total) * mass - target) : 0;
   if (has_features) {
     float dlogits[head_classes];
 #pragma unroll
@@ -116,16 +138,19 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
     }
   }
   if (!reports) return;
-  const float at_label = __shfl_sync(full_warp, logit, label % 32);
-  const unsigned not_numbers = __ballot_sync(full_warp, isnan(logit));
-  const unsigned maxima = __ballot_sync(full_warp, is_class && logit == largest);
+  const float surprise = logf(total) - (logit - largest);
+  float loss = __shfl_sync(full_warp, surprise, label % 32);
+  if (label < 0 || label >= head.classes) loss = std::numeric_limits<float>::quiet_NaN();
+  if (head.targets != nullptr) {
+    loss = sum_of_classes(is_class ? target * surprise : 0);
+    label = best_class(target, largest_of_classes(is_class ? target : lowest), is_class);
+  }
+  const int guess = best_class(logit, largest, is_class);
   if (is_class) head.logits[sample * head.classes + lane] = logit;
   if (is_class && head.dlogits != nullptr) head.dlogits[sample * head.classes + lane] = dlogit;
   if (lane != 0) return;
-  const bool is_valid = label >= 0 && label < head.classes;
-  head.losses[sample] = is_valid ? logf(total) - (at_label - largest) : std::numeric_limits<float>::quiet_NaN();
-  if (head.hits != nullptr)
-    head.hits[sample] = static_cast<float>(__ffs(not_numbers != 0 ? not_numbers : maxima) - 1 == label);
+  head.losses[sample] = loss;
+  if (head.hits != nullptr) head.hits[sample] = static_cast<float>(guess == label);
 }
 
 }  // namespace
@@ -146,14 +171,15 @@ void launch_head(const Head& head, const Launch& launch) {
                                 .weights = floats(head.weights),
                                 .bias = floats(head.bias),
                                 .dlosses = floats(head.dlosses),
-                                .labels = launch.data<std::int32_t>(head.labels),
+                                .labels = launch.data<std::int32_t>(head.has_targets() ? Operand() : head.labels),
+                                .targets = floats(head.has_targets() ? head.labels : Operand()),
                                 .logits = floats(head.logits),
                                 .losses = floats(head.losses),
                                 .hits = floats(head.hits),
                                 .dlogits = floats(head.dlogits),
                                 .dfeatures = {head.dfeatures.output(), launch},
                                 .features_tail = {head.features_tail, launch}};
-  launch_kernel(head_kernel, head.labels.size(),
+  launch_kernel(head_kernel, head.losses.size(),
                 32 * std::clamp<std::int64_t>(ceil_div(width, 32), classes, head_classes), head.shared_bytes(),
                 stream_of(launch), arguments);
 }

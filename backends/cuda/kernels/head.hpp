@@ -20,6 +20,7 @@ struct Head {
   Operand dlosses, dlogits;
   Tail dfeatures;  ///< At most a gate, on the features.
 
+  bool has_targets() const { return labels.type != Type::int32; }
   /// For the weights and one sample's features.
   std::int64_t shared_bytes() const { return weights.bytes() + 4 * weights.dims[0]; }
 };

@@ -34,7 +34,7 @@ OpLauncher launch_advance, launch_uniform, launch_accumulate, launch_moving_aver
 /// Has the outputs of up to `most_keys_at_once` next_key ops, which it does in order.
 OpLauncher launch_next_keys;
 inline constexpr std::size_t most_keys_at_once = 8;
-OpLauncher launch_reduce, launch_moments;
+OpLauncher launch_reduce;
 
 /// The scratch bytes that the reductions need to fold the middle axis of (outer, length, inner).
 std::int64_t fold_scratch_bytes(std::int64_t outer, std::int64_t length, std::int64_t inner);

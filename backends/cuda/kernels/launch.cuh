@@ -145,6 +145,12 @@ struct Divisor {
   }
 };
 
+/// A moving average's next value, rounded alike wherever it is worked out.
+template <class F>
+__device__ F blend(F average, F momentum, F value, F rest) {
+  return fma(average, momentum, value * rest);
+}
+
 template <class T, class Merge>
 __device__ T warp_fold(T value, Merge merge) {
   for (int distance = 16; distance > 0; distance /= 2)

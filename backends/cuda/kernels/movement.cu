@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "kernels/kernels.hpp"
 #include "kernels/values.cuh"
 #include "kernels/walk.cuh"
@@ -11,7 +13,8 @@ void dispatch_size(std::int64_t bytes, Function&& function) {
   if (bytes == 1) return function.template operator()<std::uint8_t>();
   if (bytes == 2) return function.template operator()<std::uint16_t>();
   if (bytes == 4) return function.template operator()<std::uint32_t>();
-  function.template operator()<std::uint64_t>();
+  if (bytes == 8) return function.template operator()<std::uint64_t>();
+  function.template operator()<Pack<std::uint64_t, 2>>();
 }
 
 template <class T>
@@ -29,7 +32,7 @@ struct StridedCopy {
 template <class T>
 struct Clear {
   T* y;
-  __device__ void operator()(std::int64_t i) const { y[i] = 0; }
+  __device__ void operator()(std::int64_t i) const { y[i] = {}; }
 };
 
 template <class T>
@@ -39,9 +42,31 @@ struct TakeRows {
   const std::int64_t* cursor;  ///< Where in `indices` to start; null for the beginning.
   T* y;
   std::int64_t rows, width;
+  Divisor narrow_width;
   __device__ void operator()(std::int64_t i) const {
-    const std::int64_t row = indices[(cursor != nullptr ? *cursor : 0) + i / width];
-    y[i] = row >= 0 && row < rows ? table[row * width + i % width] : T(0);
+    const std::int64_t taken =
+        i <= INT32_MAX && width <= INT32_MAX ? narrow_width.divide(static_cast<int>(i)) : i / width;
+    const std::int64_t row = indices[(cursor != nullptr ? *cursor : 0) + taken];
+    y[i] = row >= 0 && row < rows ? table[(row - taken) * width + i] : T{};
+  }
+};
+
+/// Some neighbouring parts of each row of a concatenation.
+template <class T>
+struct JoinRows {
+  static constexpr int most_parts = 16;
+  const T* parts[most_parts];
+  int starts[most_parts + 1];  ///< Of each part's columns, and then their end.
+  T* y;
+  int y_width;
+  Divisor width;
+
+  __device__ void operator()(std::int64_t i) const {
+    int row = static_cast<int>(i);
+    const int column = width.split(row);
+    int part = 0;
+    while (column >= starts[part + 1]) ++part;
+    y[row * y_width + column] = parts[part][row * (starts[part + 1] - starts[part]) + column - starts[part]];
   }
 };
 
@@ -83,18 +108,42 @@ void copy_strided(const Operand& x, const Operand& y, const Strided& layout, boo
   const Operand& dense = writes_strided ? x : y;
   dispatch_size(size_of(x.type), [&]<class T>() {
     for_each_index(dense.size(), launch,
-                   StridedCopy<T>{launch.data<T>(x), launch.data<T>(y), {dense, layout}, writes_strided});
+                   StridedCopy<T>{launch.data<T>(x), launch.data<T>(y), Path(dense, layout), writes_strided});
+  });
+}
+
+void join_rows(const std::vector<Operand>& parts, const Operand& y, const Launch& launch) {
+  const std::int64_t rows = y.dims[0];
+  std::int64_t word_bytes = std::gcd(y.offset, 16);
+  for (const Operand& part : parts) word_bytes = std::gcd(word_bytes, std::gcd(part.offset, part.bytes() / rows));
+  const auto width_of = [&](const Operand& array) { return static_cast<int>(array.bytes() / rows / word_bytes); };
+  dispatch_size(word_bytes, [&]<class T>() {
+    JoinRows<T> body{};
+    body.y = launch.data<T>(y);
+    body.y_width = width_of(y);
+    for (auto part = parts.begin(); part != parts.end(); body.y += body.width.value) {
+      int count = 0;
+      for (; count < body.most_parts && part != parts.end(); ++count, ++part) {
+        body.parts[count] = launch.data<T>(*part);
+        body.starts[count + 1] = body.starts[count] + width_of(*part);
+      }
+      body.width = body.starts[count];
+      for_each_index(rows * body.width.value, launch, body);
+    }
   });
 }
 
 void take_rows(const OpArguments& op, const Operand& cursor, const Launch& launch) {
   const Operand& table = op.inputs[0];
   const Operand& y = op.outputs[0];
-  dispatch_size(size_of(y.type), [&]<class T>() {
+  const std::int64_t row_bytes = table.bytes() / table.dims[0];
+  const std::int64_t word_bytes = std::gcd(std::gcd(row_bytes, 16), std::gcd(table.offset, y.offset));
+  const std::int64_t width = row_bytes / word_bytes;
+  dispatch_size(word_bytes, [&]<class T>() {
     for_each_index(
-        y.size(), launch,
+        y.bytes() / word_bytes, launch,
         TakeRows<T>{launch.data<T>(table), launch.data<std::int32_t>(op.inputs[1]), launch.data<std::int64_t>(cursor),
-                    launch.data<T>(y), table.dims[0], table.size() / table.dims[0]});
+                    launch.data<T>(y), table.dims[0], width, std::min<std::int64_t>(width, INT32_MAX)});
   });
 }
 
@@ -111,9 +160,11 @@ void launch_strided_write(const OpArguments& op, const Launch& launch) {
 }
 
 void launch_concatenate(const OpArguments& op, const Launch& launch) {
-  Strided columns{0, {op.outputs[0].dims[1], 1}};
+  const Operand& y = op.outputs[0];
+  if (y.size() <= INT32_MAX) return join_rows(op.inputs, y, launch);
+  Strided columns{0, {y.dims[1], 1}};
   for (const Operand& part : op.inputs) {
-    copy_strided(part, op.outputs[0], columns, true, launch);
+    copy_strided(part, y, columns, true, launch);
     columns.start += part.dims[1];
   }
 }

@@ -66,6 +66,8 @@ struct Product {
 
   bool pools() const { return pool.winner.buffer >= 0; }
   ProductSize size() const;
+  /// Whether its results can be written four at a time.
+  bool writes_packs() const { return takes_packs(tail) && packs_of_four(size().n, {pool.bias, pool.winner}); }
   std::int64_t part_size() const { return (size().m + (sums_bias ? 1 : 0)) * size().n; }
 };
 

@@ -96,12 +96,15 @@ struct ExtremeRule : Folded<T> {
 }  // namespace
 
 std::int64_t fold_scratch_bytes(std::int64_t outer, std::int64_t length, std::int64_t inner) {
-  const auto bytes_for = [&](std::int64_t width) {
-    const FoldShape shape(outer, length, width, true);
-    return shape.splits == 1 ? 0 : outer * shape.splits * width * largest_sum;
-  };
+  std::int64_t bytes = 0;
   // A rule may take the inner axis in packs.
-  return std::max(bytes_for(inner), bytes_for(ceil_div(inner, 4)));
+  for (const std::int64_t width : {inner, ceil_div(inner, 4)}) {
+    for (const int in_flight : {2, 4, 8}) {
+      const std::int64_t splits = FoldShape(outer, length, width, in_flight, true).splits;
+      if (splits > 1) bytes = std::max(bytes, outer * splits * width * largest_sum);
+    }
+  }
+  return bytes;
 }
 
 void launch_reduce(const OpArguments& op, const Launch& launch) {

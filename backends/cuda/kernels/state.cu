@@ -32,7 +32,7 @@ struct MovingAverageBody {
   const F* value;
   F* average;
   F momentum, rest;
-  __device__ void operator()(std::int64_t i) const { average[i] = average[i] * momentum + value[i] * rest; }
+  __device__ void operator()(std::int64_t i) const { average[i] = blend(average[i], momentum, value[i], rest); }
 };
 
 template <class F>

@@ -44,7 +44,7 @@ struct ResultWriter {
         pool_winner(launch.data<std::uint8_t>(product.pool.winner)),
         part_size(static_cast<int>(product.part_size())),
         n(static_cast<int>(product.size().n)),
-        packed(takes_packs(product.tail) && packs_of_four(n, {product.pool.bias, product.pool.winner})) {}
+        packed(product.writes_packs()) {}
 
   __device__ bool pools() const { return pool_winner != nullptr; }
 

@@ -5,13 +5,11 @@
 // order as long as both operands agree, and this one makes every load 16 bytes wide.
 #pragma once
 
+#include "kernels/async_copy.cuh"
 #include "kernels/product.hpp"
 #include "kernels/values.cuh"
 
 namespace oribi::cuda {
-
-/// Registers of factors: a float or two bfloat16 each.
-using Words = Pack<unsigned, 4>;
 
 /// [entry of m or n][entry of k]
 struct Fragment {
@@ -71,19 +69,6 @@ __device__ inline unsigned to_tf32(float value) { return __float_as_uint(value *
 __device__ inline Words to_tf32(Words words) {
   for (int i = 0; i < 4; ++i) words[i] = to_tf32(__uint_as_float(words[i]));
   return words;
-}
-
-__device__ inline Words load_shared(unsigned address) {
-  Words words;
-  asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-               : "r"(address));
-  return words;
-}
-
-__device__ inline void store_shared(unsigned address, const Words& words) {
-  asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(words[0]), "r"(words[1]), "r"(words[2]),
-               "r"(words[3]));
 }
 
 /// Four matrices of 8 rows of 16 bytes. Lane l names row l % 8 of matrix l / 8, and gets word t of row g of each.

@@ -67,7 +67,47 @@ std::vector<Operand> reads_of(const Normalization& given) {
   return {given.x, given.mean, given.variance, given.gamma, given.beta};
 }
 
+/// Claims the moving average that takes these values, if it can be updated as early as they are made.
+Moments::Statistic with_average(ProgramBuilder& builder, const Node& moments, const Operand& values) {
+  for (const Node* reader : builder.readers(values)) {
+    if (!is_op(reader, op_moving_average) || !same_values(reader->inputs[0], values)) continue;
+    // A reader of the old average might have been put off until after the moments.
+    const std::vector<const Node*>& users = builder.readers(reader->outputs[0]);
+    if ((!users.empty() && users.front() < reader) || !builder.can_move(*reader, moments)) continue;
+    builder.claim(*reader);
+    return {values, reader->outputs[0], reader->attributes.as<double>()};
+  }
+  return {values};
+}
+
+/// Claims the gradients of the ReLU and the pool before a normalization.
+Tail input_gradient_tail(ProgramBuilder& builder, const Node& node, const Normalization& forward) {
+  Epilogue stages = Tail::plain(node.outputs[0]).stages;
+  const Node* gate = builder.sole_reader(stages.output);
+  if (is_op(gate, op_relu_grad) && same_values(gate->inputs[1], forward.x) && builder.can_move(*gate, node)) {
+    builder.claim(*gate);
+    stages.gate = gate->inputs[1];
+    stages.gate_scale = gate->attributes.as<double>();
+    stages.output = gate->outputs[0];
+  }
+  // A pool that is taken in needs packs, which another pool's gradient might not allow.
+  return forward.winner.buffer >= 0 ? Tail{stages} : tail_after(builder, {stages, &node}).tail;
+}
+
 }  // namespace
+
+void lower_moments(Lowering& lowering, const Node& node) {
+  ProgramBuilder& builder = lowering.builder;
+  const Operand& x = node.inputs[0];
+  const Moments moments{x, with_average(builder, node, node.outputs[0]), with_average(builder, node, node.outputs[1]),
+                        fold_scratch(builder, 1, x.size() / x.last_dim(), x.last_dim())};
+  const Moments::Statistic& mean = moments.mean;
+  const Moments::Statistic& variance = moments.variance;
+  builder.emit(node, {std::string(node.op) + (mean.averages.buffer >= 0 ? "+moving_average" : ""),
+                      {x},
+                      {mean.values, mean.averages, variance.values, variance.averages, moments.scratch},
+                      [moments](const Launch& launch) { launch_moments(moments, launch); }});
+}
 
 void lower_batch_norm(Lowering& lowering, const Node& node) {
   check_indexable(node);
@@ -148,12 +188,13 @@ void lower_batch_norm_grad_input(Lowering& lowering, const Node& node) {
   gradient.forward.gamma = node.inputs[4];
   gradient.dgamma = node.inputs[5];
   gradient.dbeta = node.inputs[6];
-  gradient.dx = node.outputs[0];
+  gradient.dx = input_gradient_tail(lowering.builder, node, gradient.forward);
   std::vector<Operand> reads = reads_of(gradient.forward);
   reads.insert(reads.end(), {gradient.dy, gradient.forward.winner, gradient.dgamma, gradient.dbeta});
-  lowering.builder.emit(node, {name, reads, {gradient.dx}, [=](const Launch& launch) {
-                                 launch_batch_norm_grad_input(gradient, launch);
-                               }});
+  lowering.builder.emit(node, {name + gradient.dx.suffix(),
+                               gradient.dx.reads_with(reads),
+                               {gradient.dx.output()},
+                               [=](const Launch& launch) { launch_batch_norm_grad_input(gradient, launch); }});
 }
 
 }  // namespace oribi::cuda

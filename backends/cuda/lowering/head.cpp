@@ -69,18 +69,30 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
 }
 
 void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
-  const Node* guess = match.reader(head.logits, op_reduce, 0, [&](const Node& node) {
-    return node.attributes.as<Reduce>() == Reduce::argmax && node.inputs[0].dims[1] == head.weights.dims[1] &&
-           node.inputs[0].dims[2] == 1;
-  });
+  const auto best_class_of = [&](const Operand& rows) {
+    return match.reader(rows, op_reduce, 0, [&](const Node& node) {
+      return node.attributes.as<Reduce>() == Reduce::argmax && node.inputs[0].dims[1] == head.weights.dims[1] &&
+             node.inputs[0].dims[2] == 1;
+    });
+  };
+  const Node* guess = best_class_of(head.logits);
   const Node* equal = guess != nullptr ? builder.sole_reader(guess->outputs[0]) : nullptr;
   if (!is_op(equal, op_binary) || equal->attributes.as<Binary>() != Binary::equal ||
-      !same_values(equal->inputs[0], head.labels) || equal->outputs[0].size() != head.labels.size()) {
+      equal->outputs[0].size() != head.losses.size()) {
     return;
   }
   const Node* cast = builder.sole_reader(equal->outputs[0]);
-  if (is_op(cast, op_cast) && cast->outputs[0].type == Type::float32 && match.take({guess, equal, cast}, loss))
+  std::vector nodes{guess, equal, cast};
+  Operand labels = head.labels;
+  if (head.has_targets()) {
+    const Node* truth = nodes.emplace_back(best_class_of(head.labels));
+    if (truth == nullptr || builder.sole_reader(truth->outputs[0]) != equal) return;
+    labels = truth->outputs[0];
+  }
+  if (same_values(equal->inputs[0], labels) && is_op(cast, op_cast) && cast->outputs[0].type == Type::float32 &&
+      match.take(nodes, loss)) {
     head.hits = cast->outputs[0];
+  }
 }
 
 void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {

@@ -5,6 +5,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "formulas/grouping.hpp"
+#include "kernels/formula.hpp"
 #include "lowering/all_reduce.hpp"
 #include "lowering/narrowing.hpp"
 
@@ -24,13 +26,9 @@ void lower_alone(Lowering& lowering, const Node& node) {
   emit_alone(lowering.builder, node, launcher);
 }
 
-template <OpLauncher* launcher>
-void lower_fold(Lowering& lowering, const Node& node) {
-  const Operand& x = node.inputs[0];
-  ProgramBuilder& builder = lowering.builder;
-  const Operand scratch = is_op(&node, op_reduce) ? fold_scratch(builder, x.dims[0], x.dims[1], x.dims[2])
-                                                  : fold_scratch(builder, 1, x.size() / x.last_dim(), x.last_dim());
-  emit_alone(builder, node, launcher, scratch);
+void lower_reduce(Lowering& lowering, const Node& node) {
+  const auto& dims = node.inputs[0].dims;
+  emit_alone(lowering.builder, node, launch_reduce, fold_scratch(lowering.builder, dims[0], dims[1], dims[2]));
 }
 
 void emit_with_tail(ProgramBuilder& builder, const Node& node, TailLauncher* launcher) {
@@ -62,6 +60,14 @@ void lower_average_pool(Lowering& lowering, const Node& node) {
   mean.scratch = fold_scratch(lowering.builder, x.dims[0], x.dims[1], x.dims[2]);
   lowering.builder.emit(
       node, {node.op, {x}, {y, mean.scratch}, [mean](const Launch& launch) { launch_reduce(mean, launch); }});
+}
+
+void lower_formula(Lowering& lowering, const Node& node) {
+  Formula formula = *node.attributes.as<const Formula*>();
+  formula.inputs.assign(node.inputs.begin(), node.inputs.end());  // They may have been narrowed.
+  formula.outputs.assign(node.outputs.begin(), node.outputs.end());
+  lowering.builder.emit(node, {formula.name, formula.inputs, formula.outputs,
+                               [formula](const Launch& launch) { launch_formula(formula, launch); }});
 }
 
 /// Pictures are gathered and rescaled in one pass.
@@ -124,6 +130,7 @@ void lower_node(Lowering& lowering, const Node& node) {
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
   }
   static const std::map<std::string_view, void (*)(Lowering&, const Node&)> lowerings{
+      {op_formula, lower_formula},
       {op_cast, lower_alone<launch_cast>},
       {op_affine, lower_alone<launch_affine>},
       {op_unary, lower_alone<launch_unary>},
@@ -137,7 +144,7 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_take, lower_alone<launch_take>},
       {op_take_grad, lower_alone<launch_take_grad>},
       {op_take_batch, lower_take_batch},
-      {op_reduce, lower_fold<launch_reduce>},
+      {op_reduce, lower_reduce},
       {op_matmul, lower_matmul},
       {op_conv2d, lower_convolution},
       {op_conv2d_grad_input, lower_convolution},
@@ -149,7 +156,7 @@ void lower_node(Lowering& lowering, const Node& node) {
       {op_max_pool_grad, lower_with_tail<launch_max_pool_grad>},
       {op_average_pool, lower_average_pool},
       {op_average_pool_grad, lower_with_tail<launch_average_pool_grad>},
-      {op_moments, lower_fold<launch_moments>},
+      {op_moments, lower_moments},
       {op_batch_norm, lower_batch_norm},
       {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
       {op_batch_norm_grad_input, lower_batch_norm_grad_input},
@@ -192,8 +199,10 @@ void check_indexable(const Node& node) {
 
 std::unique_ptr<Program> compile(const Graph& graph, Options options, Providers& providers) {
   if (!hardware().has_tensor_cores) options.precision = Precision::fp32;
+  const GroupedGraph grouped(graph);
   std::optional<NarrowedGraph> narrowed;
-  const Graph stored = options.precision == Precision::bf16 ? narrowed.emplace(graph).graph() : graph;
+  const Graph stored =
+      options.precision == Precision::bf16 ? narrowed.emplace(grouped.graph()).graph() : grouped.graph();
   ProgramBuilder builder(stored, options, stored.buffers.count - graph.buffers.count);
   Lowering lowering{builder, providers};
   builder.lower_all([&](const Node& node) { lower_node(lowering, node); });

@@ -86,6 +86,7 @@ bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const Fu
 /// Returns false for any other node.
 bool lower_float64_convolution(ProgramBuilder& builder, const Node& node);
 
+void lower_moments(Lowering& lowering, const Node& node);
 void lower_batch_norm(Lowering& lowering, const Node& node);
 void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node);
 void lower_batch_norm_grad_input(Lowering& lowering, const Node& node);

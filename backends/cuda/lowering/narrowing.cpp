@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formulas/formula.hpp"
 #include "oribi/backend/patterns.hpp"
 
 namespace oribi::cuda {
@@ -29,6 +30,7 @@ Narrowable narrowable_in(const Node& node) {
                                                             {op_batch_norm_grad_input, {2, 1}},
                                                             {op_relu_grad, {2, 1}}};
   if (const auto found = by_op.find(node.op); found != by_op.end()) return found->second;
+  if (is_op(&node, op_formula)) return {node.inputs.count, node.outputs.count};
   if (adds_arrays(node)) return {2, 1};
   if (is_stage(node)) return {1, 1};
   if (!is_op(&node, op_reduce)) return {};
@@ -53,6 +55,8 @@ std::vector<bool> buffers_to_narrow(const Graph& graph) {
         if (!may_be_narrow) allowed[operands[i].buffer] = false;
       }
     }
+    // A formula joins nothing: it may also handle what needs all of its digits, such as coordinates.
+    if (is_op(&node, op_formula)) continue;
     for (const std::int32_t buffer : own) neighbours[buffer].insert(neighbours[buffer].end(), own.begin(), own.end());
     if (std::string_view(node.op).starts_with(op_conv2d)) pending.insert(pending.end(), own.begin(), own.end());
   }
@@ -68,14 +72,6 @@ std::vector<bool> buffers_to_narrow(const Graph& graph) {
 }
 
 }  // namespace
-
-bool adds_arrays(const Node& node) {
-  if (!is_op(&node, op_binary) || node.attributes.as<Binary>() != Binary::add) return false;
-  const Operand& sum = node.outputs[0];
-  return (sum.type == Type::float32 || sum.type == Type::bfloat16) && sum.rank > 1 &&
-         std::ranges::all_of(node.inputs,
-                             [&](const Operand& term) { return term.rank == sum.rank && term.size() == sum.size(); });
-}
 
 NarrowedGraph::NarrowedGraph(const Graph& graph) : buffers_(graph.buffers.begin(), graph.buffers.end()) {
   const std::vector<bool> narrow = buffers_to_narrow(graph);

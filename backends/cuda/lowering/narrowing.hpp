@@ -23,7 +23,4 @@ class NarrowedGraph {
   std::vector<Node> nodes_;
 };
 
-/// Whether it adds two float arrays of one shape.
-bool adds_arrays(const Node& node);
-
 }  // namespace oribi::cuda

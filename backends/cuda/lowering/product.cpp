@@ -16,7 +16,7 @@ void pack_large_filter(ProgramBuilder& builder, const Node& place, Product& prod
   const std::int64_t bytes = layout.filter_bytes();
   const bool has_few_blocks = layout.images * layout.bands <= 2 * std::int64_t{hardware().multiprocessors};
   if (bytes <= most_bytes_to_read && has_few_blocks && product.conv.pass == Pass::forward) return;
-  product.packed_filter = builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32));
+  product.packed_filter = builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32) * product.conv.phases());
   builder.emit(place, {"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) {
                          launch_pack_filter(product, launch);
                        }});
@@ -40,11 +40,9 @@ void lower_activations(Lowering& lowering, const Node& node, Product product) {
     fusion = fuse_epilogue(builder, *pool);
   }
   const auto [tail, place] = tail_after(builder, fusion);
+  product.tail = tail;
   choose_tiling(product, hardware());
-  if (product.splits == 1) {
-    product.tail = tail;
-    return emit_product(lowering, node, *place, name, product);
-  }
+  if (product.splits == 1) return emit_product(lowering, node, *place, name, product);
   const Parts parts = into_parts(builder, product);
   emit_product(lowering, node, node, name, product);
   if (!lower_head_from_parts(builder, parts, {tail, place})) emit_finish(builder, *place, "sum_parts", parts, tail);

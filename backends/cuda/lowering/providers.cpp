@@ -15,7 +15,7 @@ constexpr std::size_t plans_to_time = 6;
 /// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
 constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 2;
+constexpr int kernel_generation = 3;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {

@@ -56,7 +56,8 @@ std::int64_t band_cycles(const Product& product, const BandLayout& layout, const
   const std::int64_t items = layout.images * layout.bands;
   const bool sums_pixels = product.conv.pass == Pass::grad_filter;
   const std::int64_t blocks =
-      ceil_div((sums_pixels ? product.splits * product.filter_slices : items) * ceil_div(n, 32), card.multiprocessors);
+      ceil_div((sums_pixels ? product.splits * product.filter_slices : items * product.conv.phases()) * ceil_div(n, 32),
+               card.multiprocessors);
   const std::int64_t resident = std::min({blocks, card.shared_bytes / layout.shared_bytes(product),
                                           register_file / (32 * BandLayout::registers * layout.warps)});
   const std::int64_t copying =
@@ -102,8 +103,15 @@ std::vector<Product> band_candidates(Product product, int rows, const Hardware& 
 }
 
 bool choose_bands(Product& product, const Hardware& card) {
-  const Convolution& conv = product.conv;
-  if (conv.pass == Pass::grad_input && conv.window.stride_h * conv.window.stride_w != 1) return false;
+  constexpr std::int64_t most_phases = 64;
+  if (const std::int64_t phases = product.conv.phases(); phases > 1) {
+    const Window& window = product.conv.window;
+    if (phases > most_phases || !product.writes_packs() || window.dilation_h * window.dilation_w != 1 ||
+        std::min(window.pad_top, window.pad_left) < 0) {
+      return false;
+    }
+  }
+  const Convolution conv = phase_of(product.conv);
   const Operand& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
   // A band of a tiny image cannot fill one tile, and a band's filter slice is only worth copying for many pixels.
   if (grid.dims[1] * grid.dims[2] < 16 || product.size().n > 4096) return false;

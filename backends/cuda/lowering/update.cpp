@@ -71,8 +71,8 @@ void lower_update(Lowering& lowering, const Node& node) {
   for (auto next = weights.begin(); next != weights.end();) {
     const std::string layer = layer_of(*next);
     UpdateArguments arguments = common;
-    for (; next != weights.end() && layer_of(*next) == layer &&
-           arguments.weights.size() < UpdateArguments::most_weights;
+    for (;
+         next != weights.end() && layer_of(*next) == layer && arguments.weights.size() < UpdateArguments::most_weights;
          ++next) {
       Parts& gradient = arguments.weights.emplace_back(*next).gradient;
       if (const auto parts = lowering.deferred.find(gradient.values.buffer); parts != lowering.deferred.end())

@@ -126,7 +126,7 @@ INLINE void element$(const Args a, I pack) {
 }
 
 //= softmax
-// `ways` neighbouring lanes share a row. With labels it gives the loss, or with `dloss` too, the loss's gradient.
+// `ways` neighbouring lanes share a row. With labels or targets it gives the loss, or with `dloss` too, its gradient.
 INLINE void run$(const Args a, I group, local void* shared) {
   local T* totals = (local T*)shared;
   const int ways = (int)a.ways, columns = LANES / ways;
@@ -149,15 +149,26 @@ INLINE void run$(const Args a, I group, local void* shared) {
   SYNC;
   total = totals[LANES + column];
 
+  // For the gradient, the sum of the targets; else the loss.
+  T weighted = 0;
+  for (I i = way; a.has_targets && i < classes; i += ways)
+    weighted += a.targets[start + i] * (a.has_dloss ? 1 : log(total) - (a.x[start + i] - largest));
+  FOLD_LANES(weighted, slot, columns, totals + 2 * LANES, ADD)
+  if (way == 0) totals[2 * LANES + column] = weighted;
+  SYNC;
+  weighted = a.has_targets ? totals[2 * LANES + column] : 1;
+
   const I label = a.has_labels && row < a.rows ? a.labels[row] : -1;
-  if (a.has_labels && !a.has_dloss) {
+  if ((a.has_labels || a.has_targets) && !a.has_dloss) {
     if (way != 0 || row >= a.rows) return;
-    a.y[row] = label >= 0 && label < classes ? log(total) - (a.x[start + label] - largest) : (T)NAN;
+    const T at_label = label >= 0 && label < classes ? log(total) - (a.x[start + label] - largest) : (T)NAN;
+    a.y[row] = a.has_targets ? weighted : at_label;
     return;
   }
   for (I i = way; i < classes; i += ways) {
     const T shifted = a.x[start + i] - largest;
     const T value = a.logarithms ? shifted - log(total) : exp(shifted) / total;
-    a.y[start + i] = a.has_dloss ? a.dloss[row] * (value - (T)(i == label)) : value;
+    const T target = a.has_targets ? a.targets[start + i] : (T)(i == label);
+    a.y[start + i] = a.has_dloss ? a.dloss[row] * (value * weighted - target) : value;
   }
 }

@@ -117,11 +117,13 @@ void lower_softmax(Lowering& lowering, const Node& node) {
   const std::int64_t ways = power_of_two_for(x.last_dim(), lanes);
   Task task(node.op, {"softmax"}, x.type);
   task.reads("x", x).writes("y", node.outputs[0]).flag("logarithms", is_op(&node, op_log_softmax));
-  task.may_read("labels", node.inputs.count > 1 ? node.inputs[node.inputs.count - 1] : Operand(), Type::int32);
+  const Operand truth = node.inputs.count > 1 ? node.inputs[node.inputs.count - 1] : Operand();
+  task.may_read("labels", truth.type == Type::int32 ? truth : Operand(), Type::int32);
+  task.may_read("targets", truth.type != Type::int32 ? truth : Operand(), x.type);
   task.may_read("dloss", is_gradient ? node.inputs[0] : Operand(), x.type);
   task.index("rows", rows).index("classes", x.last_dim()).index("ways", ways);
   task.groups = ceil_div(rows, lanes / ways);
-  task.local_bytes = 2 * lanes * size_of(x.type);
+  task.local_bytes = 3 * lanes * size_of(x.type);
   lowering.emit(node, std::move(task));
 }
 

@@ -74,6 +74,7 @@ ORIBI_API Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& v
 ORIBI_API void update_moving_average(const Tensor& average, const Tensor& value, double momentum);
 
 /// -log(softmax(logits)[label]) for each row, without overflow. A label outside the classes throws.
+/// Labels of the logits' own shape are weights for the classes, such as one-hot rows.
 ORIBI_API Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels);
 
 }  // namespace oribi

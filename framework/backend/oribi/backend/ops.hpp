@@ -158,8 +158,9 @@ inline constexpr std::string_view op_batch_norm_grad_input = "batch_norm_grad_in
 inline constexpr std::string_view op_softmax = "softmax";
 inline constexpr std::string_view op_log_softmax = "log_softmax";
 /// logits (..., classes) (F), labels (...) (int32) -> -log_softmax(logits)[label]; NaN for a label out of range.
+/// The labels may be targets (F) of the logits' shape instead: -sum(targets * log_softmax(logits)).
 inline constexpr std::string_view op_softmax_cross_entropy = "softmax_cross_entropy";
-/// dloss (...), logits, labels -> dloss * (softmax(logits) - one_hot(label)).
+/// dloss (...), logits, labels -> dloss * (softmax(logits) * sum(targets) - targets); a label's are one-hot.
 inline constexpr std::string_view op_softmax_cross_entropy_grad = "softmax_cross_entropy_grad";
 
 // ---- State that a step keeps on the device.

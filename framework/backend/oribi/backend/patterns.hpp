@@ -39,6 +39,8 @@ struct Fusion {
 Fusion fuse_epilogue(ProgramBuilder& builder, const Node& node);
 
 bool is_stage(const Node& node);
+/// Whether it adds two arrays of one shape, in float32 or bfloat16.
+bool adds_arrays(const Node& node);
 
 /// If `node` is itself a stage, claims those that follow it. The chain's input is `node.inputs[0]`.
 std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node);
