@@ -8,3 +8,7 @@ if(ORIBI_BUILD_EXAMPLES)
   target_include_directories(held_out PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   target_link_libraries(held_out PRIVATE oribi_example_support)
 endif()
+
+add_executable(survey survey.cpp survey_nets.cpp)
+oribi_configure_target(survey)
+target_link_libraries(survey PRIVATE oribi::oribi $<TARGET_NAME_IF_EXISTS:oribi::keras_static>)
