@@ -99,7 +99,8 @@ target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
 target_include_directories(choice_cache_test PRIVATE ../backends/cuda ../framework/backend)
 
 oribi_add_test_program(formulas)
-target_sources(formulas_test PRIVATE ../backends/cuda/formulas/formula.cpp ../backends/cuda/formulas/grouping.cpp)
+target_sources(formulas_test PRIVATE
+  ../backends/cuda/formulas/formula.cpp ../backends/cuda/formulas/grouping.cpp ../backends/cuda/lowering/narrowing.cpp)
 target_include_directories(formulas_test PRIVATE ../backends/cuda ../framework/backend)
 
 oribi_add_test_program(custom_kernel)

@@ -35,7 +35,7 @@ Tensor log_softmax(const Tensor& x) {
 Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {
   const Tensor scores = logits_for("softmax_cross_entropy", logits);
   const Shape rows = scores.shape().erase(-1);
-  const bool are_weights = labels.shape() == scores.shape();
+  const bool are_weights = labels.shape() == scores.shape() && (scores.shape()[-1] > 1 || is_floating(labels.dtype()));
   if (!are_weights && labels.shape() != rows) {
     detail::fail("softmax_cross_entropy: logits of shape ", scores.shape(), " need labels of shape ", rows,
                  " or one-hot rows, not ", labels.shape());

@@ -4,12 +4,12 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 #include <vector>
 
 #include "oribi/backend/program.hpp"
 #include "oribi/random.hpp"
+#include "test_graph.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -17,44 +17,6 @@ namespace {
 using steps::real;
 using steps::word;
 using Memory = std::vector<std::vector<Word>>;
-
-constexpr std::int64_t rows = 3;
-constexpr std::int64_t columns = 4;
-
-class TestGraph {
- public:
-  Operand given(std::int64_t height = rows, Type type = Type::float32) { return new_array(height, type, true); }
-
-  Operand apply(std::string_view op, std::vector<Operand> inputs, Attributes attributes = {}, Type type = Type::float32,
-                std::int64_t height = rows) {
-    return write(op, std::move(inputs), attributes, new_array(height, type, false));
-  }
-
-  Operand write(std::string_view op, std::vector<Operand> inputs, Attributes attributes, const Operand& output) {
-    const auto reads = list_of(lists_.emplace_back(std::move(inputs)));
-    nodes_.push_back({op.data(), "", reads, list_of(lists_.emplace_back(1, output)), attributes});
-    return output;
-  }
-
-  Operand with_number(Binary kind, const Operand& x, double number) {
-    return apply(op_binary_scalar, {x}, Attributes::of(BinaryScalar{kind, number}));
-  }
-  /// Stands for any kernel that no formula can take in.
-  Operand softmax(const Operand& x) { return apply(op_softmax, {x}, {}, x.type, x.dims[0]); }
-  void show(const Operand& x) { buffers_[x.buffer].external = true; }
-
-  Graph graph() const { return {list_of(buffers_), list_of(nodes_)}; }
-
- private:
-  Operand new_array(std::int64_t height, Type type, bool external) {
-    buffers_.push_back({4 * height * columns, external});
-    return {static_cast<std::int32_t>(buffers_.size() - 1), type, 0, 2, {height, columns}};
-  }
-
-  std::vector<Buffer> buffers_;
-  std::deque<std::vector<Operand>> lists_;
-  std::vector<Node> nodes_;
-};
 
 Word combined(Binary kind, Type type, Word a, Word b) {
   if (type == Type::float32) return word(evaluate(kind, real(a), real(b)));
@@ -116,7 +78,7 @@ Memory run(const Graph& graph) {
   }
   for (const Node& node : graph.nodes) {
     if (is_op(&node, op_formula)) {
-      run_formula(*node.attributes.as<const Formula*>(), memory);
+      run_formula(*node.attributes.as<FormulaCall>().formula, memory);
       continue;
     }
     std::vector<Word> result(node.outputs[0].size());
@@ -151,8 +113,9 @@ class RandomGraph : public TestGraph {
   Operand pick(Type type, std::int64_t height = rows) {
     if (random_.uniform() < 0.05 && type == Type::float32) return given(height == 0 ? 1 : height);
     for (;;) {
-      for (auto value = values_.rbegin(); value != values_.rend(); ++value) {
-        if (value->type == type && (height == 0 || value->dims[0] == height) && random_.uniform() < 0.3) return *value;
+      for (std::size_t i = values_.size(); i-- > 0;) {
+        const Operand& value = values_[i];
+        if (value.type == type && (height == 0 || value.dims[0] == height) && random_.uniform() < 0.3) return value;
       }
     }
   }

@@ -20,6 +20,7 @@ TEST_CASE("shapes that do not fit name the op and the shapes") {
   check_error([&] { transpose(a, {0, 0}); }, {"transpose", "(2, 3)"});
   check_error([&] { pad(a, {{1, 1}}); }, {"pad", "(2, 3)"});
   check_error([&] { batch_norm_training(a, ones({2}), ones({3})); }, {"batch_norm", "(2, 3)"});
+  check_error([] { softmax_cross_entropy(zeros({2, 1}), zeros({2, 1}, DType::int32)); }, {"labels of shape (2)"});
   check_error([&] { softmax_cross_entropy(a, zeros({3}, DType::int32)); }, {"softmax_cross_entropy", "(2, 3)"});
 }
 

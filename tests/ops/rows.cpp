@@ -238,6 +238,11 @@ TEST_CASE("rows: matmul") {
                     .function = OF_X(softmax_cross_entropy(matmul(relu(x[0]), x[1]) + x[2], x[3])),
                     .uses = Uses::matmul});
   }
+  const auto against_itself = [](const Tensor& logits) { return softmax_cross_entropy(logits, logits); };
+  rows.push_back({"dense+cross-entropy with its own logits",
+                  {{{7, 20}}, {{20, 5}, -0.2, 0.2}},
+                  OF_X(against_itself(matmul(x[0], x[1]))),
+                  Uses::matmul});
   rows.push_back({.name = "deep dense+dense+cross-entropy",
                   .arguments = {{{9, 1501}}, {{1501, 37}, -0.05, 0.05}, {{37}}, {{37, 5}, -0.3, 0.3}, indices({9}, 5)},
                   .function = OF_X(

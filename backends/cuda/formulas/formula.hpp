@@ -11,9 +11,6 @@
 
 namespace oribi::cuda {
 
-/// The backend's own op. Its attribute points to a Formula.
-inline constexpr std::string_view op_formula = "formula";
-
 struct Formula {
   static constexpr std::size_t most_inputs = 12;
   static constexpr std::size_t most_outputs = 8;
@@ -26,6 +23,12 @@ struct Formula {
   std::vector<Step> steps;
   int slots = 0;
   std::string name;
+};
+
+/// The backend's own op, whose operands are the formula's.
+inline constexpr const char* op_formula = "formula";
+struct FormulaCall {
+  const Formula* formula = nullptr;
 };
 
 /// Whether a formula can compute this node: an elementwise op or a strided read, with float32 or int32 results.

@@ -174,7 +174,7 @@ class Grouper {
     std::ranges::merge(early.items, late.items, std::back_inserter(items), {}, &Item::order, &Item::order);
     const std::optional<Room> room = room_for(items);
     if (!room) return false;
-    const std::array places{late.place, early.place, (room->after + room->before) / 2};
+    const std::vector places{late.place, early.place, (room->after + room->before) / 2};
     const auto place = std::ranges::find_if(places, [&](double candidate) { return room->has(candidate); });
     if (place == places.end() || !formula_for(items)) return false;
     for (Item* item : early.items) item->group = &late;
@@ -203,7 +203,9 @@ class Grouper {
   }
 
   void join_readers(const Item& item) {
+    constexpr std::size_t most_readers = 32;  // Each attempt looks at all of them.
     const std::vector<Item*> readers = readers_[item.result().buffer];
+    if (readers.size() > most_readers) return;
     for (const Item* reader : readers) {
       if (takes_in_step(*reader, item.result())) merge(*item.group, *reader->group);
     }
@@ -231,8 +233,8 @@ GroupedGraph::GroupedGraph(const Graph& graph) : buffers_(graph.buffers.begin(),
       continue;
     }
     const Formula& formula = formulas_.emplace_back(grouper.formula_for(group->items).value());
-    nodes_.push_back({op_formula.data(), last.node.scope, list_of(formula.inputs), list_of(formula.outputs),
-                      Attributes::of(&formula)});
+    nodes_.push_back({op_formula, last.node.scope, list_of(formula.inputs), list_of(formula.outputs),
+                      Attributes::of(FormulaCall{&formula})});
   }
 }
 

@@ -61,8 +61,11 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
   }
   const Node* loss = match.reader(head.logits, op_softmax_cross_entropy, 0,
                                   [&](const Node& node) { return node.inputs[0].last_dim() == head.weights.dims[1]; });
+  if (loss == nullptr) return nullptr;
+  // The kernel reads the targets first, so they cannot be among what it makes.
+  const std::int32_t targets = loss->inputs[1].buffer;
   layer.push_back(loss);
-  if (loss == nullptr || !match.take(layer, *loss)) return nullptr;
+  if (targets == head.logits.buffer || targets == head.features.buffer || !match.take(layer, *loss)) return nullptr;
   head.labels = loss->inputs[1];
   head.losses = loss->outputs[0];
   return loss;

@@ -63,7 +63,7 @@ void lower_average_pool(Lowering& lowering, const Node& node) {
 }
 
 void lower_formula(Lowering& lowering, const Node& node) {
-  Formula formula = *node.attributes.as<const Formula*>();
+  Formula formula = *node.attributes.as<FormulaCall>().formula;
   formula.inputs.assign(node.inputs.begin(), node.inputs.end());  // They may have been narrowed.
   formula.outputs.assign(node.outputs.begin(), node.outputs.end());
   lowering.builder.emit(node, {formula.name, formula.inputs, formula.outputs,

@@ -38,12 +38,30 @@ Narrowable narrowable_in(const Node& node) {
   return {kind == Reduce::sum || kind == Reduce::mean ? 1 : 0, 0};
 }
 
+/// The buffers whose values went through a convolution, which has rounded their sources already.
+std::vector<bool> convolved_buffers(const Graph& graph) {
+  std::vector<bool> convolved(graph.buffers.count);
+  const auto is_convolved = [&](const Operand& operand) -> bool { return convolved[operand.buffer]; };
+  for (const Node& node : graph.nodes) {
+    const bool convolves = std::string_view(node.op).find(op_conv2d) != std::string_view::npos;
+    const bool inherits = adds_arrays(node) ? std::ranges::all_of(node.inputs, is_convolved)
+                                            : std::ranges::any_of(node.inputs, is_convolved);
+    for (std::int64_t i = 0; i < narrowable_in(node).outputs; ++i)
+      convolved[node.outputs[i].buffer] = convolves || inherits;
+  }
+  return convolved;
+}
+
+/// These may take a large part away from data or coordinates, and need the digits that are left.
+bool may_cancel(const Node& node) { return is_op(&node, op_formula) || is_op(&node, op_batch_norm); }
+
 /// The buffers that a chain of such ops joins to a convolution. Elsewhere the type would cost digits and gain nothing.
 std::vector<bool> buffers_to_narrow(const Graph& graph) {
   std::vector<bool> allowed;
   for (const Buffer& buffer : graph.buffers) allowed.push_back(!buffer.external);
   std::vector<std::vector<std::int32_t>> neighbours(allowed.size());
   std::vector<std::int32_t> pending;
+  const std::vector<bool> convolved = convolved_buffers(graph);
   for (const Node& node : graph.nodes) {
     const Narrowable narrowable = narrowable_in(node);
     std::vector<std::int32_t> own;
@@ -55,7 +73,10 @@ std::vector<bool> buffers_to_narrow(const Graph& graph) {
         if (!may_be_narrow) allowed[operands[i].buffer] = false;
       }
     }
-    // A formula joins nothing: it may also handle what needs all of its digits, such as coordinates.
+    for (const Operand& input : node.inputs) {
+      if (may_cancel(node) && !convolved[input.buffer]) allowed[input.buffer] = false;
+    }
+    // A formula's operands may have little to do with each other.
     if (is_op(&node, op_formula)) continue;
     for (const std::int32_t buffer : own) neighbours[buffer].insert(neighbours[buffer].end(), own.begin(), own.end());
     if (std::string_view(node.op).starts_with(op_conv2d)) pending.insert(pending.end(), own.begin(), own.end());

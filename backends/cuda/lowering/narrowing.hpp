@@ -2,9 +2,11 @@
 
 #include <vector>
 
-#include "runtime.hpp"
+#include "oribi/backend/abi.hpp"
 
 namespace oribi::cuda {
+
+using namespace backend;
 
 /// A graph in which the activations and gradients around convolutions are stored as bfloat16. That applies to a
 /// temporary if every op that touches it has a kernel for the type. Each gets a new buffer, after the graph's own.
