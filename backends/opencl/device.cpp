@@ -10,6 +10,7 @@
 #include "lowering/lowering.hpp"
 #include "memory.hpp"
 #include "oribi/backend/shared_library.hpp"
+#include "thread_exit.hpp"
 
 namespace oribi::opencl {
 namespace {
@@ -103,12 +104,18 @@ class OpenclDevice : public Device {
     return opencl::compile(graph, options, hardware_, compiler_, notices_);
   }
 
+  void run(const Program& program, const Launch& launch) override {
+    program.run(launch);
+    await_at_exit(stream_of(launch).shared_from_this());
+  }
+
   void* record(const Program& program, const Launch& launch) override {
     return new Recording(program, launch.addresses);
   }
   void replay(void* stream, void* recording, std::int64_t times) override {
     for (std::int64_t i = 0; i < times; ++i) static_cast<Recording*>(recording)->replay(stream);
     as_stream(stream).flush();
+    await_at_exit(as_stream(stream).shared_from_this());
   }
   void destroy_recording(void* recording) override { delete static_cast<Recording*>(recording); }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 #include "libraries/opencl.hpp"
@@ -10,7 +11,7 @@
 
 namespace oribi::opencl {
 
-class Stream {
+class Stream : public std::enable_shared_from_this<Stream> {
  public:
   Stream(cl_context context, cl_device_id device)
       : context_(context), queue_(create("to create a queue", api().CreateCommandQueue, context, device, 0)) {}

@@ -22,7 +22,7 @@ using namespace backend;
 using Word = std::uint32_t;
 
 struct alignas(16) Step {
-  /// The common functions have actions of their own, so that one jump decodes them.
+  /// The common functions have actions of their own, which are quicker to decode.
   enum class Action : std::uint8_t {
     copy,
     affine,
