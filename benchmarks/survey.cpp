@@ -4,6 +4,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "support/compare.hpp"
 #include "survey_nets.hpp"
 
 namespace {
@@ -35,14 +36,10 @@ Request parse(const std::vector<std::string>& words) {
   return request;
 }
 
-/// Of the median epoch after the first.
 double step_microseconds(survey::Workload& workload) {
   const oribi::History history =
       workload.model.fit(workload.x, workload.y, {.batch_size = workload.batch_size, .epochs = 6, .verbose = 0});
-  std::vector<double> seconds;
-  for (std::size_t i = 1; i < history.epochs.size(); ++i) seconds.push_back(history.epochs[i].seconds);
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2] / survey::steps * 1e6;
+  return example::median_epoch_seconds(history) / survey::steps * 1e6;
 }
 
 void time_net(const std::string& name, const Request& request) {

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "command_line/signals.hpp"
+#include "flags.hpp"
 #include "oribi/detail/device_kind.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/layers/conv2d.hpp"
@@ -43,16 +44,6 @@ std::string enter_path(const Flags& flags, const std::string& named, const Path&
   }
 }
 
-/// The first epoch also traces and tunes, so it counts only if there is no other.
-double median_epoch_seconds(const oribi::History& history) {
-  std::vector<double> times;
-  times.reserve(history.epochs.size());
-  for (const oribi::EpochReport& epoch : history.epochs) times.push_back(epoch.seconds);
-  if (times.size() > 1) times.erase(times.begin());
-  std::ranges::sort(times);
-  return (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
-}
-
 using TableRow = std::array<std::string, 5>;
 
 TableRow row_of(const Path& path, const Path& cpu) {
@@ -82,6 +73,15 @@ std::string table_text(const std::vector<Path>& paths) {
 }
 
 }  // namespace
+
+double median_epoch_seconds(const oribi::History& history) {
+  std::vector<double> times;
+  times.reserve(history.epochs.size());
+  for (const oribi::EpochReport& epoch : history.epochs) times.push_back(epoch.seconds);
+  if (times.size() > 1) times.erase(times.begin());
+  std::ranges::sort(times);
+  return (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
+}
 
 void compare_paths(const Flags& flags, const Training& train) {
   const std::string named = oribi::settings().device;
