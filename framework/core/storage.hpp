@@ -51,6 +51,13 @@ void limit_tensors_of_thread(std::int64_t bytes);
 
 struct TapeEntry;
 
+/// What a data set knew of the values that it gave out, so that a model can match them to its signature.
+struct Provenance {
+  virtual ~Provenance() = default;
+  bool has_names = false;  ///< Of columns or classes, which arithmetic on the values makes void.
+  std::shared_ptr<const Provenance> without_names;  ///< What is then left, if anything.
+};
+
 /// Which squashing function made a tensor from its `logits`, so that a loss can go back to them as Keras does.
 enum class Squash : std::uint8_t { none, softmax, sigmoid };
 
@@ -64,12 +71,18 @@ struct TensorImpl {
   std::shared_ptr<TapeEntry> tape{};  ///< How it was computed, if that was recorded.
   Squash squash = Squash::none;
   Tensor logits{};
+  std::shared_ptr<const Provenance> provenance{};
 
   backend::Address address() const { return {storage->memory, offset}; }
 };
 
 /// A tensor outside autograd on existing memory.
 Tensor view_of(std::shared_ptr<Storage> storage, std::int64_t offset, const Shape& shape, DType dtype);
+/// `copy`, which is new and holds values of `source`, with their provenance.
+inline Tensor with_provenance_of(const Tensor& source, Tensor copy) {
+  copy.impl()->provenance = source.impl()->provenance;
+  return copy;
+}
 inline bool is_traced(const Tensor& tensor) { return tensor.impl()->storage->is_traced(); }
 /// Throws for a tensor that wraps a const buffer.
 void check_writable(std::string_view who, const Tensor& tensor);

@@ -31,6 +31,16 @@ void check_state(const OpCall& call, const Device& device, const Tracer* tracer)
 
 bool is_empty(const Tensor& tensor) { return tensor.size() == 0; }
 
+/// A preprocessed batch with noise added, or joined to another, is still preprocessed.
+void pass_on_provenance(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
+  for (const Tensor& input : inputs) {
+    const std::shared_ptr<const Provenance>& known = input.impl()->provenance;
+    if (!known || (known->has_names && !known->without_names)) continue;
+    for (const Tensor& output : outputs) output.impl()->provenance = known->has_names ? known->without_names : known;
+    return;
+  }
+}
+
 }  // namespace
 
 std::vector<Tensor> apply_all(OpCall call) {
@@ -66,6 +76,7 @@ std::vector<Tensor> apply_all(OpCall call) {
     for (const Tensor& state : call.state) ++state.impl()->storage->version;
     outputs.resize(call.outputs.size());
   }
+  if (tracer == nullptr) pass_on_provenance(call.inputs, outputs);
   if (call.gradient) record_gradient(std::move(call.inputs), outputs, std::move(call.gradient));
   return outputs;
 }

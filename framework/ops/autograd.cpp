@@ -112,7 +112,7 @@ void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tenso
 }
 
 Tensor stop_gradient(const Tensor& x) {
-  return detail::view_of(x.impl()->storage, x.impl()->offset, x.shape(), x.dtype());
+  return detail::with_provenance_of(x, detail::view_of(x.impl()->storage, x.impl()->offset, x.shape(), x.dtype()));
 }
 
 std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources) {

@@ -30,10 +30,9 @@ void copy_across_devices(const Tensor& to, const Tensor& from) {
 
 Tensor cast(const Tensor& x, DType dtype) {
   if (x.dtype() == dtype) return x;
-  return detail::apply(
-      {.op = backend::op_cast, .inputs = {x}, .outputs = {{x.shape(), dtype}}, .gradient = [](const Backward& b) {
-         return std::vector{cast(b.dy, b.inputs[0].dtype())};
-       }});
+  const auto gradient = [](const Backward& b) { return std::vector{cast(b.dy, b.inputs[0].dtype())}; };
+  return detail::with_provenance_of(
+      x, detail::apply({.op = backend::op_cast, .inputs = {x}, .outputs = {{x.shape(), dtype}}, .gradient = gradient}));
 }
 
 Tensor Tensor::to(const Device& device) const {
@@ -44,17 +43,21 @@ Tensor Tensor::to(const Device& device) const {
     // In a trace the gradient has nowhere else to be.
     return std::vector{detail::is_traced(b.dy) ? b.dy : b.dy.to(b.inputs[0].device())};
   });
-  return copy;
+  return detail::with_provenance_of(*this, std::move(copy));
 }
 
 Tensor Tensor::clone() const {
-  if (dtype() == DType::string) return copy_of(shape(), dtype(), data<std::string>(), size());
-  return detail::apply({.op = backend::op_cast, .inputs = {stop_gradient(*this)}, .outputs = {detail::spec_of(*this)}});
+  return detail::with_provenance_of(*this, dtype() == DType::string
+                                               ? copy_of(shape(), dtype(), data<std::string>(), size())
+                                               : detail::apply({.op = backend::op_cast,
+                                                                .inputs = {stop_gradient(*this)},
+                                                                .outputs = {detail::spec_of(*this)}}));
 }
 
 void Tensor::assign(const Tensor& source) const {
   if (source.shape() != shape()) detail::fail("assign: cannot put shape ", source.shape(), " into shape ", shape());
   detail::check_writable("assign", *this);
+  if (impl_->provenance != source.impl()->provenance) impl_->provenance = source.impl()->provenance;
   if (dtype() == DType::string) {
     const Tensor copy = source.clone();
     std::move(copy.data<std::string>(), copy.data<std::string>() + size(), data<std::string>());

@@ -31,7 +31,7 @@ Tensor reshape(const Tensor& x, const Shape& shape) {
     detail::record_gradient({x}, {view},
                             [](const detail::Backward& b) { return std::vector{reshape(b.dy, b.inputs[0].shape())}; });
   }
-  return view;
+  return detail::with_provenance_of(x, std::move(view));
 }
 
 Tensor expand_dims(const Tensor& x, int axis) { return reshape(x, x.shape().insert(axis, 1)); }
@@ -58,7 +58,7 @@ Tensor Tensor::rows(std::int64_t begin, std::int64_t end) const {
       return std::vector{pad(b.dy, widths)};
     });
   }
-  return view;
+  return detail::with_provenance_of(*this, std::move(view));
 }
 
 Tensor Tensor::operator[](std::int64_t index) const {

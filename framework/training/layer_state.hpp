@@ -12,6 +12,8 @@
 
 namespace oribi::detail {
 
+struct LayerSignature;
+
 struct Variable {
   enum class Kind : std::uint8_t { trainable, non_trainable, random_state };
 
@@ -43,6 +45,7 @@ struct LayerState : std::enable_shared_from_this<LayerState> {
   std::int64_t calls = 1;  ///< For a model, also those of its layers, counting each use of a shared one.
   std::int64_t depth = 0;  ///< How many models are nested, itself included.
   std::uint64_t revision = 0;
+  std::shared_ptr<const LayerSignature> signature;  ///< What a model that it was trained in knows of its data.
 
   /// As if the user had given it.
   void set_name(const std::string& given);

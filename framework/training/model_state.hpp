@@ -65,6 +65,9 @@ struct ModelState : std::enable_shared_from_this<ModelState> {
   Predictor predictor;
 };
 
+/// `x` with a batch axis, if it is a single sample.
+std::vector<Tensor> with_batch_axis(const Model& model, TensorList x);
+
 /// Builds the model for samples like these if it is not built. Returns the batch `x` in the model's input shapes,
 /// which may differ from its own by a last axis of length 1. An input of strings also takes their encoding.
 std::vector<Tensor> fit_to_inputs(const Model& model, TensorList x);

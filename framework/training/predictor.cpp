@@ -13,29 +13,6 @@
 namespace oribi::detail {
 namespace {
 
-// Preprocessing may resize, so with it only the rank and the channels tell.
-bool is_one_sample(const Model& model, TensorList x) {
-  const ModelGraph& graph = model.model_state().graph;
-  if (!model.built() || x.size() != graph.input_count) return false;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const Shape sample = graph.nodes[i].shapes[0].erase(0);
-    if (x[i].rank() != sample.rank() || is_text(x[i]) != (graph.nodes[i].dtypes[0] == DType::string)) return false;
-    const bool may_be_resized = i == 0 && !model.preprocessing().empty() && sample.rank() > 0;
-    if (may_be_resized ? x[i].shape()[-1] != sample[-1] && sample[-1] != any_size : !fits_shape(x[i].shape(), sample)) {
-      return false;
-    }
-  }
-  return true;
-}
-
-std::vector<Tensor> with_batch_axis(const Model& model, TensorList x) {
-  std::vector<Tensor> batch(x.begin(), x.end());
-  if (is_one_sample(model, x)) {
-    for (Tensor& input : batch) input = expand_dims(input, 0);
-  }
-  return batch;
-}
-
 std::vector<Tensor> forward_pass(const Model& model, TensorList x) {
   const NoGrad no_grad;
   const AddedLosses not_wanted;
