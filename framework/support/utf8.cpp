@@ -30,6 +30,24 @@ std::size_t utf8_prefix_length(std::string_view bytes) {
   return valid;
 }
 
+std::string_view first_character(std::string_view text) {
+  return text.substr(0, std::max<std::size_t>(1, utf8_character_length(text)));
+}
+
+std::string_view last_character(std::string_view text) {
+  std::size_t start = text.size() - 1;
+  while (start > 0 && text.size() - start < 4 && is_utf8_continuation(text[start])) --start;
+  return text.substr(start + utf8_character_length(text.substr(start)) == text.size() ? start : text.size() - 1);
+}
+
+char32_t first_code_point(std::string_view text) {
+  const std::size_t length = utf8_character_length(text);
+  if (length == 0) return 0xFFFD;
+  char32_t code = static_cast<unsigned char>(text.front()) & (length == 1 ? 0x7FU : 0x7FU >> length);
+  for (const unsigned char byte : text.substr(1, length - 1)) code = (code << 6U) | (byte & 0x3FU);
+  return code;
+}
+
 std::string ascii_lower(std::string text) {
   for (char& c : text) c = ascii_lower(c);
   return text;

@@ -15,6 +15,23 @@ inline bool is_utf8_continuation(char byte) { return (static_cast<unsigned char>
 ORIBI_API std::size_t utf8_prefix_length(std::string_view bytes);
 inline bool is_utf8(std::string_view bytes) { return utf8_prefix_length(bytes) == bytes.size(); }
 
+/// The bytes of a character of `text`, which is not empty. A bad byte counts as one, and as U+FFFD.
+ORIBI_API std::string_view first_character(std::string_view text);
+ORIBI_API std::string_view last_character(std::string_view text);
+ORIBI_API char32_t first_code_point(std::string_view text);
+
+inline constexpr char32_t zero_width_space = 0x200B;
+/// Unicode's White_Space.
+inline bool is_white_space(char32_t c) {
+  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
+  return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 ||
+         c == 0x202F || c == 0x205F || c == 0x3000;
+}
+/// What copying leaves in a text unseen: a byte order mark, soft hyphen, word joiner or mark of direction.
+inline bool is_invisible(char32_t c) {
+  return c == 0xFEFF || c == 0xAD || c == 0x2060 || c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E);
+}
+
 /// The same in every locale.
 inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 ORIBI_API std::string ascii_lower(std::string text);
