@@ -251,7 +251,12 @@ class Hdf5Reader {
       allowance_.spend(static_cast<double>(length), text("the chunks of '", path, "'"));
       stored.resize(length);
       std::uint32_t skipped_filters = 0;
+#if H5_VERSION_GE(2, 0, 0)
+      std::size_t room = stored.size();
+      checked(H5Dread_chunk2(array, H5P_DEFAULT, corner.data(), &skipped_filters, stored.data(), &room));
+#else
       checked(H5Dread_chunk(array, H5P_DEFAULT, corner.data(), &skipped_filters, stored.data()));
+#endif
       uLongf filled = inflated.size();
       const bool inflates = is_deflated && uncompress(inflated.data(), &filled, stored.data(), length) == Z_OK;
       const bool fits = is_deflated ? inflates && filled == inflated.size() : static_cast<double>(length) >= bytes;
@@ -321,7 +326,8 @@ Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance) {
   return std::move(reader.contents);
 }
 
-std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& empty_groups) {
+std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& groups,
+                       const std::vector<Hdf5Text>& attributes) {
   const Hdf5Session session;
   const Handle access = H5Pcreate(H5P_FILE_ACCESS);
   checked(H5Pset_fapl_core(access, 1 << 20, false));
@@ -330,7 +336,7 @@ std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::v
   checked(H5Pset_create_intermediate_group(links, 1));
   const Handle creation = H5Pcreate(H5P_DATASET_CREATE);
   checked(H5Pset_obj_track_times(creation, false));
-  for (const std::string& path : empty_groups) {
+  for (const std::string& path : groups) {
     const Handle group = H5Gcreate2(file, path.c_str(), links, H5P_DEFAULT, H5P_DEFAULT);
   }
   for (const auto& [path, tensor] : arrays) {
@@ -340,6 +346,16 @@ std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::v
     const hid_t type = native_type(values.dtype());
     const Handle array = H5Dcreate2(file, path.c_str(), type, space, links, creation, H5P_DEFAULT);
     if (values.size() > 0) checked(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.raw_data()));
+  }
+  const Handle text_type = H5Tcopy(H5T_C_S1);
+  checked(H5Tset_size(text_type, H5T_VARIABLE));
+  checked(H5Tset_cset(text_type, H5T_CSET_UTF8));
+  const Handle scalar = H5Screate(H5S_SCALAR);
+  for (const auto& [group, name, value] : attributes) {
+    const Handle attribute =
+        H5Acreate_by_name(file, group.c_str(), name.c_str(), text_type, scalar, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    const char* characters = value.c_str();
+    checked(H5Awrite(attribute, text_type, static_cast<const void*>(&characters)));
   }
   checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
   std::string bytes(checked(H5Fget_file_image(file, nullptr, 0)), '\0');

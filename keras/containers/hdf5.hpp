@@ -19,12 +19,20 @@ struct Hdf5Contents {
   std::map<std::string, Tensor> arrays;      ///< As float32, float64 or int64, on the CPU.
 };
 
+/// An attribute of a group.
+struct Hdf5Text {
+  std::string group;
+  std::string name;
+  std::string text;
+};
+
 bool is_hdf5(std::string_view bytes);
 
 /// Refuses all that would reach outside these bytes: links, external storage, virtual data sets, filter plugins.
 Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance);
 
 /// Undated, so that the same arrays give the same bytes.
-std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& empty_groups = {});
+std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& groups = {},
+                       const std::vector<Hdf5Text>& attributes = {});
 
 }  // namespace oribi::keras::detail
