@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <ranges>
 
 #include "oribi/detail/follower.hpp"
 #include "oribi/detail/settings_text.hpp"
@@ -59,7 +60,8 @@ datasets::Splits imdb_or_fortunes(const datasets::Options& options) {
   }
   try {
     datasets::Splits fortunes = datasets::fortunes(options);
-    oribi::detail::notice("the IMDB reviews are not available, so this run sorts FORTUNES by topic instead.\n" + why);
+    oribi::detail::notice("the IMDB reviews are not available, so this run sorts FORTUNES by topic instead");
+    for (const auto line : std::views::split(why, '\n')) oribi::detail::notice({line.begin(), line.end()});
     return fortunes;
   } catch (const datasets::UnavailableError& error) {
     fail(why, "\nSayings could stand in, but ", error.what());

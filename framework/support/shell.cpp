@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oribi/detail/printable.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -31,14 +32,27 @@ std::string powershell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
+/// The shell itself makes the bytes that a terminal would act on.
+std::string posix_quoted(const std::string& word) {
+  const bool is_printable = printable_lines(word) == word;
+  std::string quoted = "'";
+  for (const char c : word) {
+    const int byte = static_cast<unsigned char>(c);
+    if (is_printable || c == '\n' || (byte >= ' ' && byte <= '~')) {
+      quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+    } else {
+      quoted += text(R"('"$(printf '\)", byte / 64, byte / 8 % 8, byte % 8, R"sh(')"')sh");
+    }
+  }
+  return quoted + "'";
+}
+
 std::string shell_word(const std::string& word) {
   // PowerShell cuts a word such as -a.b in two.
   const bool is_cut = is_powershell && word.starts_with('-') && word.find_first_of(".:") != std::string::npos;
   if (!word.empty() && !is_cut && std::ranges::all_of(word, is_plain_in_shell)) return word;
   if (is_powershell) return powershell_quoted(word);
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + "'";
+  return posix_quoted(word);
 }
 
 }  // namespace

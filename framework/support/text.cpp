@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "oribi/detail/follower.hpp"
+#include "oribi/detail/printable.hpp"
 
 namespace oribi {
 namespace {
@@ -29,6 +30,8 @@ std::string chars_of(Arguments... arguments) {
 }
 
 }  // namespace
+
+Error::Error(const std::string& message) : std::runtime_error(detail::printable_lines(message)) {}
 
 void set_notice_handler(std::function<void(const std::string&)> handler) {
   const std::lock_guard lock(notice_sink().mutex);
@@ -87,9 +90,9 @@ void notice(const std::string& line) {
   if (is_follower()) return;
   const std::lock_guard lock(notice_sink().mutex);
   if (notice_sink().handler) {
-    notice_sink().handler(line);
+    notice_sink().handler(printable(line));
   } else {
-    std::cerr << "oribi: " + line + "\n";
+    std::cerr << "oribi: " + printable(line) + "\n";
   }
 }
 

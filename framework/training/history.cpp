@@ -5,6 +5,7 @@
 #include <map>
 #include <ostream>
 
+#include "oribi/detail/printable.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi {
@@ -30,7 +31,7 @@ std::string Logs::to_string() const {
   std::vector<std::string> parts;
   for (const auto& [name, value] : entries_) {
     const bool fits_four_decimals = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e6);
-    parts.push_back(name + ": " +
+    parts.push_back(detail::printable(name) + ": " +
                     (fits_four_decimals ? detail::fixed_text(value, 4) : detail::scientific_text(value, 3)));
   }
   return detail::join(parts, " - ");

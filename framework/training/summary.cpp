@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "oribi/detail/printable.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
 
@@ -81,13 +82,14 @@ std::vector<SummaryRow> functional_rows(const Model& model) {
 void Model::summary() const { summary(std::cout); }
 
 void Model::summary(std::ostream& stream) const {
-  const std::vector<SummaryRow> rows = model_->is_functional ? functional_rows(*this) : sequential_rows(*this);
+  std::vector<SummaryRow> rows = model_->is_functional ? functional_rows(*this) : sequential_rows(*this);
   std::vector<std::size_t> widths(rows.front().size());
-  for (const SummaryRow& row : rows) {
+  for (SummaryRow& row : rows) {
+    std::ranges::transform(row, row.begin(), detail::printable);
     for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], characters_in(row[i]));
   }
   const std::string rule = std::string(std::reduce(widths.begin(), widths.end()) + 3 * (widths.size() - 1), '-') + "\n";
-  std::string table = detail::text("Model: \"", name(), "\"\n", rule);
+  std::string table = detail::text("Model: \"", detail::printable(name()), "\"\n", rule);
   for (const SummaryRow& row : rows) {
     const auto gap = [&](std::size_t i) { return std::string(widths[i] - characters_in(row[i]), ' '); };
     table += detail::text(row[0], gap(0), "   ", row[1], gap(1), "   ", gap(2), row[2],

@@ -3,10 +3,10 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "oribi/config.hpp"
+#include "oribi/detail/printable.hpp"
 #include "oribi/device.hpp"
 #include "oribi/history.hpp"
 
@@ -15,10 +15,8 @@ namespace oribi::cli {
 /// Calls `action` and gives the exit status: 0, or after printing the cause, 2 for a UsageError and else 1.
 int exit_status_of(const std::string& program, const std::function<void()>& action);
 
-/// With control characters as \xNN, so that a name cannot add a line or a column, or steer a terminal.
-std::string printable(std::string_view name);
-/// The same, but it keeps line ends.
-std::string printable_lines(std::string_view lines);
+using detail::printable;
+using detail::printable_lines;
 
 /// null if it is not finite.
 Config json_number(double value);
