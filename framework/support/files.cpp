@@ -3,9 +3,12 @@
 #include <atomic>
 #include <cerrno>
 #include <charconv>
+#include <map>
 #include <system_error>
 #include <utility>
+#include <vector>
 
+#include "oribi/detail/per_thread.hpp"
 #include "oribi/detail/process.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -16,20 +19,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view temporary_mark = ".partial-";
+
 /// Temporary files are named PREFIX + "PROCESS-COUNTER".
-std::string temporary_prefix(const fs::path& path) { return "." + path_text(path.filename()) + ".partial-"; }
+std::string temporary_prefix(const fs::path& path) { return text('.', path_text(path.filename()), temporary_mark); }
+
+/// The names of those in a folder. Listing a large one serves many saves, or filling it would take quadratic time.
+std::vector<std::string> temporary_files_in(const fs::path& folder) {
+  struct Listing {
+    std::vector<std::string> names;
+    std::int64_t credit = 0;  ///< Entries that were listed, less a share for each save since.
+  };
+  constexpr std::int64_t entries_a_save = 16;
+  thread_local PerThread<std::map<fs::path, Listing>> listings;
+  Listing& listing = (*listings)[folder];
+  if (listing.credit == 0) {
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+      ++listing.credit;
+      std::string name = path_text(entry.path().filename());
+      if (name.find(temporary_mark) != std::string::npos) listing.names.push_back(std::move(name));
+    }
+  }
+  std::vector<std::string> names = listing.names;
+  listing.credit -= entries_a_save;
+  if (listing.credit <= 0) listings->erase(folder);
+  return names;
+}
 
 /// Removes what writers of `path` left behind when they were killed.
 void remove_orphans(const fs::path& path) {
   const std::string prefix = temporary_prefix(path);
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(path), ignored)) {
-    const std::string name = path_text(entry.path().filename());
+  for (const std::string& name : temporary_files_in(folder_of(path))) {
     if (!name.starts_with(prefix)) continue;
     int writer = 0;
     std::from_chars(name.data() + prefix.size(), name.data() + name.size(), writer);
-    if (writer > 0 && process_has_ended(writer)) fs::remove(entry.path(), ignored);
+    std::error_code ignored;
+    if (writer > 0 && process_has_ended(writer)) fs::remove(folder_of(path) / path_of(name), ignored);
   }
+}
+
+void check_not_read_only(const fs::path& path) {
+  if (is_read_only(path)) fail("cannot write ", path_text(path), ": it is read-only");
 }
 
 }  // namespace
@@ -56,20 +87,22 @@ std::string read_file(const fs::path& path) {
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(link_target(path)) {
   std::error_code error;
-  const fs::file_status existing = fs::status(path_, error);
+  const fs::file_status existing = fs::status(path, error);
+  // Such as a loop of links, or one that the system does not let this user follow.
+  if (!fs::status_known(existing)) fail("cannot write ", path_text(path), ": ", error.message());
   if (!path_.has_filename() || (fs::exists(existing) && !fs::is_regular_file(existing))) {
     fail("cannot write '", path_text(path), "': it is not a regular file");
   }
-  if (!can_be_replaced(path_)) fail("cannot write ", path_text(path), ": it is read-only");
+  check_not_read_only(path);
   remove_orphans(path_);
   static std::atomic<int> counter{0};
   do {
     temporary_ = folder_of(path_) / path_of(text(temporary_prefix(path_), process_id(), '-', counter++));
-    file_ = create_stream(temporary_);
+    file_ = create_stream(temporary_, fs::exists(existing));
   } while (file_ == nullptr && errno == EEXIST);
   if (file_ == nullptr) fail_to_write();
   std::setvbuf(file_, nullptr, _IONBF, 0);
-  if (fs::exists(existing)) fs::permissions(temporary_, existing.permissions(), error);
+  if (fs::exists(existing)) not_kept_ = copy_access(path_, temporary_, file_);
 }
 
 AtomicFile::~AtomicFile() {
@@ -89,6 +122,7 @@ void AtomicFile::commit() {
   const std::string refusal = replace_file(temporary_, path_);
   if (!refusal.empty()) fail("cannot write ", path_text(path_), ": ", refusal);
   temporary_.clear();
+  if (!not_kept_.empty()) notice(text(path_text(path_), " was replaced, and could not keep ", not_kept_));
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
@@ -98,6 +132,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
 }
 
 void append_file(const fs::path& path, std::string_view bytes) {
+  check_not_read_only(path);
   std::FILE* file = open_stream(path, "ab");
   if (file != nullptr) std::setvbuf(file, nullptr, _IONBF, 0);
   const bool is_written = file != nullptr && write_stream(file, bytes);

@@ -1,10 +1,15 @@
 #include "support/file_calls.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+#include <vector>
+
+#include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -40,11 +45,43 @@ class FileSizeSignalBlock {
   sigset_t before_{};
 };
 
+/// A file with an access control list shows that list's mask as its group's rights, so the mode alone would widen them.
+bool copy_access_list(const std::filesystem::path& original, int descriptor) {
+  constexpr const char* key = "system.posix_acl_access";
+  std::string list(65536, '\0');  // The kernel's limit.
+  const ssize_t length = getxattr(original.c_str(), key, list.data(), list.size());
+  if (length > 0) return fsetxattr(descriptor, key, list.data(), length, 0) == 0;
+  fremovexattr(descriptor, key);  // One that the folder passed on.
+  return true;
+}
+
 }  // namespace
 
 std::FILE* open_stream(const std::filesystem::path& path, const char* mode) { return std::fopen(path.c_str(), mode); }
 
-std::FILE* create_stream(const std::filesystem::path& path) { return std::fopen(path.c_str(), "wbx"); }
+std::FILE* create_stream(const std::filesystem::path& path, bool is_private) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666);
+  return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+}
+
+std::string copy_access(const std::filesystem::path& original, const std::filesystem::path& /*path*/, std::FILE* file) {
+  struct stat before{};
+  struct stat made{};
+  const int descriptor = fileno(file);
+  if (stat(original.c_str(), &before) != 0 || fstat(descriptor, &made) != 0) return "its access rights";
+  const bool has_group = made.st_gid == before.st_gid || fchown(descriptor, made.st_uid, before.st_gid) == 0;
+  const bool has_list = has_group && copy_access_list(original, descriptor);
+  // Failing that, the group gets no more than everyone.
+  const mode_t mode = before.st_mode & (has_list ? 0777U : 0707U | (before.st_mode & 07U) << 3U);
+  const bool has_mode = fchmod(descriptor, mode) == 0 || (made.st_mode & 0777U) == mode;
+  const bool has_owner = made.st_uid == before.st_uid || fchown(descriptor, before.st_uid, static_cast<gid_t>(-1)) == 0;
+  std::vector<std::string> lost;
+  if (!has_owner) lost.emplace_back("its owner");
+  if (!has_group) lost.emplace_back("its group");
+  if (!has_mode || (has_group && !has_list)) lost.emplace_back("its access rights");
+  if (before.st_nlink > 1) lost.emplace_back("its hard links, which hold the old content");
+  return join(lost, " or ");
+}
 
 bool write_stream(std::FILE* file, std::string_view bytes) {
   const FileSizeSignalBlock block;
@@ -54,12 +91,20 @@ bool write_stream(std::FILE* file, std::string_view bytes) {
 bool sync_stream(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
 std::filesystem::path link_target(const std::filesystem::path& path) {
+  constexpr int most_links = 40;  // The kernel's limit.
   std::error_code ignored;
-  if (!std::filesystem::is_symlink(path, ignored)) return path;
-  return std::filesystem::weakly_canonical(folder_of(path) / std::filesystem::read_symlink(path));
+  std::filesystem::path target = path;
+  for (int i = 0; i < most_links && std::filesystem::is_symlink(target, ignored); ++i) {
+    target = target.parent_path() / std::filesystem::read_symlink(target, ignored);
+  }
+  return target;
 }
 
-bool can_be_replaced(const std::filesystem::path& /*path*/) { return true; }
+bool is_read_only(const std::filesystem::path& path) {
+  struct stat found{};
+  if (stat(path.c_str(), &found) != 0) return false;
+  return (found.st_mode & 0222U) == 0 || (faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno == EACCES);
+}
 
 std::string replace_file(const std::filesystem::path& replacement, const std::filesystem::path& original) {
   if (std::rename(replacement.c_str(), original.c_str()) != 0) return system_reason();

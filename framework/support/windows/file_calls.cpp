@@ -4,6 +4,8 @@
 #include <io.h>
 #include <sys/stat.h>
 
+#include <vector>
+
 #include "oribi/detail/win32.hpp"
 
 namespace oribi::detail {
@@ -22,10 +24,22 @@ std::FILE* open_stream(const std::filesystem::path& path, const char* mode) {
   return file;
 }
 
-std::FILE* create_stream(const std::filesystem::path& path) {
+std::FILE* create_stream(const std::filesystem::path& path, bool /*is_private*/) {
   const int descriptor =
       _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
   return descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
+}
+
+// Until this, a new file has its folder's rights.
+std::string copy_access(const std::filesystem::path& original, const std::filesystem::path& path, std::FILE* /*file*/) {
+  std::vector<unsigned char> descriptor(1U << 17U);  // An access control list has at most 64 KiB.
+  DWORD length = 0;
+  // A file system such as FAT has none to keep.
+  if (GetFileSecurityW(original.c_str(), DACL_SECURITY_INFORMATION, descriptor.data(),
+                       static_cast<DWORD>(descriptor.size()), &length) == 0) {
+    return "";
+  }
+  return SetFileSecurityW(path.c_str(), DACL_SECURITY_INFORMATION, descriptor.data()) != 0 ? "" : "its access rights";
 }
 
 bool write_stream(std::FILE* file, std::string_view bytes) {
@@ -51,7 +65,7 @@ std::filesystem::path link_target(const std::filesystem::path& path) {
   return name.starts_with(LR"(\\?\)") ? std::filesystem::path(name.substr(4)) : path;
 }
 
-bool can_be_replaced(const std::filesystem::path& path) { return !has_attribute(path, FILE_ATTRIBUTE_READONLY); }
+bool is_read_only(const std::filesystem::path& path) { return has_attribute(path, FILE_ATTRIBUTE_READONLY); }
 
 std::string replace_file(const std::filesystem::path& replacement, const std::filesystem::path& original) {
   // A file that is open cannot be replaced, and virus scanners and indexers open new files for a moment.

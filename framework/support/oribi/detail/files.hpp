@@ -18,7 +18,8 @@ namespace oribi::detail {
 ORIBI_API std::string read_file(const std::filesystem::path& path);
 
 /// Writes a temporary file beside `path`, and on `commit` flushes it to disk and renames it. Until then, and after
-/// any failure, `path` stays as it was.
+/// any failure, `path` stays as it was. Symbolic links are followed, a read-only file is refused, and a file that is
+/// replaced keeps its owner, group and access rights.
 class ORIBI_API AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -35,6 +36,7 @@ class ORIBI_API AtomicFile {
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   std::FILE* file_ = nullptr;
+  std::string not_kept_;
 };
 
 /// Through an AtomicFile.
