@@ -2,6 +2,7 @@
 #include "oribi/detail/formats.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi {
 namespace {
@@ -18,6 +20,24 @@ using detail::ModelFormat;
 
 constexpr const char* how_to_get_keras =
     "for those, link oribi::keras and call oribi::keras::register_formats() from <oribi/keras.hpp>";
+
+/// Ends that promise a format. Any other, such as the ".25" of a loss or ".bin", is only part of a name.
+constexpr auto foreign_extensions = std::to_array<std::string_view>(
+    {// Models
+     ".bigdl", ".caffemodel", ".cbm", ".ckpt", ".coreml", ".dlc", ".engine", ".flax", ".ggml", ".gguf", ".hef", ".jit",
+     ".jld2", ".litertlm", ".lite", ".mar", ".meta", ".mlir", ".mlmodel", ".mlmodelc", ".mlpackage", ".mnn", ".ncnn",
+     ".nemo", ".nnef", ".onnx", ".ort", ".ot", ".param", ".params", ".pb", ".pbtxt", ".pdiparams", ".pdmodel",
+     ".pdparams", ".plan", ".pmml", ".prototxt", ".pt", ".pt2", ".pte", ".pth", ".ptl", ".rknn", ".savedmodel",
+     ".skops", ".t7", ".tf", ".tfjs", ".tflite", ".torch", ".torchscript", ".trt", ".ubj", ".uff",
+     // Arrays, tables and objects
+     ".arrow", ".bson", ".cbor", ".db", ".dill", ".feather", ".hdf", ".he5", ".joblib", ".mat", ".msgpack", ".nc",
+     ".npy", ".npz", ".parquet", ".pickle", ".pkl", ".qs", ".rda", ".rdata", ".rds", ".sqlite", ".tfrecord", ".xls",
+     ".xlsx", ".zarr",
+     // Text and pictures
+     ".csv", ".htm", ".html", ".ipynb", ".jpeg", ".jpg", ".json", ".jsonl", ".md", ".pdf", ".png", ".py", ".svg",
+     ".toml", ".tsv", ".txt", ".xml", ".yaml", ".yml",
+     // Archives
+     ".7z", ".bz2", ".gz", ".lz4", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst"});
 
 struct FormatRegistry {
   std::mutex mutex;
@@ -53,9 +73,8 @@ ModelFormat format_of_content(std::string_view bytes) {
 }
 
 ModelFormat format_of_path(const std::string& path, bool weights_only) {
-  std::string lower = path;
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  const auto ends_path = [&](const std::string& extension) { return lower.ends_with(extension); };
+  const std::string lower = detail::ascii_lower(path);
+  const auto ends_path = [&](std::string_view extension) { return lower.ends_with(extension); };
   std::vector<std::string> choices{".safetensors"};
   for (const ModelFormat& format : registered_formats()) {
     const std::vector<std::string>& extensions = weights_only ? format.weights_extensions : format.model_extensions;
@@ -63,12 +82,15 @@ ModelFormat format_of_path(const std::string& path, bool weights_only) {
     if (std::ranges::any_of(extensions, ends_path)) return format;
     choices.insert(choices.end(), extensions.begin(), extensions.end());
   }
+  const std::string refusal = detail::text("cannot save ", path, ": oribi writes ", weights_only ? "weights" : "models",
+                                           " as ", detail::join(choices, " or "), ", and that name would pass for a ");
   if (ends_path(".keras") || ends_path(".h5") || ends_path(".hdf5")) {
     const bool has_keras =
         std::ranges::any_of(choices, [](const std::string& end) { return end == ".keras" || end.ends_with(".h5"); });
-    fail("cannot save ", path, ": oribi writes ", weights_only ? "weights" : "models", " as ",
-         detail::join(choices, " or "), ", and that name would pass for a Keras file",
-         has_keras ? "" : detail::text("; ", how_to_get_keras));
+    fail(refusal, "Keras file", has_keras ? "" : detail::text("; ", how_to_get_keras));
+  }
+  for (const std::string_view extension : foreign_extensions) {
+    if (ends_path(extension)) fail(refusal, extension, " file");
   }
   return native_format();
 }
@@ -107,8 +129,10 @@ void detail::register_format(ModelFormat format) {
   formats.push_back(std::move(format));
 }
 
+void detail::check_model_extension(const std::string& path) { format_of_path(path, false); }
+
 void detail::check_can_save_model(const std::string& path) {
-  format_of_path(path, false);
+  check_model_extension(path);
   check_can_write(path_of(path));
 }
 

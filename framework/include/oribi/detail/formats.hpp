@@ -25,7 +25,10 @@ struct ModelFormat {
   std::function<void(const Model& model, const std::string& path)> save_weights{};
 };
 
-/// Content and paths that no registered format claims go to oribi's own.
+/// Content and paths that no registered format claims go to oribi's own, unless a path promises another format.
 ORIBI_API void register_format(ModelFormat format);
+
+/// Throws if `Model::save` would refuse the end of this path.
+void check_model_extension(const std::string& path);
 
 }  // namespace oribi::detail
