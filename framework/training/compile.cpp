@@ -59,6 +59,10 @@ Objectives resolve_objectives(const Model& model, const CompileOptions& options)
     objective.first_metric_result = results.size();
     for (const Metric& metric : objective.metrics) add_result(objective, metric.name());
   }
+  for (const std::string& name : results) {
+    if (std::ranges::count(results, "val_" + name) > 0)
+      fail("compile: with validation, two results would be named 'val_", name, "'");
+  }
   return found;
 }
 

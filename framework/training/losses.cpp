@@ -129,7 +129,12 @@ Loss crossentropy_loss(const char* name, const CrossentropyOptions& options) {
 Loss::Loss(const std::string& name) : Loss(from_config({{"name", name}})) {}
 
 Loss::Loss(const std::string& name, SampleFunction function, const SampleFunctionOptions& options)
-    : config_{{"name", name}, {"custom", true}}, function_(std::move(function)), traceable_(options.traceable) {}
+    : config_{{"name", name}, {"custom", true}},
+      function_(detail::with_aligned_targets("the loss '" + name + "'", std::move(function))),
+      traceable_(options.traceable) {
+  if (options.higher_is_better.value_or(false))
+    detail::fail("the loss '", name, "' is minimized, so higher cannot be better");
+}
 
 std::vector<std::string> detail::loss_names() {
   std::vector<std::string> names;

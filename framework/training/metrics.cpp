@@ -1,5 +1,6 @@
 #include "oribi/metrics.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -81,12 +82,15 @@ Metric::Metric(const std::string& name) : Metric(from_config(name)) {}
 
 Metric::Metric(std::string name, SampleFunction function, const SampleFunctionOptions& options)
     : config_{{"name", std::move(name)}, {"custom", true}},
-      function_(std::move(function)),
-      traceable_(options.traceable) {}
+      function_(detail::with_aligned_targets("the metric '" + this->name() + "'", std::move(function))),
+      traceable_(options.traceable),
+      higher_is_better_(options.higher_is_better) {}
 
 Metric Metric::from_config(const Config& config) {
   const detail::FunctionConfig given = detail::read_function_config("metric", config);
-  Metric metric(given.name, metric_function(given), {.traceable = true});
+  Metric metric;
+  metric.function_ = metric_function(given);
+  metric.higher_is_better_ = std::ranges::count(detail::loss_names(), given.function) == 0;
   metric.config_ = given.settings.with("name", given.name).with("custom", false).with("function", given.function);
   return metric;
 }

@@ -1,5 +1,8 @@
 #include "training/targets.hpp"
 
+#include <utility>
+
+#include "ops/apply.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 
@@ -32,6 +35,23 @@ Tensor sparse_targets(std::string_view who, const Tensor& y_true, const Tensor& 
          y_true.shape() == y_pred.shape() ? "; for one-hot rows, use categorical_crossentropy" : "");
   }
   return reshape(y_true, rows);
+}
+
+SampleFunction with_aligned_targets(std::string who, SampleFunction function) {
+  if (!function) fail(who, " has an empty function");
+  return [who = std::move(who), function = std::move(function)](const Tensor& y_true, const Tensor& y_pred) {
+    if (!y_true.defined() || !line_up(y_true.shape(), y_pred.shape())) return as_floating(function(y_true, y_pred));
+    // With a feature axis, a reduction over the last axis leaves the samples apart.
+    const bool lacks_features = y_pred.rank() == 1;
+    const Tensor predictions = as_floating(lacks_features ? expand_dims(y_pred, -1) : y_pred);
+    const Tensor values = as_floating(function(dense_targets(who, y_true, predictions), predictions));
+    const std::int64_t count = predictions.size();
+    if (count > 1 && predictions.shape() == Shape{count, 1} && values.shape() == Shape{count, count}) {
+      fail(who, " pairs every sample with every other: it gives values of shape ", values.shape(),
+           " for targets and predictions that both have shape ", predictions.shape());
+    }
+    return lacks_features && values.shape() == predictions.shape() ? squeeze(values, -1) : values;
+  };
 }
 
 Tensor mean_over_features(const Tensor& values) { return values.rank() > 1 ? mean(values, -1) : values; }

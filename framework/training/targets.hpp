@@ -1,8 +1,10 @@
 // How targets line up with predictions, for losses and metrics.
 #pragma once
 
+#include <string>
 #include <string_view>
 
+#include "oribi/losses.hpp"
 #include "oribi/tensor.hpp"
 
 namespace oribi::detail {
@@ -12,6 +14,9 @@ Tensor dense_targets(std::string_view who, const Tensor& y_true, const Tensor& y
 
 /// `y_true` as one class number for each row of `y_pred`.
 Tensor sparse_targets(std::string_view who, const Tensor& y_true, const Tensor& y_pred);
+
+/// The user's own function, given its arguments as SampleFunction promises. Its values become floating-point.
+SampleFunction with_aligned_targets(std::string who, SampleFunction function);
 
 /// The mean over the last axis, unless that is the batch's.
 Tensor mean_over_features(const Tensor& values);

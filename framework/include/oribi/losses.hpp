@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "oribi/config.hpp"
@@ -9,11 +10,14 @@
 
 namespace oribi {
 
-/// From targets and predictions to one value for each sample (or for each position of a sample).
+/// From targets and predictions to one value for each sample (or for each position of a sample). Targets that
+/// have a value for each prediction come in the predictions' shape and type, and both as (N, 1) in place of (N).
+/// Others, such as class numbers, come as they were given.
 using SampleFunction = std::function<Tensor(const Tensor& y_true, const Tensor& y_pred)>;
 
 struct SampleFunctionOptions {
-  bool traceable = false;  ///< The promise of Layer::traceable.
+  bool traceable = false;                  ///< The promise of Layer::traceable.
+  std::optional<bool> higher_is_better{};  ///< Of a metric, for the callbacks' mode "auto".
 };
 
 class ORIBI_API Loss {

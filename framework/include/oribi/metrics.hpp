@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "oribi/config.hpp"
@@ -24,13 +25,18 @@ class ORIBI_API Metric {
   Tensor per_sample(const Tensor& y_true, const Tensor& y_pred) const { return function_(y_true, y_pred); }
   const std::string& name() const { return config_["name"].as_string(); }
   bool traceable() const { return traceable_; }
+  /// Whatever its name is. Unknown only for the user's own, unless that declares it.
+  std::optional<bool> higher_is_better() const { return higher_is_better_; }
   bool is_builtin() const { return !config_["custom"].as_bool(); }
   const Config& config() const { return config_; }
 
  private:
+  Metric() = default;
+
   Config config_;
   SampleFunction function_;
   bool traceable_ = true;
+  std::optional<bool> higher_is_better_;
 };
 
 /// Whether the class of a one-hot target is among the `k` likeliest. A tie counts as a hit.
