@@ -1,10 +1,13 @@
 #include "supervisor.hpp"
 
+#include <cmath>
 #include <ostream>
+#include <span>
 
 #include "command_line/output.hpp"
 #include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
+#include "oribi/detail/divergence.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/text_encoder.hpp"
 #include "oribi/model.hpp"
@@ -34,56 +37,88 @@ void Supervisor::on_train_begin(oribi::Model& model, const oribi::Progress& prog
               kind_of_samples(test_), '\n');
   if (!flags_->compare) model.summary(log);
   if (flags_->resume.empty()) return;
+  const std::string file = cli::printable(flags_->resume);
   if (progress.epoch >= progress.epochs) {
-    log << text(flags_->resume, " has had ", progress.epoch, " epochs, so none are left of ", progress.epochs, '\n');
+    log << text(file, " has had ", progress.epoch, " epochs, so none are left of ", progress.epochs, '\n');
   } else {
-    log << text("Resuming ", flags_->resume, " in epoch ", progress.epoch + 1, ", after step ", progress.step, '\n');
+    log << text("Resuming ", file, " in epoch ", progress.epoch + 1, ", after step ", progress.step, '\n');
   }
   log.flush();
 }
 
-void Supervisor::on_progress(oribi::Model& model, const oribi::Progress& /*progress*/) {
+void Supervisor::on_progress(oribi::Model& model, const oribi::Progress& progress) {
+  latest_logs_ = progress.logs;
   if (cli::stop_was_signalled()) model.interrupt();
 }
 
 void Supervisor::on_epoch_end(oribi::Model& model, const oribi::EpochReport& report) {
   history_.epochs.push_back(report);
   // First, so that whoever reads an epoch's object finds its checkpoint.
-  if (!flags_->save.empty()) model.save(flags_->save);
+  save(model, report.logs);
   if (flags_->json) print_json(model, report);
   if (cli::stop_was_signalled()) model.interrupt();
 }
 
 void Supervisor::on_train_end(oribi::Model& model, const oribi::History& history) {
   history_.interrupted = history.interrupted;
-  if (!flags_->save.empty() && (history.interrupted || history.epochs.empty())) model.save(flags_->save);
+  if (history.interrupted || history.epochs.empty()) save(model, latest_logs_);
   print_ending();
   if (!flags_->report.empty()) write_page(model);
   if (flags_->profile && !history.interrupted) print_profile(model);
 }
 
+void Supervisor::save(const oribi::Model& model, const oribi::Logs& logs) const {
+  if (flags_->save.empty()) return;
+  const std::string cause = oribi::detail::divergence_of(model, logs);
+  if (!cause.empty())
+    oribi::detail::fail(cause, ", so the model was not saved, and ", flags_->save, " stays as it was");
+  model.save(flags_->save);
+}
+
 void Supervisor::print_profile(oribi::Model& model) const {
   const oribi::Sample batch = train_.take(batch_size_).tensors();
   const oribi::Tensor x = oribi::detail::encoded_inputs(model, batch.x).front();
-  flags_->log() << "\n" << model.training_graph(x, batch.y).profile({x, batch.y}).to_string() << std::flush;
+  flags_->log() << "\n"
+                << cli::printable_lines(model.training_graph(x, batch.y).profile({x, batch.y}).to_string())
+                << std::flush;
 }
 
+// The history is a tensor, since every checkpoint holds all of it and JSON would soon cost more than the weights.
 Config Supervisor::state() const {
-  std::vector<Config> epochs;
-  epochs.reserve(history_.epochs.size());
-  for (const oribi::EpochReport& report : history_.epochs) {
-    epochs.push_back({{"epoch", report.epoch},
-                      {"learning_rate", report.learning_rate},
-                      {"logs", Config::object({report.logs.begin(), report.logs.end()})}});
+  std::vector<Config> names;
+  if (!history_.epochs.empty()) {
+    for (const auto& [name, value] : history_.epochs.front().logs) names.emplace_back(name);
   }
-  return {{"type", "ExampleHistory"}, {"epochs", Config::array(std::move(epochs))}};
+  return {{"type", "ExampleHistory"}, {"results", Config::array(std::move(names))}};
+}
+
+std::vector<oribi::Tensor> Supervisor::state_tensors() const {
+  std::vector<double> rows;
+  for (const oribi::EpochReport& report : history_.epochs) {
+    rows.insert(rows.end(), {static_cast<double>(report.epoch), report.learning_rate});
+    for (const auto& [name, value] : history_.epochs.front().logs) rows.push_back(report.logs[name]);
+  }
+  return {oribi::Tensor({std::ssize(rows)}, rows)};
 }
 
 void Supervisor::restore(const Config& state) {
-  for (const Config& saved : state["epochs"].items()) {
+  saved_results_ = state.get("results", Config::array());
+  const Config older = state.get("epochs", Config::array());  // Older files have the history here.
+  for (const Config& saved : older.items()) {
     oribi::EpochReport report{.epoch = saved["epoch"].as_integer(),
                               .learning_rate = saved["learning_rate"].as_number()};
     for (const auto& [name, value] : saved["logs"].members()) report.logs.set(name, value.as_number());
+    history_.epochs.push_back(std::move(report));
+  }
+}
+
+void Supervisor::restore_tensors(const std::vector<oribi::Tensor>& tensors) {
+  if (tensors.empty()) return;
+  const std::span rows(tensors.front().data<double>(), tensors.front().size());
+  const std::vector<Config>& names = saved_results_.items();
+  for (std::size_t at = 0; at + 2 + names.size() <= rows.size(); at += 2 + names.size()) {
+    oribi::EpochReport report{.epoch = std::llround(rows[at]), .learning_rate = rows[at + 1]};
+    for (std::size_t i = 0; i < names.size(); ++i) report.logs.set(names[i].as_string(), rows[at + 2 + i]);
     history_.epochs.push_back(std::move(report));
   }
 }
@@ -96,7 +131,7 @@ void Supervisor::write_page(const oribi::Model& model) const {
                       {.title = text(flags_->program(), " on ", train_.name()),
                        .command = flags_->arguments.command(),
                        .settings = {{"Data", data}, {"Batch size", text(batch_size_)}, {"Seed", seed}}});
-  flags_->log() << text("Wrote ", flags_->report, '\n');
+  flags_->log() << text("Wrote ", cli::printable(flags_->report), '\n');
 }
 
 void Supervisor::print_json(const oribi::Model& model, const oribi::EpochReport& report) const {

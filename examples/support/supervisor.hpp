@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "flags.hpp"
 #include "oribi/callback.hpp"
@@ -20,11 +21,15 @@ class Supervisor : public oribi::Callback {
   /// The results so far, for the report of a resumed run. Without times, so that equal runs save equal files.
   oribi::Config state() const override;
   void restore(const oribi::Config& state) override;
+  std::vector<oribi::Tensor> state_tensors() const override;
+  void restore_tensors(const std::vector<oribi::Tensor>& tensors) override;
   bool runs_last() const override { return true; }
 
   const oribi::History& history() const { return history_; }
 
  private:
+  /// Throws rather than put a ruined model in the place of the last good one.
+  void save(const oribi::Model& model, const oribi::Logs& logs) const;
   void print_json(const oribi::Model& model, const oribi::EpochReport& report) const;
   void print_ending() const;
   void print_profile(oribi::Model& model) const;
@@ -35,6 +40,8 @@ class Supervisor : public oribi::Callback {
   oribi::Dataset test_;
   std::int64_t batch_size_;
   oribi::History history_;
+  oribi::Logs latest_logs_;
+  oribi::Config saved_results_;  ///< The names of the columns that `restore_tensors` gets.
 };
 
 }  // namespace example

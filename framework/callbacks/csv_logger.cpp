@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "oribi/callbacks.hpp"
 #include "oribi/detail/files.hpp"
@@ -31,6 +32,13 @@ std::string csv_row(std::vector<std::string> cells, const std::string& separator
   return detail::join(cells, separator);
 }
 
+/// Nothing, if it is no regular file.
+std::string existing_text(const std::string& filename) {
+  std::error_code ignored;
+  const std::filesystem::path path = detail::path_of(filename);
+  return std::filesystem::is_regular_file(path, ignored) ? detail::read_file(path) : "";
+}
+
 }  // namespace
 
 CSVLogger::CSVLogger(std::string filename, CSVLoggerOptions options)
@@ -43,19 +51,26 @@ CSVLogger::CSVLogger(std::string filename, CSVLoggerOptions options)
 
 void CSVLogger::on_train_begin(Model& /*model*/, const Progress& /*progress*/) {
   written_.clear();
+  has_started_ = has_row_ = false;
   if (detail::is_follower()) return;
   if (options_.append) {
     detail::append_file(detail::path_of(filename_), "");
   } else {
-    detail::write_file(detail::path_of(filename_), "");
+    detail::check_can_write(detail::path_of(filename_));
   }
+}
+
+// Not before, so that a `fit` that is refused leaves an older log alone.
+void CSVLogger::on_epoch_begin(Model& /*model*/, std::int64_t /*epoch*/) { start_file(); }
+
+void CSVLogger::start_file() {
+  if (std::exchange(has_started_, true) || options_.append || detail::is_follower()) return;
+  detail::write_file(detail::path_of(filename_), written_);
 }
 
 /// The header for an empty file; for a file with this header, the line end that an editor may have dropped.
 std::string CSVLogger::text_before_first_row(const std::string& header) const {
-  std::error_code ignored;
-  const std::filesystem::path path = detail::path_of(filename_);
-  const std::string existing = std::filesystem::is_regular_file(path, ignored) ? detail::read_file(path) : "";
+  const std::string existing = existing_text(filename_);
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const std::string lines = existing.substr(existing.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   if (lines.empty()) return detail::text(header, csv_line_end);
@@ -82,19 +97,36 @@ void CSVLogger::on_epoch_end(Model& /*model*/, const EpochReport& report) {
   if (detail::is_follower()) {  // It writes nothing, but a model that it saves later holds its state.
     if (written_.empty()) lines = detail::text(header, csv_line_end, lines);
   } else {
-    lines = text_before_first_row(header) + lines;
+    start_file();
+    std::error_code ignored;
+    const bool was_moved_away = !std::filesystem::exists(detail::path_of(filename_), ignored);
+    if (!std::exchange(has_row_, true) || was_moved_away) lines = text_before_first_row(header) + lines;
     detail::append_file(detail::path_of(filename_), lines);
   }
   if (!options_.append) written_ += lines;
 }
 
-// Without `append`, a resumed run rewrites the rows that came before its checkpoint.
-Config CSVLogger::state() const { return {{"type", "CSVLogger"}, {"written", written_}}; }
+// Without `append`, a resumed run rewrites the rows that came before its checkpoint. Of a long log, a checkpoint holds
+// only the length and the end, or each would take longer than the last.
+Config CSVLogger::state() const {
+  constexpr std::size_t longest = 8192;
+  const std::size_t left_out = written_.size() - std::min(written_.size(), longest);
+  // Whole rows, so that no character is cut.
+  const std::size_t start = left_out == 0 ? 0 : written_.find('\n', left_out) + 1;
+  return {{"type", "CSVLogger"}, {"left_out", start}, {"written", written_.substr(start)}};
+}
 
 void CSVLogger::restore(const Config& state) {
   if (options_.append) return;
-  written_ = state["written"].as_string();
-  if (!detail::is_follower()) detail::write_file(detail::path_of(filename_), written_);
+  const std::string& end = state["written"].as_string();
+  const auto left_out = static_cast<std::size_t>(state.get("left_out", 0).as_integer());
+  const std::string existing = left_out > 0 ? existing_text(filename_) : "";
+  if (existing.size() >= left_out && end.starts_with(existing.substr(left_out, end.size()))) {
+    written_ = existing.substr(0, left_out) + end;
+  } else {
+    detail::notice("CSVLogger: " + filename_ + " lacks the rows of the run that is resumed, so it starts from here");
+  }
+  start_file();
 }
 
 }  // namespace oribi

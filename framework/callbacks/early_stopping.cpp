@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include "oribi/callbacks.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/divergence.hpp"
 #include "oribi/model.hpp"
 
 namespace oribi {
@@ -8,6 +11,7 @@ EarlyStopping::EarlyStopping(EarlyStoppingOptions options)
     : options_(std::move(options)), monitor_("EarlyStopping", options_.monitor, options_.mode, options_.min_delta) {
   detail::checked_count("EarlyStopping: patience", options_.patience, 0);
   detail::checked_count("EarlyStopping: start_from_epoch", options_.start_from_epoch, 0);
+  if (std::isnan(options_.baseline.value_or(0))) detail::fail("EarlyStopping: nothing can beat a baseline of nan");
 }
 
 void EarlyStopping::on_train_begin(Model& model, const Progress& /*progress*/) {
@@ -27,7 +31,7 @@ void EarlyStopping::on_epoch_end(Model& model, const EpochReport& report) {
   const double value = monitor_.read(report.logs);
   if (report.epoch < options_.start_from_epoch) return;
   ++wait_;
-  if (monitor_.improves(value, best_)) {
+  if (monitor_.improves(value, best_) && detail::divergence_of(model, report.logs).empty()) {
     best_ = value;
     best_epoch_ = report.epoch;
     if (options_.restore_best_weights) best_weights_ = model.get_weights();
@@ -54,11 +58,15 @@ Config EarlyStopping::state() const {
 
 void EarlyStopping::restore(const Config& state) {
   if (state["monitor"].as_string() != options_.monitor) return;
-  if (state.has("best")) best_ = state["best"].as_number();
+  best_ = monitor_.best_in(state);
   wait_ = state["wait"].as_integer();
   best_epoch_ = state["best_epoch"].as_integer();
   // A run that is resumed with more patience goes on.
   if (state.has("stopped_epoch") && wait_ >= options_.patience) stopped_epoch_ = state["stopped_epoch"].as_integer();
+}
+
+void EarlyStopping::restore_tensors(const std::vector<Tensor>& tensors) {
+  if (best_) best_weights_ = tensors;
 }
 
 }  // namespace oribi

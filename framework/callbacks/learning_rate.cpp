@@ -70,7 +70,7 @@ Config ReduceLROnPlateau::state() const {
 
 void ReduceLROnPlateau::restore(const Config& state) {
   if (state["monitor"].as_string() != options_.monitor) return;
-  if (state.has("best")) best_ = state["best"].as_number();
+  best_ = monitor_.best_in(state);
   wait_ = state["wait"].as_integer();
   cooldown_left_ = state["cooldown_left"].as_integer();
 }

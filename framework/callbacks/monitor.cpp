@@ -30,10 +30,11 @@ void Monitor::attach(const Model& model) {
   }
   if (mode_ != "auto" || watched == nullptr) {
     higher_is_better_ = mode_ == "max";
-  } else if (watched->is_builtin()) {
-    higher_is_better_ = name_.ends_with("accuracy") || name_.ends_with("acc");
+  } else if (const std::optional<bool> known = watched->higher_is_better()) {
+    higher_is_better_ = *known;
   } else {
-    fail(owner_, " cannot tell whether '", name_, R"(' should rise or fall: set mode to "max" or "min")");
+    fail(owner_, " cannot tell whether '", name_, R"(' should rise or fall: set mode to "max" or "min", )",
+         "or the metric's option higher_is_better");
   }
 }
 
@@ -46,8 +47,15 @@ double Monitor::read(const Logs& logs) const {
 }
 
 bool Monitor::improves(double value, std::optional<double> reference) const {
+  if (!std::isfinite(value)) return false;
   if (!reference) return true;
   return higher_is_better_ ? value - min_delta_ > *reference : value + min_delta_ < *reference;
+}
+
+std::optional<double> Monitor::best_in(const Config& state) const {
+  if (!state.has("best") || state.get("monitor", "") != name_) return std::nullopt;
+  const double best = state["best"].as_number();
+  return std::isfinite(best) ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace oribi::detail

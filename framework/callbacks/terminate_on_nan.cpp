@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "oribi/callbacks.hpp"
+#include "oribi/detail/divergence.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/model.hpp"
 
@@ -12,9 +13,17 @@ void TerminateOnNaN::on_train_begin(Model& /*model*/, const Progress& /*progress
 void TerminateOnNaN::on_progress(Model& model, const Progress& progress) {
   const double loss = progress.logs["loss"];
   if (has_stopped_ || std::isfinite(loss)) return;
+  terminate(model, detail::text("the loss is ", loss, " by step ", progress.step, " of epoch ", progress.epoch + 1));
+}
+
+void TerminateOnNaN::on_epoch_end(Model& model, const EpochReport& report) {
+  const std::string cause = has_stopped_ ? "" : detail::divergence_of(model, report.logs);
+  if (!cause.empty()) terminate(model, detail::text(cause, " after epoch ", report.epoch + 1));
+}
+
+void TerminateOnNaN::terminate(Model& model, const std::string& cause) {
   has_stopped_ = true;
-  const std::string message = detail::text("TerminateOnNaN: the loss is ", loss, " by step ", progress.step,
-                                           " of epoch ", progress.epoch + 1, ", so training stops");
+  const std::string message = "TerminateOnNaN: " + cause + ", so training stops";
   if (options_.raise_error) detail::fail(message);
   detail::notice(message);
   model.stop_training();

@@ -159,3 +159,53 @@ TEST_CASE("CSVLogger reports what it cannot write, and leaves another table alon
     MESSAGE("SKIPPED a full disk: there is no /dev/full");
   }
 }
+
+TEST_CASE("a fit that is refused leaves an older log alone") {
+  const TemporaryFolder folder;
+  detail::write_file(folder / "log.csv", "old");
+  Model model = scripted_model();
+  check_error([&] { play(model, {1}, {CSVLogger(folder / "log.csv"), EarlyStopping({.monitor = "los"})}); }, {"'los'"});
+  CHECK(detail::read_file(folder / "log.csv") == "old");
+}
+
+TEST_CASE("checkpoints do not grow with a long log, which still resumes") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "log.csv";
+  std::vector<double> values(1000, 0.123456789);
+  Model model = scripted_model();
+  play(model, values, {CSVLogger(path)});
+  model.save(folder / "m");
+  const std::string log = detail::read_file(path);
+  CHECK(detail::read_file(folder / "m").size() < log.size() / 2);
+
+  values.push_back(2);
+  const Notices notices;
+  const auto resumed_log = [&](const std::string& found) {
+    detail::write_file(path, found);
+    Model resumed = load_model(folder / "m");
+    play(resumed, values, {CSVLogger(path)}, true);
+    return detail::read_file(path);
+  };
+  CHECK((resumed_log(log + "1000,1,0,3\r\n") == log + "1000,1,0,2\r\n"));
+  CHECK((resumed_log(log.substr(0, log.size() - 99)) == log + "1000,1,0,2\r\n"));
+  CHECK(notices.text().empty());
+  CHECK(resumed_log("") == "epoch,learning_rate,loss,val_loss\r\n1000,1,0,2\r\n");
+  CHECK(notices.text().find("lacks the rows") != std::string::npos);
+}
+
+TEST_CASE("an extension that promises another format is refused, before any training") {
+  const TemporaryFolder folder;
+  Model model = scripted_model();
+  for (const std::string end : {".onnx", ".TFLite", ".pb", ".pt", ".npz", ".json", ".gguf", ".safetensors.gz"}) {
+    const std::string path = folder / ("m" + end);
+    check_error([&] { model.save(path); }, {path, "models as .safetensors"});
+    check_error([&] { model.save_weights(path); }, {path, "weights as .safetensors"});
+    for (const std::string pattern : {"m", "{epoch}/m"}) {
+      check_error([&] { play(model, {1}, {ModelCheckpoint(folder / (pattern + end))}); }, {"m" + end, ".safetensors"});
+    }
+  }
+  CHECK(model.optimizer().iterations() == 0);
+  CHECK(files_in(folder).empty());
+  for (const char* name : {"m", "m.v2", "m.bin", "m.onnx.safetensors", "kept"}) model.save(folder / name);
+  CHECK(files_in(folder).size() == 5);
+}

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <fstream>
 #include <system_error>
@@ -154,6 +155,29 @@ TEST_CASE("a checkpoint that another program holds open is an error that keeps i
   MESSAGE("SKIPPED a full disk and a file-size limit: the tests cannot make either on Windows");
 }
 #else
+TEST_CASE("a run that diverges is an error that keeps the previous checkpoint") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "m";
+  succeed("cifar10_quick", brief_epochs(path) + Words{"--epochs", "1"});
+  const std::string before = detail::read_file(path);
+  Model ruined = load_model(path);
+  std::vector<Tensor> weights = ruined.get_weights();
+  weights.back() = full(weights.back().shape(), std::nan(""));
+  ruined.set_weights(weights);
+  ruined.save(folder / "ruined");
+  const Outcome run = Process("cifar10_quick", brief_epochs(path) + Words{"--resume", folder / "ruined"}).finish();
+  CHECK(run.status == 1);
+  CHECK_MESSAGE(mentions(run.err, "the loss is nan, so the model was not saved"), run.err);
+  CHECK((detail::read_file(path) == before));
+}
+
+TEST_CASE("--save refuses the extension of another format before it trains") {
+  const TemporaryFolder folder;
+  const Outcome run = Process("cifar10_quick", brief_epochs(folder / "m.onnx")).finish();
+  CHECK(run.status == 1);
+  CHECK((mentions(run.err, "a .onnx file") && !mentions(run.err, "Training on")));
+}
+
 TEST_CASE("a file-size limit is an error that keeps the previous checkpoint") {
   check_failed_save(TemporaryFolder(), "File too large", {.file_size_limit = 1 << 20});
 }

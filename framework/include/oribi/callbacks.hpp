@@ -1,9 +1,11 @@
 // Keras's callbacks. Each keeps its state in checkpoints, so a resumed run is the same run. What `verbose` asks for is
-// told as notices. A `mode` is "min", "max" or "auto", which maximizes accuracies and minimizes losses.
+// told as notices. A `mode` is "min", "max" or "auto", which goes by Metric::higher_is_better and minimizes losses.
+// A value, or a model, that is not finite is never the best.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +27,8 @@ struct ModelCheckpointOptions {
 };
 
 /// Saves the model, making the folder if need be. `filepath` may hold fields such as {epoch}, {epoch:02d},
-/// {val_loss:.2f} and, with `save_freq`, {batch}. Epochs and batches count from 1 there.
+/// {val_loss:.2f} and, with `save_freq`, {batch}. Epochs and batches count from 1 there. A model whose loss or
+/// weights are not finite is not saved. The best so far lasts from one `fit` to the next, and copies share it.
 class ORIBI_API ModelCheckpoint : public Callback {
  public:
   explicit ModelCheckpoint(std::string filepath, ModelCheckpointOptions options = {});
@@ -39,12 +42,14 @@ class ORIBI_API ModelCheckpoint : public Callback {
 
  private:
   bool is_due(const Logs& logs);
+  void save(const Model& model, std::int64_t epoch, const std::string& path) const;
   void save_all_due(Model& model, std::int64_t epoch, std::optional<std::int64_t> step, const Logs& logs);
 
   std::string filepath_;
   ModelCheckpointOptions options_;
   detail::Monitor monitor_;
-  std::optional<double> best_;
+  std::shared_ptr<std::optional<double>> best_;
+  std::optional<double> model_best_;  ///< Of the model's last run, in case this one resumes it.
   std::int64_t steps_since_save_ = 0;
 };
 
@@ -75,7 +80,7 @@ class ORIBI_API EarlyStopping : public Callback {
   Config state() const override;
   void restore(const Config& state) override;
   std::vector<Tensor> state_tensors() const override { return best_weights_; }
-  void restore_tensors(const std::vector<Tensor>& tensors) override { best_weights_ = tensors; }
+  void restore_tensors(const std::vector<Tensor>& tensors) override;
 
  private:
   EarlyStoppingOptions options_;
@@ -148,31 +153,39 @@ class ORIBI_API CSVLogger : public Callback {
   explicit CSVLogger(std::string filename, CSVLoggerOptions options = {});
 
   void on_train_begin(Model& model, const Progress& progress) override;
+  void on_epoch_begin(Model& model, std::int64_t epoch) override;
   void on_epoch_end(Model& model, const EpochReport& report) override;
   Config state() const override;
   void restore(const Config& state) override;
 
  private:
+  void start_file();
   std::string text_before_first_row(const std::string& header) const;
 
   std::string filename_;
   CSVLoggerOptions options_;
   std::string written_;
+  bool has_started_ = false;
+  bool has_row_ = false;  ///< From this `fit`.
 };
 
 struct TerminateOnNaNOptions {
-  bool raise_error = false;  ///< Throws, so that no checkpoint is written for the ruined epoch.
+  bool raise_error = false;  ///< Throws, in place of ending `fit` with a notice.
 };
 
-/// Stops when the loss is NaN or infinite. It does not hold up the device, which may be some steps further on.
+/// Stops when the loss or, as an epoch ends, a weight is NaN or infinite. It does not hold up the device, which may be
+/// some steps further on.
 class ORIBI_API TerminateOnNaN : public Callback {
  public:
   explicit TerminateOnNaN(const TerminateOnNaNOptions& options = {}) : options_(options) {}
 
   void on_train_begin(Model& model, const Progress& progress) override;
   void on_progress(Model& model, const Progress& progress) override;
+  void on_epoch_end(Model& model, const EpochReport& report) override;
 
  private:
+  void terminate(Model& model, const std::string& cause);
+
   TerminateOnNaNOptions options_;
   bool has_stopped_ = false;
 };

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "oribi/config.hpp"
 #include "oribi/export.h"
 #include "oribi/history.hpp"
 
@@ -22,8 +23,10 @@ class ORIBI_API Monitor {
   void attach(const Model& model);
   /// Throws, listing the names in `logs`, if it is not there.
   double read(const Logs& logs) const;
-  /// Anything improves on nothing.
+  /// What is not finite improves on nothing. All else improves on no reference.
   bool improves(double value, std::optional<double> reference) const;
+  /// The `best` of a callback's saved state, if that watched the same result and is finite.
+  std::optional<double> best_in(const Config& state) const;
 
  private:
   std::string owner_;
