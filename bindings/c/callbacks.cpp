@@ -78,15 +78,30 @@ AnyCallback callback_from(const Config& given) {
 
 }  // namespace
 
-std::vector<AnyCallback> callbacks_from(const char* json) {
+std::vector<AnyCallback> callbacks_from(const oribi_fit_options& options, oribi_model& model) {
   std::vector<AnyCallback> callbacks;
   try {
-    const Config list = json == nullptr ? Config::array() : Config::parse(json);
-    for (const Config& given : list.items()) callbacks.push_back(callback_from(given));
+    const Config list = options.callbacks_json == nullptr ? Config::array() : Config::parse(options.callbacks_json);
+    for (const Config& given : list.items()) {
+      callbacks.push_back(model.callbacks.try_emplace(given.to_json(), callback_from(given)).first->second);
+    }
   } catch (const Error&) {
     detail::rethrow_with_context("callbacks");
+  }
+  check_list(options.callbacks, options.callback_count, "options->callbacks");
+  for (size_t i = 0; i < options.callback_count; ++i) {
+    callbacks.push_back(held_by(options.callbacks[i], detail::text("options->callbacks[", i, ']').c_str()));
   }
   return callbacks;
 }
 
 }  // namespace oribi::c_api
+
+oribi_status oribi_callback_create(const char* json, oribi_callback** callback) {
+  using namespace oribi::c_api;
+  return guarded(__func__, [&] {
+    check_not_null(json, "json");
+    check_not_null(callback, "callback");
+    *callback = new oribi_callback(callback_from(parse_object(json, "json")));
+  });
+}

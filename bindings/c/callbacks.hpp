@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "oribi/callback.hpp"
+#include "handles.hpp"
 
 namespace oribi::c_api {
 
-/// From `oribi_fit_options::callbacks_json`, which may be null.
-std::vector<AnyCallback> callbacks_from(const char* json);
+/// Those of `callbacks_json`, then those of `callbacks`.
+std::vector<AnyCallback> callbacks_from(const oribi_fit_options& options, oribi_model& model);
 
 }  // namespace oribi::c_api

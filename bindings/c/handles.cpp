@@ -18,4 +18,5 @@ void oribi_model_free(oribi_model* model) { free_handle(__func__, model); }
 void oribi_layer_free(oribi_layer* layer) { free_handle(__func__, layer); }
 void oribi_node_free(oribi_node* node) { free_handle(__func__, node); }
 void oribi_dataset_free(oribi_dataset* dataset) { free_handle(__func__, dataset); }
+void oribi_callback_free(oribi_callback* callback) { free_handle(__func__, callback); }
 void oribi_history_free(oribi_history* history) { free_handle(__func__, history); }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -11,7 +13,7 @@
 
 namespace oribi::c_api {
 
-enum class Kind : std::uint32_t { arrays = 0x0B1B1001, model, layer, node, dataset, history };
+enum class Kind : std::uint32_t { arrays = 0x0B1B1001, model, layer, node, dataset, history, callback };
 
 /// Other languages keep handles as plain pointers, so each starts with its kind, which shows a mix-up.
 template <Kind own, class Value>
@@ -49,6 +51,8 @@ struct oribi_arrays : oribi::c_api::Handle<oribi::c_api::Kind::arrays, std::vect
 struct oribi_model : oribi::c_api::Handle<oribi::c_api::Kind::model, oribi::Model> {
   using Handle::Handle;
   std::optional<oribi::Sequential> stack;  ///< The same model, if layers can be added to it.
+  /// Those that `callbacks_json` has described, by their JSON, for the next fit that describes them again.
+  std::map<std::string, oribi::AnyCallback> callbacks;
   oribi::c_api::TextStore texts;
 };
 
@@ -66,6 +70,10 @@ struct oribi_node : oribi::c_api::Handle<oribi::c_api::Kind::node, oribi::Symbol
 struct oribi_dataset : oribi::c_api::Handle<oribi::c_api::Kind::dataset, oribi::Dataset> {
   using Handle::Handle;
   oribi::c_api::TextStore texts;
+};
+
+struct oribi_callback : oribi::c_api::Handle<oribi::c_api::Kind::callback, oribi::AnyCallback> {
+  using Handle::Handle;
 };
 
 struct oribi_history : oribi::c_api::Handle<oribi::c_api::Kind::history, oribi::History> {

@@ -117,12 +117,22 @@ AnyLayer layer_from(const std::string& type, const Config& config) {
   return layer;
 }
 
-CompileOptions compile_options_from(const Config& config) {
+Config description_of(const Optimizer& optimizer) {
+  const Config config = optimizer.config();
+  Config description{{"name", config["class_name"]}};
+  const Config usual = Optimizer(config["class_name"].as_string()).config();
+  for (const auto& [key, value] : usual["config"].members()) description = description.with(key, config["config"][key]);
+  return description;
+}
+
+CompileOptions compile_options_from(const Config& config, const Model& model) {
   check_keys("compile", config, {"optimizer", "loss", "metrics", "outputs", "run_eagerly"});
   CompileOptions options{.loss = loss_from(config),
                          .metrics = metrics_from(config),
                          .run_eagerly = config.get("run_eagerly", false).as_bool()};
-  if (config.has("optimizer")) options.optimizer = optimizer_from(config["optimizer"]);
+  if (config.has("optimizer")) {
+    options.optimizer = config["optimizer"] == "current" ? model.optimizer() : optimizer_from(config["optimizer"]);
+  }
   const Config outputs = config.get("outputs", Config::array());
   for (const Config& output : outputs.items()) {
     check_keys("output", output, {"name", "loss", "loss_weight", "metrics"});

@@ -76,7 +76,6 @@ oribi::FitOptions fit_options_from(const oribi_fit_options& given) {
   oribi::FitOptions options{.batch_size = checked_batch_size(given.batch_size),
                             .epochs = given.epochs == 0 ? 1 : given.epochs,
                             .verbose = given.verbose,
-                            .callbacks = callbacks_from(given.callbacks_json),
                             .validation_split = given.validation_split,
                             .shuffle = given.no_shuffle == 0,
                             .initial_epoch = given.initial_epoch,
@@ -110,7 +109,22 @@ oribi_status oribi_model_compile(oribi_model* model, const char* options_json) {
   return guarded(__func__, [&] {
     oribi::Model& held = held_by(model, "model");
     check_not_null(options_json, "options_json");
-    held.compile(compile_options_from(parse_object(options_json, "options_json")));
+    held.compile(compile_options_from(parse_object(options_json, "options_json"), held));
+  });
+}
+
+oribi_status oribi_model_optimizer(const oribi_model* model, const char** json) {
+  return guarded(__func__, [&] {
+    check_not_null(json, "json");
+    const oribi::Config description = description_of(held_by(model, "model").optimizer());
+    *json = model->texts.keep(description.to_json());
+  });
+}
+
+oribi_status oribi_model_learning_rate(const oribi_model* model, double* rate) {
+  return guarded(__func__, [&] {
+    check_not_null(rate, "rate");
+    *rate = held_by(model, "model").optimizer().learning_rate();
   });
 }
 
@@ -127,6 +141,7 @@ oribi_status oribi_model_fit(oribi_model* model, const oribi_dataset* data, cons
     const oribi_fit_options given = read_fit_options(options);
     oribi_history so_far{oribi::History()};
     oribi::FitOptions fit_options = fit_options_from(given);
+    fit_options.callbacks = callbacks_from(given, *model);
     fit_options.callbacks.emplace_back(CallerCallbacks(given, so_far));
     CallerOutput output(given);
     std::ostream log(&output);

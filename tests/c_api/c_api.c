@@ -317,6 +317,65 @@ static void test_fit(void) {
   oribi_model_free(model);
 }
 
+static void test_optimizer(void) {
+  oribi_model* model = new_line("{\"optimizer\": {\"name\": \"sgd\", \"momentum\": 0.5}, \"loss\": \"mae\"}");
+  oribi_dataset* data = new_points(&one, zeros, 1);
+  const char* json = NULL;
+  double rate = 0;
+  OK(oribi_model_set_learning_rate(model, 0.25));
+  OK(oribi_model_fit(model, data, NULL, NULL));
+  OK(oribi_model_compile(model, "{\"optimizer\": \"current\", \"loss\": \"mae\"}"));
+  OK(oribi_model_fit(model, data, NULL, NULL));
+  CLOSE(first_weight(model), 1 - 0.25 - (0.125 + 0.25));
+  OK(oribi_model_learning_rate(model, &rate));
+  OK(oribi_model_optimizer(model, &json));
+  CHECK(rate == 0.25 && strstr(json, "\"name\":\"SGD\"") != NULL && strstr(json, "\"momentum\":0.5") != NULL);
+  oribi_dataset_free(data);
+  oribi_model_free(model);
+}
+
+/* Fits from w = 0, which is right, and then from worse ones. Gives the w in the checkpoint. */
+static double best_of_fits(const oribi_fit_options* options, int changes_model, const char* path) {
+  const float starts[] = {0, 4, INFINITY};
+  oribi_dataset* data = new_points(&one, zeros, 1);
+  oribi_model* model = NULL;
+  for (int i = 0; i < 3; ++i) {
+    const oribi_array weight = rows(&starts[i], 1, 1);
+    if (i == 0 || changes_model) {
+      oribi_model_free(model);
+      model = new_line("{\"optimizer\": \"sgd\", \"loss\": \"mse\"}");
+    }
+    OK(oribi_model_set_weights(model, &weight, 1));
+    OK(oribi_model_fit(model, data, options, NULL));
+  }
+  oribi_model_free(model);
+  OK(oribi_model_load(path, &model));
+  const double best = first_weight(model);
+  oribi_model_free(model);
+  oribi_dataset_free(data);
+  remove(path);
+  return best;
+}
+
+static void test_best_checkpoint(void) {
+  char path[] = "oribi-c-api-XXXXXX";
+  char entry[200];
+  char list[202];
+  oribi_callback* callback = NULL;
+  close(mkstemp(path));
+  snprintf(entry, sizeof(entry),
+           "{\"name\": \"ModelCheckpoint\", \"filepath\": \"%s\", \"monitor\": \"loss\", \"save_best_only\": true}",
+           path);
+  snprintf(list, sizeof(list), "[%s]", entry);
+  OK(oribi_callback_create(entry, &callback));
+  const oribi_fit_options by_json = {.struct_size = sizeof(by_json), .callbacks_json = list};
+  const oribi_fit_options by_handle = {.struct_size = sizeof(by_handle), .callbacks = &callback, .callback_count = 1};
+  CHECK(best_of_fits(&by_json, 0, path) == 0);
+  CHECK(best_of_fits(&by_handle, 1, path) == 0);
+  oribi_callback_free(callback);
+  REFUSED(oribi_callback_create("{\"name\": \"EarlyStopping\", \"patiense\": 1}", &callback), "'patiense'");
+}
+
 static void test_evaluate(void) {
   const float a[] = {1, 2, 3, 4};
   const float sample_weights[] = {2, 0};
@@ -550,6 +609,8 @@ int main(void) {
   test_prediction();
   test_saving();
   test_fit();
+  test_optimizer();
+  test_best_checkpoint();
   test_evaluate();
   test_interrupt();
   test_reuse();

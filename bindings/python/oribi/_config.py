@@ -4,22 +4,28 @@ import json
 import math
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, SupportsIndex
 
 import numpy as np
 
+from ._sealed import Sealed
 
-class Config:
+
+class Config(Sealed):
     """Names one of the library's classes and holds its arguments, which are checked when it is used."""
 
     def __init__(self, class_name: str, /, **arguments: object) -> None:
         self._class_name = class_name
         self._arguments = arguments
+        self._refuse_shadowed_options()
 
     def __repr__(self) -> str:
         given = ", ".join(f"{key}={value!r}" for key, value in self._arguments.items() if value is not None)
         return f"{type(self).__name__}({given})"
+
+    def _option_names(self) -> Collection[str]:
+        return getattr(self, "_arguments", ())
 
     def _describe(self) -> Mapping[str, object]:
         return {"class_name": self._class_name, "config": self._arguments}

@@ -6,10 +6,10 @@ from ctypes import c_double, c_void_p
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._config import to_json, whole_number
+from ._config import whole_number
 from ._history import last_row
 from ._interrupts import Call
-from .callbacks import Callback, LambdaCallback
+from .callbacks import Callback, _BuiltIn
 
 if TYPE_CHECKING:
     from ._model import Model
@@ -32,7 +32,10 @@ def set_class_weights(options: _native.FitOptions, class_weight: Mapping[int, fl
 def set_callbacks(options: _native.FitOptions, callbacks: Sequence[Callback], model: "Model", call: Call) -> None:
     if not all(isinstance(callback, Callback) for callback in callbacks):
         raise TypeError(f"callbacks must be from oribi.callbacks, but are {callbacks!r}")
-    functions = [callback._on_epoch_end for callback in callbacks if isinstance(callback, LambdaCallback)]
+    handles = [callback._handle() for callback in callbacks if isinstance(callback, _BuiltIn)]
+    own = [callback for callback in callbacks if not isinstance(callback, _BuiltIn)]
+    for callback in own:
+        callback.model = model
 
     def run(work: Callable[[], object]) -> None:
         call.run(work)
@@ -40,8 +43,8 @@ def set_callbacks(options: _native.FitOptions, callbacks: Sequence[Callback], mo
             _native.call("model_interrupt", model._handle)
 
     def tell_functions(so_far: int) -> None:
-        for function in functions:
-            function(*last_row(c_void_p(so_far)))
+        for callback in own:
+            callback.on_epoch_end(*last_row(c_void_p(so_far)))
 
     def on_epoch_end(_: object, so_far: int) -> int:
         run(lambda: tell_functions(so_far))
@@ -50,6 +53,7 @@ def set_callbacks(options: _native.FitOptions, callbacks: Sequence[Callback], mo
     def on_output(_: object, text: bytes) -> None:
         run(lambda: print(_native.decode(text), end="", flush=True))
 
-    options.callbacks_json = to_json([callback for callback in callbacks if not isinstance(callback, LambdaCallback)])
+    options.callbacks = (c_void_p * len(handles))(*handles)
+    options.callback_count = len(handles)
     options.on_epoch_end = _native.EpochCallback(on_epoch_end)
     options.on_output = _native.TextCallback(on_output)

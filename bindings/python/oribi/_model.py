@@ -13,12 +13,13 @@ from ._errors import Error
 from ._history import History, history_from, last_row
 from ._interrupts import interruptible
 from ._native import Handle, StrPath
+from ._sealed import Sealed
 from .callbacks import Callback
 from .datasets import Dataset, _dataset_of
 from .layers import Layer, _layer_of
 from .losses import Loss
 from .metrics import Metric
-from .optimizers import Optimizer
+from .optimizers import Optimizer, _optimizer_of
 
 # For a loaded model with several inputs or outputs: one array for each, in their order or by name.
 Arrays = ArrayLike | Sequence[ArrayLike] | Mapping[str, ArrayLike]
@@ -29,21 +30,32 @@ def _batch_size(size: int | None) -> int:
     return 0 if size is None else whole_number("batch_size", size, 1)
 
 
-class Model:
+class Model(Sealed):
     """Layers that train, predict and are saved together. Make one with `Sequential` or `load_model`.
 
     Many threads may predict with it at once, while nothing changes it.
     """
 
+    _keras_names = (
+        *("build", "call", "compute_loss", "compute_metrics", "predict_step", "test_step", "train_step"),
+        *("make_predict_function", "make_test_function", "make_train_function", "reset_metrics"),
+        *("jit_compile", "loss", "metrics", "run_eagerly", "steps_per_execution", "weights"),
+    )
+    _advice = "use compile, set_weights and a layer's arguments, or write a model of your own in C++"
+
     def __init__(self, handle: Handle) -> None:
         if not isinstance(handle, Handle):
             raise TypeError("make a model with oribi.Sequential or oribi.load_model")
         self._handle = handle
+        self._compilation = object()  # Stands for its optimizer's state.
         self.history: History | None = None  # Of the last `fit`, even if that was interrupted.
         self.stop_training = False  # A LambdaCallback may set it.
 
     def __repr__(self) -> str:
         return f"<oribi.{type(self).__name__} {self.name!r} of {len(self.layers)} layers>"
+
+    def _can_set(self, name: str) -> bool:
+        return name in ("history", "stop_training") or super()._can_set(name)
 
     def _as_layer(self) -> Layer:
         return _layer_of(Handle("layer").filled_by("model_as_layer", self._handle))
@@ -125,6 +137,11 @@ class Model:
     def class_names(self, names: Iterable[str]) -> None:
         _native.call("model_set_class_names", self._handle, *_native.texts(list(names)))
 
+    @property
+    def optimizer(self) -> Optimizer:
+        """Its `learning_rate` can be read and set. Given to this model's `compile`, it keeps its state."""
+        return _optimizer_of(self)
+
     def summary(self) -> None:
         """Prints a table of the layers."""
         print(_native.text("model_summary", self._handle), end="")
@@ -157,8 +174,15 @@ class Model:
     ) -> None:
         if loss is None:
             raise ValueError('compile needs a loss, such as loss="sparse_categorical_crossentropy"')
-        options = {"optimizer": optimizer, "loss": loss, "metrics": metrics, "run_eagerly": run_eagerly}
-        _native.call("model_compile", self._handle, to_json(options))
+        is_own = isinstance(optimizer, Optimizer) and optimizer._owner is self and self in optimizer._models()
+        options = {"loss": loss, "metrics": metrics, "run_eagerly": run_eagerly}
+        _native.call(
+            "model_compile", self._handle, to_json({"optimizer": "current" if is_own else optimizer, **options})
+        )
+        if not is_own:
+            self._compilation = object()
+        if isinstance(optimizer, Optimizer):
+            optimizer._steer(self)
 
     def set_learning_rate(self, rate: float) -> None:
         """It takes effect at once, from a callback too."""

@@ -46,6 +46,8 @@ class FitOptions(ctypes.Structure):
         ("on_progress", c_void_p),
         ("callbacks_json", c_char_p),
         ("on_output", TextCallback),
+        ("callbacks", ctypes.POINTER(c_void_p)),
+        ("callback_count", c_size_t),
     )
 
 

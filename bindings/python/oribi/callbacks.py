@@ -1,23 +1,69 @@
 """Keras's callbacks. Their state is saved in checkpoints, so a resumed run is the same run."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from ._config import NamedConfig
-from ._native import StrPath
+from ._config import NamedConfig, to_json
+from ._native import Handle, StrPath
+from ._sealed import Sealed
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+_OTHER_HOOKS = (
+    *(f"on_{part}_{end}" for part in ("batch", "train", "test", "predict") for end in ("begin", "end")),
+    *(f"on_{part}_batch_{end}" for part in ("train", "test", "predict") for end in ("begin", "end")),
+    *("on_epoch_begin", "on_progress", "set_model", "set_params"),
+)
 
 
-class Callback(NamedConfig):
-    """An entry of `fit(callbacks=...)`. For code of your own, use LambdaCallback."""
+class Callback(Sealed):
+    """An entry of `fit(callbacks=...)`. For code of your own, derive from it and override `on_epoch_end`."""
+
+    model: Model  # Set by `fit`.
+    _keras_names = _OTHER_HOOKS
+    _advice = "Python code runs only in on_epoch_end of a Callback or a LambdaCallback"
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> object:
+        """It may set `self.model.stop_training`. What it raises comes out of `fit`."""
+        return None
+
+    def _can_set(self, name: str) -> bool:
+        return name in ("model", "on_epoch_end") or super()._can_set(name)
 
 
-class CSVLogger(Callback):
+class _BuiltIn(NamedConfig, Callback):
+    """One that runs in the library, where it lasts from `fit` to `fit`."""
+
+    _keras_names = (
+        *_OTHER_HOOKS,
+        *("on_epoch_end", "get_monitor_value", "in_cooldown", "_is_improvement", "_save_model", "_should_save_model"),
+        *("best", "best_epoch", "best_weights", "cooldown_counter", "monitor_op", "stopped_epoch", "wait"),
+    )
+    _advice = "make a new one with the arguments that you want, and put code of your own in a Callback beside it"
+    _can_set = Sealed._can_set
+    _made: Handle | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts afresh."""
+        return {**vars(self), "_made": None}
+
+    def _handle(self) -> Handle:
+        if self._made is None:
+            self._made = Handle("callback").filled_by("callback_create", to_json(self))
+        return self._made
+
+
+class CSVLogger(_BuiltIn):
     """Writes a row an epoch."""
 
     def __init__(self, filename: StrPath, separator: str = ",", append: bool = False) -> None:
         super().__init__("CSVLogger", filename=filename, separator=separator, append=append)
 
 
-class EarlyStopping(Callback):
+class EarlyStopping(_BuiltIn):
     """Stops once `patience` epochs in a row have not beaten the best by more than `min_delta`."""
 
     def __init__(
@@ -48,12 +94,17 @@ class LambdaCallback(Callback):
     """Calls `on_epoch_end(epoch, logs)`, which may set `model.stop_training`. What it raises comes out of `fit`."""
 
     def __init__(self, *, on_epoch_end: Callable[[int, dict[str, float]], object]) -> None:
-        super().__init__("LambdaCallback")
-        self._on_epoch_end = on_epoch_end
+        self._function = on_epoch_end
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> object:
+        return self._function(epoch, logs)
 
 
-class ModelCheckpoint(Callback):
-    """Saves the model. `filepath` may hold fields such as {epoch:02d} and {val_loss:.2f}."""
+class ModelCheckpoint(_BuiltIn):
+    """Saves the model. `filepath` may hold fields such as {epoch:02d} and {val_loss:.2f}.
+
+    A model whose loss or weights are not finite is not saved. The best so far lasts from one `fit` to the next.
+    """
 
     def __init__(
         self,
@@ -78,7 +129,7 @@ class ModelCheckpoint(Callback):
         )
 
 
-class ReduceLROnPlateau(Callback):
+class ReduceLROnPlateau(_BuiltIn):
     """Multiplies the learning rate by `factor` once `patience` epochs in a row have not beaten the best."""
 
     def __init__(
@@ -105,8 +156,8 @@ class ReduceLROnPlateau(Callback):
         )
 
 
-class TerminateOnNaN(Callback):
-    """Stops when the loss is NaN or infinite."""
+class TerminateOnNaN(_BuiltIn):
+    """Stops when the loss or a weight is NaN or infinite."""
 
     def __init__(self, raise_error: bool = False) -> None:
         super().__init__("TerminateOnNaN", raise_error=raise_error)

@@ -14,20 +14,28 @@ from ._arrays import Described, arrays_from
 from ._config import to_json
 from ._interrupts import interruptible
 from ._native import Handle, StrPath
+from ._sealed import Sealed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Samples(tuple[NDArray[Any] | Any, NDArray[Any] | Any]):
+class Samples(tuple[NDArray[Any] | Any, NDArray[Any] | Any], Sealed):
     """The pair (x, y), which also knows what its labels mean. Several inputs are a list, and no targets are None."""
 
     class_names: list[str]
+    _advice = "it is a pair, with class_names"
+
+    def _can_set(self, name: str) -> bool:
+        return name == "class_names"
 
 
-class Dataset:
+class Dataset(Sealed):
     """Samples that stay in the library, which may read them from their files as it goes. `fit`, `evaluate`, `predict`
     and `adapt` take one in place of arrays."""
+
+    _keras_names = ("__getitem__", "__iter__", "__len__", "on_epoch_begin", "on_epoch_end")
+    _advice = "give its loader other arguments, or use arrays"
 
     def __init__(self, handle: Handle) -> None:
         if not isinstance(handle, Handle):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -14,17 +14,28 @@ from ._arrays import arrays_from, as_array
 from ._config import to_json
 from ._interrupts import interruptible
 from ._layer_options import Factor, Margins, Size
+from ._sealed import Sealed
 from .datasets import Dataset, _dataset_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Layer:
+class Layer(Sealed):
     """Every layer also takes `name`, `trainable` and, if it is first, `input_shape`."""
+
+    _keras_names = (
+        *("__call__", "build", "call", "compute_mask", "compute_output_shape", "compute_output_spec"),
+        *("activity_regularizer", "bias", "dtype", "embeddings", "kernel", "name", "trainable", "weights"),
+    )
+    _advice = "only trainable can change, so make a new layer, or write one of your own in C++"
 
     def __init__(self, class_name: str, /, **config: object) -> None:
         self._handle = _native.Handle("layer").filled_by("layer_create", _native.encode(class_name), to_json(config))
+        self._refuse_shadowed_options()
+
+    def _option_names(self) -> Collection[str]:
+        return _description_of(self._handle)["config"] if hasattr(self, "_handle") else ()
 
     def __repr__(self) -> str:
         return f"<oribi.layers.{type(self).__name__} {self.name!r}>"

@@ -6,6 +6,9 @@ from ._config import NamedConfig
 class Loss(NamedConfig):
     """For `compile(loss=...)`."""
 
+    _keras_names = ("__call__", "call", "fn", "reduction")
+    _advice = "make a new one with the arguments that you want, or write a loss of your own in C++"
+
 
 class BinaryCrossentropy(Loss):
     def __init__(self, from_logits: bool = False, label_smoothing: float = 0) -> None:

@@ -6,6 +6,9 @@ from ._config import NamedConfig
 class Metric(NamedConfig):
     """An entry of `compile(metrics=...)`."""
 
+    _keras_names = ("__call__", "name", "reset_state", "reset_states", "result", "update_state")
+    _advice = "make a new one with the arguments that you want, or write a metric of your own in C++"
+
 
 class BinaryAccuracy(Metric):
     def __init__(self, name: str = "binary_accuracy", *, threshold: float = 0.5) -> None:

@@ -6,6 +6,8 @@ from ._config import Config
 class Regularizer(Config):
     """Adds l1 * sum(abs(w)) + l2 * sum(w ** 2) to the loss."""
 
+    _keras_names = ("__call__",)
+
 
 class L1(Regularizer):
     def __init__(self, l1: float = 0.01) -> None:

@@ -8,6 +8,9 @@ from ._config import Config
 class Schedule(Config):
     """Keras calls it a LearningRateSchedule."""
 
+    _keras_names = ("__call__",)
+    _advice = "make a new one with the arguments that you want, or set the rate from a callback"
+
 
 class CosineDecay(Schedule):
     def __init__(

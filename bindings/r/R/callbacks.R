@@ -5,6 +5,13 @@ describe_callback <- function(class_name, arguments = arguments_in(parent.frame(
   describe("callback", class_name, arguments)
 }
 
+# The library's own callback, which lasts from fit to fit.
+library_callback <- function(callback) {
+  shared <- attr(callback, "shared")
+  if (is.null(shared$handle)) shared$handle <- .Call(C_callback_create, to_json(callback))
+  shared$handle
+}
+
 callback_csv_logger <- function(filename, separator = ",", append = FALSE) describe_callback("CSVLogger")
 
 callback_early_stopping <- function(monitor = "val_loss", min_delta = 0, patience = 0, verbose = FALSE, mode = "auto",

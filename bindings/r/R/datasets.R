@@ -20,7 +20,7 @@ as.list.oribi_dataset <- function(x, ...) {
 print.oribi_dataset <- function(x, ...) {
   classes <- .Call(C_dataset_class_names, x$.handle)
   cat("An oribi data set of", length(x), "samples\n")
-  if (length(classes) > 0) cat("Classes: ", toString(classes, 70), "\n", sep = "")
+  if (length(classes) > 0) cat("Classes: ", printable(toString(classes, 70)), "\n", sep = "")
   invisible(x)
 }
 

@@ -1,5 +1,5 @@
 # Optimizers, schedules, losses, metrics, regularizers and callbacks. Each is a list in the form that the C API takes,
-# which checks it when it is used.
+# which checks it when it is used. What its copies share, such as a callback's state, is in the attribute `shared`.
 
 describe <- function(kind, class_name, arguments = arguments_in(parent.frame())) {
   description <- switch(kind,
@@ -8,8 +8,16 @@ describe <- function(kind, class_name, arguments = arguments_in(parent.frame()))
     metric = c(list("function" = class_name), arguments),
     c(list(name = class_name), arguments)
   )
-  structure(description, class = c(paste0("oribi_", kind), "oribi_description"))
+  structure(description, class = c(paste0("oribi_", kind), "oribi_description"), shared = new.env(parent = emptyenv()))
 }
+
+# The method for $<-, [[<- and [<-, which would change only R's side of an object.
+refuse_change <- function(x, ..., value) {
+  kind <- sub("oribi_", "", class(x)[1])
+  fail("changing this ", kind, " would have no effect; make a new one with the arguments that you want")
+}
+
+refuse_field_change <- function(x, name, value) refuse_change(x)
 
 print.oribi_description <- function(x, ...) {
   cat("An ", sub("_", " ", class(x)[1]), ":\n", sep = "")

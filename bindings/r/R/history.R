@@ -13,7 +13,7 @@ print.oribi_history <- function(x, digits = 4, ...) {
   last <- length(x$epoch)
   cat(sprintf("Trained for %d %s in %.3g s", last, if (last == 1) "epoch" else "epochs", sum(x$seconds)))
   cat(if (last > 0) sprintf(". After epoch %d:", x$epoch[last]), "\n", sep = "")
-  if (last > 0) print(vapply(x$metrics, `[`, 0, last), digits = digits)
+  if (last > 0) print(stats::setNames(vapply(x$metrics, `[`, 0, last), printable(names(x$metrics))), digits = digits)
   invisible(x)
 }
 

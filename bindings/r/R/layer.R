@@ -42,7 +42,7 @@ get_config <- function(object) {
 
 print.oribi_layer <- function(x, ...) {
   description <- description_of(x)
-  cat("An oribi layer: ", description$class_name, ", named ", description$config$name, "\n", sep = "")
+  cat("An oribi layer: ", description$class_name, ", named ", printable(description$config$name), "\n", sep = "")
   invisible(x)
 }
 

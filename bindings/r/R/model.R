@@ -4,7 +4,8 @@ ends_shape <- function(handle, of_inputs) {
 }
 
 new_model <- function(handle) {
-  model <- list2env(list(.handle = handle, history = NULL, stop_training = FALSE), parent = emptyenv())
+  fields <- list(.handle = handle, .compilation = new.env(parent = emptyenv()), history = NULL, stop_training = FALSE)
+  model <- list2env(fields, parent = emptyenv())
   makeActiveBinding("layers", function() lapply(.Call(C_model_layers, handle), new_layer), model)
   makeActiveBinding("input_shape", function() ends_shape(handle, TRUE), model)
   makeActiveBinding("output_shape", function() ends_shape(handle, FALSE), model)
@@ -13,6 +14,11 @@ new_model <- function(handle) {
     if (missing(names)) return(.Call(C_model_class_names, handle))
     if (anyNA(names)) fail("`class_names` has missing values")
     .Call(C_model_set_class_names, handle, as_utf8(as.character(names)))
+  })
+  # R ends `model$optimizer$learning_rate <- x` by assigning the optimizer back.
+  makeActiveBinding("optimizer", env = model, function(optimizer) {
+    if (missing(optimizer)) return(tryCatch(current_optimizer(model), oribi_error = function(not_compiled) NULL))
+    if (!is_optimizer_of(optimizer, model)) fail("a model gets another optimizer from compile()")
   })
   lockEnvironment(model)
   structure(model, class = "oribi_model")

@@ -10,8 +10,18 @@
   }
 }
 
+# As the library does it: controls, and marks that reorder text, are spelt out and so cannot steer a terminal.
+printable <- function(text, keep = "") {
+  text <- iconv(as_utf8(text), "UTF-8", "UTF-8", sub = "byte")
+  codes <- c(1:31, 127:159, 0x61c, 0x200e, 0x200f, 0x2028:0x202e, 0x2066:0x2069)
+  for (code in setdiff(intersect(unlist(lapply(text, utf8ToInt)), codes), utf8ToInt(keep))) {
+    text <- gsub(intToUtf8(code), sprintf(if (code < 256) "\\x%02x" else "\\u%04x", code), text, fixed = TRUE)
+  }
+  text
+}
+
 fail <- function(..., class = NULL) {
-  stop(errorCondition(paste0(...), class = c(class, "oribi_error"), call = NULL))
+  stop(errorCondition(printable(paste0(...), keep = "\n"), class = c(class, "oribi_error"), call = NULL))
 }
 
 # The glue calls these two.

@@ -2,8 +2,13 @@ compile.oribi_model <- function(object, optimizer = "rmsprop", loss = NULL, metr
   refuse_dots(...)
   if (is.null(loss)) fail('compile() needs a loss, such as loss = "sparse_categorical_crossentropy"')
   if (inherits(metrics, "oribi_metric")) metrics <- list(metrics)
-  options <- list(optimizer = optimizer, loss = loss, metrics = metrics, run_eagerly = as_flag(run_eagerly))
+  is_own <- is_optimizer_of(optimizer, object)
+  options <- list(
+    optimizer = if (is_own) "current" else optimizer, loss = loss, metrics = metrics, run_eagerly = as_flag(run_eagerly)
+  )
   .Call(C_model_compile, object$.handle, json_object(options))
+  if (!is_own) object$.compilation <- new.env(parent = emptyenv())
+  if (inherits(optimizer, "oribi_optimizer")) steer(optimizer, object)
   invisible(object)
 }
 
@@ -18,7 +23,7 @@ classes_to_learn <- function(model, x, y) {
   labels <- as_labels(y)
   known <- model$class_names
   if (is.null(labels) || (length(known) > 0 && all(levels(droplevels(labels)) %in% known))) return(known)
-  if (length(known) > 0) message("the model's classes are now ", toString(levels(labels), 200))
+  if (length(known) > 0) message("the model's classes are now ", printable(toString(levels(labels), 200)))
   levels(labels)
 }
 
@@ -67,10 +72,10 @@ fit.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, epochs 
     verbose = as_verbosity(verbose),
     shuffle = as_flag(shuffle),
     resume = as_flag(resume),
-    callbacks = json_array(vapply(callbacks[!is_lambda], to_json, "")),
+    callbacks = lapply(callbacks[!is_lambda], library_callback),
     on_epoch_end = function(row) {
       for (callback in callbacks[is_lambda]) callback$on_epoch_end(row$epoch + 1, results_in(row))
-      object$stop_training
+      as_flag(object$stop_training, "stop_training")
     },
     table = NULL
   ))

@@ -7,7 +7,8 @@
 \alias{callback_terminate_on_nan}
 \title{Callbacks}
 \description{
-For \code{\link{fit}}. Their state is saved in checkpoints, so a resumed run is the same run.
+For \code{\link{fit}}. Their state is saved in checkpoints, so a resumed run is the same run. A checkpoint keeps
+its best from one \code{fit} to the next, and never saves a model whose loss or weights are not finite.
 }
 \usage{
 callback_csv_logger(filename, separator = ",", append = FALSE)
@@ -39,7 +40,7 @@ callback_terminate_on_nan(raise_error = FALSE)
   \item{save_best_only}{Whether to save only when \code{monitor} is at its best.}
   \item{save_freq}{Or a number of steps.}
   \item{factor, min_lr, cooldown}{The factor for the learning rate, its floor, and the epochs to wait after a cut.}
-  \item{raise_error}{Whether a loss of NaN or infinity is an error, or only ends training.}
+  \item{raise_error}{Whether a loss or weight of NaN or infinity is an error, or only ends training.}
 }
 \value{
 A description of the callback.

@@ -5,7 +5,8 @@
 \title{Choose How a Model Is Trained}
 \description{
 \code{compile} sets the optimizer, loss and metrics. \code{set_learning_rate} takes effect at once, from a callback
-too.
+too. So does \code{model$optimizer$learning_rate <- rate}, or the same on the optimizer that \code{compile} was given.
+Compiling with \code{model$optimizer} keeps its state; any other optimizer starts afresh.
 }
 \usage{
 compile(object, ...)

@@ -18,10 +18,11 @@ SEXP new_text(const char* text);
 
 /* handles.c */
 
-typedef enum { ARRAYS, DATASET, HISTORY, LAYER, MODEL } Kind;
+typedef enum { ARRAYS, CALLBACK, DATASET, HISTORY, LAYER, MODEL } Kind;
 typedef struct {
   Kind kind;
   oribi_arrays* arrays;
+  oribi_callback* callback;
   oribi_dataset* dataset;
   oribi_history* history;
   oribi_layer* layer;

@@ -4,6 +4,7 @@ void release(SEXP pointer) {
   Handle* handle = R_ExternalPtrAddr(pointer);
   if (handle == NULL) return;
   oribi_arrays_free(handle->arrays);
+  oribi_callback_free(handle->callback);
   oribi_dataset_free(handle->dataset);
   oribi_history_free(handle->history);
   oribi_layer_free(handle->layer);
@@ -34,3 +35,7 @@ Handle* handle_in(SEXP pointer, Kind kind) {
   if (handle->kind != kind) Rf_errorcall(R_NilValue, "this is another kind of oribi's objects");
   return handle;
 }
+
+/* R has weak references, but gives them only to C. */
+SEXP weak_reference(SEXP environment) { return R_MakeWeakRef(environment, R_NilValue, R_NilValue, FALSE); }
+SEXP weak_target(SEXP reference) { return R_WeakRefKey(reference); }

@@ -13,6 +13,7 @@
 
 /* clang-format off */
 #define ENTRY_POINTS(EACH) \
+  EACH(callback_create, 1) \
   EACH(configure, 1) \
   EACH(dataset_arrays, 1) \
   EACH(dataset_class_names, 1) \
@@ -40,8 +41,10 @@
   EACH(model_fit, 3) \
   EACH(model_get_weights, 1) \
   EACH(model_layers, 1) \
+  EACH(model_learning_rate, 1) \
   EACH(model_load, 1) \
   EACH(model_load_weights, 2) \
+  EACH(model_optimizer, 1) \
   EACH(model_predict, 3) \
   EACH(model_save, 2) \
   EACH(model_save_weights, 2) \
@@ -52,7 +55,9 @@
   EACH(model_weight_ranks, 1) \
   EACH(pack_array, 3) \
   EACH(set_random_seed, 1) \
-  EACH(start, 0)
+  EACH(start, 0) \
+  EACH(weak_reference, 1) \
+  EACH(weak_target, 1)
 /* clang-format on */
 
 ENTRY_POINTS(DECLARE)

@@ -59,10 +59,17 @@ static void on_output(void* data, const char* text) {
   if (shielded(print_output, fitting)) oribi_model_interrupt(fitting->model);
 }
 
+SEXP callback_create(SEXP json) {
+  RETURN_HANDLE(CALLBACK, R_NilValue, oribi_callback_create(text_of(json), &out->callback));
+}
+
 /* `run` is an environment that holds the options. It gets `table`, the history, even if there is an interrupt. */
 SEXP model_fit(SEXP model, SEXP data, SEXP run) {
   Fitting fitting = {.run = run, .model = model_in(model)};
   SEXP validation = field(run, "validation_data");
+  SEXP given = field(run, "callbacks");
+  oribi_callback** callbacks = (oribi_callback**)R_alloc(Rf_length(given), sizeof(oribi_callback*));
+  for (int i = 0; i < Rf_length(given); ++i) callbacks[i] = handle_in(VECTOR_ELT(given, i), CALLBACK)->callback;
   const oribi_fit_options options = {.struct_size = sizeof(options),
                                      .batch_size = Rf_asInteger(field(run, "batch_size")),
                                      .epochs = Rf_asInteger(field(run, "epochs")),
@@ -76,8 +83,9 @@ SEXP model_fit(SEXP model, SEXP data, SEXP run) {
                                      .resume = Rf_asLogical(field(run, "resume")),
                                      .user_data = &fitting,
                                      .on_epoch_end = on_epoch_end,
-                                     .callbacks_json = text_of(field(run, "callbacks")),
-                                     .on_output = on_output};
+                                     .on_output = on_output,
+                                     .callbacks = callbacks,
+                                     .callback_count = Rf_length(given)};
   SEXP results = PROTECT(new_handle(HISTORY, R_NilValue));
   Handle* out = handle_in(results, HISTORY);
   const oribi_status status = oribi_model_fit(fitting.model, dataset_in(data), &options, &out->history);
@@ -100,6 +108,14 @@ SEXP model_evaluate(SEXP model, SEXP data, SEXP batch_size) {
 }
 
 SEXP model_compile(SEXP model, SEXP json) { RETURN_NOTHING(oribi_model_compile(model_in(model), text_of(json))); }
+SEXP model_optimizer(SEXP model) { RETURN_TEXT(oribi_model_optimizer(model_in(model), &out)); }
+
+SEXP model_learning_rate(SEXP model) {
+  double rate = 0;
+  check(oribi_model_learning_rate(model_in(model), &rate));
+  return Rf_ScalarReal(rate);
+}
+
 SEXP model_set_learning_rate(SEXP model, SEXP rate) {
   RETURN_NOTHING(oribi_model_set_learning_rate(model_in(model), Rf_asReal(rate)));
 }

@@ -207,8 +207,12 @@ ORIBI_API oribi_status oribi_layer_adapt(oribi_layer* layer, const oribi_dataset
 
 /* {"optimizer": "adam", "loss": "mse", "metrics": ["mae"]}. In place of a name, an object gives it with Keras's
  * arguments: {"name": "sgd", "learning_rate": 0.1}. "outputs" is a list of {"name", "loss", "loss_weight", "metrics"}.
- */
+ * The optimizer "current" is the model's own, with its state. */
 ORIBI_API oribi_status oribi_model_compile(oribi_model* model, const char* options_json);
+/* In that form, with all its arguments. */
+ORIBI_API oribi_status oribi_model_optimizer(const oribi_model* model, const char** json);
+/* That of the next step. */
+ORIBI_API oribi_status oribi_model_learning_rate(const oribi_model* model, double* rate);
 /* It takes effect at once, from a callback too. */
 ORIBI_API oribi_status oribi_model_set_learning_rate(oribi_model* model, double rate);
 
@@ -222,6 +226,12 @@ ORIBI_API oribi_status oribi_history_name(const oribi_history* history, size_t i
 ORIBI_API oribi_status oribi_history_value(const oribi_history* history, size_t row, const char* name, double* value);
 ORIBI_API oribi_status oribi_history_interrupted(const oribi_history* history, int* interrupted);
 ORIBI_API void oribi_history_free(oribi_history* history);
+
+/* One of Keras's callbacks, by class name with its arguments: {"name": "EarlyStopping", "patience": 3}. It serves one
+ * fit at a time. A ModelCheckpoint keeps its best from fit to fit, whatever the model. */
+typedef struct oribi_callback oribi_callback;
+ORIBI_API oribi_status oribi_callback_create(const char* json, oribi_callback** callback);
+ORIBI_API void oribi_callback_free(oribi_callback* callback);
 
 /* Start from `{.struct_size = sizeof(oribi_fit_options)}`. Zero is every field's default, and later versions only
  * append fields. Callbacks run on the thread that called oribi_model_fit. */
@@ -243,10 +253,12 @@ typedef struct oribi_fit_options {
   int (*on_epoch_end)(void* user_data, const oribi_history* so_far);
   /* Many times a second. Anything but 0 acts as oribi_model_interrupt. */
   int (*on_progress)(void* user_data, int64_t epoch, int64_t step, int64_t steps);
-  /* A list of Keras's callbacks, by class name with their arguments: [{"name": "EarlyStopping", "patience": 3}]. */
+  /* A list of what oribi_callback_create takes. An entry that this model handle has had before is the same callback. */
   const char* callbacks_json;
   /* Gets what `verbose` asks for, in place of standard output. */
   void (*on_output)(void* user_data, const char* text);
+  oribi_callback* const* callbacks; /* After those of `callbacks_json`. */
+  size_t callback_count;
 } oribi_fit_options;
 
 /* `options` and `history` may be NULL. Being stopped or interrupted is not a failure. */
