@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 
+#include "oribi/detail/data_access.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -63,8 +64,8 @@ std::optional<std::vector<std::int64_t>> true_classes(const Dataset& data, std::
   return truths;
 }
 
-std::vector<std::string> names_of_classes(const Model& model, const Dataset& data, std::int64_t classes) {
-  std::vector<std::string> names = data.class_names().empty() ? model.class_names() : data.class_names();
+std::vector<std::string> names_of_classes(const Dataset& data, std::int64_t classes) {
+  std::vector<std::string> names = data.class_names();
   while (std::ssize(names) < classes) names.push_back(text(names.size()));
   names.resize(classes);
   return names;
@@ -77,7 +78,8 @@ std::optional<Verdicts> classify(const Model& model, const Dataset& data) {
     return std::nullopt;
   const std::int64_t width = model.output_shape()[1];
   const std::int64_t classes = std::max<std::int64_t>(width, 2);
-  const std::optional<std::vector<std::int64_t>> truths = true_classes(data, classes);
+  const Dataset matched = matched_to(model, data, Purpose::evaluate);
+  const std::optional<std::vector<std::int64_t>> truths = true_classes(matched, classes);
   if (!truths || std::ssize(*truths) != data.size()) return std::nullopt;
 
   const std::vector<double> scores = model.predict(data).values();
@@ -86,7 +88,7 @@ std::optional<Verdicts> classify(const Model& model, const Dataset& data) {
   for (std::int64_t i = 0; i < data.size() && !are_logits; ++i)
     are_logits = is_usable(row(i)) && !is_distribution(row(i));
 
-  Verdicts verdicts{.class_names = names_of_classes(model, data, classes), .all = {}};
+  Verdicts verdicts{.class_names = names_of_classes(matched, classes), .all = {}};
   for (std::int64_t sample = 0; sample < data.size(); ++sample) {
     if (!is_usable(row(sample))) {
       ++verdicts.unusable;

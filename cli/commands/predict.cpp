@@ -85,8 +85,7 @@ std::vector<GivenInput> typed_inputs(const Model& model, const std::vector<std::
 /// Decodes pictures as they are needed, so that a folder may be larger than memory.
 class GivenSamples final : public DataSource {
  public:
-  GivenSamples(const Model& model, const std::vector<GivenInput>& inputs, std::optional<double> scale)
-      : model_(&model), inputs_(&inputs), scale_(scale) {
+  explicit GivenSamples(const std::vector<GivenInput>& inputs) : inputs_(&inputs) {
     for (const GivenInput& input : inputs) {
       if (input.size() != size()) detail::fail("one INPUT has ", size(), " samples, but another has ", input.size());
     }
@@ -96,16 +95,13 @@ class GivenSamples final : public DataSource {
   Sample get(std::int64_t index, const ReadContext& /*context*/) const override {
     std::vector<Tensor> parts;
     for (const GivenInput& input : *inputs_) {
-      const Tensor x = input.array.defined() ? input.array[index] : load_image(input.files[index], input.options);
-      parts.push_back(scaled_input(*model_, parts.size(), x, scale_));
+      parts.push_back(input.array.defined() ? input.array[index] : load_image(input.files[index], input.options));
     }
     return {.x = parts.front(), .more_x = {parts.begin() + 1, parts.end()}};
   }
 
  private:
-  const Model* model_;
   const std::vector<GivenInput>* inputs_;
-  std::optional<double> scale_;
 };
 
 /// For pictures that keep their own sizes, and so cannot share a batch.
@@ -131,13 +127,13 @@ std::vector<Tensor> predict_one_by_one(const Model& model, const Dataset& data, 
 }
 
 std::vector<Tensor> predict_given(const Model& model, const std::vector<GivenInput>& inputs,
-                                  std::optional<double> scale, const PredictOptions& options) {
+                                  const PredictOptions& options) {
   if (std::ranges::all_of(inputs, &Tensor::defined, &GivenInput::array)) {
     std::vector<Tensor> arrays(inputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i) arrays[i] = scaled_input(model, i, inputs[i].array, scale);
+    std::ranges::transform(inputs, arrays.begin(), &GivenInput::array);
     return model.predict_all(arrays, options);
   }
-  const Dataset data(std::make_shared<GivenSamples>(model, inputs, scale));
+  const Dataset data(std::make_shared<GivenSamples>(inputs));
   const auto unsized = std::ranges::find_if(
       inputs, [](const GivenInput& input) { return !input.array.defined() && !input.options.image_size; });
   return unsized == inputs.end() ? model.predict_all(data, options) : predict_one_by_one(model, data, unsized->files);
@@ -167,18 +163,18 @@ void run_predict(const Invocation& invocation) {
   const std::vector<Flag> flags{
       text_sample,
       list_flag("--output", "OUT.npy", "write a float32 array; repeat it for each output", output_files),
-      number_flag("--scale", "multiply the input by this, such as 1/255", scale),
+      number_flag("--scale", "multiply the input by this, such as 1/255, in place of a saved scale", scale),
       count_flag("--top", "classes to print for each sample; 3 by default", top),
       switch_flag("--json", "print them as one JSON object a line", json),
       count_flag("--batch-size", "samples at a time; 32 by default", batch_size)};
-  const std::optional<Arguments> arguments =
-      invocation.read({.usage = "oribi predict MODEL INPUT... [flags]",
-                       .about = "INPUT is a .npy batch, a .csv file, or pictures or text files and folders of them.\n"
-                                "Pictures are resized to the model's input and fed as 0 to 255. A model with several\n"
-                                "inputs takes an INPUT for each, or one .csv file.\n"
-                                "Without --output, it prints each sample's top classes and their scores.",
-                       .flags = flags + table.flags() + compute.flags(),
-                       .takes_operands = true});
+  const std::optional<Arguments> arguments = invocation.read(
+      {.usage = "oribi predict MODEL INPUT... [flags]",
+       .about = "INPUT is a .npy batch, a .csv file, or pictures or text files and folders of them.\n"
+                "Pictures are resized and scaled as in training, or else fed as 0 to 255. A model with several\n"
+                "inputs takes an INPUT for each, or one .csv file.\n"
+                "Without --output, it prints each sample's top classes and their scores.",
+       .flags = flags + table.flags() + compute.flags(),
+       .takes_operands = true});
   if (!arguments) return;
   const std::vector<std::string>& operands = arguments->operands();
   if (!texts.empty() && operands.size() > 1) throw UsageError("--text cannot go with an INPUT");
@@ -188,7 +184,8 @@ void run_predict(const Invocation& invocation) {
   check_output_files(output_files, operands);
   compute.apply();
 
-  const Model model = load_model(operands.front());
+  Model model = load_model(operands.front());
+  set_scale(model, scale);
   const bool prints = output_files.empty() || top || json;
   if (prints) check_has_classes(model);
   if (!output_files.empty()) check_one_per_output(model, "--output", output_files.size());
@@ -196,7 +193,7 @@ void run_predict(const Invocation& invocation) {
     if (reads_table) return table_inputs(model, table, operands[1]);
     return texts.empty() ? gather_inputs(model, {operands.begin() + 1, operands.end()}) : typed_inputs(model, texts);
   }();
-  const std::vector<Tensor> outputs = predict_given(model, inputs, scale, {.batch_size = batch_size});
+  const std::vector<Tensor> outputs = predict_given(model, inputs, {.batch_size = batch_size});
   for (std::size_t i = 0; i < output_files.size(); ++i) save_npy(output_files[i], cast(outputs[i], DType::float32));
   if (prints) print_top_classes(model, outputs, inputs.front().files, top.value_or(3), json);
 }

@@ -11,8 +11,25 @@
 namespace oribi::cli {
 namespace {
 
-void print_fact(const char* label, const std::string& fact) {
+void print_fact(const std::string& label, const std::string& fact) {
   if (!fact.empty()) std::cout << label << ": " << printable(fact) << '\n';
+}
+
+void print_input_facts(const Model& model, std::size_t input) {
+  const auto [columns, resizing, preprocessing] = input_signature(model, input);
+  const std::string of = model.input().size() > 1 ? " of " + printable(model.input()[input].name()) : "";
+  print_fact("Columns" + of, detail::join(columns));
+  if (resizing) {
+    print_fact("Resizing" + of,
+               detail::text(resizing->size, ", ", resizing->interpolation, resizing->antialias ? ", antialias" : "",
+                            resizing->crop_to_aspect_ratio ? ", crop_to_aspect_ratio" : ""));
+  }
+  std::vector<std::string> steps;
+  for (const Transform& step : preprocessing) {
+    const Config config = step.rule().config();
+    steps.push_back(step.rule().name() + (config == Config::object() ? "" : " " + config.to_json()));
+  }
+  print_fact("Preprocessing" + of, detail::join(steps));
 }
 
 void print_training_facts(const Model& model) {
@@ -48,9 +65,8 @@ void run_summary(const Invocation& invocation) {
   if (!model.built()) return;
   print_fact("Inputs", inputs_text(model));
   print_fact("Outputs", outputs_text(model));
-  std::vector<std::string> steps;
-  for (const Transform& transform : model.preprocessing()) steps.push_back(transform.rule().name());
-  print_fact("Preprocessing", detail::join(steps));
+  for (std::size_t i = 0; i < model.input().size(); ++i) print_input_facts(model, i);
+  print_fact("Targets", detail::join(model.signature().target_columns));
   print_fact("Classes", detail::join(model.class_names()));
   print_training_facts(model);
 }

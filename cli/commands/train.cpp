@@ -8,11 +8,14 @@
 #include "command_line/ranks.hpp"
 #include "command_line/signals.hpp"
 #include "commands/commands.hpp"
+#include "oribi/detail/data_access.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "oribi/npy.hpp"
 #include "oribi/ops.hpp"
+#include "parts/class_targets.hpp"
 #include "parts/compile_flags.hpp"
 #include "parts/file_kinds.hpp"
 #include "parts/labelled_pictures.hpp"
@@ -69,7 +72,7 @@ std::vector<Flag> TrainFlags::flags() {
       switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
       number_flag("--validation-split", "hold out this share of the samples, from the end", validation_split),
       count_flag("--limit", "use only N samples", pictures.limit),
-      number_flag("--scale", "multiply the input by this, such as 1/255", scale),
+      number_flag("--scale", "multiply the input by this, such as 1/255; the model keeps it", scale),
       {"--image-size", "HxW", "for a new model, or one that leaves it open", set_size},
       switch_flag("--augment", "shift the pictures by up to a tenth, and mirror half of them", pictures.augments),
       switch_flag("--skip-damaged", "leave out the pictures that cannot be read", pictures.skip_damaged),
@@ -141,10 +144,11 @@ Dataset array_data(const Model& model, const TrainFlags& flags) {
   check_one_per_output(model, "--y", flags.y.size());
   std::vector<Tensor> x(flags.x.size());
   std::vector<Tensor> y(flags.y.size());
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = scaled_input(model, i, load_npy(flags.x[i]), flags.scale);
+  std::ranges::transform(flags.x, x.begin(), load_npy);
   std::ranges::transform(flags.y, y.begin(), load_npy);
   const Dataset data(x, y);
-  return flags.pictures.limit ? data.take(*flags.pictures.limit) : data;
+  return cached_if_small(
+      detail::matched_to(model, data.take(flags.pictures.limit.value_or(data.size())), detail::Purpose::fit));
 }
 
 Model starting_model(TrainFlags& flags) {
@@ -153,10 +157,10 @@ Model starting_model(TrainFlags& flags) {
   return flags.rows.new_model(flags.pictures.limit, flags.validation_split.value_or(0));
 }
 
-Dataset training_data(const Model& model, const TrainFlags& flags) {
+Dataset training_data(Model& model, const TrainFlags& flags) {
   if (flags.rows.is_given())
     return flags.rows.data_for(model, flags.pictures.limit, flags.validation_split.value_or(0));
-  return flags.x.empty() ? flags.pictures.data_for(model, flags.scale) : array_data(model, flags);
+  return flags.x.empty() ? flags.pictures.data_for(model) : array_data(model, flags);
 }
 
 struct RunLength {
@@ -262,11 +266,12 @@ void run_train(const Invocation& invocation) {
 
   Model model = starting_model(flags);
   flags.compile.apply(model);
+  set_scale(model, flags.scale);
   try_saving(model, flags.save);
   const Dataset data = training_data(model, flags);
   if (flags.makes_model()) model.summary(flags.log());
   flags.log() << detail::text("Data: ", data.size(), " samples", data.class_names().empty() ? "" : " of ",
-                              printable(detail::join(data.class_names())), '\n')
+                              printable(detail::excerpt(detail::join(data.class_names()), 400)), '\n')
               << std::flush;
   if (flags.save.empty()) detail::notice("without --save FILE, the trained model is not kept");
 

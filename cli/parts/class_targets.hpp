@@ -10,8 +10,12 @@ namespace oribi::cli {
 /// Throws a UsageError unless the model has one output, a row of scores. `flag` is such as "--images".
 void check_is_classifier(const Model& model, const std::string& flag);
 
-/// `data` has class numbers and names. Gives it the model's classes if that knows them all, and labels in the form that
-/// its loss takes. `what` is such as "class folders".
-Dataset with_targets_for(const Model& model, const Dataset& data, const char* what);
+/// `data` has class numbers and names. Gives it labels in the form that the model's loss takes. If it shares no class
+/// with the model but has as many, the model is about to learn those in their place. `what` is such as "class folders".
+Dataset with_targets_for(Model& model, const Dataset& data, const char* what);
+
+/// Data that fits is prepared once, and can then stay on a GPU.
+Dataset cached_if_small(const Dataset& data);
+bool is_small(const Dataset& data);
 
 }  // namespace oribi::cli

@@ -29,15 +29,6 @@ Dataset open_folder(const PictureFolder& folder, datasets::ImageFolderOptions op
 /// The first pictures, in their own sizes.
 Dataset first_pictures(const PictureFolder& folder) { return open_folder(folder, {.image_size = {}, .limit = 15}); }
 
-/// Pictures that fit are decoded once, which also finds damaged ones before training.
-Dataset in_memory_if_small(const Dataset& data) {
-  constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
-  const Sample first = data.get(0);
-  if (first.x.byte_size() + first.y.byte_size() > most_bytes / data.size()) return data;
-  const Sample all = data.tensors();
-  return Dataset(all.x, all.y);
-}
-
 }  // namespace
 
 Model PictureFolder::new_model() const {
@@ -49,32 +40,35 @@ Model PictureFolder::new_model() const {
   return small_convnet(size ? *size : typical_size(pictures), std::ssize(classes));
 }
 
-Dataset PictureFolder::data_for(const Model& model, std::optional<double> scale) const {
+Dataset PictureFolder::data_for(Model& model) const {
   if (model.input().size() != 1 || model.output().size() != 1 || model.output_shape().rank() != 2) {
     throw UsageError(detail::text("--images needs a model from one picture to one row of scores, but this one turns ",
                                   inputs_text(model), " into ", outputs_text(model), "; use --x and --y"));
   }
   const ImageOptions own = picture_options(model, 0);
-  if (size && own.image_size && size != own.image_size) {
+  const bool is_open = model.input_shape()[1] == any_size || model.input_shape()[2] == any_size;
+  if (size && own.image_size && size != own.image_size && !is_open) {
     throw UsageError(detail::text("--image-size is ", *size, ", but the model takes ", *own.image_size));
   }
   std::optional<Size2D> common = size ? size : own.image_size;
-  if (!common && model.preprocessing().empty()) common = typical_size(first_pictures(*this));
+  if (!common && !sizes_its_pictures(model, 0)) common = typical_size(first_pictures(*this));
 
-  Dataset data = open_folder(*this, {.color_mode = own.color_mode, .image_size = common, .limit = limit});
-  data = with_targets_for(model, data, "class folders");
-  const std::vector<std::string> classes = data.class_names();
-  if (scale) {
-    data = data.map([model, scale](const Sample& sample) {
-      return Sample{.x = scaled_input(model, 0, sample.x, scale), .y = sample.y};
-    });
+  Dataset data = open_folder(*this, {.color_mode = own.color_mode,
+                                     .image_size = common,
+                                     .interpolation = own.interpolation,
+                                     .crop_to_aspect_ratio = own.crop_to_aspect_ratio,
+                                     .antialias = own.antialias,
+                                     .limit = limit});
+  if (common && is_small(data)) {
+    const Sample all = data.tensors();  // Decoding them now also finds damaged ones before training.
+    data = Dataset(all.x, all.y);
   }
-  if (common) data = in_memory_if_small(data);
   if (augments) {
     const Shape shape = data.get(0).x.shape();
     data = data.augment({augment::shift({shape[0] / 10, shape[1] / 10}), augment::flip()});
   }
-  return data.with_class_names(classes);
+  data = with_targets_for(model, data, "class folders");
+  return common ? cached_if_small(data) : data;
 }
 
 }  // namespace oribi::cli

@@ -19,7 +19,7 @@ struct PictureFolder {
   /// A new classifier for its pictures and classes.
   Model new_model() const;
   /// In the model's size and colours, with the labels in the form that its loss takes.
-  Dataset data_for(const Model& model, std::optional<double> scale) const;
+  Dataset data_for(Model& model) const;
 };
 
 }  // namespace oribi::cli

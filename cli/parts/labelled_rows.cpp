@@ -31,13 +31,11 @@ Model LabelledRows::new_model(std::optional<std::int64_t> limit, double held_out
   return model;
 }
 
-Dataset LabelledRows::data_for(const Model& model, std::optional<std::int64_t> limit, double held_out) const {
+Dataset LabelledRows::data_for(Model& model, std::optional<std::int64_t> limit, double held_out) const {
   Dataset data = read_before_ ? *read_before_ : read(&model, limit, held_out);
-  if (data.class_names().empty()) return data;
+  if (data.class_names().empty()) return cached_if_small(data);
   check_is_classifier(model, texts.empty() ? "--label" : "--texts");
-  const Dataset labelled = with_targets_for(model, data, texts.empty() ? "labels" : "class folders");
-  const Sample all = labelled.tensors();
-  return Dataset(all.inputs(), all.y).with_class_names(labelled.class_names());
+  return cached_if_small(with_targets_for(model, data, texts.empty() ? "labels" : "class folders"));
 }
 
 }  // namespace oribi::cli

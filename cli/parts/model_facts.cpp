@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "command_line/arguments.hpp"
+#include "oribi/augmentation.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/ops.hpp"
 
 namespace oribi::cli {
 namespace {
@@ -90,10 +90,24 @@ std::optional<std::int64_t> id_count(const Model& model, std::size_t input) { re
 
 bool takes_text(const Model& model, std::size_t input) { return model.input()[input].dtype() == DType::string; }
 
-Tensor scaled_input(const Model& model, std::size_t input, const Tensor& x, std::optional<double> scale) {
-  if (!scale || takes_text(model, input)) return x;
-  const DType dtype = model.input()[input].dtype();
-  return dtype == DType::int32 || dtype == DType::int64 || id_count(model, input) ? x : affine(x, *scale);
+InputSignature input_signature(const Model& model, std::size_t input) {
+  const std::vector<InputSignature>& inputs = model.signature().inputs;
+  return input < inputs.size() ? inputs[input] : InputSignature();
+}
+
+void set_scale(Model& model, std::optional<double> scale) {
+  if (!scale) return;
+  Signature signature = model.signature();
+  signature.inputs.resize(model.input().size());
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    const DType dtype = model.input()[i].dtype();
+    if (takes_text(model, i) || dtype == DType::int32 || dtype == DType::int64 || id_count(model, i)) continue;
+    std::vector<Transform>& steps = signature.inputs[i].preprocessing;
+    auto place = std::ranges::find(steps, "rescale", [](const Transform& step) { return step.rule().name(); });
+    place = place == steps.end() ? steps.begin() : steps.erase(place);
+    if (*scale != 1) steps.insert(place, augment::rescale(*scale));
+  }
+  model.set_signature(signature);
 }
 
 }  // namespace oribi::cli

@@ -26,8 +26,10 @@ bool takes_class_numbers(const Loss& loss);
 bool takes_logits(const Loss& loss);
 
 bool takes_text(const Model& model, std::size_t input);
-/// `x` times --scale, unless the model's input of that number holds text or whole numbers, such as words' ids.
-Tensor scaled_input(const Model& model, std::size_t input, const Tensor& x, std::optional<double> scale);
+InputSignature input_signature(const Model& model, std::size_t input);
+/// Puts --scale in the model's signature, in place of a saved one. Inputs of text, or of whole numbers such as words'
+/// ids, are left alone.
+void set_scale(Model& model, std::optional<double> scale);
 /// How many ids that input may hold, if it goes to an Embedding.
 std::optional<std::int64_t> id_count(const Model& model, std::size_t input);
 

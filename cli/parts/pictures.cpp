@@ -1,24 +1,21 @@
 #include "parts/pictures.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <filesystem>
-#include <string_view>
 
 #include "oribi/detail/picture_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "parts/model_facts.hpp"
 
 namespace oribi::cli {
-namespace {
 
-bool changes_size(const Transform& transform) {
-  constexpr std::array<std::string_view, 4> names{"center_crop", "crop", "downsample", "resize"};
-  return std::ranges::count(names, transform.rule().name()) > 0;
+bool sizes_its_pictures(const Model& model, std::size_t input) {
+  return std::ranges::any_of(input_signature(model, input).preprocessing, [](const Transform& step) {
+    return step.rule().effect() == TransformRule::Effect::geometry;
+  });
 }
-
-}  // namespace
 
 ImageOptions picture_options(const Model& model, std::size_t input) {
   const Shape shape = model.input()[input].shape();
@@ -29,8 +26,14 @@ ImageOptions picture_options(const Model& model, std::size_t input) {
   }
   ImageOptions options;
   if (channels != 3) options.color_mode = channels == 1 ? "grayscale" : "rgba";
-  const bool is_sized_later = input == 0 && std::ranges::any_of(model.preprocessing(), changes_size);
-  if (shape[1] != any_size && shape[2] != any_size && !is_sized_later) options.image_size = {shape[1], shape[2]};
+  if (const std::optional<PictureResizing> saved = input_signature(model, input).resizing) {
+    options.image_size = saved->size;
+    options.interpolation = saved->interpolation;
+    options.crop_to_aspect_ratio = saved->crop_to_aspect_ratio;
+    options.antialias = saved->antialias;
+  } else if (shape[1] != any_size && shape[2] != any_size && !sizes_its_pictures(model, input)) {
+    options.image_size = {shape[1], shape[2]};
+  }
   return options;
 }
 

@@ -10,9 +10,11 @@
 
 namespace oribi::cli {
 
-/// The colours and size for the model's input of that number. There is no size if the model leaves it open, or if its
-/// preprocessing sets it. Throws if that input takes no pictures.
+/// How the pictures were read that the model's input of that number was trained on; else its colours and size. There is
+/// then no size if the model leaves it open, or if its preprocessing sets it. Throws if that input takes no pictures.
 ImageOptions picture_options(const Model& model, std::size_t input);
+/// Whether its preprocessing crops or resizes.
+bool sizes_its_pictures(const Model& model, std::size_t input);
 
 /// A file itself, or all the pictures in and under a folder, sorted by path. Throws if that gives none.
 std::vector<std::string> picture_paths(const std::string& path);

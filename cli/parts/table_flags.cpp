@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "oribi/detail/data_access.hpp"
 #include "oribi/detail/text.hpp"
 #include "parts/file_kinds.hpp"
 #include "parts/model_facts.hpp"
@@ -65,30 +66,40 @@ Dataset TableFlags::read(const std::string& path, std::size_t text_inputs) const
   all.skip_lines = skip_lines.value_or(0);
   for (std::size_t i = 0; i < columns.size(); ++i) (i < text_inputs ? all.text : all.numbers).push_back(columns[i]);
   try {
-    return datasets::csv(path, all);
+    Dataset rows = datasets::csv(path, all);
+    rows.get(0);  // These are the columns to be used, so their faults count.
+    return rows;
   } catch (const Error& error) {
     throw Error(with_flag_names(error.what()));
   }
 }
 
 Dataset TableFlags::read_for(const Model& model, const std::string& path) const {
+  std::vector<std::string> texts;
+  std::vector<std::string> numbers;
   std::size_t text_inputs = 0;
-  for (std::size_t i = 0; i < model.input().size(); ++i) text_inputs += takes_text(model, i) ? 1 : 0;
-  const Dataset data = read(path, text_inputs);
-  const Sample all = data.tensors();
-  std::vector<Tensor> inputs = all.inputs();
+  for (std::size_t i = 0; i < model.input().size(); ++i) {
+    const std::vector<std::string> names = input_signature(model, i).columns;
+    std::vector<std::string>& kind = takes_text(model, i) ? texts : numbers;
+    kind.insert(kind.end(), names.begin(), names.end());
+    text_inputs += takes_text(model, i) ? 1 : 0;
+  }
+  TableFlags picked = *this;
+  if (columns.empty() && !no_header) {
+    picked.columns = texts;
+    picked.columns.insert(picked.columns.end(), numbers.begin(), numbers.end());
+  }
+  const Dataset data = picked.read(path, text_inputs);
+  const std::vector<Tensor> inputs = data.get(0).inputs();
   const bool has_numbers = inputs.back().dtype() != DType::string;
-  const std::size_t texts = inputs.size() - (has_numbers ? 1 : 0);
-  if (texts != text_inputs || inputs.size() != model.input().size()) {
-    throw UsageError(detail::text(path, " gives ", texts, " columns of text and ",
-                                  has_numbers ? inputs.back().shape()[1] : 0, " of numbers, but the model takes ",
+  const std::size_t text_count = inputs.size() - (has_numbers ? 1 : 0);
+  const bool goes_by_names = !no_header && !(texts.empty() && numbers.empty());
+  if (!goes_by_names && (text_count != text_inputs || inputs.size() != model.input().size())) {
+    throw UsageError(detail::text(path, " gives ", text_count, " columns of text and ",
+                                  has_numbers ? inputs.back().size() : 0, " of numbers, but the model takes ",
                                   inputs_text(model), "; pick them with --column"));
   }
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!takes_text(model, i))
-      std::rotate(inputs.begin() + static_cast<std::ptrdiff_t>(i), inputs.end() - 1, inputs.end());
-  }
-  return Dataset(inputs, all.y).with_class_names(data.class_names());
+  return detail::matched_to(model, data, detail::Purpose::predict);
 }
 
 bool is_table(const std::string& path) { return has_ending(path, ".csv") || has_ending(path, ".tsv"); }

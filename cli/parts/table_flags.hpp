@@ -24,7 +24,7 @@ struct TableFlags {
   void check_unused(const Arguments& arguments);
   /// The first `text_inputs` of `columns` are text, and the others numbers.
   Dataset read(const std::string& path, std::size_t text_inputs) const;
-  /// With the inputs in the model's order.
+  /// With the inputs in the model's form. Its own columns are read, unless others are picked.
   Dataset read_for(const Model& model, const std::string& path) const;
 };
 

@@ -118,13 +118,14 @@ Tensor mirror_image(const Tensor& image, bool horizontally, bool vertically) {
   return result;
 }
 
-Tensor warp_image(const Tensor& image, const Warp& warp, const Fill& fill) {
+Tensor warp_image(const Tensor& image, const Warp& warp, const Fill& fill, bool nearest) {
   const ImageLayout layout = layout_of(image, "warping");
   const std::vector<float> input = floats_of(image);
   const std::vector<float> constant(layout.channels, fill.value);
   const auto pixel = [&](std::int64_t y, std::int64_t x) {
     return y < 0 || x < 0 ? constant.data() : &input[(y * layout.row_size()) + (x * layout.channels)];
   };
+  const auto place = [nearest](double position) { return nearest ? std::round(position) : position; };
   const double middle_y = static_cast<double>(layout.height - 1) / 2;
   const double middle_x = static_cast<double>(layout.width - 1) / 2;
 
@@ -134,8 +135,8 @@ Tensor warp_image(const Tensor& image, const Warp& warp, const Fill& fill) {
     for (std::int64_t column = 0; column < layout.width; ++column, to += layout.channels) {
       const double y = static_cast<double>(row) - middle_y;
       const double x = static_cast<double>(column) - middle_x;
-      const Neighbours rows((warp.yy * y) + (warp.yx * x) + warp.down + middle_y, layout.height, fill.mode);
-      const Neighbours columns((warp.xy * y) + (warp.xx * x) + warp.across + middle_x, layout.width, fill.mode);
+      const Neighbours rows(place((warp.yy * y) + (warp.yx * x) + warp.down + middle_y), layout.height, fill.mode);
+      const Neighbours columns(place((warp.xy * y) + (warp.xx * x) + warp.across + middle_x), layout.width, fill.mode);
       for (std::size_t corner = 0; corner < 4; ++corner) {
         const float* from = pixel(rows.at[corner / 2], columns.at[corner % 2]);
         const float weight = rows.weight[corner / 2] * columns.weight[corner % 2];

@@ -35,7 +35,7 @@ struct Warp {
   double across = 0;
 };
 
-/// Interpolates bilinearly.
-Tensor warp_image(const Tensor& image, const Warp& warp, const Fill& fill);
+/// Interpolates bilinearly, or takes the nearest pixel.
+Tensor warp_image(const Tensor& image, const Warp& warp, const Fill& fill, bool nearest = false);
 
 }  // namespace oribi::detail

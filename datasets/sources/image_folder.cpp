@@ -7,6 +7,7 @@
 
 #include "images/decode.hpp"
 #include "images/formats.hpp"
+#include "oribi/detail/data_access.hpp"
 #include "oribi/detail/picture_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -108,11 +109,11 @@ void check_signatures(const std::vector<ClassFile>& pictures) {
 }
 
 Dataset open_image_folder(const std::string& directory, const datasets::ImageFolderOptions& options, bool check) {
-  ImageOptions decoding{.color_mode = options.color_mode,
-                        .image_size = options.image_size,
-                        .interpolation = options.interpolation,
-                        .crop_to_aspect_ratio = options.crop_to_aspect_ratio,
-                        .antialias = options.antialias};
+  const ImageOptions decoding{.color_mode = options.color_mode,
+                              .image_size = options.image_size,
+                              .interpolation = options.interpolation,
+                              .crop_to_aspect_ratio = options.crop_to_aspect_ratio,
+                              .antialias = options.antialias};
   check_image_options(decoding);
   check_sample_limit("image_folder: limit", options.limit);
   if (!is_folder(path_of(directory))) fail("image_folder: there is no folder \"", directory, "\"");
@@ -131,7 +132,11 @@ Dataset open_image_folder(const std::string& directory, const datasets::ImageFol
   }
   if (pictures.empty()) fail(directory, " has no JPEG, PNG, BMP or GIF pictures in its folders ", join(classes));
   interleave_classes(pictures, classes.size());
-  return Dataset(std::make_shared<PictureSource>(std::move(pictures), std::move(decoding))).with_class_names(classes);
+  const ImageOptions colours{.color_mode = options.color_mode};
+  const Dataset data = Dataset(std::make_shared<PictureSource>(std::move(pictures), colours)).with_class_names(classes);
+  if (!options.image_size) return data;
+  return with_resizing(data,
+                       {*options.image_size, options.interpolation, options.crop_to_aspect_ratio, options.antialias});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/data_access.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text_files.hpp"
@@ -58,10 +59,12 @@ class CsvColumns {
         texts_(find(options.text)),
         numbers_(find(options.numbers)) {
     if (texts_.empty() && numbers_.empty()) take_other_columns();
-    decimal_ = options.decimal ? *options.decimal : evident_decimal();
   }
 
-  Dataset dataset() const {
+  std::int64_t rows() const { return std::ssize(table_.rows); }
+
+  Dataset dataset() {
+    decimal_ = options_->decimal ? *options_->decimal : evident_decimal();
     std::vector<Tensor> inputs;
     inputs.reserve(texts_.size() + 1);
     for (const std::size_t column : texts_) inputs.push_back(texts_of(column));
@@ -71,7 +74,23 @@ class CsvColumns {
     return Dataset(inputs, labels_of(classes)).with_class_names(classes);
   }
 
+  /// Numbers in place of a header say nothing of what a column holds.
+  Signature names() const {
+    Signature signature;
+    if (!options_->header) return signature;
+    for (const std::size_t column : texts_) signature.inputs.push_back({.columns = names_of({column})});
+    if (!numbers_.empty()) signature.inputs.push_back({.columns = names_of(numbers_)});
+    signature.target_columns = names_of(targets_);
+    return signature;
+  }
+
  private:
+  std::vector<std::string> names_of(const ColumnList& columns) const {
+    std::vector<std::string> names;
+    for (const std::size_t column : columns) names.push_back(table_.names[column]);
+    return names;
+  }
+
   ColumnList find(const std::vector<std::string>& names) const {
     ColumnList columns;
     for (const std::string& name : names) {
@@ -212,20 +231,60 @@ class CsvColumns {
   char decimal_ = '.';
 };
 
+/// A table to predict from may have gaps in a column that the model does not read, so they count only if it does.
+class UnreadableRows final : public DataSource {
+ public:
+  UnreadableRows(std::int64_t rows, std::string cause) : rows_(rows), cause_(std::move(cause)) {}
+
+  std::int64_t size() const override { return rows_; }
+  Sample get(std::int64_t /*index*/, const ReadContext& /*context*/) const override { throw Error(cause_); }
+
+ private:
+  std::int64_t rows_;
+  std::string cause_;
+};
+
+Dataset table_in(const std::shared_ptr<const std::string>& contents, const std::string& name,
+                 const datasets::CsvOptions& options) try {
+  CsvColumns columns(parse_csv_table(*contents, options), options);
+  Signature names = columns.names();
+  ColumnReader reader;
+  if (options.header && options.text.empty() && options.numbers.empty()) {
+    reader = [contents, name, options](const std::vector<std::string>& texts, const std::vector<std::string>& numbers) {
+      datasets::CsvOptions picked = options;
+      picked.text = texts;
+      picked.numbers = numbers;
+      return table_in(contents, name, picked);
+    };
+  }
+  try {
+    const Dataset rows = columns.dataset();
+    names.class_names = rows.class_names();
+    return named_table(rows, names, reader);
+  } catch (const Error& error) {
+    if (!reader || !named_columns(options).empty()) throw;
+    const auto rows = std::make_shared<UnreadableRows>(columns.rows(), text("cannot read ", name, ": ", error.what()));
+    return named_table(Dataset(rows), names, reader);
+  }
+} catch (const Error&) {
+  rethrow_with_context("cannot read " + name);
+}
+
 }  // namespace
 
 Dataset parse_csv(std::string_view bytes, const std::string& name, const datasets::CsvOptions& options) {
   check_csv_options(options);
+  DecodedText decoded;
   try {
     if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
       fail("it is a workbook or an archive; save the sheet as CSV");
     }
-    const DecodedText decoded = decode_text(bytes);
-    if (decoded.was_windows_1252) notice(name + " is not UTF-8, and is read as Windows-1252");
-    return CsvColumns(parse_csv_table(decoded.text, options), options).dataset();
+    decoded = decode_text(bytes);
   } catch (const Error&) {
     rethrow_with_context("cannot read " + name);
   }
+  if (decoded.was_windows_1252) notice(name + " is not UTF-8, and is read as Windows-1252");
+  return table_in(std::make_shared<const std::string>(std::move(decoded.text)), name, options);
 }
 
 }  // namespace oribi::detail

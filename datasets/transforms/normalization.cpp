@@ -1,10 +1,11 @@
-// Mean-centring and standardization.
+// Scaling, mean-centring and standardization.
 #include <algorithm>
 #include <cmath>
 
 #include "images/pixels.hpp"
 #include "oribi/augmentation.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/ops.hpp"
 #include "transforms/rule.hpp"
 
 namespace oribi::detail {
@@ -103,7 +104,7 @@ Transform fit_normalization(const std::string& name, const std::string& per, con
 }
 
 Transform sample_normalization(const std::string& name) {
-  return fixed_transform(name, {{"per", "sample"}}, [divides = name == "standardize"](const Tensor& x) {
+  return fixed_transform(name, Effect::values, {{"per", "sample"}}, [divides = name == "standardize"](const Tensor& x) {
     std::vector<float> values = floats_of(x);
     const Moments own(values, 1);
     return normalized(std::move(values), x.shape(), own.means(), divides ? own.deviations() : std::vector<float>{1});
@@ -140,12 +141,22 @@ Transform normalization_from(const std::string& name, const std::string& per, co
     check_statistics_fit(name, per, x, shape);
     return normalized(floats_of(x), x.shape(), means, deviations);
   };
-  return fixed_transform(name, {{"per", per}}, std::move(apply), statistics);
+  return fixed_transform(name, Effect::values, {{"per", per}}, std::move(apply), statistics);
 }
 
 }  // namespace oribi::detail
 
 namespace oribi::augment {
+
+Transform rescale(double scale) {
+  if (!std::isfinite(scale)) detail::fail("rescale: the scale must be finite, but is ", scale);
+  return detail::fixed_transform("rescale", detail::Effect::values, {{"scale", scale}}, [scale](const Tensor& x) {
+    if (x.dtype() == DType::float64) return x * scale;
+    std::vector<float> values = detail::floats_of(x);
+    for (float& value : values) value *= static_cast<float>(scale);
+    return Tensor(x.shape(), values);
+  });
+}
 
 Transform center(const std::string& per) { return detail::normalization("center", per); }
 Transform standardize(const std::string& per) { return detail::normalization("standardize", per); }

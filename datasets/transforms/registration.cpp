@@ -32,6 +32,7 @@ std::map<std::string, TransformFactory> builtin_factories() {
        [](const Config& config, const Statistics&) { return gaussian_filter(config["sigma"].as_number()); }},
       {"median_filter",
        [](const Config& config, const Statistics&) { return median_filter(config["size"].as_integer()); }},
+      {"rescale", [](const Config& config, const Statistics&) { return rescale(config["scale"].as_number()); }},
       {"resize", resize_from},
       {"standardize", normalization_factory("standardize")},
       {"zca_whiten", [](const Config&, const Statistics& saved) { return whitening_from(saved); }},
@@ -50,9 +51,10 @@ namespace oribi::augment {
 
 Transform random_function(std::function<Tensor(const Tensor&, Random&)> function) {
   if (!function) detail::fail("random_function: the function is empty");
-  return detail::random_transform("random_function", [function = std::move(function)](const Tensor& x, Random& random) {
-    return function(detail::copy_of_values(x), random);
-  });
+  return detail::random_transform("random_function", detail::Effect::values,
+                                  [function = std::move(function)](const Tensor& x, Random& random) {
+                                    return function(detail::copy_of_values(x), random);
+                                  });
 }
 
 Transform preprocessing_function(const std::string& name, std::function<Tensor(const Tensor&)> function) {
@@ -61,7 +63,7 @@ Transform preprocessing_function(const std::string& name, std::function<Tensor(c
     detail::fail("preprocessing_function: \"", name, "\" is the name of a built-in transform; choose another");
   }
   Transform transform = detail::fixed_transform(
-      name, Config::object(),
+      name, detail::Effect::values, Config::object(),
       [function = std::move(function)](const Tensor& x) { return function(detail::copy_of_values(x)); });
   register_transform(name, [transform](const Config&, const detail::Statistics&) { return transform; });
   return transform;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "images/pixels.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -11,11 +12,13 @@ namespace {
 
 struct RuleParts {
   std::string name;
+  Effect effect = Effect::values;
   bool is_preprocessing = true;
   bool is_random = false;
   Config config = Config::object();
   Statistics statistics{};
   std::function<Tensor(const Tensor&, Random*)> apply{};
+  std::function<Tensor(const Tensor&, Size2D, Random*)> apply_to_mask{};
   std::function<Transform(const Dataset&)> fit{};
 };
 
@@ -24,6 +27,7 @@ class FunctionRule final : public TransformRule {
   explicit FunctionRule(RuleParts parts) : parts_(std::move(parts)) {}
 
   std::string name() const override { return parts_.name; }
+  Effect effect() const override { return parts_.effect; }
   bool is_preprocessing() const override { return parts_.is_preprocessing; }
   bool is_random() const override { return parts_.is_random; }
   Config config() const override { return parts_.config; }
@@ -32,6 +36,10 @@ class FunctionRule final : public TransformRule {
   Tensor apply(const Tensor& x, Random* random) const override {
     if (parts_.fit) fail(parts_.name, " has no statistics yet: Dataset::augment fits it");
     return parts_.apply(x, random);
+  }
+
+  Tensor apply_to_mask(const Tensor& mask, Size2D picture, Random* random) const override {
+    return parts_.apply_to_mask ? parts_.apply_to_mask(mask, picture, random) : mask;
   }
 
   std::shared_ptr<const TransformRule> fit(const Dataset& samples) const override {
@@ -49,26 +57,44 @@ Transform transform_of(RuleParts parts) { return Transform(std::make_shared<Func
 
 }  // namespace
 
-Transform random_transform(std::string name, std::function<Tensor(const Tensor&, Random&)> function) {
+Transform random_transform(std::string name, Effect effect, std::function<Tensor(const Tensor&, Random&)> function) {
   auto apply = [function = std::move(function)](const Tensor& x, Random* random) {
     return random != nullptr ? function(x, *random) : x;
   };
-  return transform_of(
-      {.name = std::move(name), .is_preprocessing = false, .is_random = true, .apply = std::move(apply)});
+  return transform_of({.name = std::move(name),
+                       .effect = effect,
+                       .is_preprocessing = false,
+                       .is_random = true,
+                       .apply = std::move(apply)});
 }
 
-Transform fixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&)> function,
+Transform fixed_transform(std::string name, Effect effect, Config config, std::function<Tensor(const Tensor&)> function,
                           Statistics statistics) {
   auto apply = [function = std::move(function)](const Tensor& x, Random* /*random*/) { return function(x); };
   return transform_of({.name = std::move(name),
+                       .effect = effect,
                        .config = std::move(config),
                        .statistics = std::move(statistics),
                        .apply = std::move(apply)});
 }
 
-Transform mixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&, Random*)> function) {
-  return transform_of(
-      {.name = std::move(name), .is_random = true, .config = std::move(config), .apply = std::move(function)});
+Transform moving_transform(std::string name, Config config, bool is_random, std::function<Tensor(const Moving&)> move) {
+  const bool is_saved = !config.is_null();
+  const auto apply = [name, is_saved, move](const Tensor& x, Random* random) {
+    if (!is_saved && random == nullptr) return x;
+    const ImageLayout layout = layout_of(x, name);
+    return move({x, {layout.height, layout.width}, false, random});
+  };
+  const auto apply_to_mask = [is_saved, move](const Tensor& mask, Size2D picture, Random* random) {
+    return is_saved || random != nullptr ? move({mask, picture, true, random}) : mask;
+  };
+  return transform_of({.name = std::move(name),
+                       .effect = Effect::geometry,
+                       .is_preprocessing = is_saved,
+                       .is_random = is_random,
+                       .config = is_saved ? std::move(config) : Config::object(),
+                       .apply = apply,
+                       .apply_to_mask = apply_to_mask});
 }
 
 Transform unfitted_transform(std::string name, std::function<Transform(const Dataset&)> fit) {

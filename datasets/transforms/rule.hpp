@@ -12,13 +12,23 @@ namespace oribi::detail {
 
 using Statistics = std::map<std::string, Tensor>;
 
+using Effect = TransformRule::Effect;
+
 /// Acts in training only, and is not saved.
-Transform random_transform(std::string name, std::function<Tensor(const Tensor&, Random&)> function);
+Transform random_transform(std::string name, Effect effect, std::function<Tensor(const Tensor&, Random&)> function);
 /// Always acts the same way, and is saved as its name, config and statistics.
-Transform fixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&)> function,
+Transform fixed_transform(std::string name, Effect effect, Config config, std::function<Tensor(const Tensor&)> function,
                           Statistics statistics = {});
-/// Always acts, in training at random, and is saved.
-Transform mixed_transform(std::string name, Config config, std::function<Tensor(const Tensor&, Random*)> function);
+
+/// What a transform that moves pixels is given.
+struct Moving {
+  Tensor image;
+  Size2D picture;  ///< The image's size, or that of the picture whose mask it is.
+  bool is_mask;    ///< Its values are labels, which must not be blended.
+  Random* random;  ///< Null outside training.
+};
+/// Acts in training only, unless it has a `config` to be saved with.
+Transform moving_transform(std::string name, Config config, bool is_random, std::function<Tensor(const Moving&)> move);
 /// `Dataset::augment` replaces it with what `fit` makes from the data set, which is not empty.
 Transform unfitted_transform(std::string name, std::function<Transform(const Dataset&)> fit);
 

@@ -102,18 +102,19 @@ Tensor median_filtered(const Tensor& x, std::int64_t size) {
 Transform brightness(double factor, const ValueRange& range) {
   detail::check_between("brightness: the factor", factor, 0, 1);
   check_value_range("brightness", range);
-  return detail::random_transform("brightness", [factor, range](const Tensor& x, Random& random) {
-    const auto change = static_cast<float>(random.uniform(-1, 1) * factor * (range.high - range.low));
-    std::vector<float> values = floats_within("brightness", x, range);
-    for (float& value : values) value += change;
-    return clipped_like(x, std::move(values), range);
-  });
+  return detail::random_transform(
+      "brightness", detail::Effect::tones, [factor, range](const Tensor& x, Random& random) {
+        const auto change = static_cast<float>(random.uniform(-1, 1) * factor * (range.high - range.low));
+        std::vector<float> values = floats_within("brightness", x, range);
+        for (float& value : values) value += change;
+        return clipped_like(x, std::move(values), range);
+      });
 }
 
 Transform contrast(double factor, const ValueRange& range) {
   detail::check_between("contrast: the factor", factor, 0, 1);
   check_value_range("contrast", range);
-  return detail::random_transform("contrast", [factor, range](const Tensor& x, Random& random) {
+  return detail::random_transform("contrast", detail::Effect::tones, [factor, range](const Tensor& x, Random& random) {
     const std::size_t channels = detail::layout_of(x, "contrast").channels;
     const double scale = 1 + (random.uniform(-1, 1) * factor);
     std::vector<float> values = floats_within("contrast", x, range);
@@ -123,7 +124,7 @@ Transform contrast(double factor, const ValueRange& range) {
 }
 
 Transform equalize() {
-  return detail::fixed_transform("equalize", Config::object(), [](const Tensor& x) {
+  return detail::fixed_transform("equalize", detail::Effect::tones, Config::object(), [](const Tensor& x) {
     const std::size_t channels = detail::layout_of(x, "equalize").channels;
     std::vector<float> values = floats_within("equalize", x, {});
     for (std::size_t c = 0; c < channels; ++c) equalize_channel(values, c, channels);
@@ -134,13 +135,13 @@ Transform equalize() {
 Transform median_filter(std::int64_t size) {
   if (size < 1 || size > 15 || size % 2 == 0)
     detail::fail("median_filter: the size must be odd and from 1 to 15, but is ", size);
-  return detail::fixed_transform("median_filter", {{"size", size}},
+  return detail::fixed_transform("median_filter", detail::Effect::tones, {{"size", size}},
                                  [size](const Tensor& x) { return median_filtered(x, size); });
 }
 
 Transform gaussian_filter(double sigma) {
   detail::check_between("gaussian_filter: sigma", sigma, 0.01, 100);
-  return detail::fixed_transform("gaussian_filter", {{"sigma", sigma}},
+  return detail::fixed_transform("gaussian_filter", detail::Effect::tones, {{"sigma", sigma}},
                                  [sigma](const Tensor& x) { return detail::blur_image(x, sigma); });
 }
 

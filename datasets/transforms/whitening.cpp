@@ -101,7 +101,7 @@ Transform whitening_from(const Statistics& statistics) {
     write_floats(white.data(), 0, size, result);
     return result;
   };
-  return fixed_transform("zca_whiten", Config::object(), std::move(apply), statistics);
+  return fixed_transform("zca_whiten", Effect::values, Config::object(), std::move(apply), statistics);
 }
 
 }  // namespace oribi::detail

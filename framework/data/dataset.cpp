@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/provenance.hpp"
 #include "data/views.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -33,15 +34,15 @@ std::int64_t clamped_count(const char* method, std::int64_t count, std::int64_t 
   return std::min(count, size);
 }
 
-/// For reading while the caller only waits, which leaves its core free too.
-int bulk_worker_count(const Dataset& data) {
-  return DatasetImpl::of(data).workers.value_or(std::min(detail::usable_cores(), most_default_workers));
+DatasetImpl table_of_tensors(const Sample& columns) {
+  return {.view = detail::table_view(columns),
+          .signature = std::make_shared<const Signature>(detail::signature_of(columns))};
 }
 
 }  // namespace
 
 Dataset::Dataset(TensorList x, TensorList y, TensorList weight)
-    : Dataset(DatasetImpl::make({.view = detail::table_view(detail::sample_of(x, y, weight))})) {}
+    : Dataset(DatasetImpl::make(table_of_tensors(detail::sample_of(x, y, weight)))) {}
 
 Dataset::Dataset(std::shared_ptr<const DataSource> source)
     : Dataset(DatasetImpl::make({.view = detail::source_view(std::move(source))})) {}
@@ -49,25 +50,29 @@ Dataset::Dataset(std::shared_ptr<const DataSource> source)
 std::int64_t Dataset::size() const { return impl_->view->size(); }
 
 Sample Dataset::get(std::int64_t index, const ReadContext& context) const {
-  check_sample_index("get", index, size());
-  return impl_->view->get(index, context);
+  return detail::with_provenance(impl_->read(index, context), *impl_);
 }
 
 Sample Dataset::tensors() const {
   const std::optional<detail::Table> table = detail::table_of(*this);
-  if (table && table->rows.empty()) return table->columns;
-  return detail::stack_samples(prefetch(bulk_worker_count(*this)));
+  const bool is_whole = table && table->rows.empty();
+  return detail::with_provenance(
+      is_whole ? table->columns : detail::stack_samples(prefetch(detail::bulk_worker_count(*this))), *impl_);
 }
 
+const Signature& Dataset::signature() const { return *impl_->signature; }
 const std::string& Dataset::name() const { return impl_->name; }
-const std::vector<std::string>& Dataset::class_names() const { return impl_->class_names; }
+const std::vector<std::string>& Dataset::class_names() const { return signature().class_names; }
 const std::vector<Transform>& Dataset::transforms() const { return impl_->transforms; }
 std::optional<std::int64_t> Dataset::batch_size() const { return impl_->batch_size; }
 
 Dataset Dataset::with_name(std::string name) const { return with_field(*this, &DatasetImpl::name, std::move(name)); }
 
 Dataset Dataset::with_class_names(std::vector<std::string> names) const {
-  return with_field(*this, &DatasetImpl::class_names, std::move(names));
+  DatasetImpl named = *impl_;
+  named.change_signature([&](Signature& signature) { signature.class_names = std::move(names); });
+  named.maps_before_class_names = named.maps;
+  return DatasetImpl::make(std::move(named));
 }
 
 Dataset Dataset::take(std::int64_t count) const {
@@ -101,18 +106,10 @@ Dataset Dataset::shuffle(std::optional<std::uint64_t> seed) const {
 
 Dataset Dataset::map(std::function<Sample(const Sample&)> function) const {
   if (!function) detail::fail("Dataset::map: the function is empty");
-  return with_field(*this, &DatasetImpl::view, detail::map_view(impl_->view, std::move(function)));
-}
-
-Dataset Dataset::augment(const std::vector<Transform>& transforms) const {
-  DatasetImpl result = *impl_;
-  for (const Transform& transform : transforms) {
-    const auto fitted = transform.rule().fit(DatasetImpl::make(result).prefetch(bulk_worker_count(*this)));
-    const Transform ready = fitted ? Transform(fitted) : transform;
-    result.view = detail::transform_view(result.view, ready, result.transforms.size());
-    result.transforms.push_back(ready);
-  }
-  return DatasetImpl::make(std::move(result));
+  DatasetImpl mapped = *impl_;
+  mapped.view = detail::map_view(impl_->view, std::move(function));
+  ++mapped.maps;
+  return DatasetImpl::make(std::move(mapped));
 }
 
 Dataset Dataset::cache() const { return with_field(*this, &DatasetImpl::view, detail::cache_view(impl_->view)); }
@@ -130,6 +127,31 @@ Dataset Dataset::prefetch(int workers) const {
 }
 
 namespace detail {
+
+Sample DatasetImpl::read(std::int64_t index, const ReadContext& context) const {
+  check_sample_index("get", index, view->size());
+  return view->get(index, context);
+}
+
+void DatasetImpl::change_signature(const std::function<void(Signature&)>& change) {
+  auto changed = std::make_shared<Signature>(*signature);
+  change(*changed);
+  signature = std::move(changed);
+}
+
+const InputSignature& input_of(const Signature& signature, std::size_t input) {
+  static const InputSignature* const unknown = new InputSignature();
+  return input < signature.inputs.size() ? signature.inputs[input] : *unknown;
+}
+
+InputSignature& input_to_change(Signature& signature, std::size_t input) {
+  signature.inputs.resize(std::max(signature.inputs.size(), input + 1));
+  return signature.inputs[input];
+}
+
+int bulk_worker_count(const Dataset& data) {
+  return DatasetImpl::of(data).workers.value_or(std::min(usable_cores(), most_default_workers));
+}
 
 std::optional<Table> table_of(const Dataset& data) {
   return DatasetImpl::of(data).view->table(bulk_worker_count(data));

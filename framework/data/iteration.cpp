@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "data/provenance.hpp"
 #include "data/views.hpp"
 #include "oribi/dataset.hpp"
 #include "oribi/detail/text.hpp"
@@ -50,7 +51,7 @@ class Pass {
     Sample batch = std::move(pending_.front());
     pending_.pop_front();
     loader_->wait();
-    current_ = std::move(batch);
+    current_ = with_provenance(std::move(batch), DatasetImpl::of(data_));
   }
 
   Dataset data_;

@@ -184,7 +184,7 @@ class Loader::Workers {
     for (std::int64_t row = begin; row < end && !stopping_; ++row) {
       try {
         const std::int64_t index = request.indices[row];
-        const Sample sample = data_.get(index, request.context);
+        const Sample sample = DatasetImpl::of(data_).read(index, request.context);
         for (const RowWriter& writer : request.writers) writer.write(row, sample, index);
       } catch (...) {
         return {.row = row, .error = std::current_exception()};

@@ -22,6 +22,8 @@ std::optional<Table> table_of(const Dataset& data);
 
 /// The number of threads that read `data`: its `prefetch` value or the default.
 int worker_count(const Dataset& data);
+/// For reading while the caller only waits, which leaves its core free too.
+int bulk_worker_count(const Dataset& data);
 
 /// Uninitialized CPU tensors with room for `rows` samples like this one.
 Sample empty_batch(const Sample& like, std::int64_t rows);

@@ -45,10 +45,17 @@ void register_transform(const std::string& name, TransformFactory factory) {
 
 namespace detail {
 
-std::vector<Transform> preprocessing_of(const Dataset& data) {
-  std::vector<Transform> kept = data.transforms();
-  std::erase_if(kept, [](const Transform& transform) { return !transform.rule().is_preprocessing(); });
-  return kept;
+Config resizing_config(const PictureResizing& resizing) {
+  return {{"size", resizing.size},
+          {"interpolation", resizing.interpolation},
+          {"crop_to_aspect_ratio", resizing.crop_to_aspect_ratio},
+          {"antialias", resizing.antialias}};
+}
+
+PictureResizing resizing_from(const Config& config) {
+  make_transform("resize", config, {});  // Checks it.
+  return {config["size"].as_size(), config["interpolation"].as_string(), config["crop_to_aspect_ratio"].as_bool(),
+          config["antialias"].as_bool()};
 }
 
 Transform make_transform(const std::string& name, const Config& config,

@@ -1,4 +1,4 @@
-// The part of a data set's transforms that a model keeps, saves and rebuilds.
+// Rebuilding the transforms that a model has saved.
 #pragma once
 
 #include <map>
@@ -9,8 +9,9 @@
 
 namespace oribi::detail {
 
-/// The transforms that also act outside training, fitted and in order.
-std::vector<Transform> preprocessing_of(const Dataset& data);
+/// As the transform "resize" describes itself.
+Config resizing_config(const PictureResizing& resizing);
+PictureResizing resizing_from(const Config& config);
 
 /// Rebuilds a transform from its rule's name, config and statistics. Throws if the name is not registered.
 Transform make_transform(const std::string& name, const Config& config,

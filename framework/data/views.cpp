@@ -5,16 +5,12 @@
 #include <numeric>
 #include <utility>
 
+#include "data/provenance.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
-
-Tensor on_host(const Tensor& tensor) {
-  const NoGrad no_grad;
-  return tensor.device().is_cpu() ? tensor : tensor.to(Device());
-}
 
 /// A sample from the user's code.
 Sample checked_sample(Sample sample, const char* origin, std::int64_t index) {
@@ -58,17 +54,18 @@ class SourceView final : public View {
 
 class SelectionView final : public View {
  public:
-  SelectionView(ViewPtr parent, std::vector<std::int64_t> indices)
-      : parent_(std::move(parent)), indices_(std::move(indices)) {}
+  SelectionView(ViewPtr source, std::vector<std::int64_t> indices)
+      : View(std::move(source)), indices_(std::move(indices)) {}
 
+  ViewPtr over(ViewPtr source) const override { return selection_view(std::move(source), indices_); }
   std::int64_t size() const override { return std::ssize(indices_); }
   Sample get(std::int64_t index, const ReadContext& context) const override {
-    return parent_->get(indices_[index], context);
+    return parent()->get(indices_[index], context);
   }
 
-  bool in_memory() const override { return parent_->in_memory(); }
+  bool in_memory() const override { return parent()->in_memory(); }
   std::optional<Table> table(int workers) const override {
-    const std::optional<Table> whole = parent_->table(workers);
+    const std::optional<Table> whole = parent()->table(workers);
     if (!whole) return std::nullopt;
     std::vector<std::int64_t> rows = indices_;
     if (!whole->rows.empty()) {
@@ -83,74 +80,35 @@ class SelectionView final : public View {
     return Table{.columns = map_columns(whole->columns, cut), .rows = {}};
   }
 
-  ViewPtr cached_below_randomness() const override {
-    ViewPtr cached = parent_->cached_below_randomness();
-    return cached ? selection_view(std::move(cached), indices_) : nullptr;
-  }
-
  private:
-  ViewPtr parent_;
   std::vector<std::int64_t> indices_;
 };
 
 class MapView final : public View {
  public:
-  MapView(ViewPtr parent, std::function<Sample(const Sample&)> function)
-      : parent_(std::move(parent)), function_(std::move(function)) {}
+  MapView(ViewPtr source, std::function<Sample(const Sample&)> function)
+      : View(std::move(source)), function_(std::move(function)) {}
 
-  std::int64_t size() const override { return parent_->size(); }
+  ViewPtr over(ViewPtr source) const override { return map_view(std::move(source), function_); }
   Sample get(std::int64_t index, const ReadContext& context) const override {
-    return checked_sample(function_(parent_->get(index, context)), "the function given to map", index);
+    return checked_sample(function_(parent()->get(index, context)), "the function given to map", index);
   }
-
-  ViewPtr cached_below_randomness() const override {
-    ViewPtr cached = parent_->cached_below_randomness();
-    return cached ? map_view(std::move(cached), function_) : nullptr;
-  }
+  bool is_map() const override { return true; }
 
  private:
-  ViewPtr parent_;
   std::function<Sample(const Sample&)> function_;
-};
-
-class TransformView final : public View {
- public:
-  TransformView(ViewPtr parent, Transform transform, std::uint64_t position)
-      : parent_(std::move(parent)), transform_(std::move(transform)), position_(position) {}
-
-  std::int64_t size() const override { return parent_->size(); }
-  Sample get(std::int64_t index, const ReadContext& context) const override {
-    // Keeps these streams apart from others that are forked from the same seed, such as an epoch's order.
-    constexpr std::uint64_t augmentation_stream = 0x6175676D656E74;
-    Random random = Random(context.seed).fork(augmentation_stream).fork(context.epoch).fork(index).fork(position_);
-    Sample sample = parent_->get(index, context);
-    const Tensor x = transform_.rule().apply(sample.x, context.training ? &random : nullptr);
-    if (!x.defined()) fail("the transform ", transform_.rule().name(), " gave no tensor for sample ", index);
-    sample.x = on_host(x);
-    return sample;
-  }
-
-  ViewPtr cached_below_randomness() const override {
-    ViewPtr cached = transform_.rule().is_random() ? cache_view(parent_) : parent_->cached_below_randomness();
-    return cached ? transform_view(std::move(cached), transform_, position_) : nullptr;
-  }
-
- private:
-  ViewPtr parent_;
-  Transform transform_;
-  std::uint64_t position_;
 };
 
 /// Holds single samples, which may differ in shape, until it is asked for a table.
 class CacheView final : public View, public std::enable_shared_from_this<CacheView> {
  public:
-  explicit CacheView(ViewPtr parent) : parent_(std::move(parent)), samples_(parent_->size()) {}
+  explicit CacheView(ViewPtr source) : View(std::move(source)), samples_(parent()->size()) {}
 
-  std::int64_t size() const override { return parent_->size(); }
+  ViewPtr over(ViewPtr source) const override { return cache_view(source); }
   Sample get(std::int64_t index, const ReadContext& /*context*/) const override {
     if (std::optional<Sample> kept = find(index)) return std::move(*kept);
     // The caller's context would make the contents depend on who asked first.
-    Sample sample = parent_->get(index, {});
+    Sample sample = parent()->get(index, {});
     const std::scoped_lock lock(mutex_);
     if (!samples_.empty() && !stacking_) samples_[index] = sample;
     return sample;
@@ -190,13 +148,19 @@ class CacheView final : public View, public std::enable_shared_from_this<CacheVi
     }
   }
 
-  ViewPtr parent_;
   mutable std::mutex stacking_mutex_;
   mutable std::mutex mutex_;
   mutable std::vector<Sample> samples_;
   mutable Sample stacked_;
   mutable bool stacking_ = false;  ///< Single samples are not kept meanwhile, which would double the memory.
 };
+
+/// A copy with a cache below its first random transform; null if it has none.
+ViewPtr cached_below_randomness(const ViewPtr& view) {
+  if (!view->parent()) return nullptr;
+  const ViewPtr cached = view->is_random() ? cache_view(view->parent()) : cached_below_randomness(view->parent());
+  return cached ? view->over(cached) : nullptr;
+}
 
 }  // namespace
 
@@ -210,7 +174,7 @@ ViewPtr table_view(const Sample& columns) {
            " (shapes ", columns.x.shape(), " and ", tensor.shape(), ")");
     }
   }
-  return std::make_shared<TableView>(map_columns(columns, on_host));
+  return std::make_shared<TableView>(without_provenance(map_columns(columns, on_host)));
 }
 
 ViewPtr source_view(std::shared_ptr<const DataSource> source) {
@@ -226,13 +190,19 @@ ViewPtr map_view(ViewPtr parent, std::function<Sample(const Sample&)> function) 
   return std::make_shared<MapView>(std::move(parent), std::move(function));
 }
 
-ViewPtr transform_view(ViewPtr parent, Transform transform, std::uint64_t position) {
-  return std::make_shared<TransformView>(std::move(parent), std::move(transform), position);
+ViewPtr cache_view(const ViewPtr& parent) {
+  if (ViewPtr cached = cached_below_randomness(parent)) return cached;
+  return parent->in_memory() ? parent : std::make_shared<CacheView>(parent);
 }
 
-ViewPtr cache_view(const ViewPtr& parent) {
-  if (ViewPtr cached = parent->cached_below_randomness()) return cached;
-  return parent->in_memory() ? parent : std::make_shared<CacheView>(parent);
+ViewPtr rewritten(const ViewPtr& view, const std::function<ViewPtr(const ViewPtr&)>& change) {
+  const ViewPtr parent = view->parent() ? rewritten(view->parent(), change) : nullptr;
+  return change(parent == view->parent() ? view : view->over(parent));
+}
+
+Tensor on_host(const Tensor& tensor) {
+  const NoGrad no_grad;
+  return tensor.device().is_cpu() ? tensor : tensor.to(Device());
 }
 
 std::vector<std::int64_t> index_range(std::int64_t begin, std::int64_t end) {

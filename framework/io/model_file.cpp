@@ -1,7 +1,7 @@
 // A whole model in oribi's own file.
 #include <algorithm>
+#include <set>
 
-#include "data/preprocessing.hpp"
 #include "io/file_limits.hpp"
 #include "io/layer_entry.hpp"
 #include "io/native_file.hpp"
@@ -22,7 +22,7 @@ Config describe_variables(const Model& model, NativeWriter& writer) {
       for (const Tensor& slot : found->values)
         slots.emplace_back(writer.add(text("optimizer/", name, '/', slots.size()), slot));
     }
-    variables.push_back({{"tensor", name}, {"slots", Config::array(std::move(slots))}});
+    variables.push_back({{"tensor", name}, {"path", path}, {"slots", Config::array(std::move(slots))}});
   }
   return Config::array(std::move(variables));
 }
@@ -46,6 +46,7 @@ Config describe_position(const ModelState& state, NativeWriter& writer) {
   const TrainingPosition& position = state.position;
   const bool in_mid_epoch = position.samples_done > 0 && position.totals.defined();
   return {{"data_seed", position.data_seed},
+          {"seed", position.seed},
           {"passes", position.passes},
           {"epoch", position.epoch},
           {"samples_done", position.samples_done},
@@ -54,17 +55,41 @@ Config describe_position(const ModelState& state, NativeWriter& writer) {
           {"callbacks", describe_callbacks(state, writer)}};
 }
 
-Config describe_preprocessing(const std::vector<Transform>& transforms, NativeWriter& writer) {
-  std::vector<Config> steps;
-  for (const Transform& transform : transforms) {
-    Config statistics = Config::object();
-    for (const auto& [key, tensor] : transform.rule().statistics()) {
-      statistics = statistics.with(key, writer.add(text("preprocessing/", steps.size(), '/', key), tensor));
-    }
-    steps.push_back(
-        {{"name", transform.rule().name()}, {"config", transform.rule().config()}, {"statistics", statistics}});
+/// The models inside it, each once and after those inside itself.
+void collect_nested(const Model& model, std::set<const LayerState*>& seen, std::vector<Model>& found) {
+  for (const AnyLayer& layer : model.layers()) {
+    const auto* nested = dynamic_cast<const Model*>(&*layer);
+    if (nested == nullptr || !seen.insert(&nested->state()).second) continue;
+    collect_nested(*nested, seen, found);
+    found.push_back(*nested);
   }
-  return Config::array(std::move(steps));
+}
+
+std::vector<Model> nested_models(const Model& model) {
+  std::set<const LayerState*> seen;
+  std::vector<Model> found;
+  collect_nested(model, seen, found);
+  return found;
+}
+
+Config describe_nested_signatures(const Model& model, NativeWriter& writer) {
+  std::vector<Config> entries;
+  for (const Model& nested : nested_models(model)) entries.push_back(describe_signature(nested, writer.sink()));
+  return Config::array(std::move(entries));
+}
+
+/// The outer one first, since it would overwrite theirs.
+void read_signatures(Model& model, const NativeFile& file) {
+  const Config& description = file.description();
+  if (description.has("signature")) model.set_signature(read_signature(description["signature"], file.source()));
+  if (!description.has("nested_signatures")) return;
+  const std::vector<Config>& entries = description["nested_signatures"].items();
+  std::vector<Model> nested = nested_models(model);
+  if (entries.size() != nested.size())
+    fail("it has ", entries.size(), " signatures for ", nested.size(), " nested models");
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    if (!entries[i].is_null()) nested[i].set_signature(read_signature(entries[i], file.source()));
+  }
 }
 
 /// A count that training can go on from without overflow.
@@ -102,6 +127,7 @@ void read_variables(const Model& model, NativeFile& file) {
 void read_position(TrainingPosition& position, const Config& config, const NativeFile& file) {
   const auto count = [&](const char* key) { return stored_count(key, config[key].as_integer()); };
   if (config.has("data_seed")) position.data_seed = config["data_seed"].as_integer();
+  if (config.has("seed")) position.seed = config["seed"].as_integer();
   position.passes = count("passes");
   position.epoch = count("epoch");
   position.samples = count("samples");
@@ -127,8 +153,8 @@ void save_native_model(const Model& model, const std::string& path) {
                            {"variables", describe_variables(model, writer)},
                            {"compile", describe_compile(model, writer)},
                            {"position", describe_position(model.model_state(), writer)},
-                           {"class_names", Config::array({model.class_names().begin(), model.class_names().end()})},
-                           {"preprocessing", describe_preprocessing(model.preprocessing(), writer)}};
+                           {"signature", describe_signature(model, writer.sink())},
+                           {"nested_signatures", describe_nested_signatures(model, writer)}};
   writer.save(path, model_key, description);
 }
 
@@ -141,12 +167,7 @@ Model load_native_model(std::string_view bytes) {
   if (description.has("compile")) read_compile(model, description["compile"], file);
   read_variables(model, file);
   read_position(state.position, description["position"], file);
-  for (const Config& name : description["class_names"].items()) state.class_names.push_back(name.as_string());
-  for (const Config& step : description["preprocessing"].items()) {
-    std::map<std::string, Tensor> statistics;
-    for (const auto& [key, name] : step["statistics"].members()) statistics[key] = file.tensor(name);
-    state.preprocessing.push_back(make_transform(step["name"].as_string(), step["config"], statistics));
-  }
+  read_signatures(model, file);
   return model;
 }
 

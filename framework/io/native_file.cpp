@@ -12,7 +12,7 @@
 namespace oribi::detail {
 namespace {
 
-constexpr const char* format_version = "2";
+constexpr const char* format_version = "3";
 constexpr const char* version_key = "oribi.format_version";
 constexpr const char* checksum_key = "oribi.checksum";
 
@@ -30,6 +30,20 @@ std::string checksum_of(const std::string& description, const std::map<std::stri
   std::uint64_t hash = hash_bytes(0, description.data(), description.size());
   for (const auto& [name, tensor] : tensors) hash = hash_bytes(hash, tensor.raw_data(), tensor.byte_size());
   return std::to_string(hash);
+}
+
+/// Version 2 has class names and the first input's preprocessing for a model, and only a list of names for weights.
+Config migrated_from_2(const Config& old, bool holds_model) {
+  if (!holds_model) {
+    std::vector<Config> variables;
+    for (const Config& name : old.items()) variables.push_back({{"tensor", name}});
+    return {{"variables", Config::array(std::move(variables))}, {"layers", Config::array()}};
+  }
+  if (old["class_names"].items().empty() && old["preprocessing"].items().empty()) return old;
+  const Config input{{"columns", Config::array()}, {"preprocessing", old["preprocessing"]}};
+  return old.with(
+      "signature",
+      {{"inputs", Config::array({input})}, {"target_columns", Config::array()}, {"class_names", old["class_names"]}});
 }
 
 }  // namespace
@@ -56,14 +70,16 @@ NativeFile::NativeFile(std::string_view bytes) {
     rethrow_with_context("it is not a valid safetensors file");
   }
   if (!file_.metadata.contains(version_key)) fail("it holds tensors but no oribi model; load_safetensors reads those");
-  if (const std::string& found = file_.metadata[version_key]; found != "1" && found != format_version) {
-    fail("its format version is ", found, ", and oribi ", version(), " reads versions 1 to ", format_version);
+  const std::string& found = file_.metadata[version_key];
+  if (found != "1" && found != "2" && found != format_version) {
+    fail("its format version is ", found, ", and oribi ", version(), " reads versions 2 to ", format_version);
   }
   const std::string& json = file_.metadata[holds_model() ? model_key : weights_key];
   if (file_.metadata[checksum_key] != checksum_of(json, file_.tensors)) {
     fail("it is damaged: its checksum does not match its contents");
   }
   description_ = Config::parse(json);
+  if (found != format_version) description_ = migrated_from_2(description_, holds_model());
 }
 
 std::int64_t NativeFile::value_count() const {

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <iostream>
+#include <tuple>
+#include <utility>
 
-#include "data/preprocessing.hpp"
 #include "distributed/job.hpp"
 #include "distributed/same_start.hpp"
 #include "oribi/detail/checks.hpp"
@@ -87,39 +88,47 @@ class Fitting {
   ModelState* state_;
 };
 
-/// Gives the model a data set's preprocessing and class names. If `fit` refuses the data before `keep` is called, the
-/// model gets back what it had, and the position from which it would resume.
+/// Gives the model its data's signature. If `fit` refuses the data before `keep` is called, the model gets back what it
+/// had, and the position from which it would resume.
 class FitSetup {
  public:
-  FitSetup(ModelState& state, const Dataset& data)
-      : state_(&state), preprocessing_(state.preprocessing), position_(state.position), names_(data.class_names()) {
-    if (std::vector<Transform> own = preprocessing_of(data); !own.empty()) state.preprocessing = std::move(own);
+  FitSetup(const Model& model, const Signature& of_data)
+      : model_(&model), before_(model.signature()), position_(model.model_state().position) {
+    SignatureState& state = model.model_state().signature;
+    owned_ = {std::exchange(state.owns_inputs, true), std::exchange(state.owns_outputs, true)};
+    state.current = of_data;
   }
   FitSetup(const FitSetup&) = delete;
   FitSetup& operator=(const FitSetup&) = delete;
   ~FitSetup() {
-    if (state_ == nullptr) return;
-    state_->preprocessing = std::move(preprocessing_);
-    position_.data_seed = state_->position.data_seed;  // Drawing it again would change the run.
-    state_->position = std::move(position_);
+    if (model_ == nullptr) return;
+    ModelState& state = model_->model_state();
+    state.signature.current = std::move(before_);
+    std::tie(state.signature.owns_inputs, state.signature.owns_outputs) = owned_;
+    position_.data_seed = state.position.data_seed;  // Drawing it again would change the run.
+    position_.seed = state.position.seed;
+    state.position = std::move(position_);
   }
 
   void keep() {
-    if (!names_.empty()) state_->class_names = names_;
-    state_ = nullptr;
+    learn_signature(*model_, Signature(model_->signature()));
+    model_ = nullptr;
   }
 
  private:
-  ModelState* state_;
-  std::vector<Transform> preprocessing_;
+  const Model* model_;
+  Signature before_;
+  std::pair<bool, bool> owned_;
   TrainingPosition position_;
-  std::vector<std::string> names_;
 };
 
 Dataset checked_validation_data(const Model& model, const Dataset& data) {
   try {
-    Dataset encoded = with_encoded_text(model, data);
-    check_first_sample(model, checked_not_empty("fit", encoded));
+    const Dataset matched = matched_to(model, checked_not_empty("fit", data), Purpose::evaluate);
+    // Plain tensors have no class names, but their validation data may.
+    model.model_state().signature.current.class_names = matched.class_names();
+    Dataset encoded = with_encoded_text(model, matched);
+    check_first_sample(model, encoded);
     return encoded;
   } catch (const Error&) {
     rethrow_with_context("validation data");
@@ -177,9 +186,8 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
 
   std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
   const detail::Fitting fitting(*model_, callbacks);
-  // Plain tensors have no class names, but their validation data may.
-  if (train.class_names().empty() && held_out) train = train.with_class_names(held_out->class_names());
-  detail::FitSetup setup(*model_, train);
+  train = detail::matched_to(*this, train, detail::Purpose::fit);
+  detail::FitSetup setup(*this, train.signature());
   train = detail::with_encoded_text(*this, train);
   detail::check_first_sample(*this, train, options.class_weight);
   if (held_out) held_out = detail::checked_validation_data(*this, *held_out);

@@ -188,7 +188,7 @@ Model::Model(const Symbolic& inputs, const Symbolic& outputs, const LayerOptions
   }
   model_->stand_ins = entries;
   model_->graph.outputs = numbered(outputs.values());
-  if (const auto whole = inputs.values().front().node->model.lock()) model_->preprocessing = whole->preprocessing;
+  detail::take_signature_of_whole(*this, inputs);
   detail::finish_graph(*this, inputs, outputs);
   if (!options.trainable) set_trainable(false);
 }

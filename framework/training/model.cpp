@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "data/preprocessing.hpp"
+#include "data/provenance.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/ops.hpp"
@@ -56,7 +56,11 @@ bool is_one_sample(const Model& model, TensorList x) {
     const Shape sample = graph.nodes[i].shapes[0].erase(0);
     if (x[i].rank() != sample.rank() || detail::is_text(x[i]) != (graph.nodes[i].dtypes[0] == DType::string))
       return false;
-    const bool may_be_resized = i == 0 && !model.preprocessing().empty() && sample.rank() > 0;
+    const InputSignature& known = detail::input_of(model.signature(), i);
+    if (!known.columns.empty() && x[i].rank() == 1 && x[i].size() == std::ssize(detail::provenance_of(x[i]).columns)) {
+      continue;
+    }
+    const bool may_be_resized = (known.resizing || !known.preprocessing.empty()) && sample.rank() > 0;
     if (may_be_resized ? x[i].shape()[-1] != sample[-1] && sample[-1] != any_size
                        : !detail::fits_shape(x[i].shape(), sample)) {
       return false;
@@ -90,8 +94,6 @@ Device Model::device() const {
   const std::optional<Device>& placed = state().device;
   return placed ? *placed : default_device();
 }
-const std::vector<std::string>& Model::class_names() const { return model_->class_names; }
-const std::vector<Transform>& Model::preprocessing() const { return model_->preprocessing; }
 bool Model::traceable() const { return untraceable_part(*this, false).empty(); }
 void Model::stop_training() { model_->stop_requested = true; }
 void Model::interrupt() { model_->interrupt_requested = true; }
@@ -121,10 +123,6 @@ void set_output_names(Model& model, const std::vector<std::string>& names) {
     fail(model.name(), " needs ", count, " different names for its outputs, not: ", join(names));
   }
   model.model_state().output_names = names;
-}
-
-void set_class_names(Model& model, std::vector<std::string> names) {
-  model.model_state().class_names = std::move(names);
 }
 
 std::vector<Tensor> with_batch_axis(const Model& model, TensorList x) {
@@ -186,15 +184,6 @@ bool can_trace(const Model& model, bool with_loss) {
     notice(text(model.name(), " runs eagerly, which is slower, because ", part, " does not declare itself traceable"));
   }
   return part.empty();
-}
-
-Dataset with_transforms(const Model& model, const Dataset& data) {
-  const bool adds_nothing = model.preprocessing().empty() || !preprocessing_of(data).empty();
-  return adds_nothing ? data : data.augment(model.preprocessing());
-}
-
-Dataset with_preprocessing(const Model& model, const Dataset& data) {
-  return with_encoded_text(model, with_transforms(model, data));
 }
 
 std::int64_t batch_size_for(std::optional<std::int64_t> option, std::optional<std::int64_t> of_data) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/storage.hpp"
 #include "io/file_limits.hpp"
 #include "ops/batch_norm.hpp"
 #include "oribi/detail/text.hpp"
@@ -88,9 +89,6 @@ void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& ou
   ModelState& state = model.model_state();
   state.inputs = inputs;
   state.outputs = outputs;
-  if (SymbolicNode& first = *inputs.values().front().node; first.is_input() && first.model.expired()) {
-    first.model = state.weak_from_this();
-  }
   state.output_names.clear();
   std::set<std::string> taken;
   for (const NodeOutput& output : state.graph.outputs) {
@@ -132,7 +130,13 @@ std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inp
       fail(node.layer->name(), " was built to give ", node.shapes.size(), " outputs but gave ", values[i].size());
     }
   }
-  return take(graph.outputs);
+  std::vector<Tensor> outputs = take(graph.outputs);
+  for (const Tensor& output : outputs) {
+    // What a model computes is no longer its data.
+    const bool is_input = std::ranges::count(inputs, output.impl(), &Tensor::impl) > 0;
+    if (output.impl()->provenance && !is_input) output.impl()->provenance = nullptr;
+  }
+  return outputs;
 }
 
 void check_input_count(const Model& model, std::size_t count) {

@@ -14,6 +14,7 @@
 #include "training/compile.hpp"
 #include "training/plan_cache.hpp"
 #include "training/predictor.hpp"
+#include "training/signature.hpp"
 #include "training/symbolic.hpp"
 #include "training/totals.hpp"
 
@@ -27,6 +28,7 @@ struct CallbackState {
 /// Where training stands: with the weights and the optimizer, all that a resumed run needs to be the same run.
 struct TrainingPosition {
   std::optional<std::uint64_t> data_seed;  ///< Of the shuffling and augmentation; drawn by the first `fit`.
+  std::optional<std::uint64_t> seed;       ///< The global one when that was drawn, if it is known.
   std::int64_t passes = 0;                 ///< Whole epochs in all calls of `fit`, so that no order comes twice.
   std::int64_t epoch = 0;                  ///< The number of the epoch under way, or of the next.
   std::int64_t samples_done = 0;           ///< Within that epoch.
@@ -51,8 +53,7 @@ struct ModelState : std::enable_shared_from_this<ModelState> {
   Objectives objectives;
   std::string why_not_compiled;  ///< If a loaded model's training settings could not be used.
   TrainingPosition position;
-  std::vector<std::string> class_names;
-  std::vector<Transform> preprocessing;
+  SignatureState signature;
 
   const std::vector<AnyCallback>* running_callbacks = nullptr;  ///< During `fit`.
   std::atomic<bool> stop_requested{false};
@@ -77,11 +78,6 @@ void check_input_indices(const Model& model, std::size_t input, const Tensor& x)
 
 /// Whether the model can be traced. The first time that it cannot, the user is told why.
 bool can_trace(const Model& model, bool with_loss);
-
-/// `data` followed by the model's preprocessing, unless it has some of its own.
-Dataset with_transforms(const Model& model, const Dataset& data);
-/// Likewise, with its text encoded: what a step reads.
-Dataset with_preprocessing(const Model& model, const Dataset& data);
 
 /// The option, else the data set's, else 32.
 std::int64_t batch_size_for(std::optional<std::int64_t> option, std::optional<std::int64_t> of_data);

@@ -76,7 +76,7 @@ const Tensor& checked_destination(const Model& model, TensorList outputs, std::s
 std::vector<Tensor> Model::predict_all(TensorList x, const PredictOptions& options) const {
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, {});
   const std::vector<Tensor> batch = model_->predictor.as_batch(*this, inputs_on_host(x));
-  if (!preprocessing().empty()) return predict_all(Dataset(batch), options);
+  if (detail::needs_matching(*this, batch)) return predict_all(Dataset(batch), options);
 
   const std::vector<Tensor> inputs = model_->predictor.prepare(*this, batch);
   const std::int64_t samples = inputs[0].shape()[0];
@@ -92,7 +92,7 @@ std::vector<Tensor> Model::predict_all(TensorList x, const PredictOptions& optio
 
 std::vector<Tensor> Model::predict_all(const Dataset& data, const PredictOptions& options) const {
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
-  Dataset batches = detail::with_transforms(*this, data).batch(batch_size);
+  Dataset batches = detail::matched_to(*this, data, detail::Purpose::predict).batch(batch_size);
   if (data.size() <= batch_size) batches = batches.prefetch(0);
   Predictions predictions(*this, data.size());
   for (const Sample& batch : batches) predictions.add(model_->predictor.prepare(*this, batch.inputs()));
@@ -112,7 +112,7 @@ void Model::predict_into(TensorList x, TensorList outputs) const {
   const auto destination = [this, &outputs](std::size_t index, const Tensor& like) {
     return checked_destination(*this, outputs, index, like);
   };
-  if (preprocessing().empty()) {
+  if (!detail::needs_matching(*this, x)) {
     const bool on_host = std::ranges::all_of(x, [](const Tensor& input) { return input.device().is_cpu(); });
     return model_->predictor.predict(*this, on_host ? x : TensorList(inputs_on_host(x)), destination);
   }

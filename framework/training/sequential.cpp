@@ -46,6 +46,7 @@ std::optional<Symbolic> input_declared_by(const Layer& layer) {
 
 void detail::set_sequential_input(const Model& model, const Symbolic& input) {
   ModelState& state = model.model_state();
+  const std::scoped_lock lock(state.signature.mutex);
   LayerState& own = model.state();
   if (!own.device) own.device = default_device();
   own.dtype = floatx();
@@ -88,6 +89,7 @@ void Sequential::add(const AnyLayer& layer) {
   if (built()) {
     const Symbolic outputs = detail::connect(layer, model.outputs, {}, device());
     extend_chain(*this, outputs);
+    if (!layer->weights().empty()) model.signature.owns_outputs = false;  // They were another layer's.
     detail::finish_graph(*this, model.inputs, outputs);
   }
   detail::add_part(*this, *layer);

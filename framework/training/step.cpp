@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
 
-#include "data/columns.hpp"
+#include "data/views.hpp"
 #include "graph/tracer.hpp"
 #include "ops/apply.hpp"
 #include "ops/indices.hpp"
@@ -12,6 +13,7 @@
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/interruption.hpp"
 #include "training/shape_inference.hpp"
+#include "training/text_inputs.hpp"
 
 namespace oribi {
 namespace detail {
@@ -130,6 +132,18 @@ std::uint64_t batch_plan_version(const Model& model, const Sample& batch) {
   return backend::derive_key(plan_version(model), std::hash<std::string>()(layout));
 }
 
+/// Not the preprocessing: a loop of the user's may mix a data set's batches with values that it made itself.
+void learn_names(const Model& model, const Signature& of_batch) {
+  Signature known = model.signature();
+  bool is_new = std::exchange(known.class_names, of_batch.class_names) != of_batch.class_names;
+  is_new |= std::exchange(known.target_columns, of_batch.target_columns) != of_batch.target_columns;
+  for (std::size_t i = 0; i < of_batch.inputs.size(); ++i) {
+    const std::vector<std::string>& columns = of_batch.inputs[i].columns;
+    is_new |= std::exchange(input_to_change(known, i).columns, columns) != columns;
+  }
+  if (is_new) learn_signature(model, known);
+}
+
 /// The forward pass, the loss and the metrics. Gives the loss of each sample.
 Tensor compute_losses(Model& model, const Sample& batch, bool training, const Totals& totals) {
   const AddedLosses added;
@@ -191,7 +205,7 @@ void check_samples(const Model& model, const Table& samples) {
 }
 
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight) {
-  const Sample first = with_preprocessing(model, data).take(1).prefetch(0).tensors();
+  const Sample first = data.take(1).prefetch(0).tensors();
   check_samples(model, {first, {}});
   std::vector<TensorSpec> outputs = sample_specs(model.output());
   if (has_open_length(sample_specs(model.input())) || has_open_length(outputs)) {
@@ -236,7 +250,7 @@ StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t bat
   if (team != nullptr && training) shared_update_.emplace(*team, model);
   // Evaluation has no update to share, so each rank goes through its part of the data at its own pace.
   if (team != nullptr && !training) batch_size_ = (batch_size_ - 1) / team->ranks().count + 1;
-  feed_ = Feed::make(with_preprocessing(model, data), model.device(), own_rows(batch_size_),
+  feed_ = Feed::make(data, model.device(), own_rows(batch_size_),
                      [model](const Table& samples) { check_samples(model, samples); });
 }
 
@@ -314,7 +328,9 @@ Logs Model::evaluate(const Dataset& data, const EvaluateOptions& options) const 
   detail::objectives_of(*this, "evaluate");
   if (options.sample_weight.defined()) detail::fail("evaluate: a Dataset carries its own sample weights");
   const std::int64_t batch_size = detail::batch_size_for(options.batch_size, data.batch_size());
-  return detail::StepRunner(*this, detail::checked_not_empty("evaluate", data), batch_size, false).evaluate();
+  const Dataset matched =
+      detail::matched_to(*this, detail::checked_not_empty("evaluate", data), detail::Purpose::evaluate);
+  return detail::StepRunner(*this, detail::with_encoded_text(*this, matched), batch_size, false).evaluate();
 }
 
 Logs Model::evaluate(TensorList x, TensorList y, const EvaluateOptions& options) const {
@@ -323,8 +339,11 @@ Logs Model::evaluate(TensorList x, TensorList y, const EvaluateOptions& options)
 
 Logs Model::train_on_batch(TensorList x, TensorList y, TensorList sample_weight) {
   detail::objectives_of(*this, "train_on_batch");
-  const Dataset data(x, y, sample_weight);
-  const Sample batch = detail::with_preprocessing(*this, detail::checked_not_empty("train_on_batch", data)).tensors();
+  const Dataset matched =
+      detail::matched_to(*this, detail::checked_not_empty("train_on_batch", Dataset(x, y, sample_weight)),
+                         detail::Purpose::train_on_batch);
+  const Dataset data = detail::with_encoded_text(*this, matched);
+  const Sample batch = data.tensors();
   detail::check_samples(*this, {batch, {}});
   const std::vector<Tensor> inputs = detail::tensors_in(batch);
 
@@ -340,6 +359,7 @@ Logs Model::train_on_batch(TensorList x, TensorList y, TensorList sample_weight)
     detail::check_first_sample(*this, data);  // Before the forward pass moves any statistics.
     step(inputs);
   }
+  detail::learn_names(*this, matched.signature());
   return totals.means();
 }
 

@@ -25,8 +25,8 @@ void check_samples(const Model& model, const Table& samples);
 /// streams. It computes nothing.
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight = {});
 
-/// Steps over a data set, traced once for each batch size and then replayed. With a team, all counts of samples are
-/// those of the whole team, and this rank computes its part.
+/// Steps over a data set that has been matched to the model and had its text encoded, traced once for each batch size
+/// and then replayed. With a team, all counts of samples are those of the whole team, and this rank computes its part.
 class StepRunner {
  public:
   StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,

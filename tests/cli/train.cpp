@@ -154,8 +154,11 @@ TEST_CASE("train: folders take the labels that the model has for their names") {
   run_oribi(command + Words{files.classes("known", {"x", "z"})});
   CHECK(load_model(path).class_names() == Words{"z", "y", "x"});
   CHECK(top_names(path, files / "known") == Words{"x", "z"});
-  check_refused(command + Words{files.classes("other", {"x", "w"})}, 1, {"3 classes (z, y, x)", "2 class folders"});
+  check_refused(command + Words{files.classes("other", {"x", "w"})}, 1, {"class w", "z, y, x"});
+  check_refused(command + Words{files.classes("mixed", {"w", "x", "y"})}, 1, {"class w"});
   check_refused(command + Words{files / "known", "--image-size", "8"}, 2, {"8x8", "4x4"});
+  CHECK(mentions(run_oribi(command + Words{files.classes("new", {"p", "q", "r"})}).err, "become p, q, r"));
+  CHECK(load_model(path).class_names() == Words{"p", "q", "r"});
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ TEST_CASE("csv: what is wrong or ambiguous is named, with its line") {
            {"\xFF\xFEx", {}, "UTF-16"},
        }) {
     INFO(row.file);
-    check_error([&] { csv_of(row.file, row.options); }, {"table.csv", row.cause});
+    check_error([&] { csv_of(row.file, row.options).tensors(); }, {"table.csv", row.cause});
   }
   check_values(csv_of("a;b\n1.234;2\n", {.decimal = ','}).tensors().x, {1234, 2});
   check_values(csv_of("Title\na,b\n1.234,TRUE\n", {.skip_lines = 1}).tensors().x, {1.234, 1});

@@ -97,7 +97,7 @@ TEST_CASE("what a model keeps is the fitted preprocessing, and it rebuilds exact
       Dataset(images).augment({invert, shift(2), equalize(), crop(9), flip(), center_crop({3, 4}), center(),
                                standardize("element"), zca_whiten({.max_samples = 15}), center("sample")});
   std::vector<Transform> loaded;
-  for (const Transform& transform : detail::preprocessing_of(train)) loaded.push_back(rebuilt(transform));
+  for (const Transform& transform : train.signature().inputs[0].preprocessing) loaded.push_back(rebuilt(transform));
   CHECK(loaded.size() == 8);
   // Other data is not fitted again.
   CHECK(same_bits(Dataset(images.rows(0, 2)).augment(loaded).tensors().x, train.take(2).tensors().x));

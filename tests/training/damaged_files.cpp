@@ -146,7 +146,7 @@ TEST_CASE("files that are not models of this version are told apart") {
   check_error([&] { load_model(folder / "edited.safetensors"); }, {"checksum"});
   file.metadata["oribi.format_version"] = "999";
   save_safetensors(folder / "newer.safetensors", file);
-  check_error([&] { load_model(folder / "newer.safetensors"); }, {"version is 999", "reads versions 1 to 2"});
+  check_error([&] { load_model(folder / "newer.safetensors"); }, {"version is 999", "reads versions 2 to 3"});
   check_error([] { load_model(fixture("keras/loss.safetensors")); }, {"no oribi model", "load_safetensors"});
 }
 

@@ -155,19 +155,35 @@ TEST_CASE("nor does the system's German locale") {
   check_numbers_under(std::locale("de_DE.UTF-8"));
 }
 
-// Never write these two files again: users have files like them. The model is `small_convnet`, fitted to centred and
-// randomly flipped images and interrupted in its second epoch.
-TEST_CASE("a file of format version 1 loads, predicts and resumes") {
-  const auto then = load_safetensors(fixture("models/version_1_results.safetensors")).tensors;
-  Model model = load_model(fixture("models/version_1.safetensors"));
+// Never write the files in fixtures/models again: releases saved them, and users have files like them. This model is
+// `small_convnet`, fitted to centred and randomly flipped images and interrupted in its second epoch.
+TEST_CASE("a file of format version 2 loads, predicts and resumes") {
+  const auto then = load_safetensors(fixture("models/version_2_results.safetensors")).tensors;
+  Model model = load_model(fixture("models/version_2_interrupted.safetensors"));
   CHECK(model.class_names() == std::vector<std::string>{"dark", "grey", "light"});
   CHECK(model.optimizer().iterations() == 5);
   check_close(model.predict(then.at("x")), then.at("predictions"));
+
+  Sequential fresh = small_convnet();
+  fresh.load_weights(fixture("models/version_2_weights.safetensors"));
+  CHECK(same_bits(fresh.weights(), model.weights()));
+  fresh.load_weights(fixture("models/version_2_interrupted.safetensors"));
+  check_close(fresh.predict(then.at("x")), then.at("predictions"));
 
   const Dataset data = Dataset(then.at("x"), then.at("y")).augment({augment::flip()});
   const History history = model.fit(data, {.batch_size = 8, .epochs = 3, .verbose = 0, .resume = true});
   check_values(then.at("resumed_losses"), history["loss"]);
   check_close(flattened(model.weights()), then.at("resumed_weights"));
+}
+
+// It weighs the counts of "cat" and "dog" by 1 and 10.
+TEST_CASE("a text model of format version 2 loads, and hands its vocabulary on") {
+  Sequential other{TextVectorization({.output_mode = "count", .vocabulary = {"x", "y"}}),
+                   Dense(1, {.use_bias = false})};
+  other.load_weights(fixture("models/version_2_text.safetensors"));
+  for (const Model& model : {Model(other), load_model(fixture("models/version_2_text.safetensors"))}) {
+    check_values(model.predict(strings({"Dog, cat and dog"})), {21});
+  }
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Transforms for `Dataset::augment`. They take images of shape (height, width, channels) or (height, width), and keep
-// their type unless they say otherwise.
+// their type unless they say otherwise. Those that move pixels move masks too, by the nearest cell.
 #pragma once
 
 #include <concepts>
@@ -48,6 +48,7 @@ ORIBI_API Transform contrast(double factor, const ValueRange& range = {});
 /// Fills a box, centred on any pixel and cut at the edges.
 ORIBI_API Transform cutout(Size2D size, double fill_value = 0);
 /// The user's own. It gets a copy that it may change, runs on several threads at once, and should draw from `random`.
+/// It leaves masks as they are; to move them too, derive from TransformRule.
 ORIBI_API Transform random_function(std::function<Tensor(const Tensor& x, Random& random)> function);
 
 // Preprocessing. It also acts on validation data and in `predict`, and is saved with the model.
@@ -65,6 +66,8 @@ ORIBI_API Transform resize(Size2D size, const ResizeOptions& options = {});
 /// Divides the height and the width by `factor`, rounding up, with antialiasing.
 ORIBI_API Transform downsample(std::int64_t factor);
 
+/// Multiplies an input of any shape, giving float32 unless it is float64.
+ORIBI_API Transform rescale(double scale);
 /// Subtracts the mean, giving float32; the input may have any shape. `per` is "channel" (the last axis; an image of
 /// rank 2 is one channel) or "element", both fitted to the data set, or "sample" for each sample's own mean.
 ORIBI_API Transform center(const std::string& per = "channel");

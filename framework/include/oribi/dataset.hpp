@@ -11,6 +11,7 @@
 
 #include "oribi/export.h"
 #include "oribi/random.hpp"
+#include "oribi/signature.hpp"
 #include "oribi/tensor.hpp"
 #include "oribi/transform.hpp"
 
@@ -21,7 +22,7 @@ struct ORIBI_API Sample {
   Tensor x{};
   Tensor y{};
   Tensor weight{};
-  std::vector<Tensor> more_x{};        ///< For a model's inputs after the first. Transforms act on `x` alone.
+  std::vector<Tensor> more_x{};        ///< For a model's inputs after the first.
   std::vector<Tensor> more_y{};        ///< For its outputs after the first.
   std::vector<Tensor> more_weights{};  ///< Likewise; without these, `weight` counts for every output.
 
@@ -92,10 +93,14 @@ class ORIBI_API Dataset {
 
   /// Such as "mnist"; may be empty.
   const std::string& name() const;
-  /// What labels 0, 1, ... mean; may be empty. `fit` hands them to the model.
+  /// Its names, and what has been applied to it. The tensors that it gives out carry these along.
+  const Signature& signature() const;
+  /// What labels 0, 1, ... mean; may be empty.
   const std::vector<std::string>& class_names() const;
   Dataset with_name(std::string name) const;
   Dataset with_class_names(std::vector<std::string> names) const;
+  /// For plain tensors: a name for each input of strings and for each number of the others, in order.
+  Dataset with_column_names(const std::vector<std::string>& inputs, const std::vector<std::string>& targets = {}) const;
 
   /// The first `count` samples, or all if there are fewer.
   Dataset take(std::int64_t count) const;
@@ -107,8 +112,8 @@ class ORIBI_API Dataset {
   Dataset shuffle(std::optional<std::uint64_t> seed = {}) const;
   /// Applies `function` to each sample as it is read, on worker threads. It is not saved with a model.
   Dataset map(std::function<Sample(const Sample&)> function) const;
-  /// Applies transforms to each input, in order, after fitting those that need statistics to this data set.
-  /// `fit` keeps their non-random part with the model, which applies it to validation data and in `predict`.
+  /// Applies transforms in order, after fitting those that need statistics to this data set. Masks move with their
+  /// pictures. `fit` keeps their non-random part with the model, which applies it to validation data and in `predict`.
   Dataset augment(const std::vector<Transform>& transforms) const;
   /// Keeps samples in memory, as read outside training. The first random transform, and whatever follows it, still
   /// runs on every read.
@@ -118,7 +123,7 @@ class ORIBI_API Dataset {
   /// Sets how many threads read ahead; 0 reads on the caller's. By default: the usable cores less one, up to 16.
   Dataset prefetch(int workers) const;
 
-  /// The fitted transforms that `augment` added.
+  /// The fitted transforms that `augment` added, for the first input that each acts on.
   const std::vector<Transform>& transforms() const;
   std::optional<std::int64_t> batch_size() const;
 

@@ -128,8 +128,8 @@ class ORIBI_API Model : public Layer {
   }
   std::vector<Tensor> predict_all(const Dataset& data, const PredictOptions& options = {}) const;
   /// Runs `x` as one batch into the caller's CPU tensors, which have the shapes and types that `predict` would give.
-  /// For CPU inputs of shapes that it has seen, it allocates nothing, unless the model has preprocessing or runs
-  /// eagerly.
+  /// For CPU inputs of shapes that it has seen, it allocates nothing, unless they need preprocessing or resizing, or
+  /// the model runs eagerly.
   void predict_into(TensorList x, TensorList outputs) const;
 
   /// Ends `fit` after validating and reporting the epoch so far. For callbacks.
@@ -140,17 +140,22 @@ class ORIBI_API Model : public Layer {
   /// The step that `train_on_batch` replays for a batch like this one, to print or to call.
   Graph training_graph(TensorList x, TensorList y);
 
-  /// Writes the layers, weights, preprocessing and all training state, as .safetensors unless the extension names
+  /// Writes the layers, weights, signature and all training state, as .safetensors unless the extension names
   /// another format. If it fails, an older file at `path` stays whole.
   void save(const std::string& path) const;
   void save_weights(const std::string& path) const;
-  /// From a file of weights or of a whole model with the same layers. If it fails, nothing has changed.
+  /// From a file of weights or of a whole model with the same layers, with its signature and vocabularies. If it fails,
+  /// nothing has changed.
   void load_weights(const std::string& path);
   void load_weights(std::span<const std::byte> bytes);
 
-  /// `fit` takes these from its data set.
+  /// What the model knows of its data. `fit` takes it from its data set; until then, it comes from the trained layers
+  /// and models inside. `fit`, `evaluate`, `predict` and `train_on_batch` bring their data into this form, or throw.
+  const Signature& signature() const;
+  /// `set_signature({})` makes it forget all that, for a new task.
+  void set_signature(Signature signature);
+  /// Parts of the signature; the second is that of the first input.
   const std::vector<std::string>& class_names() const;
-  /// Applied to raw samples by `fit`, `evaluate` and `predict`, unless their data set has preprocessing of its own.
   const std::vector<Transform>& preprocessing() const;
 
   /// "Sequential" or "Functional".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -17,12 +18,24 @@ class Dataset;
 /// What a Transform does. Instances are immutable, because worker threads share them.
 class ORIBI_API TransformRule {
  public:
+  /// What it changes, which decides what it is applied to.
+  enum class Effect : std::uint8_t {
+    values,   ///< Of any shape: the first input of numbers, and every picture among the inputs.
+    tones,    ///< The pictures among the inputs.
+    geometry  ///< Those, and through `apply_to_mask` the targets and weights that have a value for each place.
+  };
+
   virtual ~TransformRule() = default;
 
   /// The name under which it is saved and registered.
   virtual std::string name() const = 0;
   /// Changes one sample's input, on the CPU, without touching `x`'s memory. `random` is null outside training.
   virtual Tensor apply(const Tensor& x, Random* random) const = 0;
+  virtual Effect effect() const { return Effect::values; }
+  /// Moves a mask's cells as `apply`, with an equal `random`, moves those of a picture of this size.
+  virtual Tensor apply_to_mask(const Tensor& mask, Size2D /*picture*/, Random* random) const {
+    return apply(mask, random);
+  }
   /// False if `apply` returns x as it is outside training; such a rule is not saved with a model.
   virtual bool is_preprocessing() const = 0;
   /// False if `apply` never uses `random`, so that `Dataset::cache` may keep its results.

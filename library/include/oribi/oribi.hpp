@@ -34,6 +34,7 @@
 #include "oribi/schedules.hpp"
 #include "oribi/settings.hpp"
 #include "oribi/shape.hpp"
+#include "oribi/signature.hpp"
 #include "oribi/symbolic.hpp"
 #include "oribi/tensor.hpp"
 #include "oribi/transform.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "oribi/export.h"
@@ -23,6 +24,7 @@ class ORIBI_API TextEncoder {
   /// `any_size` if each batch is padded with zeros to its longest row.
   virtual std::int64_t encoded_length() const = 0;
   virtual DType encoded_dtype() const = 0;
+  virtual void set_vocabulary(const std::vector<std::string>& tokens, const std::vector<double>& idf_weights) = 0;
 };
 
 /// The model's batch `x`, with numbers in place of its strings.
