@@ -1,5 +1,6 @@
 #include "lowering.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace oribi::cpu {
@@ -9,8 +10,8 @@ void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operan
   builder.emit(node, {node.op, {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
 }
 
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
-                     std::function<void(const float*, float*, Index)> fill) {
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
+                     Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill) {
   const Operand packed = builder.scratch(Type::float32, floats);
   const Threads threads = floats > task_elements ? threads_of(builder) : Threads(1);
   const auto run = [=, fill = std::move(fill)](const Launch& launch) {
@@ -18,8 +19,17 @@ Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& w
       fill(launch.data<float>(weights), launch.data<float>(packed), task);
     });
   };
-  builder.emit(
-      node, {.name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)});
+  Kernel kernel{
+      .name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)};
+  if (kernel.once) {
+    kernel.layout = node.op + (' ' + method);
+    const auto add = [&](Index number) { kernel.layout += ' ' + std::to_string(number); };
+    std::ranges::for_each(node.attributes.words, add);
+    std::ranges::for_each(weights.dims, add);
+    add(weights.offset);
+    add(floats);
+  }
+  builder.emit(node, std::move(kernel));
   return packed;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "oribi/backend/ops.hpp"
@@ -23,9 +24,10 @@ inline Threads threads_of(const ProgramBuilder& builder) { return Threads(builde
 void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch = {});
 
 /// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
-/// `fill(weights, buffer, task)` is called for each of `tasks`.
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const Operand& weights, Index floats, Index tasks,
-                     std::function<void(const float*, float*, Index)> fill);
+/// `fill(weights, buffer, task)` is called for each of `tasks`. What it writes depends only on the weights, the node's
+/// attributes and `method`, never on the batch.
+Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
+                     Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill);
 
 using Lowering = void(ProgramBuilder& builder, const Node& node);
 

@@ -201,10 +201,11 @@ void lower_matmul(ProgramBuilder& builder, const Node& node) {
   if (kernel.method == Method::blas) prepare_blas(slots);
   if (kernel.method == Method::packed_ahead) {
     const Index floats = plan.k.length * kernel.kernels->packed_width(plan.n.length);
-    kernel.b = emit_packing(
-        builder, node, b, floats, 1, [=, stride = b.last_dim()](const float* from, float* to, Index /*task*/) {
-          simd::kernels().pack_all({from, plan.k.length, plan.n.length, stride, plan.transpose_b}, to);
-        });
+    kernel.b =
+        emit_packing(builder, node, "panels", b, floats, 1,
+                     [=, stride = b.last_dim()](const float* from, float* to, Index /*task*/) {
+                       simd::kernels().pack_all({from, plan.k.length, plan.n.length, stride, plan.transpose_b}, to);
+                     });
   }
   kernel.partials = builder.scratch(Type::float32, (plan.k.count() - 1) * node.outputs[0].size());
   kernel.scratch = builder.scratch(Type::float32, slots * kernel.slot_floats());

@@ -50,13 +50,13 @@ Program::Program(std::vector<Kernel> kernels, std::vector<std::int64_t> scratch_
     const auto reads = list_of(buffer_lists_.emplace_back(buffers_of(kernel.reads)));
     const auto writes = list_of(buffer_lists_.emplace_back(buffers_of(kernel.writes)));
     infos_.push_back({kernel.name.c_str(), reads, writes, kernel.flops,
-                      bytes_of(kernel.reads) + bytes_of(kernel.writes), kernel.once});
+                      bytes_of(kernel.reads) + bytes_of(kernel.writes), kernel.once, kernel.layout.c_str()});
   }
 }
 
 void Program::prepare(const Launch& launch) const {
   for (const Kernel& kernel : kernels_) {
-    if (kernel.once) kernel.run(launch);
+    if (kernel.once && launch.addresses[kernel.writes.front().buffer].memory != nullptr) kernel.run(launch);
   }
 }
 

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <vector>
 
+#include "oribi/detail/mutex.hpp"
 #include "oribi/device.hpp"
 
 namespace oribi::detail {
@@ -41,7 +41,7 @@ class MemoryPool {
   DeviceState* device_;
   std::atomic<std::int64_t> limit_{0}, in_use_{0}, reserved_{0}, peak_{0}, allocations_{0};
   std::atomic<std::uint64_t> limit_generation_{0};
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<std::int64_t, std::vector<void*>> cached_;
 };
 

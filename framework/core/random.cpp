@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/random_seed.hpp"
 #include "core/storage.hpp"
 #include "graph/tracer.hpp"
 #include "oribi/backend/dispatch.hpp"
@@ -23,7 +24,7 @@ Tensor draw_tensor(const Shape& shape, DType dtype, Draw draw) {
   if (!is_floating(dtype)) detail::fail("random tensors are float32 or float64, not ", dtype);
   Tensor tensor = empty(shape, dtype);
   backend::dispatch_float(detail::backend_type(dtype), [&]<class F>() {
-    std::generate_n(tensor.data<F>(), tensor.size(), [&] { return static_cast<F>(draw()); });
+    std::generate_n(static_cast<F*>(detail::overwrite(tensor)), tensor.size(), [&] { return static_cast<F>(draw()); });
   });
   return tensor;
 }
@@ -34,6 +35,8 @@ void set_random_seed(std::uint64_t seed) {
   global_seed = seed;
   streams_made = 0;
 }
+
+std::uint64_t detail::random_seed() { return global_seed; }
 
 Random::Random() : seed_(backend::derive_key(global_seed, streams_made++)) {}
 

@@ -66,13 +66,14 @@ Tensor pinned_tensor(const Shape& shape, DType dtype, const Device& device) {
 void upload(const Tensor& to, const Tensor& from, void* stream) {
   if (to.size() == 0) return;
   const DeviceState& device = to.device().state();
-  device.check(device.table().upload(device.handle(), stream, to.impl()->address(), from.raw_data(), to.byte_size()));
+  device.check(
+      device.table().upload(device.handle(), stream, to.impl()->address(), tensor_bytes(from).data(), to.byte_size()));
 }
 
 void download(const Tensor& to, const Tensor& from, void* stream) {
   if (to.size() == 0) return;
   const DeviceState& device = from.device().state();
-  device.check(device.table().download(device.handle(), stream, to.raw_data(), from.impl()->address(), to.byte_size()));
+  device.check(device.table().download(device.handle(), stream, overwrite(to), from.impl()->address(), to.byte_size()));
 }
 
 }  // namespace oribi::detail

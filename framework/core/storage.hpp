@@ -31,16 +31,18 @@ struct Storage {
   ~Storage();
 
   bool is_traced() const { return traced_buffer >= 0; }
+  /// Whether `version` may miss a write.
+  bool may_change_unseen() const { return is_borrowed || is_exposed.load(std::memory_order_relaxed); }
 
   DeviceState* device;
   std::int64_t bytes;
   void* memory = nullptr;
-  DeviceState* pinned_by = nullptr;         ///< The GPU that lent this host memory.
-  std::uint64_t version = 0;                ///< Counts writes in place, which would spoil a gradient.
-  std::atomic<std::uint64_t> exposures{0};  ///< Counts pointers given out, through which it may have been written.
-  std::uint64_t trace = 0;                  ///< The trace during which it was made, or 0.
-  std::int32_t traced_buffer = -1;          ///< A stand-in's number in that trace.
-  bool is_borrowed = false;                 ///< The memory is the user's.
+  DeviceState* pinned_by = nullptr;       ///< The GPU that lent this host memory.
+  std::atomic<std::uint64_t> version{0};  ///< Counts writes in place, which spoil a gradient or a packed copy.
+  std::uint64_t trace = 0;                ///< The trace during which it was made, or 0.
+  std::int32_t traced_buffer = -1;        ///< A stand-in's number in that trace.
+  std::atomic<bool> is_exposed{false};    ///< A pointer for writing was given out.
+  bool is_borrowed = false;               ///< The memory is the user's.
   bool is_read_only = false;
   std::vector<std::string> strings;  ///< The memory of a tensor of strings, which counts as borrowed from here.
 };
@@ -68,6 +70,7 @@ struct TensorImpl {
   DType dtype = DType::float32;
 
   bool requires_grad = false;
+  bool is_marked = false;             ///< By `set_requires_grad`.
   std::shared_ptr<TapeEntry> tape{};  ///< How it was computed, if that was recorded.
   Squash squash = Squash::none;
   Tensor logits{};
@@ -84,6 +87,9 @@ inline Tensor with_provenance_of(const Tensor& source, Tensor copy) {
   return copy;
 }
 inline bool is_traced(const Tensor& tensor) { return tensor.impl()->storage->is_traced(); }
+/// The memory of a CPU tensor, for a write that is over before anything reads it again. Unlike `raw_data`, it counts
+/// as one write, and does not expose the memory.
+void* overwrite(const Tensor& tensor);
 /// Throws for a tensor that wraps a const buffer.
 void check_writable(std::string_view who, const Tensor& tensor);
 

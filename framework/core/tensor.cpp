@@ -23,7 +23,7 @@ template <class Function>
 Tensor generate(const Shape& shape, DType dtype, const Device& device, Function value_at) {
   const Tensor host = empty(shape, dtype);
   backend::dispatch(detail::backend_type(dtype), [&]<class T>() {
-    T* out = host.data<T>();
+    T* out = static_cast<T*>(detail::overwrite(host));
     const std::int64_t count = host.size();
     for (std::int64_t i = 0; i < count; ++i) out[i] = backend::convert<T>(value_at(i));
   });
@@ -51,6 +51,13 @@ void check_readable(const Tensor& tensor) {
   }
 }
 
+char* host_memory_of(const Tensor& tensor) {
+  check_readable(tensor);
+  const Device device = tensor.device();
+  if (!device.is_cpu()) fail("this tensor is on ", device.name(), "; use to(Device()) to reach its memory");
+  return static_cast<char*>(tensor.impl()->storage->memory) + tensor.impl()->offset;
+}
+
 Tensor readable_on_host(const Tensor& tensor) {
   check_readable(tensor);
   return stop_gradient(tensor).to(Device());
@@ -59,11 +66,12 @@ Tensor readable_on_host(const Tensor& tensor) {
 void print_values(std::string& out, const Tensor& tensor) {
   constexpr std::int64_t shown_at_each_end = 4;
   if (tensor.rank() == 0 && tensor.dtype() == DType::string) {
-    out += '"' + detail::excerpt(*tensor.data<std::string>()) + '"';
+    out += '"' + detail::excerpt(*tensor.data<const std::string>()) + '"';
     return;
   }
   if (tensor.rank() == 0) {
-    backend::dispatch(detail::backend_type(tensor.dtype()), [&]<class T>() { out += detail::text(*tensor.data<T>()); });
+    backend::dispatch(detail::backend_type(tensor.dtype()),
+                      [&]<class T>() { out += detail::text(*tensor.data<const T>()); });
     return;
   }
   const std::int64_t length = tensor.shape()[0];
@@ -92,7 +100,7 @@ Tensor Tensor::copy_of(const Shape& shape, DType dtype, const void* values, std:
   if (dtype == DType::string) {
     std::copy_n(static_cast<const std::string*>(values), count, tensor.data<std::string>());
   } else if (count > 0) {
-    std::memcpy(tensor.raw_data(), values, tensor.byte_size());
+    std::memcpy(detail::overwrite(tensor), values, tensor.byte_size());
   }
   return tensor;
 }
@@ -127,27 +135,37 @@ bool Tensor::requires_grad() const { return impl()->requires_grad; }
 
 Tensor Tensor::set_requires_grad(bool required) const {
   if (required && !is_floating(dtype())) fail("only floating-point tensors have gradients; this one is ", dtype());
-  impl()->requires_grad = required;
+  impl()->requires_grad = impl()->is_marked = required;
   return *this;
 }
 
-void* Tensor::checked_data(DType expected) const {
+void* Tensor::checked_data(DType expected, bool for_writing) const {
   if (dtype() != expected) fail("this tensor holds ", dtype(), ", not ", expected);
-  check_readable(*this);
-  if (!device().is_cpu()) fail("this tensor is on ", device().name(), "; use to(Device()) to reach its memory");
-  impl_->storage->exposures.fetch_add(1, std::memory_order_relaxed);
-  return static_cast<char*>(impl_->storage->memory) + impl_->offset;
+  char* const memory = host_memory_of(*this);
+  if (for_writing && !impl_->storage->may_change_unseen()) impl_->storage->is_exposed = true;
+  return memory;
 }
 
 void* Tensor::raw_data() const {
   detail::check_numeric(dtype());
-  return checked_data(dtype());
+  return checked_data(dtype(), true);
+}
+
+std::string_view detail::tensor_bytes(const Tensor& tensor) {
+  check_numeric(tensor.dtype());
+  return {host_memory_of(tensor), static_cast<std::size_t>(tensor.byte_size())};
+}
+
+void* detail::overwrite(const Tensor& tensor) {
+  check_numeric(tensor.dtype());
+  ++tensor.impl()->storage->version;
+  return host_memory_of(tensor);
 }
 
 std::vector<double> Tensor::values() const {
   const Tensor host = readable_on_host(*this);
   return backend::dispatch(detail::backend_type(dtype()), [&]<class T>() {
-    return std::vector<double>(host.data<T>(), host.data<T>() + host.size());
+    return std::vector<double>(host.data<const T>(), host.data<const T>() + host.size());
   });
 }
 

@@ -14,11 +14,6 @@ namespace {
 /// Kernels choose their vector width by an operand's offset, so the plan keeps the part that decides alignment.
 std::int64_t misalignment(const Tensor& tensor) { return tensor.impl()->offset % backend::alignment; }
 
-template <class T>
-void append_bytes(std::string& key, const T& value) {
-  key.append(reinterpret_cast<const char*>(&value), sizeof(value));
-}
-
 Recording single_node(std::string_view op, const std::vector<Tensor>& tensors, std::size_t input_count,
                       const backend::Attributes& attributes) {
   Recording recording;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -7,6 +8,12 @@
 #include "oribi/tensor.hpp"
 
 namespace oribi::detail {
+
+/// For the keys of caches.
+template <class T>
+void append_bytes(std::string& key, const T& value) {
+  key.append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
 
 /// Runs one op now, as a cached plan of one node, on the device that holds all of the tensors.
 void run_eagerly(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,

@@ -13,7 +13,7 @@ class ConstantFolder {
  public:
   explicit ConstantFolder(Recording& recording) : recording_(&recording) {}
 
-  Recording fold() {
+  std::vector<RecordedNode> fold() {
     mark_captured();
     move_constant_nodes();
     find_writers();
@@ -22,8 +22,7 @@ class ConstantFolder {
       if (node.op == backend::op_batch_norm) fold_batch_norm(uses, node);
     }
     std::erase_if(recording_->nodes, [](const RecordedNode& node) { return node.op.empty(); });
-    keep_results();
-    return {recording_->device, recording_->buffers, std::move(folded_), {}, {}};
+    return std::move(folded_);
   }
 
  private:
@@ -32,10 +31,9 @@ class ConstantFolder {
 
   bool is_constant(const Operand& operand) const { return recording_->buffers[operand.buffer].is_constant; }
 
-  /// A buffer that the user lent may change unseen.
   void mark_captured() {
     for (RecordedBuffer& buffer : recording_->buffers)
-      buffer.is_constant = buffer.storage && !buffer.storage->is_borrowed;
+      buffer.is_constant = buffer.storage && !buffer.storage->may_change_unseen();
     for (const RecordedNode& node : recording_->nodes) {
       for (const Operand& output : node.outputs) recording_->buffers[output.buffer].is_constant = false;
     }
@@ -121,18 +119,6 @@ class ConstantFolder {
     norm = {backend::op_binary, norm.scope, {x, bias}, norm.outputs, backend::Attributes::of(backend::Binary::add)};
   }
 
-  /// What the main graph reads must outlast the run that computes it.
-  void keep_results() {
-    for (const RecordedNode& node : recording_->nodes) {
-      for (const Operand& input : node.inputs) {
-        RecordedBuffer& buffer = recording_->buffers[input.buffer];
-        if (!buffer.is_constant || buffer.storage) continue;
-        buffer.role = Role::captured;
-        buffer.storage = allocate_storage(*recording_->device, buffer.bytes);
-      }
-    }
-  }
-
   Recording* recording_;
   std::vector<RecordedNode> folded_;
   std::vector<RecordedNode*> writers_;
@@ -140,13 +126,6 @@ class ConstantFolder {
 
 }  // namespace
 
-Recording fold_constants(Recording& recording) {
-  Recording folded = ConstantFolder(recording).fold();
-  for (RecordedBuffer& buffer : folded.buffers) {
-    buffer.is_constant = false;
-    if (buffer.role == RecordedBuffer::Role::bound) buffer.role = RecordedBuffer::Role::temporary;
-  }
-  return folded;
-}
+std::vector<RecordedNode> fold_constants(Recording& recording) { return ConstantFolder(recording).fold(); }
 
 }  // namespace oribi::detail

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <vector>
+
 #include "graph/recording.hpp"
 
 namespace oribi::detail {
 
-/// For a graph whose captured tensors seldom change, as weights in prediction. Takes out all that depends on them alone
-/// and returns it as a graph of its own, which must run first. A batch normalization goes into the kernel and bias of
-/// the layer before it. The buffers that stay the same are marked as constant.
-Recording fold_constants(Recording& recording);
+/// For a graph whose captured tensors seldom change, as weights in prediction. Takes out the nodes that depend on them
+/// alone and returns those, which must run first; the caller gives their outputs memory. A batch normalization goes
+/// into the kernel and bias of the layer before it. The buffers that stay the same are marked as constant.
+std::vector<RecordedNode> fold_constants(Recording& recording);
 
 }  // namespace oribi::detail

@@ -20,4 +20,7 @@ struct ArenaLayout {
 /// Places buffers at aligned offsets so that two share memory only if their lifetimes do not meet.
 ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes);
 
+/// Rounded up to where the next buffer may start.
+std::int64_t aligned_bytes(std::int64_t bytes);
+
 }  // namespace oribi::detail

@@ -6,9 +6,9 @@
 
 namespace oribi::detail {
 
-Plan::Plan(Recording recording) : recording_(std::move(recording)) {
+Plan::Plan(Recording recording, const PackedMemory& packed_memory) : recording_(std::move(recording)) {
   compile();
-  plan_memory();
+  plan_memory(packed_memory);
 }
 
 void Plan::compile() {
@@ -34,7 +34,7 @@ void Plan::compile() {
 }
 
 // After fusion, so that what was fused away takes no memory.
-void Plan::plan_memory() {
+void Plan::plan_memory(const PackedMemory& packed_memory) {
   std::vector<Lifetime> lifetimes;
   lifetimes.reserve(recording_.buffers.size() + info_.scratch_bytes.count);
   for (const RecordedBuffer& buffer : recording_.buffers) lifetimes.push_back({buffer.bytes});
@@ -52,9 +52,8 @@ void Plan::plan_memory() {
   }
   for (const backend::KernelInfo& kernel : info_.kernels) {
     if (!kernel.once) continue;
-    for (const std::int32_t buffer : kernel.writes) {
-      prepared_[buffer] = allocate_storage(device(), std::exchange(lifetimes[buffer], {}).bytes);
-    }
+    const std::int32_t buffer = kernel.writes[0];
+    packed_[buffer] = packed_memory(recording_, kernel, std::exchange(lifetimes[buffer], {}).bytes);
   }
   arena_ = plan_arena(lifetimes);
 }
@@ -66,30 +65,35 @@ std::vector<backend::Address> Plan::addresses(void* arena) const {
   for (std::size_t i = 0; i < recording_.buffers.size(); ++i) {
     if (const auto& storage = recording_.buffers[i].storage) all[i] = {storage->memory};
   }
-  for (const auto& [buffer, storage] : prepared_) all[buffer] = {storage->memory};
+  for (const auto& [buffer, storage] : packed_) all[buffer] = {storage->memory};
   return all;
 }
 
-void Plan::prepare(void* stream) const {
-  if (prepared_.empty()) return;
-  device().check(device().table().prepare(device().handle(), stream, program(), addresses(nullptr).data()));
+std::int64_t Replay::bytes_for(const Plan& plan) {
+  std::int64_t bytes = plan.arena_bytes();
+  for (const RecordedBuffer& buffer : plan.recording().buffers) {
+    if (buffer.role == RecordedBuffer::Role::bound) bytes += aligned_bytes(buffer.bytes);
+  }
+  return bytes;
 }
 
 Replay::Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena)
     : plan_(std::move(plan)),
-      arena_(shared_arena && shared_arena->bytes >= plan_->arena_bytes()
+      arena_(shared_arena && shared_arena->bytes >= bytes_for(*plan_)
                  ? shared_arena
-                 : allocate_storage(plan_->device(), plan_->arena_bytes())),
+                 : allocate_storage(plan_->device(), bytes_for(*plan_))),
       addresses_(plan_->addresses(arena_->memory)) {
   const Recording& recording = plan_->recording();
-  std::vector<std::shared_ptr<Storage>> storages;
-  for (const RecordedBuffer& buffer : recording.buffers) {
-    const bool is_bound = buffer.role == RecordedBuffer::Role::bound;
-    storages.push_back(is_bound ? allocate_storage(plan_->device(), buffer.bytes) : buffer.storage);
-    if (is_bound) addresses_[storages.size() - 1] = {storages.back()->memory};
+  std::int64_t end = plan_->arena_bytes();
+  for (std::size_t i = 0; i < recording.buffers.size(); ++i) {
+    if (recording.buffers[i].role != RecordedBuffer::Role::bound) continue;
+    addresses_[i] = {arena_->memory, end};
+    end += aligned_bytes(recording.buffers[i].bytes);
   }
   const auto tensor_of = [&](const backend::Operand& operand) {
-    return view_of(storages[operand.buffer], operand.offset, shape_of(operand), dtype_of(operand));
+    const std::shared_ptr<Storage>& captured = recording.buffers[operand.buffer].storage;
+    return view_of(captured ? captured : arena_, addresses_[operand.buffer].offset + operand.offset, shape_of(operand),
+                   dtype_of(operand));
   };
   for (const backend::Operand& input : recording.inputs) inputs_.push_back(tensor_of(input));
   for (const backend::Operand& result : recording.results) results_.push_back(tensor_of(result));

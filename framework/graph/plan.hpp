@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -14,7 +15,12 @@ namespace oribi::detail {
 /// A recording compiled by its backend, with its arena laid out. Immutable, so threads may share it.
 class Plan {
  public:
-  explicit Plan(Recording recording);
+  /// Gives the memory, of so many bytes, that a kernel which runs once writes.
+  using PackedMemory =
+      std::function<std::shared_ptr<Storage>(const Recording&, const backend::KernelInfo&, std::int64_t)>;
+
+  /// Only a recording with constant buffers needs `packed_memory`. Its caller runs those kernels.
+  explicit Plan(Recording recording, const PackedMemory& packed_memory = {});
 
   const Recording& recording() const { return recording_; }
   DeviceState& device() const { return *recording_.device; }
@@ -24,27 +30,26 @@ class Plan {
 
   /// The address of every buffer, given the arena's memory. Those of bound buffers are left for the caller to set.
   std::vector<backend::Address> addresses(void* arena) const;
-  /// Queues the kernels that depend on constant buffers alone. They must run first, and after each change of those.
-  void prepare(void* stream) const;
 
  private:
   void compile();
-  void plan_memory();
+  void plan_memory(const PackedMemory& packed_memory);
 
   Recording recording_;
   BackendObject program_;
   backend::ProgramInfo info_;
   ArenaLayout arena_;
-  std::map<std::int32_t, std::shared_ptr<Storage>> prepared_;  ///< By buffer: what those kernels write.
+  std::map<std::int32_t, std::shared_ptr<Storage>> packed_;  ///< By buffer.
 };
 
 /// A plan with memory of its own to run in. Running it allocates nothing.
 class Replay {
  public:
-  /// An arena holds nothing between runs, so this takes `shared_arena` if it is large enough. Its users must take
-  /// turns.
+  /// Its inputs and results lie behind the temporaries, in one arena. That holds nothing between uses, so this takes
+  /// `shared_arena` if it is large enough. Its users must take turns.
   explicit Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena = nullptr);
 
+  static std::int64_t bytes_for(const Plan& plan);
   const std::shared_ptr<Storage>& arena() const { return arena_; }
 
   const Plan& plan() const { return *plan_; }

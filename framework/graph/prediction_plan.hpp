@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <utility>
 #include <vector>
 
+#include "graph/derived.hpp"
 #include "graph/trace.hpp"
 
 namespace oribi::detail {
@@ -12,19 +13,21 @@ namespace oribi::detail {
 /// A plan that folds and packs its weights once, and again only after they have changed.
 class PredictionPlan {
  public:
-  PredictionPlan(const TensorFunction& function, const std::vector<TensorSpec>& inputs, const Device& device);
+  /// It takes from `cache` what other plans have derived already, and adds the rest.
+  PredictionPlan(const TensorFunction& function, const std::vector<TensorSpec>& inputs, const Device& device,
+                 DerivedCache& cache);
 
   const std::shared_ptr<const Plan>& plan() const { return plan_; }
-  /// Queues that work on the main stream if it is due. Call it before a run, while no other is under way.
+  /// False once one of those weights may change unseen. A new plan then reads that one at each run.
+  bool can_follow_weights() const;
+  /// Queues that work on the main stream if it is due. Call it before a run; the plans of one cache take turns at it.
   void follow_weights();
 
  private:
-  std::uint64_t weights_version() const;
-
-  std::vector<std::shared_ptr<Storage>> weights_;
-  std::optional<std::uint64_t> version_;
-  std::optional<Replay> folding_;
+  std::vector<std::shared_ptr<Derived>> folded_;                           ///< Each after those that it reads.
+  std::vector<std::pair<std::int32_t, std::shared_ptr<Derived>>> packed_;  ///< With its buffer.
   std::shared_ptr<const Plan> plan_;
+  std::vector<backend::Address> packing_addresses_;
 };
 
 }  // namespace oribi::detail

@@ -261,7 +261,7 @@ void save_npy(const std::string& path, const Tensor& tensor) {
   detail::AtomicFile out(detail::path_of(path));
   out.write(detail::text(npy_magic, '\1', '\0', static_cast<char>(header.size() % 256),
                          static_cast<char>(header.size() / 256), header));
-  out.write({static_cast<const char*>(host.raw_data()), static_cast<std::size_t>(host.byte_size())});
+  out.write(detail::tensor_bytes(host));
   out.commit();
 }
 

@@ -8,6 +8,7 @@
 #include "oribi/autograd.hpp"
 #include "oribi/config.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -22,12 +23,13 @@ constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr const char* metadata_key = "__metadata__";
 
 const std::map<std::string, DType>& stored_types() {
-  static const std::map<std::string, DType> types{{"F32", DType::float32},
-                                                  {"F64", DType::float64},
-                                                  {"I32", DType::int32},
-                                                  {"I64", DType::int64},
-                                                  {"U8", DType::uint8}};
-  return types;
+  return detail::lasting([] {
+    return std::map<std::string, DType>{{"F32", DType::float32},
+                                        {"F64", DType::float64},
+                                        {"I32", DType::int32},
+                                        {"I64", DType::int64},
+                                        {"U8", DType::uint8}};
+  });
 }
 
 std::string stored_type_name(DType dtype) {
@@ -132,7 +134,7 @@ void save_safetensors(const std::string& path, const TensorFile& file) {
   out.write(header);
   for (const auto& [name, tensor] : tensors) {
     const Tensor host = stop_gradient(tensor).to(Device());
-    out.write({static_cast<const char*>(host.raw_data()), static_cast<std::size_t>(host.byte_size())});
+    out.write(detail::tensor_bytes(host));
   }
   out.commit();
 }

@@ -18,10 +18,13 @@ inline std::uint64_t plan_version(const Layer& model) {
   return backend::derive_key(model.state().fingerprint(), compute_settings().generation);
 }
 
-/// The few most recently used plans of a model, by input shapes.
+/// The most recently used plans of a model, by input shapes.
 template <class Value>
 class PlanCache {
  public:
+  PlanCache() = default;
+  explicit PlanCache(std::size_t capacity) : capacity_(capacity) {}
+
   /// Finding one allocates nothing.
   template <class Make>
   std::shared_ptr<Value> find_or_make(std::uint64_t version, TensorList inputs, Make make) {
@@ -30,7 +33,7 @@ class PlanCache {
     });
     if (found == entries_.end()) {
       Entry made{version, specs_of({inputs.begin(), inputs.end()}), make()};
-      if (entries_.size() == capacity) entries_.pop_back();
+      if (entries_.size() == capacity_) entries_.pop_back();
       entries_.push_back(std::move(made));
       found = entries_.end() - 1;
     }
@@ -38,16 +41,21 @@ class PlanCache {
     return entries_.front().value;
   }
 
+  template <class Action>
+  void for_each(Action action) const {
+    for (const Entry& entry : entries_) action(*entry.value);
+  }
+
   void clear() { entries_.clear(); }
 
  private:
-  static constexpr std::size_t capacity = 8;
   struct Entry {
     std::uint64_t version;
     std::vector<TensorSpec> inputs;
     std::shared_ptr<Value> value;
   };
 
+  std::size_t capacity_ = 8;
   std::vector<Entry> entries_;
 };
 

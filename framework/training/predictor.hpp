@@ -7,15 +7,17 @@
 #include <mutex>
 #include <vector>
 
-#include "graph/prediction_plan.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/model.hpp"
-#include "training/plan_cache.hpp"
 
 namespace oribi::detail {
 
 /// Runs a model's forward pass for any number of threads. They share its plans, and each borrows a workspace.
 class Predictor {
  public:
+  Predictor();
+  ~Predictor();
+
   /// Gives the CPU tensor that is to receive an output of this shape and type. It may be asked more than once.
   using Destination = std::function<Tensor(std::size_t output, const Tensor& like)>;
 
@@ -27,17 +29,14 @@ class Predictor {
   void predict(const Model& model, TensorList x, const Destination& destination);
 
  private:
-  struct Workspace;
-  struct Entry {
-    PredictionPlan prediction;
-    std::vector<std::shared_ptr<Workspace>> idle;
-  };
+  struct Caches;
 
+  std::unique_lock<LongMutex> take_turn();
   /// Looks at the layers again only if some layer or setting has changed.
   void refresh(const Model& model);
 
-  std::mutex mutex_;
-  PlanCache<Entry> plans_;
+  LongMutex mutex_;
+  std::unique_ptr<Caches> caches_;
   std::uint64_t layer_changes_ = 0, settings_generation_ = 0;
   std::uint64_t version_ = 0;
   bool traceable_ = false;

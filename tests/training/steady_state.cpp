@@ -68,6 +68,26 @@ TEST_CASE("predict_into allocates nothing for shapes that it has seen") {
   check_close(flattened({kinds, sizes}), keras_graph_result("tangle/predictions"));
 }
 
+TEST_CASE("predict_into allocates nothing for growing batch sizes that it has seen, or for weights behind a pointer") {
+  const Sequential model = small_convnet();
+  const Tensor images = small_images(32).tensors().x;
+  std::vector<std::pair<Tensor, Tensor>> calls;
+  for (std::int64_t rows = 1; rows <= 32; ++rows) calls.emplace_back(images.rows(0, rows), empty({rows, 3}));
+  const auto check_second_round = [&] {
+    for (const auto& [x, y] : calls) model.predict_into(x, y);
+    const std::int64_t on_device = default_device().memory().allocations;
+    const std::int64_t on_heap = allocations_of_all_threads();
+    for (const auto& [x, y] : calls) model.predict_into(x, y);
+    const std::int64_t added = allocations_of_all_threads() - on_heap;
+    if (default_device().is_cpu()) CHECK(added == 0);
+    CHECK(default_device().memory().allocations == on_device);
+  };
+  check_second_round();
+  if (!default_device().is_cpu()) return;
+  for (const Tensor& weight : model.weights()) weight.raw_data();
+  check_second_round();
+}
+
 TEST_CASE("memory is flat over epochs, and comes back when the model goes") {
   const Dataset data = small_images(21);
   const std::int64_t before = default_device().memory().bytes_in_use;

@@ -101,7 +101,8 @@ class DirectPass {
                       place.depth * stride);
       }
     };
-    return emit_packing(builder, node, pass_.kernel, floats, std::ssize(places), fill);
+    return emit_packing(builder, node, "direct " + std::to_string(groups_), pass_.kernel, floats, std::ssize(places),
+                        fill);
   }
 
   void compute(const Band& band, std::size_t number, Range columns, const float* source, const float* weights,

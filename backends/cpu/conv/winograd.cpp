@@ -160,7 +160,7 @@ class WinogradPass {
       kernels->transform_filter(taps[0].data(), taps[0].size(), rows.size() * stride,
                                 to + column * depth + rows.begin * stride, point);
     };
-    return emit_packing(builder, node, pass_.kernel, tile_points * filter_point_,
+    return emit_packing(builder, node, "winograd", pass_.kernel, tile_points * filter_point_,
                         ceil_div(grid_.target.channels, stride) * pieces, fill);
   }
 

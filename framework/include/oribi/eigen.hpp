@@ -32,6 +32,13 @@ Tensor wrap_eigen(Matrix&& matrix, const Shape& shape) {
   return Tensor::wrap(matrix.data(), shape);
 }
 
+/// For a const T, one that only reads.
+template <class T, int order>
+using TensorMap =
+    Eigen::Map<std::conditional_t<std::is_const_v<T>,
+                                  const Eigen::Matrix<std::remove_const_t<T>, Eigen::Dynamic, Eigen::Dynamic, order>,
+                                  Eigen::Matrix<std::remove_const_t<T>, Eigen::Dynamic, Eigen::Dynamic, order>>>;
+
 inline Eigen::Index row_length(const Tensor& tensor) {
   if (tensor.rank() == 0) throw Error("a scalar tensor has no rows to make a matrix of");
   return tensor.shape().erase(0).size();
@@ -58,16 +65,17 @@ Tensor columns_as_tensor(Matrix&& matrix) {
   return detail::wrap_eigen(std::forward<Matrix>(matrix), shape);
 }
 
-/// A row for each entry of a CPU tensor's first axis. The tensor's memory must outlive the result.
+/// A row for each entry of a CPU tensor's first axis. The tensor's memory must outlive the result. T is as for
+/// `Tensor::data`.
 template <class T = float>
-Eigen::Map<RowMajorMatrixOf<T>> as_matrix(const Tensor& tensor) {
+detail::TensorMap<T, Eigen::RowMajor> as_matrix(const Tensor& tensor) {
   const Eigen::Index length = detail::row_length(tensor);
   return {tensor.data<T>(), tensor.shape()[0], length};
 }
 
 /// Likewise, but column-major, with a column for each entry.
 template <class T = float>
-Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>> as_columns(const Tensor& tensor) {
+detail::TensorMap<T, Eigen::ColMajor> as_columns(const Tensor& tensor) {
   const Eigen::Index length = detail::row_length(tensor);
   return {tensor.data<T>(), length, tensor.shape()[0]};
 }

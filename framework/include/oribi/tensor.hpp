@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -23,6 +24,8 @@ namespace detail {
 struct TensorImpl;
 /// Makes `tensor` wrap this buffer. It allocates nothing if `tensor` is the only handle on an earlier one.
 ORIBI_API void rewrap(Tensor& tensor, const void* values, const Shape& shape, DType dtype, bool read_only);
+/// The bytes of a tensor of numbers on the CPU, for reading. Unlike `raw_data`, this never costs a model its speed.
+ORIBI_API std::string_view tensor_bytes(const Tensor& tensor);
 }  // namespace detail
 
 /// A dense row-major array. Copies are cheap handles on the same values. Tensors start on the CPU; an op runs on the
@@ -62,12 +65,13 @@ class ORIBI_API Tensor {
   std::vector<double> values() const;
   std::string to_string() const;
 
-  /// The memory of a tensor on the CPU. T must be its type.
+  /// The memory of a tensor on the CPU. T must be its type, and const if you only read: a weight that may be written
+  /// through a pointer is from then on packed at each prediction, not once.
   template <class T>
   T* data() const {
-    return static_cast<T*>(checked_data(detail::dtype_of<std::remove_const_t<T>>()));
+    return static_cast<T*>(checked_data(detail::dtype_of<std::remove_const_t<T>>(), !std::is_const_v<T>));
   }
-  /// The bytes of a tensor of numbers on the CPU.
+  /// Likewise, the bytes of a tensor of numbers.
   void* raw_data() const;
 
   /// Entry `index` of the first axis, sharing this tensor's memory.
@@ -90,7 +94,7 @@ class ORIBI_API Tensor {
 
  private:
   static Tensor copy_of(const Shape& shape, DType dtype, const void* values, std::size_t count);
-  void* checked_data(DType expected) const;
+  void* checked_data(DType expected, bool for_writing) const;
 
   std::shared_ptr<detail::TensorImpl> impl_;
 };

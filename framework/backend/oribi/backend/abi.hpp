@@ -15,7 +15,7 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 4;
+inline constexpr std::uint32_t abi_version = 5;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
@@ -122,6 +122,8 @@ struct KernelInfo {
   double flops = 0;        ///< Of its convolutions and matrix products.
   std::int64_t bytes = 0;  ///< Of all that it reads and writes, each counted once.
   bool once = false;       ///< It runs in `prepare`, not in `run`. What it writes lasts, and all callers share it.
+  /// Of such a kernel, which writes one buffer. Two that have the same, and read the same memory, write the same bytes.
+  const char* layout = "";
 };
 
 /// What the core needs to plan a program's memory. It lives as long as the program.
@@ -228,7 +230,7 @@ struct Table {
   /// Fuses nodes into kernels and chooses their algorithms.
   Status (*compile)(void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info);
   Status (*destroy_program)(void* device, void* program);
-  /// Launches the kernels that run once. Only the buffers that they name need addresses.
+  /// Launches those kernels that run once and whose result has an address. Only the buffers that they name need one.
   Status (*prepare)(void* device, void* stream, void* program, const Address* addresses);
   /// Launches each other kernel. `addresses` has one entry for each buffer, scratch included.
   Status (*run)(void* device, void* stream, void* program, const Address* addresses);

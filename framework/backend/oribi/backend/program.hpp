@@ -35,7 +35,8 @@ struct Kernel {
   std::vector<Operand> writes;  ///< Outputs, state and scratch.
   std::function<void(const Launch&)> run;
   double flops = 0;
-  bool once = false;  ///< See KernelInfo. It reads only constant buffers, and writes only scratch.
+  bool once = false;  ///< See KernelInfo. It reads only constant buffers, and writes one of scratch.
+  std::string layout{};
 };
 
 /// The arithmetic of a convolution, one of its gradients or a matrix product; 0 for any other node.
