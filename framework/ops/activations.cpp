@@ -5,6 +5,7 @@
 
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/lasting.hpp"
 
 namespace oribi {
 namespace {
@@ -26,8 +27,7 @@ Tensor relu6(const Tensor& x) {
   const Tensor positive = relu(x);
   Tensor result = minimum(stop_gradient(positive), 6);
   detail::record_gradient({positive}, {result}, [](const detail::Backward& b) {
-    return std::vector{detail::apply(
-        {backend::op_relu_grad, {b.dy, 6 - b.outputs[0]}, {detail::spec_of(b.dy)}, detail::attributes(1.0)})};
+    return std::vector{detail::relu_gradient(b.dy, 6 - b.outputs[0])};
   });
   return result;
 }
@@ -47,39 +47,41 @@ Tensor silu(const Tensor& x) { return x * sigmoid(x); }
 using ActivationFunction = Tensor (*)(const Tensor&);
 
 ActivationFunction find_activation(const std::string& name) {
-  static const std::map<std::string, ActivationFunction> activations{
-      {"celu", [](const Tensor& x) { return elu(x, 1); }},
-      {"elu", [](const Tensor& x) { return elu(x, 1); }},
-      {"exponential", exp},
-      {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
-      {"glu", glu},
-      {"hard_shrink", [](const Tensor& x) { return where(less_equal(abs(x), 0.5), 0, x); }},
-      {"hard_sigmoid", hard_sigmoid},
-      {"hard_silu", hard_silu},
-      {"hard_swish", hard_silu},
-      {"hard_tanh", [](const Tensor& x) { return clip(x, -1, 1); }},
-      {"keras2_hard_sigmoid", [](const Tensor& x) { return clip(affine(x, 0.2, 0.5), 0, 1); }},
-      {"leaky_relu", [](const Tensor& x) { return detail::with_negative_slope(x, 0.2); }},
-      {"linear", [](const Tensor& x) { return x; }},
-      {"log_sigmoid", [](const Tensor& x) { return -softplus(-x); }},
-      {"log_softmax", log_softmax},
-      {"mish", [](const Tensor& x) { return x * tanh(softplus(x)); }},
-      {"relu", relu},
-      {"relu6", relu6},
-      {"selu", [](const Tensor& x) { return elu(x, 1.6732632423543772) * 1.0507009873554805; }},
-      {"sigmoid", sigmoid},
-      {"silu", silu},
-      {"soft_shrink", [](const Tensor& x) { return x - clip(x, -0.5, 0.5); }},
-      {"softmax", softmax},
-      {"softplus", softplus},
-      {"softsign", [](const Tensor& x) { return x / (abs(x) + 1); }},
-      {"sparse_plus", sparse_plus},
-      {"sparse_sigmoid", [](const Tensor& x) { return relu6(affine(x, 3, 3)) / 6; }},
-      {"squareplus", [](const Tensor& x) { return (x + sqrt(square(x) + 4)) / 2; }},
-      {"swish", silu},
-      {"tanh", tanh},
-      {"tanh_shrink", [](const Tensor& x) { return x - tanh(x); }},
-  };
+  const auto& activations = detail::lasting([] {
+    return std::map<std::string, ActivationFunction>{
+        {"celu", [](const Tensor& x) { return elu(x, 1); }},
+        {"elu", [](const Tensor& x) { return elu(x, 1); }},
+        {"exponential", exp},
+        {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
+        {"glu", glu},
+        {"hard_shrink", [](const Tensor& x) { return where(less_equal(abs(x), 0.5), 0, x); }},
+        {"hard_sigmoid", hard_sigmoid},
+        {"hard_silu", hard_silu},
+        {"hard_swish", hard_silu},
+        {"hard_tanh", [](const Tensor& x) { return clip(x, -1, 1); }},
+        {"keras2_hard_sigmoid", [](const Tensor& x) { return clip(affine(x, 0.2, 0.5), 0, 1); }},
+        {"leaky_relu", [](const Tensor& x) { return detail::with_negative_slope(x, 0.2); }},
+        {"linear", [](const Tensor& x) { return x; }},
+        {"log_sigmoid", [](const Tensor& x) { return -softplus(-x); }},
+        {"log_softmax", log_softmax},
+        {"mish", [](const Tensor& x) { return x * tanh(softplus(x)); }},
+        {"relu", relu},
+        {"relu6", relu6},
+        {"selu", [](const Tensor& x) { return elu(x, 1.6732632423543772) * 1.0507009873554805; }},
+        {"sigmoid", sigmoid},
+        {"silu", silu},
+        {"soft_shrink", [](const Tensor& x) { return x - clip(x, -0.5, 0.5); }},
+        {"softmax", softmax},
+        {"softplus", softplus},
+        {"softsign", [](const Tensor& x) { return x / (abs(x) + 1); }},
+        {"sparse_plus", sparse_plus},
+        {"sparse_sigmoid", [](const Tensor& x) { return relu6(affine(x, 3, 3)) / 6; }},
+        {"squareplus", [](const Tensor& x) { return (x + sqrt(square(x) + 4)) / 2; }},
+        {"swish", silu},
+        {"tanh", tanh},
+        {"tanh_shrink", [](const Tensor& x) { return x - tanh(x); }},
+    };
+  });
   return detail::choose("activation", name, activations);
 }
 

@@ -29,6 +29,11 @@ void check_state(const OpCall& call, const Device& device, const Tracer* tracer)
   }
 }
 
+/// Those of these that have no gradient, such as `sign` and comparisons, have one of zero.
+bool may_be_flat(std::string_view op) {
+  return op == backend::op_unary || op == backend::op_binary || op == backend::op_binary_scalar;
+}
+
 bool is_empty(const Tensor& tensor) { return tensor.size() == 0; }
 
 /// A preprocessed batch with noise added, or joined to another, is still preprocessed.
@@ -77,7 +82,11 @@ std::vector<Tensor> apply_all(OpCall call) {
     outputs.resize(call.outputs.size());
   }
   if (tracer == nullptr) pass_on_provenance(call.inputs, outputs);
-  if (call.gradient) record_gradient(std::move(call.inputs), outputs, std::move(call.gradient));
+  if (call.gradient) {
+    record_gradient(std::move(call.inputs), outputs, std::move(call.gradient));
+  } else if (tapes_backward_pass() && !may_be_flat(call.op)) {
+    for (const Tensor& output : outputs) refuse_second_derivative(call.op, call.inputs, output);
+  }
   return outputs;
 }
 

@@ -43,6 +43,12 @@ inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
 
 /// If gradients are being recorded and an input needs one, tapes `outputs[0]`, which must be a new tensor.
 void record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient);
+/// Whether this thread is recording a backward pass, for a second derivative.
+bool tapes_backward_pass();
+/// Tapes the new tensor `output`, a part of such a pass, with a gradient that throws. `op` must last.
+void refuse_second_derivative(std::string_view op, const std::vector<Tensor>& inputs, const Tensor& output);
+/// `dy` where `y` is positive, else 0.
+Tensor relu_gradient(const Tensor& dy, const Tensor& y);
 
 template <class T>
 backend::Attributes attributes(const T& value) {

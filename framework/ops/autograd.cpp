@@ -1,95 +1,223 @@
 #include "oribi/autograd.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <limits>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "graph/tracer.hpp"
-#include "ops/apply.hpp"
+#include "ops/tape.hpp"
+#include "oribi/detail/per_thread.hpp"
 
 namespace oribi {
-namespace detail {
-
-/// How one tensor was computed. It is owned by that tensor, and holds the outputs detached to avoid a cycle.
-struct TapeEntry {
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> outputs;
-  Gradient gradient;
-  std::string scope;
-  std::uint64_t versions = 0;
-
-  std::uint64_t current_versions() const {
-    std::uint64_t total = outputs.front().impl()->storage->version;
-    for (const Tensor& input : inputs) total += input.impl()->storage->version;
-    return total;
-  }
-
-  TapeEntry() = default;
-  TapeEntry(const TapeEntry&) = delete;
-  TapeEntry& operator=(const TapeEntry&) = delete;
-
-  /// Unwinds a long chain in a loop, where plain destructors would overflow the stack.
-  ~TapeEntry() {
-    while (!inputs.empty()) {
-      const Tensor input = std::move(inputs.back());
-      inputs.pop_back();
-      if (input.impl().use_count() != 1 || !input.impl()->tape) continue;
-      std::vector<Tensor>& earlier = input.impl()->tape->inputs;
-      inputs.insert(inputs.end(), earlier.begin(), earlier.end());
-      earlier.clear();
-    }
-  }
-};
-
-}  // namespace detail
-
 namespace {
 
+using detail::GradientOrigin;
+using detail::TapeEntry;
 using detail::TensorImpl;
 
-thread_local bool recording_gradients = true;
+constexpr std::size_t remembered_passes = 16;
+constexpr std::int64_t largest_kept_graph = std::int64_t{4} << 20;
+constexpr const char* how_to_cut = "if that gradient is meant as a constant, pass it to stop_gradient";
 
-/// The tensors between `sources` and `output`, each after those that it was computed from.
-std::vector<const TensorImpl*> path_from_sources(const Tensor& output, std::unordered_set<const TensorImpl*>& on_path) {
-  std::vector<const TensorImpl*> order;
-  std::unordered_set<const TensorImpl*> seen{output.impl().get()};
-  std::vector<std::pair<const TensorImpl*, std::size_t>> stack{{output.impl().get(), 0}};
-  while (!stack.empty()) {
-    const TensorImpl* tensor = stack.back().first;
-    const std::size_t next = stack.back().second++;
-    if (tensor->tape && next < tensor->tape->inputs.size()) {
-      const TensorImpl* input = tensor->tape->inputs[next].impl().get();
-      if (input->requires_grad && seen.insert(input).second) stack.emplace_back(input, 0);
-      continue;
-    }
-    stack.pop_back();
-    const auto leads_to_source = [&](const Tensor& input) { return on_path.contains(input.impl().get()); };
-    if (tensor->tape && std::ranges::any_of(tensor->tape->inputs, leads_to_source)) {
-      on_path.insert(tensor);
-      order.push_back(tensor);
-    }
+thread_local bool recording_gradients = true;
+thread_local bool taping_backward_pass = false;
+std::atomic<std::uint64_t> tape_numbers{0};
+
+/// Records the ops of a backward pass, or none, until the end of the scope.
+class BackwardMode {
+ public:
+  explicit BackwardMode(bool tapes)
+      : was_recording_(std::exchange(recording_gradients, tapes)),
+        was_taping_(std::exchange(taping_backward_pass, tapes)) {}
+  BackwardMode(const BackwardMode&) = delete;
+  BackwardMode& operator=(const BackwardMode&) = delete;
+  ~BackwardMode() {
+    recording_gradients = was_recording_;
+    taping_backward_pass = was_taping_;
   }
-  return order;
+
+ private:
+  bool was_recording_, was_taping_;
+};
+
+/// Puts it first among this thread's latest passes, and ends the one that drops out.
+void remember_pass(const std::shared_ptr<GradientOrigin>& origin) {
+  thread_local detail::PerThread<std::array<std::weak_ptr<GradientOrigin>, remembered_passes>> latest;
+  const auto place = std::find_if(latest->begin(), latest->end() - 1, [&](auto& old) { return old.lock() == origin; });
+  if (const auto dropped = place->lock(); dropped && dropped != origin) dropped->owner.reset();
+  *place = origin;
+  std::rotate(latest->begin(), place, place + 1);
 }
 
-using GradientSums = std::unordered_map<const TensorImpl*, Tensor>;
-
-void propagate(const detail::TapeEntry& entry, const Tensor& dy, const std::unordered_set<const TensorImpl*>& on_path,
-               GradientSums& sums) {
-  if (entry.current_versions() != entry.versions) {
-    detail::fail("gradients: a tensor was changed in place after the forward pass used it",
-                 entry.scope.empty() ? "" : " in ", entry.scope, "; compute the loss again first");
+/// See TapeEntry::origin.
+std::shared_ptr<GradientOrigin> common_origin(const std::vector<Tensor>& inputs) {
+  std::shared_ptr<GradientOrigin> oldest;
+  for (const Tensor& input : inputs) {
+    const TensorImpl& impl = *input.impl();
+    if (!impl.requires_grad) continue;
+    if (impl.is_marked || !impl.tape || !impl.tape->origin) return nullptr;
+    const std::shared_ptr<GradientOrigin>& origin = impl.tape->origin;
+    if (!oldest || origin->number < oldest->number) oldest = origin;
   }
-  std::vector<bool> needs;
-  needs.reserve(entry.inputs.size());
-  for (const Tensor& input : entry.inputs) needs.push_back(on_path.contains(input.impl().get()));
-  const detail::OpScope scope(entry.scope);
-  const std::vector<Tensor> parts = entry.gradient({dy, entry.inputs, entry.outputs, needs});
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (!needs[i] || !parts[i].defined()) continue;
-    Tensor& total = sums[entry.inputs[i].impl().get()];
-    total = total.defined() ? total + parts[i] : parts[i];
+  return oldest;
+}
+
+void attach_entry(const Tensor& tensor, std::shared_ptr<TapeEntry> entry) {
+  entry->number = tape_numbers.fetch_add(1, std::memory_order_relaxed) + 1;
+  tensor.impl()->requires_grad = true;
+  tensor.impl()->tape = std::move(entry);
+}
+
+[[noreturn]] void fail_for_changed_tensor(const std::string& scope) {
+  detail::fail("gradients: a tensor was changed in place after the forward pass used it", scope.empty() ? "" : " in ",
+               scope, "; compute the loss again first");
+}
+
+/// Takes one output's gradient back to some sources. Those that are undefined are left out.
+class Backpropagation {
+ public:
+  Backpropagation(const Tensor& output, const std::vector<Tensor>& sources) : output_(&output), sources_(&sources) {
+    for (const Tensor& source : sources) {
+      if (!source.defined()) continue;
+      const TensorImpl& impl = *source.impl();
+      wanted_.insert(&impl);
+      oldest_source_ = std::min(oldest_source_, impl.tape ? impl.tape->number : 0);
+    }
+    on_path_ = wanted_;
+    find_path();
+  }
+
+  /// Of the values that the output's graph keeps alive.
+  std::int64_t graph_bytes() const { return graph_bytes_; }
+
+  /// A source that the output does not depend on gets an undefined tensor.
+  std::vector<Tensor> run(const Tensor& upstream, bool tapes) {
+    const BackwardMode mode(tapes);
+    sums_[output_->impl().get()] = cast(upstream, output_->dtype());
+    for (auto step = path_.rbegin(); step != path_.rend(); ++step) {
+      const TensorImpl* const tensor = step->tensor->impl().get();
+      const Tensor dy = sums_[tensor];
+      if (!wanted_.contains(tensor)) sums_.erase(tensor);
+      if (dy.defined()) propagate(*step, dy, tapes);
+    }
+    std::vector<Tensor> results;
+    results.reserve(sources_->size());
+    for (const Tensor& source : *sources_) results.push_back(source.defined() ? sums_[source.impl().get()] : Tensor());
+    return results;
+  }
+
+ private:
+  struct Step {
+    const Tensor* tensor;
+    const TapeEntry* entry;  ///< Null where the search ends.
+    std::size_t next_input = 0;
+  };
+
+  /// The tensors between the sources and the output, each after those that it was computed from.
+  void find_path() {
+    std::unordered_set<const TensorImpl*> seen{output_->impl().get()};
+    std::vector<Step> stack{{output_, entry_of(*output_)}};
+    while (!stack.empty()) {
+      const Step step = stack.back();
+      if (step.entry != nullptr && stack.back().next_input++ < step.entry->inputs.size()) {
+        const Tensor& input = step.entry->inputs[step.next_input];
+        if (input.requires_grad() && seen.insert(input.impl().get()).second) stack.push_back({&input, entry_of(input)});
+        continue;
+      }
+      stack.pop_back();
+      if (step.entry == nullptr) continue;
+      graph_bytes_ += step.tensor->byte_size();
+      const auto leads_to_source = [&](const Tensor& input) { return on_path_.contains(input.impl().get()); };
+      if (std::ranges::none_of(step.entry->inputs, leads_to_source)) continue;
+      on_path_.insert(step.tensor->impl().get());
+      path_.push_back(step);
+    }
+  }
+
+  /// For a gradient, one that leads to the same gradient computed again on the tape.
+  const TapeEntry* entry_of(const Tensor& tensor) {
+    const TensorImpl& impl = *tensor.impl();
+    const TapeEntry* const entry = impl.tape.get();
+    if (entry == nullptr || !entry->origin) return entry;
+    // A loop may make its next weights of gradients, and mark them as new sources.
+    if (entry->number <= oldest_source_ || (impl.is_marked && wanted_.contains(&impl))) return nullptr;
+    if (entry->gradient) return entry;
+    TapeEntry& link = links_[&impl];
+    link.inputs = {taped_results(entry->origin).at(entry->source)};
+    if (impl.storage->version != entry->versions) fail_for_changed_tensor("an earlier gradient");
+    link.outputs = {tensor};
+    link.gradient = [](const detail::Backward& b) { return std::vector{b.dy}; };
+    link.versions = link.current_versions();
+    return &link;
+  }
+
+  const std::vector<Tensor>& taped_results(const std::shared_ptr<GradientOrigin>& origin) {
+    if (const auto found = taped_.find(origin.get()); found != taped_.end()) return found->second;
+    const auto pass = origin->pass.lock();
+    const Tensor output(pass ? pass->output.lock() : nullptr);
+    if (!output.defined()) {
+      detail::fail("gradients: this is a second derivative, but the graph of the first is gone. Keep the tensor that ",
+                   "was differentiated in a variable, and come back to it within ", remembered_passes, " calls; or ",
+                   how_to_cut);
+    }
+    remember_pass(origin);
+    std::vector<Tensor> sources;
+    sources.reserve(pass->sources.size());
+    for (const auto& source : pass->sources) sources.emplace_back(source.lock());
+    try {
+      Backpropagation first(output, sources);
+      graph_bytes_ += first.graph_bytes();
+      return taped_[origin.get()] = first.run(pass->upstream, true);
+    } catch (const Error&) {
+      detail::rethrow_with_context(detail::text("a derivative of a gradient (", how_to_cut, ')'));
+    }
+  }
+
+  void propagate(const Step& step, const Tensor& dy, bool tapes) {
+    const TapeEntry& entry = *step.entry;
+    if (entry.current_versions() != entry.versions) fail_for_changed_tensor(entry.scope);
+    std::vector<bool> needs;
+    needs.reserve(entry.inputs.size());
+    for (const Tensor& input : entry.inputs) needs.push_back(on_path_.contains(input.impl().get()));
+    std::vector<Tensor> attached;
+    if (tapes) (attached = entry.outputs).front() = *step.tensor;
+    const detail::OpScope scope(entry.scope);
+    const std::vector<Tensor> parts = entry.gradient({dy, entry.inputs, tapes ? attached : entry.outputs, needs});
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (!needs[i] || !parts[i].defined()) continue;
+      Tensor& total = sums_[entry.inputs[i].impl().get()];
+      total = total.defined() ? total + parts[i] : parts[i];
+    }
+  }
+
+  const Tensor* output_;
+  const std::vector<Tensor>* sources_;
+  std::uint64_t oldest_source_ = std::numeric_limits<std::uint64_t>::max();
+  std::int64_t graph_bytes_ = 0;
+  std::unordered_set<const TensorImpl*> wanted_, on_path_;
+  std::vector<Step> path_;
+  std::unordered_map<const TensorImpl*, Tensor> sums_;
+  std::unordered_map<const TensorImpl*, TapeEntry> links_;
+  std::unordered_map<const GradientOrigin*, std::vector<Tensor>> taped_;
+};
+
+/// Lets a later call differentiate the `results` that are defined.
+void attach_origin(std::vector<Tensor>& results, detail::BackwardPass pass) {
+  const auto owner = std::make_shared<const detail::BackwardPass>(std::move(pass));
+  const auto origin = std::make_shared<GradientOrigin>(GradientOrigin{tape_numbers++, owner, owner});
+  remember_pass(origin);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!results[i].defined()) continue;
+    results[i] = stop_gradient(results[i]);  // Several may be one tensor.
+    auto entry = std::make_shared<TapeEntry>();
+    entry->origin = origin;
+    entry->source = i;
+    entry->versions = results[i].impl()->storage->version;
+    attach_entry(results[i], std::move(entry));
   }
 }
 
@@ -102,13 +230,24 @@ void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tenso
   if (!recording_gradients || !is_floating(outputs.front().dtype())) return;
   if (std::ranges::none_of(inputs, &Tensor::requires_grad)) return;
   auto entry = std::make_shared<TapeEntry>();
-  entry->inputs = std::move(inputs);
-  for (const Tensor& output : outputs) entry->outputs.push_back(stop_gradient(output));
-  entry->gradient = std::move(gradient);
-  entry->scope = OpScope::current();
-  entry->versions = entry->current_versions();
-  outputs.front().impl()->requires_grad = true;
-  outputs.front().impl()->tape = std::move(entry);
+  entry->origin = common_origin(inputs);
+  // A running sum of gradients would otherwise keep all of its terms.
+  if (!entry->origin || !entry->origin->is_gone()) {
+    entry->inputs = std::move(inputs);
+    for (const Tensor& output : outputs) entry->outputs.push_back(stop_gradient(output));
+    entry->gradient = std::move(gradient);
+    entry->scope = OpScope::current();
+    entry->versions = entry->current_versions();
+  }
+  attach_entry(outputs.front(), std::move(entry));
+}
+
+bool detail::tapes_backward_pass() { return taping_backward_pass && recording_gradients; }
+
+void detail::refuse_second_derivative(std::string_view op, const std::vector<Tensor>& inputs, const Tensor& output) {
+  record_gradient(inputs, {output}, [op](const Backward& /*unused*/) -> std::vector<Tensor> {
+    fail("gradients: this is a second derivative, but ", op, ", a part of the first, has no gradient; ", how_to_cut);
+  });
 }
 
 Tensor stop_gradient(const Tensor& x) {
@@ -125,30 +264,24 @@ std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& s
     detail::fail("gradients: the output has shape ", output.shape(), " but its gradient has ", upstream.shape());
   }
   if (!recording_gradients && !output.requires_grad()) detail::fail("gradients: nothing is recorded under NoGrad");
-  std::unordered_set<const TensorImpl*> wanted;
+  detail::BackwardPass pass{output.impl(), {}, upstream, {}};
   for (const Tensor& source : sources) {
     if (!source.requires_grad()) {
       detail::fail("gradients: source ", &source - sources.data(), " of shape ", source.shape(),
                    " is not tracked; call set_requires_grad() on it before computing with it");
     }
-    wanted.insert(source.impl().get());
+    pass.sources.emplace_back(source.impl());
   }
-  std::unordered_set<const TensorImpl*> on_path = wanted;
-  std::vector<const TensorImpl*> order = path_from_sources(output, on_path);
-  std::ranges::reverse(order);
-
-  const NoGrad first_derivatives_only;
-  GradientSums sums{{output.impl().get(), cast(stop_gradient(upstream), output.dtype())}};
-  for (const TensorImpl* tensor : order) {
-    const Tensor dy = sums[tensor];
-    if (!wanted.contains(tensor)) sums.erase(tensor);
-    if (dy.defined()) propagate(*tensor->tape, dy, on_path, sums);
+  Backpropagation backward(output, sources);
+  std::vector<Tensor> results = backward.run(stop_gradient(upstream), false);
+  if (recording_gradients) {
+    std::int64_t bytes = backward.graph_bytes();
+    for (const Tensor& source : sources) bytes += source.byte_size();
+    if (bytes <= largest_kept_graph) pass.kept_output = output;
+    attach_origin(results, std::move(pass));
   }
-
-  std::vector<Tensor> results;
-  for (const Tensor& source : sources) {
-    const Tensor& total = sums[source.impl().get()];
-    results.push_back(total.defined() ? total : zeros(source.shape(), source.dtype(), source.device()));
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (!results[i].defined()) results[i] = zeros(sources[i].shape(), sources[i].dtype(), sources[i].device());
   }
   return results;
 }

@@ -7,12 +7,20 @@ namespace oribi {
 namespace {
 
 /// As the tape needs it: with the input's shape and type, and on its device.
-Tensor checked_custom_gradient(const Tensor& part, const Tensor& input, std::size_t position) {
+Tensor checked_custom_gradient(const Tensor& part, const detail::Backward& b, std::size_t position) {
+  const Tensor& input = b.inputs[position];
   if (part.shape() != input.shape()) {
     detail::fail("custom_gradient: input ", position, " has shape ", input.shape(), ", but its gradient has ",
                  part.shape());
   }
-  const Tensor typed = cast(part, input.dtype());
+  Tensor typed = cast(part, input.dtype());
+  if (detail::tapes_backward_pass()) {
+    // The user's function may work from values that autograd knows nothing of.
+    std::vector<Tensor> reads = b.inputs;
+    reads.push_back(b.dy);
+    typed = stop_gradient(typed);
+    detail::refuse_second_derivative("custom_gradient", reads, typed);
+  }
   return detail::is_traced(typed) ? typed : typed.to(input.device());
 }
 
@@ -30,8 +38,7 @@ Tensor custom_gradient(const Tensor& result, TensorList inputs,
                                            " inputs, but the function gives ", parts.size(), " gradients");
                             }
                             for (std::size_t i = 0; i < parts.size(); ++i) {
-                              if (b.needs[i] && parts[i].defined())
-                                parts[i] = checked_custom_gradient(parts[i], b.inputs[i], i);
+                              if (b.needs[i] && parts[i].defined()) parts[i] = checked_custom_gradient(parts[i], b, i);
                             }
                             return parts;
                           });

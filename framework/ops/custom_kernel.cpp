@@ -10,6 +10,8 @@
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/backend/custom_kernel.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text_files.hpp"
 
 namespace oribi {
@@ -30,9 +32,8 @@ std::string usable_kernel_source(const std::string& name, const std::string& sou
 
 /// Plans name a kernel by this address, and may outlive any handle on it.
 const backend::CustomSource* lasting_kernel_source(std::array<std::string, 3> texts) {
-  static std::mutex mutex;
-  static auto& known = *new std::map<std::array<std::string, 3>, backend::CustomSource>;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(detail::lasting([] { return detail::Mutex(); }));
+  auto& known = detail::lasting([] { return std::map<std::array<std::string, 3>, backend::CustomSource>(); });
   const auto [entry, is_new] = known.try_emplace(std::move(texts));
   if (is_new) entry->second = {entry->first[0].c_str(), entry->first[1].c_str(), entry->first[2].c_str()};
   return &entry->second;

@@ -3,23 +3,26 @@
 namespace oribi {
 namespace {
 
-/// Both of rank 2, or both of rank 3.
-Tensor product(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b, detail::Gradient gradient = {}) {
+/// Both of rank 2, or both of rank 3. At most one is transposed.
+Tensor product(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b) {
   Shape shape = a.shape();
   shape[-2] = a.shape()[transpose_a ? -1 : -2];
   shape[-1] = b.shape()[transpose_b ? -2 : -1];
+  const auto gradient = [=](const detail::Backward& back) {
+    const Tensor& dy = back.dy;
+    const Tensor& left = back.inputs[0];
+    const Tensor& right = back.inputs[1];
+    std::vector<Tensor> parts(2);
+    if (back.needs[0])
+      parts[0] = transpose_a ? product(right, false, dy, true) : product(dy, false, right, !transpose_b);
+    if (back.needs[1]) parts[1] = transpose_b ? product(dy, true, left, false) : product(left, !transpose_a, dy, false);
+    return parts;
+  };
   return detail::apply({backend::op_matmul,
                         {a, b},
                         {{shape, a.dtype()}},
                         detail::attributes(backend::Matmul{transpose_a ? 1 : 0, transpose_b ? 1 : 0}),
-                        std::move(gradient)});
-}
-
-Tensor differentiable_product(const Tensor& left, const Tensor& right) {
-  return product(left, false, right, false, [](const detail::Backward& b) {
-    return std::vector{b.needs[0] ? product(b.dy, false, b.inputs[1], true) : Tensor(),
-                       b.needs[1] ? product(b.inputs[0], true, b.dy, false) : Tensor()};
-  });
+                        gradient});
 }
 
 Shape batch_axes(const Tensor& matrices) { return matrices.shape().erase(-1).erase(-1); }
@@ -31,12 +34,12 @@ Tensor matrix_product(const Tensor& a, const Tensor& b) {
   const std::int64_t n = b.shape()[-1];
   const Shape batch = detail::broadcast_shapes("matmul", batch_axes(a), batch_axes(b));
   const Shape result = batch.insert(-1, m).insert(-1, n);
-  if (b.rank() == 2) return reshape(differentiable_product(reshape(a, {batch.size() * m, k}), b), result);
+  if (b.rank() == 2) return reshape(product(reshape(a, {batch.size() * m, k}), false, b, false), result);
   const auto stacked = [&](const Tensor& side, std::int64_t rows, std::int64_t columns) {
     return reshape(broadcast_to(side, batch.insert(-1, rows).insert(-1, columns)), {batch.size(), rows, columns});
   };
   const Tensor left = stacked(a, m, k);
-  return reshape(differentiable_product(left, stacked(b, k, n)), result);
+  return reshape(product(left, false, stacked(b, k, n), false), result);
 }
 
 }  // namespace

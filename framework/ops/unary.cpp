@@ -68,10 +68,13 @@ Tensor sign(const Tensor& x) { return unary(Unary::sign, x, nullptr); }
 Tensor square(const Tensor& x) { return x * x; }
 Tensor abs(const Tensor& x) { return x * sign(x); }
 
+Tensor detail::relu_gradient(const Tensor& dy, const Tensor& y) {
+  const auto gradient = [](const Backward& b) { return std::vector{relu_gradient(b.dy, b.inputs[1])}; };
+  return apply({backend::op_relu_grad, {dy, y}, {spec_of(y)}, attributes(1.0), gradient});
+}
+
 Tensor relu(const Tensor& x) {
-  return unary(Unary::relu, x, [](auto& dy, auto&, auto& y) {
-    return detail::apply({backend::op_relu_grad, {dy, y}, {detail::spec_of(y)}, detail::attributes(1.0)});
-  });
+  return unary(Unary::relu, x, [](auto& dy, auto&, auto& y) { return detail::relu_gradient(dy, y); });
 }
 
 Tensor sigmoid(const Tensor& x) {

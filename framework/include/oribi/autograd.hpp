@@ -9,7 +9,10 @@
 namespace oribi {
 
 /// The gradient of the one-element `loss` by each of `sources`: weights, tensors marked with `set_requires_grad`, or
-/// results computed from them. A source that the loss does not depend on gets zeros. First derivatives only.
+/// results computed from them. A source that the loss does not depend on gets zeros.
+///
+/// A gradient can be differentiated in turn during this thread's next 16 calls, as long as `loss` is alive, which oribi
+/// sees to if its graph holds at most 4 MiB. Else that throws, as it does for an op without a second derivative.
 ORIBI_API std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources);
 
 /// The same for sum(output * upstream), where `upstream` has the output's shape.
