@@ -12,7 +12,8 @@ namespace {
 
 template <class Enum>
 std::string enum_name(Enum value, std::initializer_list<const char*> names) {
-  return names.begin()[static_cast<std::size_t>(value)];
+  const auto number = static_cast<std::size_t>(value);
+  return number < names.size() ? names.begin()[number] : text('#', number);
 }
 
 std::string binary_name(backend::Binary kind) {
@@ -52,7 +53,8 @@ std::string op_text(const RecordedNode& node) {
     return with(product.transpose_a != 0 ? 'T' : 'N', product.transpose_b != 0 ? 'T' : 'N');
   }
   if (node.op == b::op_optimizer_update) {
-    return with(enum_name(attributes.as<b::Update>().rule, {"sgd", "adam", "adadelta", "rmsprop"}));
+    return with(enum_name(attributes.as<b::Update>().rule,
+                          {"sgd", "adam", "adadelta", "rmsprop", "amsgrad", "adagrad", "centered_rmsprop"}));
   }
   if (node.op.starts_with(b::op_conv2d) || node.op.starts_with(b::op_grouped_conv2d) ||
       node.op.starts_with(b::op_max_pool) || node.op.starts_with(b::op_average_pool)) {
