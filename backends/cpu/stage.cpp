@@ -16,6 +16,8 @@ constexpr double task_cycles = 6000;
 constexpr double program_cycles = 160000;
 /// More tasks than threads even out their differences in speed.
 constexpr Index tasks_per_thread = 4;
+/// Each stage of a chain is compared with all the others, and one more cut among so many costs nothing.
+constexpr std::size_t longest_chain = 128;
 
 Index whole_lines(Index floats) { return round_up(floats, 16); }
 
@@ -142,6 +144,7 @@ class ChainMaker {
 
   bool accepts(const Stage& stage) const {
     if (stages_.empty()) return true;
+    if (stages_.size() == longest_chain) return false;
     const Index chunks = std::max(chunks_, stage.chunks);
     if (stage.samples != stages_.front().samples || chunks > stage.samples) return false;
     if (stage.chunks != 0 && chunks_ != 0 && stage.chunks != chunks_) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace oribi::detail {
 
-/// Who reads each buffer. A rewrite changes nodes in place and then takes a new one of these.
+/// Who reads each buffer. In program order, as long as nodes change only in place and through `rewrite`.
 class Uses {
  public:
   explicit Uses(Recording& recording) : recording_(&recording), readers_(recording.buffers.size()) {
@@ -33,7 +34,25 @@ class Uses {
 
   const std::vector<RecordedNode*>& readers(const backend::Operand& value) const { return readers_[value.buffer]; }
 
+  /// Runs `change`, which may alter these nodes and add buffers.
+  template <class Change>
+  void rewrite(std::initializer_list<RecordedNode*> nodes, Change change) {
+    for_each_use(nodes, [](auto& readers, RecordedNode* node) { std::erase(readers, node); });
+    change();
+    readers_.resize(recording_->buffers.size());
+    for_each_use(nodes, [](auto& readers, RecordedNode* node) {
+      readers.insert(std::ranges::upper_bound(readers, node), node);
+    });
+  }
+
  private:
+  template <class Action>
+  void for_each_use(std::initializer_list<RecordedNode*> nodes, Action action) {
+    for (RecordedNode* node : nodes) {
+      for (const backend::Operand& input : node->inputs) action(readers_[input.buffer], node);
+    }
+  }
+
   Recording* recording_;
   std::vector<std::vector<RecordedNode*>> readers_;
 };

@@ -35,9 +35,8 @@ void LayerState::set_name(const std::string& given) {
 
 void LayerState::name_part(Layer& part) {
   if (part.state().name_is_final) return;
-  std::set<std::string> taken;
-  for (const auto& other : parts) taken.insert(other->name);
-  number_part(part, taken);
+  number_part(part, part_names);
+  if (!part_set.contains(&part.state())) part_names.erase(part.state().name);  // Until it is adopted.
 }
 
 void LayerState::number_part(Layer& part, std::set<std::string>& taken) {
@@ -45,10 +44,12 @@ void LayerState::number_part(Layer& part, std::set<std::string>& taken) {
   named.name = take_unused_name(snake_case(part.type()), taken);
   named.name_is_final = named.name_is_numbered = true;
   named.numbered_by = weak_from_this();
+  if (part_set.contains(&named)) part_names.insert(named.name);
 }
 
 void LayerState::adopt(LayerState& part) {
-  if (std::ranges::find(parts, part.shared_from_this()) != parts.end()) return;
+  if (!part_set.insert(&part).second) return;
+  part_names.insert(part.name);
   parts.push_back(part.shared_from_this());
   note_layers_changed();
 }
@@ -100,9 +101,17 @@ std::vector<FoundVariable> find_variables(const LayerState& top) {
 }
 
 std::string take_unused_name(const std::string& stem, std::set<std::string>& taken) {
-  std::string name = stem;
-  for (int number = 1; !taken.insert(name).second; ++number) name = text(stem, '_', number);
-  return name;
+  const auto name_of = [&](std::int64_t number) { return number == 0 ? stem : text(stem, '_', number); };
+  constexpr std::int64_t tried_in_turn = 32;
+  std::int64_t used = -1;
+  std::int64_t unused = 0;
+  while (taken.contains(name_of(unused)))
+    used = std::exchange(unused, unused < tried_in_turn ? unused + 1 : 2 * unused);
+  while (unused - used > 1) {
+    const std::int64_t middle = (used + unused) / 2;
+    (taken.contains(name_of(middle)) ? used : unused) = middle;
+  }
+  return *taken.insert(name_of(unused)).first;
 }
 
 std::string snake_case(const std::string& class_name) {

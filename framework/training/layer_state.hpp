@@ -41,6 +41,8 @@ struct LayerState : std::enable_shared_from_this<LayerState> {
   DType dtype = DType::float32;
   std::vector<Variable> variables;
   std::vector<std::shared_ptr<LayerState>> parts;  ///< The layers inside it.
+  std::set<const LayerState*> part_set;            ///< The same, to look one up.
+  std::set<std::string> part_names;
   std::weak_ptr<SymbolicNode> first_node;
   std::int64_t calls = 1;  ///< For a model, also those of its layers, counting each use of a shared one.
   std::int64_t depth = 0;  ///< How many models are nested, itself included.
@@ -96,7 +98,8 @@ struct FoundVariable {
 /// A layer's own variables and then those of its parts, each once.
 std::vector<FoundVariable> find_variables(const LayerState& top);
 
-/// The first of STEM, STEM_1, STEM_2, ... that is not `taken`, to which it is added.
+/// The first of STEM, STEM_1, STEM_2, ... that is not `taken`, to which it is added. Gaps after the 32nd may be
+/// skipped.
 std::string take_unused_name(const std::string& stem, std::set<std::string>& taken);
 
 /// Notes the layers that its thread builds for the first time, and unless `keep` is called drops their weights again.
