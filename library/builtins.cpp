@@ -11,6 +11,8 @@ namespace oribi::detail {
 
 const backend::Table& cpu_backend() { return cpu::table(); }
 
+void ignore_cpu_target_variable() { cpu::ignore_target_variable(); }
+
 void ensure_builtins() {
   // Registering comes back here.
   thread_local bool has_been_here = false;

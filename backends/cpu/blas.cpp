@@ -1,13 +1,19 @@
 #include "blas.hpp"
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
-#include <vector>
+#include <thread>
 
 #include "oribi/backend/device.hpp"
+#include "oribi/backend/fork.hpp"
+#include "oribi/backend/lasting.hpp"
 #include "oribi/backend/shared_library.hpp"
+#include "processor.hpp"
 
 namespace oribi::cpu {
 namespace {
@@ -39,36 +45,84 @@ struct BlasApi {
   void (*free_buffer)(void*) = nullptr;
 };
 
-/// Null if it is not installed.
-const BlasApi* blas_api() {
-  static const std::optional<BlasApi> loaded = []() -> std::optional<BlasApi> {
-    try {
-      return BlasApi();
-    } catch (const std::runtime_error&) {
-      return std::nullopt;
-    }
-  }();
-  return loaded ? &*loaded : nullptr;
-}
+constexpr std::size_t blas_buffer_bytes = std::size_t{129} << 20;
 
-/// OpenBLAS retries a refused buffer for ever, so it is only asked for one that the system would give.
-bool has_room_for_a_buffer() {
-  constexpr std::size_t buffer_bytes = std::size_t{129} << 20;
-  void* volatile trial = std::malloc(buffer_bytes);
+/// OpenBLAS retries a refused buffer for ever, so it is only asked for what the system would give.
+bool has_room_for_buffers(std::size_t count) {
+  void* volatile trial = std::malloc(count * blas_buffer_bytes);
   const bool has_room = trial != nullptr;
   std::free(trial);
   return has_room;
 }
 
+/// It takes a buffer for each of its own threads and of ours. Under a limit, that must leave most to the model.
+bool can_afford_blas() {
+  constexpr std::size_t buffers_for_each_core = 2;
+  constexpr std::size_t margin = 4;
+  const std::size_t cores = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, Threads::most);
+  return !limits_address_space() || has_room_for_buffers(margin * buffers_for_each_core * cores);
+}
+
+std::atomic<int> blas_callers{0};
+std::atomic<bool> blas_is_closed{false};
+
+/// OpenBLAS unmaps its buffers at exit, while other threads may still be computing.
+void close_blas() {
+  blas_is_closed = true;
+  while (blas_callers > 0) std::this_thread::yield();
+}
+
+/// Makes the call unless the process is exiting. A fork waits for it too, since OpenBLAS has locks of its own.
+template <class Call>
+bool call_blas(const Call& call) noexcept {
+  if (blas_is_closed) return false;
+  backend::ForkGate::lock();
+  ++blas_callers;
+  const bool is_open = !blas_is_closed;
+  if (is_open) call();
+  --blas_callers;
+  backend::ForkGate::unlock();
+  return is_open;
+}
+
+struct LoadedBlas {
+  std::optional<BlasApi> api;
+  bool lacks_room = false;
+};
+
+LoadedBlas load_blas() {
+  // A fork cannot wait for the loading, which registers a fork handler. Its child must leave the half-made library
+  // alone.
+  static constinit std::atomic<int> loading_process{-1};
+  const int own = backend::ForkGate::forks();
+  if (const int earlier = loading_process.exchange(own); earlier >= 0 && earlier != own) return {};
+  if (!can_afford_blas()) return {std::nullopt, true};
+  try {
+    BlasApi api;
+    if (std::atexit(close_blas) != 0) return {};
+    return {std::move(api)};
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+}
+
+const LoadedBlas& loaded_blas() {
+  return backend::lasting([] { return load_blas(); });
+}
+
+/// Null if it is not to be had.
+const BlasApi* blas_api() { return loaded_blas().api ? &*loaded_blas().api : nullptr; }
+
 /// OpenBLAS's kernels prefetch past what they packed. If that page of the buffer was never touched, each prefetch walks
 /// the page tables, which in a virtual machine makes a narrow product up to five times slower. Reading a page maps it
-/// and takes no memory.
-void map_packing_buffers(const BlasApi& api, Index count) {
-  if (api.free_buffer == nullptr) return;
+/// and takes no memory. Returns whether there is room for the buffers.
+bool map_packing_buffers(const BlasApi& api, Index count) {
+  if (api.free_buffer == nullptr) return true;
   constexpr Index page = 4096;
   constexpr Index packed_bytes = Index{3} << 19;
-  std::vector<void*> buffers;
-  while (std::ssize(buffers) < count && has_room_for_a_buffer()) buffers.push_back(api.take_buffer(0));
+  std::array<void*, Threads::most> buffers{};
+  Index taken = 0;
+  while (taken < count && has_room_for_buffers(1)) buffers.at(taken++) = api.take_buffer(0);
   for (void* buffer : buffers) {
     if (buffer == nullptr) continue;
     for (Index at = 0; at < packed_bytes; at += page) {
@@ -76,9 +130,17 @@ void map_packing_buffers(const BlasApi& api, Index count) {
     }
     api.free_buffer(buffer);
   }
-  if (std::ssize(buffers) < count) {
-    throw backend::OutOfMemory("out of memory: OpenBLAS needs 128 MiB of address space for each of " +
-                               std::to_string(count) + " threads");
+  return taken == count;
+}
+
+void multiply_plainly(const Product<float>& product) {
+  for (Index i = 0; i < product.m; ++i) {
+    float* const row = product.c + i * product.c_stride;
+    std::fill_n(row, product.n, 0.0F);
+    for (Index k = 0; k < product.k; ++k) {
+      const float factor = *product.a.from(i, k).data;
+      for (Index j = 0; j < product.n; ++j) row[j] += factor * *product.b.from(k, j).data;
+    }
   }
 }
 
@@ -92,7 +154,7 @@ std::string blas_version(const BlasApi& api) {
 }  // namespace
 
 bool blas_wins(std::string_view target, Index shortest_side) {
-  if (shortest_side < (target == "portable" ? 16 : 512) || blas_api() == nullptr) return false;
+  if (shortest_side < (target == "portable" ? 16 : 512) || blas_is_closed || blas_api() == nullptr) return false;
   // On a processor that it does not know, OpenBLAS falls back to narrower vectors.
   const std::string_view core = blas_api()->core();
   if (target == "avx512") return core == "SkylakeX" || core == "Cooperlake" || core == "SapphireRapids";
@@ -100,30 +162,45 @@ bool blas_wins(std::string_view target, Index shortest_side) {
 }
 
 void prepare_blas(Index threads) {
-  static std::mutex mutex;
-  static Index prepared = 0;
-  const std::scoped_lock lock(mutex);
-  blas_api()->set_threads(1);
-  if (threads <= prepared) return;
-  map_packing_buffers(*blas_api(), threads);
-  prepared = threads;
+  bool has_room = true;
+  call_blas([&] {
+    static constinit Index prepared = 0;
+    const std::scoped_lock lock(backend::lasting([] { return std::mutex(); }));
+    blas_api()->set_threads(1);
+    has_room = threads <= prepared || map_packing_buffers(*blas_api(), threads);
+    if (has_room) prepared = std::max(prepared, threads);
+  });
+  if (has_room) return;
+  throw backend::OutOfMemory("out of memory: OpenBLAS needs 128 MiB of address space for each of " +
+                             std::to_string(threads) + " threads");
 }
 
 void blas_gemm(const Product<float>& product) {
   constexpr int row_major = 101;
   const auto mode = [](bool transposed) { return transposed ? 112 : 111; };
   const auto narrow = [](Index value) { return static_cast<int>(value); };
-  const auto& [m, n, k, a, b, c, c_stride] = product;
-  blas_api()->sgemm(row_major, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
-                    narrow(a.stride), b.data, narrow(b.stride), 0, c, narrow(c_stride));
+  const bool is_done = call_blas([&] {
+    const auto& [m, n, k, a, b, c, c_stride] = product;
+    blas_api()->sgemm(row_major, mode(a.transposed), mode(b.transposed), narrow(m), narrow(n), narrow(k), 1, a.data,
+                      narrow(a.stride), b.data, narrow(b.stride), 0, c, narrow(c_stride));
+  });
+  if (!is_done) multiply_plainly(product);
 }
 
 std::string blas_description() {
-  if (blas_api() == nullptr) return "no OpenBLAS";
+  if (blas_api() == nullptr) return loaded_blas().lacks_room ? "no OpenBLAS under this ulimit" : "no OpenBLAS";
   return "OpenBLAS " + blas_version(*blas_api()) + " (" + blas_api()->core() + ")";
 }
 
 backend::Finding inspect_blas(std::string_view target) {
+  if (loaded_blas().lacks_room) {
+    return {
+        .subject = "OpenBLAS",
+        .severity = backend::Severity::note,
+        .cause =
+            "ulimit leaves too little room for OpenBLAS, so oribi's own kernels compute the very large products too",
+        .fix = "allow 1 GiB of address space for each core if those matter"};
+  }
   if (blas_api() == nullptr) {
     return {.subject = "OpenBLAS",
             .severity = backend::Severity::note,

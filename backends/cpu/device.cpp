@@ -9,6 +9,7 @@
 #include "blas.hpp"
 #include "lowering.hpp"
 #include "oribi/backend/custom_kernel.hpp"
+#include "oribi/backend/lasting.hpp"
 #include "oribi/cpu/table.hpp"
 #include "processor.hpp"
 #include "simd/kernels.hpp"
@@ -142,8 +143,7 @@ class CpuDevice final : public backend::Device {
 }  // namespace
 
 const Table& table() {
-  static const Table functions = make_table<CpuDevice>(true);
-  return functions;
+  return lasting([] { return make_table<CpuDevice>(true); });
 }
 
 }  // namespace oribi::cpu

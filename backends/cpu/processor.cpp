@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdlib>
 #include <cstring>
+
+#include "oribi/cpu/table.hpp"
 
 #if defined(_WIN32)
 #include <windows.h>
 #else
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
@@ -95,7 +100,25 @@ std::string brand_string() {
   return text.data();
 }
 
+std::atomic<bool> ignores_target_variable{false};
+
 }  // namespace
+
+void ignore_target_variable() { ignores_target_variable = true; }
+
+std::string wanted_target() {
+  const char* const variable = ignores_target_variable ? nullptr : std::getenv("ORIBI_CPU_TARGET");
+  return variable == nullptr ? "" : variable;
+}
+
+bool limits_address_space() {
+#if !defined(_WIN32)
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
+  }
+#endif
+  return false;
+}
 
 std::string processor_name() {
   const std::string brand = brand_string();

@@ -11,11 +11,15 @@ std::string processor_name();
 
 /// In bytes; 0 if unknown.
 std::int64_t physical_memory();
+/// Whether `ulimit -v` or `-d` is set.
+bool limits_address_space();
 
 /// The sets of x86 instructions that kernels are built for, each with all that Highway takes it to include.
 enum class X86Level { none, sse4, avx2, avx512 };
 /// The highest that both the processor and the operating system support.
 X86Level x86_level();
+/// The instruction set that ORIBI_CPU_TARGET names, or "".
+std::string wanted_target();
 
 /// One turn of a spin loop.
 void spin_pause();

@@ -3,7 +3,13 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <exception>
+#include <memory>
 #include <thread>
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
 
 #include "processor.hpp"
 
@@ -35,7 +41,7 @@ void full_fence() {
 }
 
 /// The caller offers its job to each worker, works on it too, and takes back the offers that nobody took up. So it
-/// never waits for a thread that is asleep or, after a fork, gone. Each thread starts on its own run of the tasks,
+/// never waits for a thread that is asleep or could not start. Each thread starts on its own run of the tasks,
 /// where its cache still holds what it did in the last kernel, and then helps the others.
 class Pool {
  public:
@@ -75,9 +81,8 @@ class Pool {
   void start_workers(Index slots) {
     try {
       for (; started_ < slots; ++started_) std::thread(&Pool::serve, this, started_).detach();
-    } catch (...) {
-      busy_.store(false, std::memory_order_release);
-      throw;
+    } catch (const std::exception&) {
+      return;  // Fewer threads give the same bits.
     }
   }
 
@@ -121,6 +126,12 @@ class Pool {
 
 /// It has no destructor to run, so its workers may outlive `main`.
 constinit Pool shared_pool;
+
+#ifndef _WIN32
+/// A forked child has none of the workers, nor the caller that may have had the pool.
+[[maybe_unused]] const int restarts_in_child =
+    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&shared_pool); });
+#endif
 
 }  // namespace
 

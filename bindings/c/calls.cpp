@@ -1,6 +1,9 @@
 #include "calls.hpp"
 
 #include <new>
+#ifdef __GLIBCXX__
+#include <cxxabi.h>
+#endif
 
 #include "interrupts.hpp"
 #include "oribi/datasets.hpp"
@@ -25,9 +28,13 @@ oribi_status record(oribi_status status, const char* function, const char* cause
 
 }  // namespace
 
-oribi_status record_failure(const char* function) noexcept {
+oribi_status record_failure(const char* function) {
   try {
     throw;
+#ifdef __GLIBCXX__
+  } catch (const abi::__forced_unwind&) {
+    throw;
+#endif
   } catch (const ArgumentError& error) {
     return record(ORIBI_INVALID_ARGUMENT, function, error.what());
   } catch (const Interrupted& error) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "oribi/detail/mutex.hpp"
 #include "oribi/error.hpp"
 #include "oribi/oribi.h"
 
@@ -18,11 +19,12 @@ class ArgumentError : public Error {
   using Error::Error;
 };
 
-/// Called in a catch block: makes the exception in flight this thread's last error.
-oribi_status record_failure(const char* function) noexcept;
+/// Called in a catch block: makes the exception in flight this thread's last error. Only the unwinding of a thread that
+/// was ended in a callback, as Python's are at exit, goes on.
+oribi_status record_failure(const char* function);
 
 template <class Action>
-oribi_status guarded(const char* function, const Action& action) noexcept {
+oribi_status guarded(const char* function, const Action& action) {
   try {
     action();
     return ORIBI_OK;
@@ -55,7 +57,7 @@ class TextStore {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable detail::Mutex mutex_;
   mutable std::set<std::string> texts_;
 };
 

@@ -20,7 +20,7 @@ bool wants_interruption();
 detail::InterruptionScope allow_interruption();
 
 template <class Action>
-oribi_status interruptible(const char* function, const Action& action) noexcept {
+oribi_status interruptible(const char* function, const Action& action) {
   return guarded(function, [&] {
     const detail::InterruptionScope scope = allow_interruption();
     action();

@@ -2,6 +2,7 @@
 
 #include "calls.hpp"
 #include "json.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/device.hpp"
 #include "oribi/doctor.hpp"
@@ -11,8 +12,7 @@ namespace oribi::c_api {
 namespace {
 
 const TextStore& lasting_texts() {
-  static const auto& texts = *new TextStore;  // Never destroyed, so that they can be read during exit.
-  return texts;
+  return detail::lasting([] { return TextStore(); });
 }
 
 Config settings_config() {
@@ -67,6 +67,8 @@ oribi_status oribi_configure(const char* settings_json) {
     for (const oribi::SettingChanges& change : changes) oribi::configure(change);
   });
 }
+
+oribi_status oribi_ignore_user_settings() { return guarded(__func__, oribi::ignore_user_settings); }
 
 oribi_status oribi_list_settings(const char** json) {
   return guarded(__func__, [&] {

@@ -40,6 +40,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
+    oribi::ignore_user_settings();  // Or floatX=float64 there would not fit the buffer.
     const oribi::Model model = oribi::load_model(argv[1]);
     print_predictions(model,
                       argc == 3 ? oribi::load_npy(argv[2]) : oribi::zeros(model.input_shape().erase(0).insert(0, 1)));

@@ -7,6 +7,8 @@
 namespace oribi::detail {
 
 const backend::Table& cpu_backend();
+/// Has that backend choose its instruction set without a look at ORIBI_CPU_TARGET, unless it has chosen.
+void ignore_cpu_target_variable();
 
 /// Registers the built-in layers and transforms, once.
 void ensure_builtins();

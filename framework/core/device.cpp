@@ -11,6 +11,8 @@
 #include "distributed/local_rank.hpp"
 #include "doctor/nvidia_driver.hpp"
 #include "oribi/detail/device_kind.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/settings.hpp"
 
@@ -64,9 +66,8 @@ std::int64_t usual_device(const std::vector<backend::DeviceFacts>& devices) {
 
 /// A family's name alone stands for its usual device.
 DeviceState& open_gpu(const std::string& name) {
-  static std::mutex mutex;
-  static auto& opened = *new std::map<std::string, DeviceState*>;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(detail::lasting([] { return detail::LongMutex(); }));
+  auto& opened = detail::lasting([] { return std::map<std::string, DeviceState*>(); });
   if (const auto found = opened.find(name); found != opened.end()) return *found->second;
 
   const std::string family = detail::family_of(name);
@@ -87,15 +88,14 @@ struct AutomaticChoice {
 };
 
 const AutomaticChoice& automatic_choice() {
-  static const AutomaticChoice choice = []() -> AutomaticChoice {
+  return detail::lasting([]() -> AutomaticChoice {
     try {
       return {&open_gpu("cuda"), detail::local_rank() == 0 ? "the first GPU" : "by the local rank"};
     } catch (const Error& error) {
       const std::string why = error.what();  // Every run would repeat the fix, also to those who have no GPU.
       return {&detail::cpu_device(), "no GPU, because " + why.substr(0, why.find("; ")) + " (see 'oribi doctor')"};
     }
-  }();
-  return choice;
+  });
 }
 
 std::string devices_here() {

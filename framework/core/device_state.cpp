@@ -2,6 +2,7 @@
 
 #include "core/builtins.hpp"
 #include "doctor/nvidia_driver.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -54,8 +55,7 @@ BackendObject DeviceState::create_event() const {
 }
 
 DeviceState& cpu_device() {
-  static auto* const device = new DeviceState("cpu", cpu_backend(), 0);
-  return *device;
+  return lasting([] { return DeviceState("cpu", cpu_backend(), 0); });
 }
 
 }  // namespace oribi::detail

@@ -5,9 +5,12 @@
 #include <map>
 #include <mutex>
 
+#include "core/builtins.hpp"
 #include "core/device_state.hpp"
 #include "core/settings_sources.hpp"
 #include "core/settings_state.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -17,9 +20,12 @@ namespace {
 
 constexpr const char* set_by_code = "code";
 
+std::atomic<bool> ignores_user_settings{false};
+
 struct SettingsStore {
-  std::mutex mutex;
+  detail::Mutex mutex;
   Settings current;
+  Settings defaults;                           ///< The program's, else the library's.
   std::map<std::string, std::string> origins;  ///< Of those that no longer have their default.
   std::vector<std::string> remarks;            ///< Until they have been passed on.
   std::atomic<bool> has_remarks{false};
@@ -36,6 +42,9 @@ struct SettingsStore {
   /// An empty origin changes only defaults.
   void change(const SettingChanges& changes, const std::string& origin, const std::string& spelling = "") {
     const std::lock_guard lock(mutex);
+    detail::for_each_setting(defaults, changes, [&](const std::string& /*name*/, auto& usual, const auto& next) {
+      if (next && origin.empty()) usual = *next;
+    });
     detail::for_each_setting(current, changes, [&](const std::string& name, auto& value, const auto& next) {
       if (!next || (origin.empty() && origins.contains(name))) return;
       value = *next;
@@ -44,11 +53,22 @@ struct SettingsStore {
     });
     ++generation;
   }
+
+  void drop_user_settings() {
+    const std::lock_guard lock(mutex);
+    if (std::erase_if(origins, [](const auto& entry) { return entry.second != set_by_code; }) == 0) return;
+    detail::for_each_setting(current, defaults, [&](const std::string& name, auto& value, const auto& usual) {
+      if (!origins.contains(name)) value = usual;
+    });
+    ++generation;
+  }
 };
 
-/// If the user's settings have a fault, each call reads them again and throws. Never destroyed, for work during exit.
+/// If the user's settings have a fault, each call reads them again and throws.
 SettingsStore& settings_store() {
-  static auto& store = *new SettingsStore(detail::read_user_settings());
+  SettingsStore& store = detail::lasting([] {
+    return SettingsStore(ignores_user_settings ? std::vector<detail::UserSetting>() : detail::read_user_settings());
+  });
   // Not while the store is made, since the notice handler may ask for the settings.
   if (store.has_remarks && store.has_remarks.exchange(false)) {
     for (const std::string& remark : store.remarks) detail::notice(remark);
@@ -90,6 +110,12 @@ Settings settings() {
 }
 
 void configure(const SettingChanges& changes) { change_settings(changes, set_by_code); }
+
+void ignore_user_settings() {
+  ignores_user_settings = true;
+  detail::ignore_cpu_target_variable();
+  settings_store().drop_user_settings();
+}
 
 void detail::configure_defaults(const SettingChanges& changes) { change_settings(changes, ""); }
 

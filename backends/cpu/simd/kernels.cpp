@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
+#include "oribi/backend/lasting.hpp"
 #include "processor.hpp"
 
 // Each costs compile time, and vectors of unknown size cannot be held in arrays.
@@ -118,8 +118,7 @@ std::int64_t supported_targets() {
 }
 
 const Kernels& choose_kernels() {
-  const char* const variable = std::getenv("ORIBI_CPU_TARGET");
-  const std::string wanted = variable == nullptr ? "" : variable;
+  const std::string wanted = wanted_target();
   const std::int64_t supported = supported_targets();
   std::string names;
   for (const Target& target : targets) {
@@ -133,8 +132,7 @@ const Kernels& choose_kernels() {
 }  // namespace
 
 const Kernels& kernels() {
-  static const Kernels& chosen = choose_kernels();
-  return chosen;
+  return *backend::lasting([] { return &choose_kernels(); });
 }
 
 }  // namespace oribi::cpu::simd

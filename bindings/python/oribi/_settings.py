@@ -22,6 +22,11 @@ def settings() -> dict[str, str | float | bool]:
     return dict(json.loads(_native.text("list_settings")))
 
 
+def ignore_user_settings() -> None:
+    """Shuts out ORIBI_FLAGS and ~/.oribirc, for an app that its users should not change through them. Call it first."""
+    _native.call("ignore_user_settings")
+
+
 def set_random_seed(seed: int) -> None:
     """Fixes later initial weights, dropout and shuffling. The seed is 0 until this is called."""
     _native.call("set_random_seed", c_uint64(whole_number("seed", seed, 0)))

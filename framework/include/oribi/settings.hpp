@@ -43,6 +43,10 @@ ORIBI_API Settings settings();
 /// `configure({.device = "cuda", .precision = "tf32"})`. A bad value or a missing device throws and changes nothing.
 ORIBI_API void configure(const SettingChanges& changes);
 
+/// Shuts out ORIBI_FLAGS, ~/.oribirc and ORIBI_CPU_TARGET, for a program whose users should not change or break it
+/// through them. Call it first: it takes back what they have set, but not from models that exist.
+ORIBI_API void ignore_user_settings();
+
 /// Such as "0.1.0".
 ORIBI_API std::string version();
 
