@@ -70,8 +70,9 @@ struct TensorImpl {
   DType dtype = DType::float32;
 
   bool requires_grad = false;
-  bool is_marked = false;             ///< By `set_requires_grad`.
-  std::shared_ptr<TapeEntry> tape{};  ///< How it was computed, if that was recorded.
+  bool is_marked = false;                                ///< By `set_requires_grad`.
+  std::shared_ptr<const class Constraint> constraint{};  ///< Of a weight: applied after each update.
+  std::shared_ptr<TapeEntry> tape{};                     ///< How it was computed, if that was recorded.
   Squash squash = Squash::none;
   Tensor logits{};
   std::shared_ptr<const Provenance> provenance{};

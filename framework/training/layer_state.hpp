@@ -30,6 +30,8 @@ struct LayerState : std::enable_shared_from_this<LayerState> {
   std::weak_ptr<LayerState> numbered_by;  ///< That layer.
   bool trainable = true;
   Regularizer activity_regularizer;
+  Config kept_options;  ///< See keep_training_option.
+  std::shared_ptr<const struct KeptCompile> kept_compile;
   std::int64_t index_count = 0;  ///< See Layer::expect_indices.
   Shape declared_input;          ///< The `input_shape` option.
 
