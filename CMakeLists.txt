@@ -6,7 +6,7 @@ option(ORIBI_BUILD_TESTS "Build the tests" OFF)
 option(ORIBI_BUILD_BENCHMARKS "Build the benchmarks" ${ORIBI_BUILD_TESTS})
 option(ORIBI_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(ORIBI_INSTALL "Make the rules that install and package oribi" ${PROJECT_IS_TOP_LEVEL})
-set(ORIBI_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if the toolkit is found), ON or OFF")
+set(ORIBI_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if a toolkit works), ON or OFF")
 set(ORIBI_OPENCL AUTO CACHE STRING "Build the OpenCL module: AUTO (if its headers are found), ON or OFF")
 set(ORIBI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

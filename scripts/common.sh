@@ -11,7 +11,7 @@ say() { printf 'oribi: %s\n' "$*" >&2; }
 has_command() { command -v "$1" >/dev/null; }
 has_library() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1"* ]]; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null; }
-has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L &>/dev/null; }
+has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L &>/dev/null || has_library libcuda.so.1; }
 
 # Whether what a Debian package provides is here, however it was installed.
 is_installed() {
@@ -24,6 +24,7 @@ is_installed() {
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
     libcurl4-openssl-dev) has_header curl/curl.h ;;
+    libunistring-dev) has_library libunistring.so ;;
     libhwy-dev) has_header hwy/highway.h ;;
     libhdf5-dev) has_header hdf5/serial/hdf5.h || has_header hdf5.h ;;
     libarchive-dev) has_header archive.h ;;
@@ -86,7 +87,7 @@ mpi_packages=(openmpi-bin libopenmpi-dev)
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas0 nlohmann-json3-dev libstb-dev zlib1g-dev \
-    libcurl4-openssl-dev libhwy-dev libhdf5-dev libarchive-dev opencl-c-headers "$@"
+    libcurl4-openssl-dev libhwy-dev libunistring-dev libhdf5-dev libarchive-dev opencl-c-headers "$@"
 }
 
 require_venv() {

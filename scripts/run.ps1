@@ -51,13 +51,27 @@ function Get-Vcpkg {
     'https://github.com/microsoft/vcpkg', "$root/build/vcpkg")
 }
 
+# The compute capabilities of the NVIDIA cards, one a line. Windows gets nvidia-smi with the driver.
+function Get-Cards {
+  if (Test-Command nvidia-smi) { (& nvidia-smi '--query-gpu=compute_cap' '--format=csv,noheader') -join "`n" } else { '' }
+}
+
+function Test-CudaCard {
+  [bool]((Get-Cards) -split "`n" | Where-Object { $_ -match '^\d+\.\d$' -and [version]$_ -ge [version]'7.5' })
+}
+
+function Test-SameCards {
+  $known = "$folder/cuda-cards.txt"
+  (Test-Path -LiteralPath $known) -and (@(Get-Content -LiteralPath $known) -join "`n") -eq (Get-Cards)
+}
+
 function Get-ModuleTarget($Flags) {
   $device = 'auto'
   for ($i = 0; $i -lt $Flags.Count; $i++) {
     if ($Flags[$i] -ceq '--device' -and $i + 1 -lt $Flags.Count) { $device = "$($Flags[$i + 1])" }
     if ($Flags[$i] -cmatch '^--device=(.*)') { $device = $Matches[1] }
   }
-  if ($device -like 'opencl*') { 'oribi_opencl' } elseif ($device -ne 'cpu') { 'oribi_cuda' }
+  if ($device -like 'opencl*') { 'oribi_opencl' } elseif ($device -ne 'cpu' -and (Test-CudaCard)) { 'oribi_cuda' }
 }
 
 function Test-Target($Name) {
@@ -68,8 +82,9 @@ function Test-Target($Name) {
 function Build-Program($Target, $Module) {
   Enter-Compiler
   Get-Vcpkg
-  # Configuring again finds a newly installed CUDA toolkit, or says that the build is for the CPU only.
-  if (-not (Test-Target $Target) -or ($Module -and -not (Test-Target $Module))) {
+  # Configuring again finds a new card or CUDA toolkit, or says that the build is for the CPU only.
+  if (-not (Test-Target $Target) -or ($Module -and -not (Test-Target $Module)) -or
+    ($Module -eq 'oribi_cuda' -and -not (Test-SameCards))) {
     Invoke-Step cmake @('-S', $root, '--log-level=NOTICE', '--preset', 'msvc')
   }
   $targets = @($Target)

@@ -60,15 +60,17 @@ class CudaDevice : public Device {
   CudaDevice(int index, const Host& host)
       : index_(index), providers_(properties_of(index).name, choices_file(host.cache_directory)) {
     CudaDevice::activate();
-    hardware();  // Fails now, and not in the first step, if this build cannot run here.
+    const Hardware& found = hardware();  // Fails now, and not in the first step, if this build cannot run here.
+    if (found.is_held_back()) host.notice(older_code_diagnosis(found.card, found.code).c_str());
   }
 
   void activate() override { check(cudaSetDevice(index_), "to open the GPU"); }
 
   std::string describe(const Options& options) override {
-    const bool lacks_precision = options.precision != Precision::fp32 && !hardware().has_tensor_cores;
-    return providers_.card + (lacks_precision ? ", which only has fp32" : "") + ", CUDA " +
-           cuda_version_text(CUDART_VERSION) + ", " + CublasProvider::describe() + ", " + cudnn_description(options);
+    const bool lacks_precision = options.precision != Precision::fp32 && !hardware().has_tensor_cores();
+    const char* lack = hardware().is_held_back() ? ", for which this build only has fp32" : ", which only has fp32";
+    return providers_.card + (lacks_precision ? lack : "") + ", CUDA " + cuda_version_text(CUDART_VERSION) + ", " +
+           CublasProvider::describe() + ", " + cudnn_description(options);
   }
 
   Usage usage() override {

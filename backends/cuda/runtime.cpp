@@ -18,11 +18,17 @@ int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
+/// Such as 86.
+int card_architecture() {
+  return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) + device_attribute(cudaDevAttrComputeCapabilityMinor);
+}
+
 /// The core diagnoses the driver's faults, since it must do so without this module too.
 std::string message_for(cudaError_t result, const char* doing) {
-  if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorUnsupportedPtxVersion) {
-    return missing_code_diagnosis(10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
-                                  device_attribute(cudaDevAttrComputeCapabilityMinor));
+  if (result == cudaErrorNoKernelImageForDevice) return missing_code_diagnosis(card_architecture());
+  if (result == cudaErrorUnsupportedPtxVersion || result == cudaErrorJitCompilerNotFound ||
+      result == cudaErrorJitCompilationDisabled) {
+    return unusable_ptx_diagnosis(card_architecture(), cudaGetErrorString(result));
   }
   return std::string("CUDA failed ") + doing + ": " + cudaGetErrorString(result);
 }
@@ -50,9 +56,9 @@ const Hardware& hardware() {
   check(cudaGetDevice(&device), "to name its device");
   const std::scoped_lock lock(mutex);
   if (!known.contains(device)) {
-    const int architecture = compiled_architecture();
     known[device] = {device_attribute(cudaDevAttrMultiProcessorCount),
-                     device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), architecture >= 80, architecture >= 90};
+                     device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), card_architecture(),
+                     compiled_architecture()};
   }
   return known[device];
 }

@@ -39,9 +39,14 @@ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b 
 
 struct Hardware {
   int multiprocessors = 0;
-  int shared_bytes = 0;            ///< The most that a block can have.
-  bool has_tensor_cores = false;   ///< For tf32, in the card and in the code that was built for it.
-  bool overlaps_launches = false;  ///< Programmatic dependent launch, likewise.
+  int shared_bytes = 0;  ///< The most that a block can have.
+  int card = 0;          ///< Its architecture, such as 86.
+  int code = 0;          ///< That which the kernels in use were compiled for. What they can do goes by this one.
+
+  bool has_tensor_cores() const { return code >= 80; }   ///< For tf32 and bf16.
+  bool overlaps_launches() const { return code >= 90; }  ///< Programmatic dependent launch.
+  /// Whether the card has one of those, and the code lacks it.
+  bool is_held_back() const { return (card >= 80 && !has_tensor_cores()) || (card >= 90 && !overlaps_launches()); }
 };
 
 /// Of the calling thread's device. Throws if this build has no code for it.

@@ -36,6 +36,7 @@ struct NvidiaCard {
   std::string hardware;
   int capability = 0;  ///< Such as 86.
   std::string pci_address;
+  int handle = 0;
 
   bool is_too_old() const { return capability > 0 && capability < least_capability; }
 };
@@ -88,9 +89,17 @@ class NvidiaDriver {
       call("cuDeviceGetAttribute", &major, major_attribute, card);
       call("cuDeviceGetAttribute", &minor, minor_attribute, card);
       call("cuDeviceGetPCIBusId", address.data(), static_cast<int>(address.size()) - 1, card);
-      found.push_back({text("cuda:", index), name.data(), 10 * major + minor, address.data()});
+      found.push_back({text("cuda:", index), name.data(), 10 * major + minor, address.data(), card});
     }
     return found;
+  }
+
+  /// False for a card that is full, broken, or another process's alone.
+  bool opens(const NvidiaCard& card) const {
+    void* context = nullptr;
+    if (call("cuDevicePrimaryCtxRetain", &context, card.handle) != 0) return false;
+    call("cuDevicePrimaryCtxRelease_v2", card.handle);
+    return true;
   }
 
  private:
@@ -201,6 +210,13 @@ Diagnosis diagnose_crowding(const CardMemory& memory) {
   return {cause, "wait, stop it, or pick another GPU", backend::Severity::warning};
 }
 
+std::optional<Diagnosis> diagnose_card(const NvidiaCard& card) {
+  if (card.is_too_old()) return diagnose_old_card(card);
+  const std::optional<CardMemory> memory = card_memory(card.pci_address);
+  if (memory && memory->free_bytes < least_free_bytes) return diagnose_crowding(*memory);
+  return std::nullopt;
+}
+
 std::vector<NvidiaCard> visible_cards() {
   if (absent_driver()) return {};
   const NvidiaDriver driver;
@@ -234,13 +250,18 @@ backend::Finding examine_driver() {
 std::vector<backend::Finding> examine_cards() {
   std::vector<backend::Finding> findings;
   for (const NvidiaCard& card : visible_cards()) {
-    if (card.is_too_old()) {
-      findings.push_back(finding_of(card.device, diagnose_old_card(card)));
-    } else if (const auto memory = card_memory(card.pci_address); memory && memory->free_bytes < least_free_bytes) {
-      findings.push_back(finding_of(card.device, diagnose_crowding(*memory)));
-    }
+    if (const std::optional<Diagnosis> fault = diagnose_card(card)) findings.push_back(finding_of(card.device, *fault));
   }
   return findings;
+}
+
+std::optional<std::string> usable_card(std::int64_t first) {
+  const std::vector<NvidiaCard> cards = visible_cards();
+  for (std::size_t i = 0; i < cards.size(); ++i) {
+    const NvidiaCard& card = cards[(first + i) % cards.size()];
+    if (!diagnose_card(card) && NvidiaDriver().opens(card)) return card.device;
+  }
+  return std::nullopt;
 }
 
 std::string other_memory_holders(const std::string& device, std::int64_t own_bytes) {

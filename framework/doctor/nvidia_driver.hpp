@@ -20,6 +20,9 @@ backend::Finding examine_driver();
 /// A finding for each card that is too old, or that other processes have filled. Its subject is the device's name.
 std::vector<backend::Finding> examine_cards();
 
+/// The name of a card that has no such finding and that the driver opens, looking from number `first` on and round.
+std::optional<std::string> usable_card(std::int64_t first);
+
 /// To end a message that a device is out of memory: who holds it, if it is a CUDA GPU and others hold more of it than
 /// oribi's `own_bytes`. Else "".
 std::string other_memory_holders(const std::string& device, std::int64_t own_bytes);

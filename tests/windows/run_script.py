@@ -1,4 +1,4 @@
-"""Runs scripts/run.ps1 in PowerShell on Linux, with stand-ins for Visual Studio, winget, git and CMake."""
+"""Runs scripts/run.ps1 in PowerShell on Linux, with stand-ins for Visual Studio, winget, git, CMake and the driver."""
 
 import json
 import os
@@ -22,6 +22,8 @@ def place(path):
     shutil.copy(sys.argv[0], path)
 if name == "vswhere.exe":
     sys.exit(print(top / "studio"))
+if name == "nvidia-smi":
+    sys.exit(print(os.environ.get("CARDS", "8.6")))
 with (top / "calls").open("a") as log:
     print(json.dumps([name, *words]), file=log)
 print("output of", name)
@@ -34,6 +36,7 @@ elif name == "git":
 elif name == "cmake":
     assert os.environ["VSCMD_ARG_TGT_ARCH"] == "x64"
     place(top / "build/msvc/examples/net.exe")
+    (top / "build/msvc/cuda-cards.txt").write_text(os.environ.get("CARDS", "8.6") + "\\n")
     (top / "build/msvc/build.ninja").write_text("build net: phony\\nbuild oribi_cuda: phony\\n")
 """
 
@@ -47,7 +50,7 @@ class RunScript(unittest.TestCase):
             "examples/net.cpp": "",
             "scripts/run.ps1": (ROOT / "scripts/run.ps1").read_text(),
             "studio/Common7/Tools/Launch-VsDevShell.ps1": "'banner'; $env:VSCMD_ARG_TGT_ARCH = 'x64'",
-            **{f"bin/{name}": f"#!{sys.executable} -S{STAND_IN}" for name in ("winget", "git", "cmake")},
+            **{f"bin/{name}": f"#!{sys.executable} -S{STAND_IN}" for name in ("winget", "git", "cmake", "nvidia-smi")},
         }
         for name, text in files.items():
             (self.top / name).parent.mkdir(parents=True, exist_ok=True)
@@ -75,6 +78,17 @@ class RunScript(unittest.TestCase):
         self.assertEqual(run.returncode, 7)
         build = ["cmake", "--build", f"{self.top}/build/msvc", "--target", "net"]
         self.assertEqual(calls, [build, ["net.exe", "--device=cpu"]])
+
+    def test_cuda_is_built_for_the_cards_that_are_there(self):
+        self.run_script("net")
+        for cards, configures, last_target in [
+            ("8.6", False, "oribi_cuda"),
+            ("6.1\n12.0", True, "oribi_cuda"),
+            ("6.1", False, "net"),
+            ("NVIDIA-SMI has failed", False, "net"),
+        ]:
+            run, calls = self.run_script("net", CARDS=cards)
+            self.assertEqual(("--preset" in calls[0], calls[-2][-1]), (configures, last_target), run.stderr)
 
     def test_a_failed_step_ends_it(self):
         run, calls = self.run_script("net", FAILING="git")

@@ -100,16 +100,14 @@ __device__ int own_slice() { return blockIdx.z * gridDim.y + blockIdx.y; }
 
 constexpr int step_items = BandLayout::step_bytes / chunk_bytes;
 
-/// It lets no kernel start early, so whatever comes after it may read its results without waiting.
 template <class Stored>
 __global__ void __launch_bounds__(block_threads) pack_filter_kernel(const __grid_constant__ BandArguments arguments) {
   const int items = arguments.steps * step_items;
   const int item = blockIdx.x * block_threads + threadIdx.x;
-  await_earlier_kernels(NextKernel::waits);
+  await_earlier_kernels();
   if (item >= items) return;
   arguments.packed_filter[own_slice() * items + item] =
       as_factors(arguments.filter.read<Stored>(arguments.source, 32 * blockIdx.y, item, &arguments.phases));
-  __threadfence();
 }
 
 /// Where in shared memory a lane finds its factors.
@@ -175,11 +173,6 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
   const unsigned box = shared_address(shared_words) + arguments.band_start;
   const int first_column = 32 * blockIdx.y;
   const bool reads_filter = arguments.packed_filter == nullptr;
-  if (!reads_filter) {
-#pragma unroll 2
-    for (int item = threadIdx.x; item < items; item += blockDim.x)
-      copy_chunk_async(shared_address(filter + item), arguments.packed_filter + (own_slice() * items + item), true);
-  }
 #pragma unroll 1
   for (int chunk = threadIdx.x; chunk < 2 * arguments.steps + 2; chunk += blockDim.x)
     offsets[chunk] = chunk < source.chunks ? source.offset_of(chunk) : 0;
@@ -223,6 +216,11 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
 
   await_earlier_kernels(arguments);
   // Each load is started before any is waited for.
+  if (!reads_filter) {
+#pragma unroll 2
+    for (int item = threadIdx.x; item < items; item += blockDim.x)
+      copy_chunk_async(shared_address(filter + item), arguments.packed_filter + (own_slice() * items + item), true);
+  }
   Quad bias[2]{};
 #pragma unroll
   for (int half = 0; Packed && half < 2; ++half)

@@ -16,14 +16,12 @@ namespace oribi::cuda {
 inline constexpr int block_threads = 256;
 inline constexpr unsigned full_warp = 0xFFFFFFFFU;
 
-enum class NextKernel : std::uint8_t { starts_early, waits };
-
-/// Every kernel calls this before it touches memory. On Hopper a kernel may start while those before it still run;
-/// this waits for them, and then lets the next one start early in turn.
-__device__ inline void await_earlier_kernels([[maybe_unused]] NextKernel next = NextKernel::starts_early) {
+/// Every kernel calls this before it touches global memory. On Hopper a kernel may start while those before it still
+/// run; this waits for them, and then lets the next one start early in turn.
+__device__ inline void await_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  if (next == NextKernel::starts_early) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -62,7 +60,7 @@ void launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::si
   early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early_start.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{grid,   block,        shared_bytes,
-                                  stream, &early_start, hardware().overlaps_launches ? 1U : 0U};
+                                  stream, &early_start, hardware().overlaps_launches() ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "to launch a kernel");
 }
 

@@ -249,6 +249,11 @@ SharedLibrary examined_library(Examined (*examine)(const Inspection&)) {
   return *library;
 }
 
+std::string rebuilding_fix(int capability) {
+  return "configure and build oribi again on this machine, or with -DORIBI_CUDA_ARCHITECTURES=" +
+         std::to_string(capability);
+}
+
 }  // namespace
 
 void inspect_libraries(const Inspection& inspection) {
@@ -269,9 +274,19 @@ std::string cuda_version_text(int version) {
 }
 
 std::string missing_code_diagnosis(int capability) {
-  const std::string number = std::to_string(capability);
   return "this build has code for " + built_with().architectures + ", and none that runs on this GPU, which needs " +
-         number + "; rebuild with -DORIBI_CUDA_ARCHITECTURES=" + number;
+         std::to_string(capability) + "; " + rebuilding_fix(capability);
+}
+
+std::string unusable_ptx_diagnosis(int capability, const std::string& reason) {
+  const std::string toolkit = "CUDA " + cuda_version_text(built_with().cuda_version);
+  return "this build has only PTX for this GPU, which the driver does not compile (" + reason +
+         "); install a driver for " + toolkit + " or later, or " + rebuilding_fix(capability);
+}
+
+std::string older_code_diagnosis(int capability, int compiled_for) {
+  return "this GPU runs code that was built for " + std::to_string(compiled_for) + ", which is slower than its own; " +
+         rebuilding_fix(capability);
 }
 
 }  // namespace oribi::cuda

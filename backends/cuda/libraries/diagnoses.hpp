@@ -22,5 +22,9 @@ std::string cuda_version_text(int version);
 
 /// The cause and the fix when the build has no code for a card. `capability` is such as 86.
 std::string missing_code_diagnosis(int capability);
+/// Likewise when it has PTX, which the driver refuses.
+std::string unusable_ptx_diagnosis(int capability, const std::string& reason);
+/// Likewise when its code runs, but leaves out what makes the card fast.
+std::string older_code_diagnosis(int capability, int compiled_for);
 
 }  // namespace oribi::cuda

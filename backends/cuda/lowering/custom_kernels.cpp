@@ -45,9 +45,7 @@ const CustomKernels::Function& CustomKernels::function_of(const CustomSource& so
   const std::scoped_lock lock(mutex_);
   if (const auto found = functions_.find(&source); found != functions_.end()) return found->second;
   static const auto& compiler = *new Nvrtc(load_nvrtc());
-  const int capability =
-      10 * attribute_of_card(cudaDevAttrComputeCapabilityMajor) + attribute_of_card(cudaDevAttrComputeCapabilityMinor);
-  const CompiledKernel compiled = compiler.compile(source.name, source.cuda, capability, cache_);
+  const CompiledKernel compiled = compiler.compile(source.name, source.cuda, hardware().card, cache_);
 
   // Never unloaded, like the source itself.
   cudaLibrary_t library = nullptr;

@@ -198,7 +198,7 @@ void check_indexable(const Node& node) {
 }
 
 std::unique_ptr<Program> compile(const Graph& graph, Options options, Providers& providers) {
-  if (!hardware().has_tensor_cores) options.precision = Precision::fp32;
+  if (!hardware().has_tensor_cores()) options.precision = Precision::fp32;
   const GroupedGraph grouped(graph);
   std::optional<NarrowedGraph> narrowed;
   const Graph stored =

@@ -58,12 +58,13 @@ int cuInit(unsigned /*flags*/) {
   return setting("init", visible != nullptr && std::strcmp(visible, "0") != 0 ? 100 : 0);
 }
 int cuDriverGetVersion(int* version) { return give(version, setting("cuda", 13000)); }
-int cuDeviceGetCount(int* count) { return give(count, 1); }
+int cuDeviceGetCount(int* count) { return give(count, setting("cards", 1)); }
+int cuDevicePrimaryCtxRetain(void** /*context*/, int /*card*/) { return setting("context", 0); }
 int cuDeviceGetName(char* name, int room, int /*card*/) {
   return std::snprintf(name, room, "Stand-in 980") < 0 ? 1 : 0;
 }
-int cuDeviceGetAttribute(int* value, int which, int /*card*/) {
-  const int capability = setting("capability", 86);
+int cuDeviceGetAttribute(int* value, int which, int card) {
+  const int capability = card == 0 ? setting("capability", 86) : 86;
   return give(value, which == 75 ? capability / 10 : capability % 10);
 }
 

@@ -46,22 +46,33 @@ void start_runtime() {
 void open_card() {
   const std::string fault = environment("STAND_IN_FAULT").value_or("");
   if (fault == "no_code") throw std::runtime_error(missing_code_diagnosis(86));
+  if (fault == "new_ptx") throw std::runtime_error(unusable_ptx_diagnosis(86, "too new"));
+  if (fault == "busy") throw std::runtime_error("CUDA failed to open the GPU: busy");
   if (fault == "full") throw OutOfMemory("CUDA failed to open the GPU: out of memory");
 }
+
+bool has_old_first_card() { return environment("STAND_IN_FAULT") == "old_first"; }
 
 Table stand_in_table() {
   Table table = lazy_table();
   table.last_error = [] { return last_failure.empty() ? lazy_table().last_error() : last_failure.c_str(); };
   table.device_count = [](std::int32_t* count) {
-    *count = 1;
+    *count = has_old_first_card() ? 2 : 1;
     return attempt(start_runtime);
   };
   table.inspect = [](const Inspector* inspector) {
     return guarded([&] { inspect_libraries(Inspection(*inspector)); });
   };
+  table.device_entry = [](std::int32_t index, DeviceEntry* entry) {
+    const Status status = lazy_table().device_entry(0, entry);
+    if (index == 1) entry->name = "cuda:1";
+    return status;
+  };
   table.open = [](std::int32_t index, const Host* host, void** device) {
+    if (index == 0 && has_old_first_card())
+      return attempt([] { throw std::runtime_error(missing_code_diagnosis(61)); });
     const Status status = attempt(open_card);
-    return status == Status::ok ? lazy_table().open(index, host, device) : status;
+    return status == Status::ok ? lazy_table().open(0, host, device) : status;
   };
   table.compile = [](void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info) {
     const auto load_libraries = [] {
