@@ -153,8 +153,12 @@ datasets::Splits load_cifar(const CifarLayout& layout, const datasets::Options& 
   const auto is_present = [&](const std::filesystem::path& folder, const std::string& archive) {
     return missing_binaries(layout, folder).empty() || has_image_splits(folder) || is_plain_file(folder / archive);
   };
+  std::vector<std::string> mirrors{"https://www.cs.toronto.edu/~kriz/", "https://cave.cs.toronto.edu/kriz/"};
+  // MindSpore's copy, for when the authors' university cannot be reached.
+  if (layout.name == "cifar10")
+    mirrors.emplace_back("https://mindspore-website.obs.cn-north-4.myhuaweicloud.com/notebook/datasets/");
   const PublishedData data{.name = layout.name,
-                           .mirrors = {"https://www.cs.toronto.edu/~kriz/"},
+                           .mirrors = mirrors,
                            .files = {layout.archive},
                            .is_present = is_present,
                            .members = layout.files};

@@ -46,36 +46,77 @@ class DownloadMeter {
   std::chrono::steady_clock::time_point shown_;
 };
 
-HttpResult download_once(const RemoteFile& file, const std::string& url, const DownloadOptions& options) {
-  check_interruption();
-  DownloadMeter meter(url);
-  HttpResult result = http_get(url, options.stall_seconds, [&](std::int64_t received, std::int64_t total) {
+/// The attempts at one mirror. Each has its own bytes, so that one with a wrong file spoils no other's.
+class MirrorDownload {
+ public:
+  explicit MirrorDownload(std::string url) : url_(std::move(url)) {}
+
+  /// Whether the bytes are now the file's.
+  bool attempt(const RemoteFile& file, const DownloadOptions& options) {
     check_interruption();
-    if (options.verbose) meter.update(received, total);
-  });
-  if (!result.error.empty()) return result;
-  const std::string digest = sha256(result.body);
-  if (digest == file.sha256) return result;
-  return {.error = text("wrong checksum: its ", result.body.size(), " bytes have the SHA-256 ", digest, ", not ",
-                        file.sha256),
-          .worth_retrying = true};
-}
+    result_ = transfer(options);
+    failures_ = bytes_.size() > most_bytes_ ? 1 : failures_ + 1;
+    most_bytes_ = std::max(most_bytes_, bytes_.size());
+    // A mirror that has sent something is there, whatever its fault is now.
+    result_.worth_retrying = result_.worth_retrying || (!bytes_.empty() && result_.error != download_too_large);
+    constexpr std::int64_t status_bad_range = 416;
+    if (result_.status == status_bad_range) bytes_.clear();
+    if (!result_.error.empty()) return false;
+
+    const std::string digest = sha256(bytes_);
+    if (digest == file.sha256) return true;
+    result_ = {
+        .error = text("wrong checksum: its ", bytes_.size(), " bytes have the SHA-256 ", digest, ", not ", file.sha256),
+        .worth_retrying = true};
+    bytes_.clear();
+    ++wrong_files_;
+    return false;
+  }
+
+  bool may_deliver(int attempts) const {
+    return result_.worth_retrying && std::max(failures_, wrong_files_) < attempts;
+  }
+  int failures() const { return failures_; }
+  std::string fault() const { return text(url_, ": ", result_.error); }
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  HttpResult transfer(const DownloadOptions& options) {
+    DownloadMeter meter(url_);
+    return http_get(url_, bytes_, options.timeout_seconds, [&](std::int64_t received, std::int64_t total) {
+      check_interruption();
+      if (options.verbose) meter.update(received, total);
+    });
+  }
+
+  std::string url_;
+  std::string bytes_;
+  std::size_t most_bytes_ = 0;
+  int failures_ = 0;  ///< Since the last new byte.
+  int wrong_files_ = 0;
+  HttpResult result_{.worth_retrying = true};
+};
 
 }  // namespace
 
 std::string download(const RemoteFile& file, const std::vector<std::string>& mirrors, const DownloadOptions& options) {
-  std::vector<HttpResult> results(mirrors.size(), {.worth_retrying = true});
-  for (int round = 0; round < options.attempts && std::ranges::any_of(results, &HttpResult::worth_retrying); ++round) {
-    if (round > 0) std::this_thread::sleep_for(options.pause * (1 << (round - 1)));
-    for (std::size_t i = 0; i < mirrors.size(); ++i) {
-      if (!results[i].worth_retrying) continue;
-      results[i] = download_once(file, mirrors[i] + file.name, options);
-      if (results[i].error.empty()) return std::move(results[i].body);
+  std::vector<MirrorDownload> downloads;
+  downloads.reserve(mirrors.size());
+  for (const std::string& mirror : mirrors) downloads.emplace_back(mirror + file.name);
+  const auto may_deliver = [&](const MirrorDownload& one) { return one.may_deliver(options.attempts); };
+  while (true) {
+    const auto first = std::ranges::find_if(downloads, may_deliver);
+    if (first == downloads.end()) break;
+    if (first->failures() > 0) {
+      if (options.verbose) std::fputs(text("Trying again after ", first->fault(), "\n").c_str(), stderr);
+      std::this_thread::sleep_for(options.pause * (1 << (first->failures() - 1)));
+    }
+    for (MirrorDownload& one : downloads) {
+      if (may_deliver(one) && one.attempt(file, options)) return one.take();
     }
   }
   std::string faults;
-  for (std::size_t i = 0; i < mirrors.size(); ++i)
-    faults += text("\n  ", mirrors[i], file.name, ": ", results[i].error);
+  for (const MirrorDownload& one : downloads) faults += "\n  " + one.fault();
   throw datasets::UnavailableError(text("cannot download ", file.name, ":", faults));
 }
 

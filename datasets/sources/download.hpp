@@ -13,13 +13,13 @@ struct RemoteFile {
 
 struct DownloadOptions {
   bool verbose = false;
-  int attempts = 3;                      ///< For each mirror whose fault may pass.
-  std::chrono::milliseconds pause{500};  ///< Before the second round; it doubles for each later one.
-  int stall_seconds = 20;
+  int attempts = 3;                      ///< In a row that bring nothing new, for each mirror whose fault may pass.
+  std::chrono::milliseconds pause{500};  ///< Before the second round; it doubles with each such attempt.
+  int timeout_seconds = 20;
 };
 
-/// The file's contents from the first mirror (a URL ending in "/") that gives them with the right checksum. Throws
-/// datasets::UnavailableError with each mirror's fault.
+/// The file's contents from the first mirror (a URL ending in "/") that gives them with the right checksum. A transfer
+/// that is cut goes on where it ended. Throws datasets::UnavailableError with each mirror's fault.
 std::string download(const RemoteFile& file, const std::vector<std::string>& mirrors, const DownloadOptions& options);
 
 }  // namespace oribi::detail

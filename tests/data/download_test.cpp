@@ -1,8 +1,14 @@
 #include "sources/download.hpp"
 
+#include <chrono>
+#include <optional>
+
 #include "helpers.hpp"
 #include "loopback_server.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/interruption.hpp"
+#include "oribi/detail/text.hpp"
+#include "sources/http/proxy.hpp"
 #include "sources/locate.hpp"
 #include "sources/sha256.hpp"
 
@@ -15,7 +21,7 @@ constexpr const char* digest_of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a39
 
 std::string download_abc(const Paths& mirrors) {
   return detail::download({.name = "abc", .sha256 = digest_of_abc}, mirrors,
-                          {.pause = std::chrono::milliseconds(1), .stall_seconds = 1});
+                          {.pause = std::chrono::milliseconds(1), .timeout_seconds = 1});
 }
 
 /// It has no mirror of its own.
@@ -50,6 +56,84 @@ TEST_CASE_FIXTURE(Offline, "a stalled transfer times out and is retried") {
   });
   CHECK(download_abc({server.url()}) == "abc");
   CHECK(server.requests().size() == 2);
+}
+
+TEST_CASE_FIXTURE(Offline, "a server that does not answer in time is tried again") {
+  const LoopbackServer server([](const auto&, std::size_t earlier) {
+    return Reply{.body = "abc", .stalls = earlier == 0, .is_silent = earlier == 0};
+  });
+  CHECK(download_abc({server.url()}) == "abc");
+}
+
+TEST_CASE_FIXTURE(Offline, "a cut transfer goes on where it ended, for as long as it gains") {
+  const std::string whole = "0123456789";
+  Paths ranges;
+  std::optional<LoopbackServer> server;
+  server.emplace([&](const auto&, std::size_t earlier) {
+    const std::string& range = ranges.emplace_back(server->header("Range"));
+    if (earlier % 2 == 1) return Reply{.status = 503, .body = "busy"};
+    const std::size_t start = range.empty() ? 0 : std::stoul(range.substr(6));
+    return Reply{.status = start == 0 ? 200 : 206,
+                 .body = whole.substr(start, 2),
+                 .headers = start == 0 ? "" : detail::text("Content-Range: bytes ", start, "-9/10\r\n"),
+                 .bytes_short = 8 - start};
+  });
+  CHECK(detail::download({"digits", detail::sha256(whole)}, {server->url()}, {.pause = {}}) == whole);
+  server.reset();
+  CHECK(ranges ==
+        Paths{"", "bytes=2-", "bytes=2-", "bytes=4-", "bytes=4-", "bytes=6-", "bytes=6-", "bytes=8-", "bytes=8-"});
+}
+
+TEST_CASE_FIXTURE(Offline, "a transfer that cannot go on starts again") {
+  for (const Reply& second : {Reply{.body = "abc"}, Reply{.status = 416}, Reply{.status = 206, .body = "abc"}}) {
+    const LoopbackServer server([&](const auto&, std::size_t earlier) {
+      if (earlier == 0) return Reply{.body = "a", .bytes_short = 2};
+      return earlier == 1 ? second : Reply{.body = "abc"};
+    });
+    CHECK(download_abc({server.url()}) == "abc");
+    CHECK(server.requests().size() == (second.status == 200 ? 2 : 3));
+  }
+}
+
+TEST_CASE_FIXTURE(Offline, "a mirror whose wrong file keeps growing is given up") {
+  const LoopbackServer server(
+      [](const auto&, std::size_t earlier) { return Reply{.body = std::string(earlier + 1, 'x')}; });
+  check_error([&] { download_abc({server.url()}); }, {"wrong checksum"});
+  CHECK(server.requests().size() == 3);
+}
+
+TEST_CASE_FIXTURE(Offline, "a download can be interrupted while it waits" * doctest::skip(on_windows)) {
+  static std::atomic<bool> was_asked;
+  const LoopbackServer server([](const auto&, std::size_t) {
+    was_asked = true;
+    return Reply{.stalls = true, .is_silent = true};
+  });
+  const detail::InterruptionScope scope([] {
+    if (was_asked) detail::fail("interrupted");
+  });
+  check_error([&] { detail::download({"abc", digest_of_abc}, {server.url()}, {.attempts = 1}); }, {"interrupted"});
+}
+
+TEST_CASE("a proxy's address is taken apart") {
+  const auto parts = [](const char* address) {
+    const detail::Proxy proxy = detail::parse_proxy(address);
+    return Paths{proxy.host_and_port, proxy.user, proxy.password};
+  };
+  CHECK(parts("") == Paths{"", "", ""});
+  CHECK(parts("proxy:3128") == Paths{"proxy:3128", "", ""});
+  CHECK(parts("HTTP://me@[::1]:8080/") == Paths{"[::1]:8080", "me", ""});
+  CHECK(parts("http://firm%5Cme:a%40b:c@d%zz%4@proxy:80/") == Paths{"proxy:80", "firm\\me", "a@b:c@d%zz%4"});
+}
+
+TEST_CASE_FIXTURE(Offline, "a proxy gets the login in its address") {
+  std::optional<LoopbackServer> proxy;
+  proxy.emplace([&](const auto&, std::size_t) {
+    if (proxy->header("Proxy-Authorization") == "Basic bWU6YUBi") return Reply{.body = "abc"};  // me:a@b
+    return Reply{.status = 407, .headers = "Proxy-Authenticate: Basic realm=\"test\"\r\n"};
+  });
+  const ScopedVariable address("http_proxy", "http://me:a%40b@" + proxy->url().substr(7));
+  const ScopedVariable exceptions("no_proxy", "none");
+  CHECK(download_abc({LoopbackServer::closed_url()}) == "abc");
 }
 
 TEST_CASE_FIXTURE(Offline, "mirrors are tried in turn, and redirects followed") {

@@ -37,17 +37,24 @@ std::vector<std::string> LoopbackServer::requests() const {
   return requests_;
 }
 
+std::string LoopbackServer::header(const std::string& name) const {
+  const std::size_t line = request_.find("\r\n" + name + ": ");
+  if (line == std::string::npos) return "";
+  const std::size_t start = line + name.size() + 4;
+  return request_.substr(start, request_.find('\r', start) - start);
+}
+
 std::string LoopbackServer::closed_url() { return LoopbackServer(nullptr).url(); }
 
 void LoopbackServer::serve(int connection) {
-  std::string request;
+  request_.clear();
   char letter = 0;
-  while (!request.ends_with("\r\n\r\n")) {
+  while (!request_.ends_with("\r\n\r\n")) {
     if (recv(connection, &letter, 1, 0) != 1) return;
-    request += letter;
+    request_ += letter;
   }
-  const std::size_t start = request.find(' ') + 1;
-  const std::string path = request.substr(start, request.find(' ', start) - start);
+  const std::size_t start = request_.find(' ') + 1;
+  const std::string path = request_.substr(start, request_.find(' ', start) - start);
   const Reply reply = answer_(path, requests().size());
   {
     const std::scoped_lock lock(mutex_);
@@ -57,7 +64,7 @@ void LoopbackServer::serve(int connection) {
       detail::text("HTTP/1.1 ", reply.status,
                    " Status\r\nConnection: close\r\nContent-Length: ", reply.body.size() + reply.bytes_short, "\r\n",
                    reply.headers, "\r\n", reply.body);
-  send(connection, bytes.data(), bytes.size(), without_signal);
+  if (!reply.is_silent) send(connection, bytes.data(), bytes.size(), without_signal);
   if (reply.stalls) recv(connection, &letter, 1, 0);
 }
 

@@ -15,6 +15,7 @@ struct Reply {
   std::string headers{};        ///< Each ends with "\r\n".
   std::size_t bytes_short = 0;  ///< Promised in Content-Length, but never sent.
   bool stalls = false;          ///< Keeps the connection open until the client gives up.
+  bool is_silent = false;       ///< Sends nothing at all.
 };
 
 /// An HTTP server on 127.0.0.1, on a free port.
@@ -29,6 +30,8 @@ class LoopbackServer {
   /// Ends with "/".
   const std::string& url() const { return url_; }
   std::vector<std::string> requests() const;
+  /// Of the request that `answer` is called for, or "".
+  std::string header(const std::string& name) const;
 
   /// Of a server that has just stopped.
   static std::string closed_url();
@@ -43,6 +46,7 @@ class LoopbackServer {
   std::string url_;
   mutable std::mutex mutex_;
   std::vector<std::string> requests_;
+  std::string request_;
   std::thread thread_;
 };
 

@@ -4,12 +4,14 @@
 #include <winhttp.h>
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "oribi/backend/shared_library.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "sources/http.hpp"
+#include "sources/http/proxy.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -20,6 +22,7 @@ struct WinHttp {
   decltype(&WinHttpSetTimeouts) set_timeouts = nullptr;
   decltype(&WinHttpConnect) connect = nullptr;
   decltype(&WinHttpOpenRequest) open_request = nullptr;
+  decltype(&WinHttpSetCredentials) set_credentials = nullptr;
   decltype(&WinHttpSendRequest) send = nullptr;
   decltype(&WinHttpReceiveResponse) receive = nullptr;
   decltype(&WinHttpQueryHeaders) header = nullptr;
@@ -35,6 +38,7 @@ struct WinHttp {
       library.bind("WinHttpSetTimeouts", set_timeouts);
       library.bind("WinHttpConnect", connect);
       library.bind("WinHttpOpenRequest", open_request);
+      library.bind("WinHttpSetCredentials", set_credentials);
       library.bind("WinHttpSendRequest", send);
       library.bind("WinHttpReceiveResponse", receive);
       library.bind("WinHttpQueryHeaders", header);
@@ -56,48 +60,62 @@ struct WinHttp {
 using Internet = std::unique_ptr<void, decltype(&WinHttpCloseHandle)>;
 
 /// The variables that libcurl obeys come before the system's settings.
-HINTERNET open_session(const WinHttp& api, bool is_secure) {
+HINTERNET open_session(const WinHttp& api, const Proxy& proxy) {
   std::string exceptions = environment("no_proxy").value_or("");
   if (exceptions == "*") return api.open(L"oribi", WINHTTP_ACCESS_TYPE_NO_PROXY, nullptr, nullptr, 0);
-  std::string proxy = environment(is_secure ? "https_proxy" : "http_proxy").value_or("");
-  if (proxy.empty()) return api.open(L"oribi", WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, nullptr, nullptr, 0);
-  if (proxy.starts_with("http://")) proxy.erase(0, 7);
-  if (proxy.ends_with('/')) proxy.pop_back();
+  if (proxy.host_and_port.empty()) return api.open(L"oribi", WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, nullptr, nullptr, 0);
   std::ranges::replace(exceptions, ',', ';');
-  return api.open(L"oribi", WINHTTP_ACCESS_TYPE_NAMED_PROXY, win32::wide(proxy).c_str(),
+  return api.open(L"oribi", WINHTTP_ACCESS_TYPE_NAMED_PROXY, win32::wide(proxy.host_and_port).c_str(),
                   exceptions.empty() ? nullptr : win32::wide(exceptions).c_str(), 0);
 }
 
-/// Without an answer, a time-out is how a missing network looks.
 HttpResult last_fault(bool was_answered) {
+  constexpr std::array<DWORD, 4> passing{ERROR_WINHTTP_TIMEOUT, ERROR_WINHTTP_NAME_NOT_RESOLVED,
+                                         ERROR_WINHTTP_CONNECTION_ERROR, ERROR_WINHTTP_INVALID_SERVER_RESPONSE};
   const DWORD code = GetLastError();
   return {.error = win32::reason(code, GetModuleHandleW(L"winhttp.dll")),
-          .worth_retrying =
-              was_answered || code == ERROR_WINHTTP_CONNECTION_ERROR || code == ERROR_WINHTTP_INVALID_SERVER_RESPONSE};
+          .worth_retrying = was_answered || std::ranges::find(passing, code) != passing.end()};
 }
 
-HttpResult read_reply(const WinHttp& api, HINTERNET request, const HttpProgress& progress) {
-  if (const DWORD status = api.number_in(request, WINHTTP_QUERY_STATUS_CODE); status >= 300) {
-    return {.error = text("the server answered with status ", status), .worth_retrying = status_may_pass(status)};
-  }
-  const std::int64_t total = api.number_in(request, WINHTTP_QUERY_CONTENT_LENGTH);
-  std::string body;
+/// Asks for the file from byte `start` on, and waits for the reply's headers. The proxy gets its login only if it asks.
+bool send_request(const WinHttp& api, HINTERNET request, const Proxy& proxy, std::size_t start) {
+  const std::wstring range = start == 0 ? L"" : win32::wide(text("Range: bytes=", start, '-'));
+  const auto send = [&](const std::wstring& headers) {
+    return api.send(request, headers.empty() ? nullptr : headers.c_str(), static_cast<DWORD>(headers.size()), nullptr,
+                    0, 0, 0) != 0 &&
+           api.receive(request, nullptr) != 0;
+  };
+  if (!send(range)) return false;
+  if (proxy.user.empty() || api.number_in(request, WINHTTP_QUERY_STATUS_CODE) != HTTP_STATUS_PROXY_AUTH_REQ)
+    return true;
+  // The request keeps its headers.
+  return api.set_credentials(request, WINHTTP_AUTH_TARGET_PROXY, WINHTTP_AUTH_SCHEME_BASIC,
+                             win32::wide(proxy.user).c_str(), win32::wide(proxy.password).c_str(), nullptr) != 0 &&
+         send(L"");
+}
+
+HttpResult read_reply(const WinHttp& api, HINTERNET request, std::string& bytes, const HttpProgress& progress) {
+  const std::int64_t status = api.number_in(request, WINHTTP_QUERY_STATUS_CODE);
+  if (status >= 300) return {text("the server answered with status ", status), status_may_pass(status), status};
+  if (status != status_partial_content) bytes.clear();
+  const std::int64_t length = api.number_in(request, WINHTTP_QUERY_CONTENT_LENGTH);
+  const std::int64_t total = length > 0 ? std::ssize(bytes) + length : 0;
   std::string block(16384, '\0');
   while (true) {
     DWORD count = 0;
     if (api.read(request, block.data(), static_cast<DWORD>(block.size()), &count) == 0) return last_fault(true);
     if (count == 0) break;
-    if (body.size() + count > largest_download) return {.error = download_too_large};
-    body.append(block, 0, count);
-    if (progress) progress(std::ssize(body), total);
+    if (bytes.size() + count > largest_download) return {.error = download_too_large};
+    bytes.append(block, 0, count);
+    progress(std::ssize(bytes), total);
   }
-  if (std::ssize(body) >= total) return {.body = std::move(body)};
-  return {.error = text("the transfer ended after ", body.size(), " of ", total, " bytes"), .worth_retrying = true};
+  if (std::ssize(bytes) >= total) return {.status = status};
+  return {text("the transfer ended after ", bytes.size(), " of ", total, " bytes"), true, status};
 }
 
 }  // namespace
 
-HttpResult http_get(const std::string& url, int stall_seconds, const HttpProgress& progress) {
+HttpResult http_get(const std::string& url, std::string& bytes, int timeout_seconds, const HttpProgress& progress) {
   static const WinHttp api;
   if (!api.error.empty()) return {.error = api.error};
   const std::wstring address = win32::wide(url);
@@ -107,21 +125,19 @@ HttpResult http_get(const std::string& url, int stall_seconds, const HttpProgres
   if (api.crack_url(address.c_str(), 0, 0, &parts) == 0) return {.error = "it is not an http or https address"};
   const bool is_secure = parts.nScheme == INTERNET_SCHEME_HTTPS;
 
-  const Internet session(open_session(api, is_secure), api.close);
+  const Proxy proxy = parse_proxy(environment(is_secure ? "https_proxy" : "http_proxy").value_or(""));
+  const Internet session(open_session(api, proxy), api.close);
   if (!session) return last_fault(false);
-  api.set_timeouts(session.get(), connect_seconds * 1000, connect_seconds * 1000, stall_seconds * 1000,
-                   stall_seconds * 1000);
+  const int timeout = timeout_seconds * 1000;
+  api.set_timeouts(session.get(), timeout, timeout, timeout, timeout);
   const std::wstring host(parts.lpszHostName, parts.dwHostNameLength);
   const Internet server(api.connect(session.get(), host.c_str(), parts.nPort, 0), api.close);
   if (!server) return last_fault(false);
   const Internet request(api.open_request(server.get(), L"GET", parts.lpszUrlPath, nullptr, nullptr, nullptr,
                                           is_secure ? WINHTTP_FLAG_SECURE : 0),
                          api.close);
-  if (!request || api.send(request.get(), nullptr, 0, nullptr, 0, 0, 0) == 0 ||
-      api.receive(request.get(), nullptr) == 0) {
-    return last_fault(false);
-  }
-  return read_reply(api, request.get(), progress);
+  if (!request || !send_request(api, request.get(), proxy, bytes.size())) return last_fault(false);
+  return read_reply(api, request.get(), bytes, progress);
 }
 
 }  // namespace oribi::detail
