@@ -9,7 +9,6 @@
 namespace oribi::opencl {
 namespace {
 
-constexpr std::size_t fewest_lanes = 16;
 constexpr std::size_t most_lanes = 128;
 
 /// "1.2" of "OpenCL 1.2 Mesa" or "OpenCL C 1.2".

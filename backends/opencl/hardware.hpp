@@ -9,6 +9,8 @@
 
 namespace oribi::opencl {
 
+inline constexpr std::size_t fewest_lanes = 16;
+
 struct Hardware {
   cl_platform_id platform = nullptr;
   cl_device_id id = nullptr;
@@ -16,7 +18,7 @@ struct Hardware {
   std::string platform_name, driver;
   std::string problem;  ///< Why oribi cannot use it, or "".
 
-  int lanes = 0;  ///< The size of every work-group: a power of two.
+  int lanes = 0;  ///< The size of a program's work-groups: a power of two.
   std::int64_t compute_units = 0;
   std::int64_t local_bytes = 0;
   std::int64_t largest_block_bytes = 0;

@@ -4,7 +4,9 @@
 #include <array>
 #include <chrono>
 #include <limits>
+#include <optional>
 
+#include "core/device_list.hpp"
 #include "data/columns.hpp"
 #include "data/loader.hpp"
 #include "ops/apply.hpp"
@@ -113,6 +115,15 @@ class StreamedFeed : public Feed {
     Sample host;
     BackendObject uploaded, consumed;
   };
+  struct Staging {
+    Sample rows;
+    BackendObject consumed;
+  };
+
+  Sample rows_like(const Sample& like, std::int64_t rows) const {
+    return map_columns(like,
+                       [&](const Tensor& one) { return empty(one.shape().insert(0, rows), one.dtype(), device_); });
+  }
 
   void allocate(const Sample& like) {
     // Large enough to hide the cost of a hand-over, small enough that the first chunk comes soon.
@@ -128,9 +139,11 @@ class StreamedFeed : public Feed {
       slot.uploaded = device_.state().create_event();
       slot.consumed = device_.state().create_event();
     }
-    const std::int64_t ring_rows = std::ssize(slots_) * chunk_rows;
-    columns_ = map_columns(
-        like, [&](const Tensor& one) { return empty(one.shape().insert(0, ring_rows), one.dtype(), device_); });
+    // OpenCL lets no queue write any part of a buffer that another uses. So there the ring is one chunk, which the main
+    // stream fills from a second.
+    const bool stages = family_of(device_.name()) == "opencl";
+    if (stages) staging_ = Staging{rows_like(like, chunk_rows), device_.state().create_event()};
+    columns_ = rows_like(like, (stages ? 1 : std::ssize(slots_)) * chunk_rows);
     chunk_rows_ = chunk_rows;
   }
 
@@ -170,10 +183,21 @@ class StreamedFeed : public Feed {
     ready_rows_ = rows_in(chunk);
     const Sample filled = map_columns(slot.host, [&](const Tensor& column) { return column.rows(0, ready_rows_); });
     check_({filled, {}});
-    const std::int64_t first = (&slot - slots_.data()) * chunk_rows_;
-    device.wait_event(copy_stream_.get(), slot.consumed.get());
+    if (!staging_) return upload_chunk(slot, filled, columns_, (&slot - slots_.data()) * chunk_rows_, slot.consumed);
+    upload_chunk(slot, filled, staging_->rows, 0, staging_->consumed);
     for (const Column& column : columns_of(filled)) {
-      upload(column.in(columns_).rows(first, first + ready_rows_), column.in(filled), copy_stream_.get());
+      column.in(columns_).rows(0, ready_rows_).assign(column.in(staging_->rows).rows(0, ready_rows_));
+    }
+    device.record_event(device.main_stream(), staging_->consumed.get());
+  }
+
+  /// Between the event that frees the target's rows and whatever the main stream is given next.
+  void upload_chunk(const Slot& slot, const Sample& filled, const Sample& target, std::int64_t first,
+                    const BackendObject& consumed) const {
+    const DeviceState& device = device_.state();
+    device.wait_event(copy_stream_.get(), consumed.get());
+    for (const Column& column : columns_of(filled)) {
+      upload(column.in(target).rows(first, first + ready_rows_), column.in(filled), copy_stream_.get());
     }
     device.record_event(copy_stream_.get(), slot.uploaded.get());
     device.wait_event(device.main_stream(), slot.uploaded.get());
@@ -184,6 +208,7 @@ class StreamedFeed : public Feed {
   Check check_;
   BackendObject copy_stream_;
   std::array<Slot, slot_count> slots_;
+  std::optional<Staging> staging_;
   std::int64_t chunk_rows_ = 0;
   std::unique_ptr<Loader> loader_;
 

@@ -27,6 +27,14 @@ target_include_directories(opencl_test PRIVATE ../framework)
 target_link_libraries(opencl_test PRIVATE oribi_test_support)
 oribi_test_on_opencl(opencl opencl)
 
+find_path(ORIBI_OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)
+if(ORIBI_OPENCL_LAYER_INCLUDE_DIR AND UNIX)
+  add_library(oribi_strict_driver MODULE opencl/strict_driver.cpp)
+  oribi_configure_target(oribi_strict_driver)
+  target_include_directories(oribi_strict_driver SYSTEM PRIVATE ${ORIBI_OPENCL_LAYER_INCLUDE_DIR})
+  add_dependencies(opencl_test oribi_strict_driver)
+endif()
+
 oribi_test_on_opencl(opencl_some_ops ops ENVIRONMENT ORIBI_TEST_OPENCL=no-float64 ARGUMENTS
   "-tc=rows: image chains,rows: matmul,rows: batch norm,dropout draws*"
   "-sc=conv2d+bias+relu+pool+dropout 3x3 same*,conv2d+bias+relu+pool+dropout 5x5*,deep dense*,batch_norm_training+relu #9")

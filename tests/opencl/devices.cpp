@@ -1,8 +1,11 @@
 // What only the OpenCL backend does. ORIBI_TEST_OPENCL makes the device under test take the paths of other devices.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <map>
+#include <numeric>
+#include <thread>
 
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/process.hpp"
@@ -14,6 +17,7 @@
 #include "oribi/optimizers.hpp"
 #include "oribi/schedules.hpp"
 #include "support/testing.hpp"
+#include "training/feed.hpp"
 #include "training/totals.hpp"
 
 namespace oribi::testing {
@@ -30,8 +34,14 @@ void check_case_passes(const std::string& name, const detail::EnvironmentChanges
   CHECK(child.out.find(" 1 passed | 0 failed") != std::string::npos);
 }
 
+bool has_opencl() {
+  if (!is_opencl()) MESSAGE("SKIPPED: ORIBI_TEST_DEVICE names no OpenCL device");
+  return is_opencl();
+}
+
 /// The switches are read once, so a case that needs others than this process has runs itself in a child.
 bool runs_with(const std::string& switches) {
+  if (!has_opencl()) return false;
   if (detail::environment("ORIBI_TEST_OPENCL") == switches) return true;
   const TemporaryFolder cache;
   check_case_passes(doctest::getContextOptions()->currentTest->m_name,
@@ -46,6 +56,7 @@ std::map<std::filesystem::path, std::filesystem::file_time_type> files_under(con
 }
 
 TEST_CASE("ops that need not wait for each other share a launch") {
+  if (!has_opencl()) return;
   const std::string name = doctest::getContextOptions()->currentTest->m_name;
   if (detail::environment("ORIBI_TEST_OPENCL") == "specialize") {
     const Tensor x = Tensor({2, 3}, {1, 2, 3, 4, 5, 6}).to(default_device());
@@ -108,6 +119,7 @@ TEST_CASE("without float64 a schedule still runs and other uses are refused") {
 }
 
 TEST_CASE("an allocation that the device cannot make is out of memory") {
+  if (!has_opencl()) return;
   CHECK_THROWS_AS(empty({1 << 20, 1 << 20}, DType::float32, default_device()), OutOfMemoryError);
 }
 
@@ -116,7 +128,48 @@ TEST_CASE("a program may end with work in the queue") {
 }
 
 #ifndef _WIN32
+/// Likewise for a case that needs strict_driver.cpp between it and the driver.
+bool runs_strictly() {
+  if (!has_opencl()) return false;
+  const std::filesystem::path layer = detail::binary_directory() / "liboribi_strict_driver.so";
+  if (detail::environment("OPENCL_LAYERS") == layer.string()) return true;
+  if (!std::filesystem::exists(layer)) {
+    MESSAGE("SKIPPED: OpenCL's headers are too old for layers");
+    return false;
+  }
+  check_case_passes(doctest::getContextOptions()->currentTest->m_name, {{"OPENCL_LAYERS", layer.string()}});
+  return false;
+}
+
+TEST_CASE("kernels that take smaller work-groups than the device still run") {
+  if (!runs_strictly()) return;
+  const Tensor x = Tensor({2, 3}, {1, 2, 3, 4, 5, 6}).to(default_device());
+  check_values(matmul(x, reshape(x, {3, 2})), {22, 28, 49, 64}, 0);
+  check_values(sum(ones({1000}).to(default_device())), {1000}, 0);
+}
+
+TEST_CASE("streamed samples are never copied into a buffer that is in use") {
+  if (!runs_strictly()) return;
+  constexpr std::int64_t samples = 9000;  // Many chunks.
+  std::vector<double> numbers(samples);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Tensor x(Shape{samples, 1}, std::vector<float>(numbers.begin(), numbers.end()));
+  const Dataset data = Dataset(x, x).map([](const Sample& sample) { return sample; });
+  const auto feed = detail::Feed::make(data, default_device(), 512, [](const detail::Table&) {});
+  feed->begin({numbers.begin(), numbers.end()}, {});
+  std::vector<Tensor> batches;
+  for (std::int64_t left = samples; left > 0;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // The feed waits for the device if the workers lag.
+    const std::int64_t rows = feed->acquire(512);
+    batches.push_back(feed->take(rows).x);
+    left -= rows;
+  }
+  for (Tensor& batch : batches) batch = batch.to(Device());
+  check_values(concatenate(batches, 0), numbers, 0);
+}
+
 TEST_CASE("without a driver the error names the cause") {
+  if (!has_opencl()) return;
   const TemporaryFolder no_drivers;
   const std::string folder = detail::path_text(no_drivers.path());
   const std::string said = run_case("none", {{"OCL_ICD_VENDORS", folder}, {"OCL_ICD_FILENAMES", std::nullopt}}).out;

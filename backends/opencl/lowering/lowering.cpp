@@ -1,6 +1,7 @@
 #include "lowering/lowering.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 namespace oribi::opencl {
@@ -71,6 +72,17 @@ bool is_worth_specializing(const Graph& graph) {
   return flops >= (trains ? 1e7 : 2e8);
 }
 
+std::unique_ptr<Program> compile_for(const Graph& graph, const Options& options, const Hardware& hardware,
+                                     Compiler& compiler, Notices& notices) {
+  ProgramBuilder builder(graph, options);
+  Lowering lowering{builder, hardware, compiler, notices};
+  builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
+  const bool specialized =
+      hardware.always_specializes ? graph.nodes.count > 1 : hardware.specializes && is_worth_specializing(graph);
+  builder.rewrite([&](const std::vector<Kernel>& kernels) { return make_launches(kernels, lowering, specialized); });
+  return builder.finish();
+}
+
 }  // namespace
 
 void Lowering::emit(const Node& place, Task task) const {
@@ -106,13 +118,16 @@ void Lowering::emit_sum(const Node& place, Task task, const Parts& parts, std::i
 
 std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,
                                  Compiler& compiler, Notices& notices) {
-  ProgramBuilder builder(graph, options);
-  Lowering lowering{builder, hardware, compiler, notices};
-  builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
-  const bool specialized =
-      hardware.always_specializes ? graph.nodes.count > 1 : hardware.specializes && is_worth_specializing(graph);
-  builder.rewrite([&](const std::vector<Kernel>& kernels) { return make_launches(kernels, lowering, specialized); });
-  return builder.finish();
+  // Each graph starts from the device's own limit, so that its bits do not depend on what was compiled before.
+  for (Hardware limited = hardware;;) {
+    try {
+      return compile_for(graph, options, limited, compiler, notices);
+    } catch (const GroupTooLarge& refusal) {
+      if (refusal.most < fewest_lanes) throw;
+      limited.lanes = static_cast<int>(std::bit_floor(refusal.most));
+      limited.has_tf32 = limited.has_tf32 && limited.lanes >= 32;  // It takes a whole warp.
+    }
+  }
 }
 
 }  // namespace oribi::opencl

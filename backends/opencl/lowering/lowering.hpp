@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -58,7 +59,18 @@ struct Lowering {
 std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,
                                  Compiler& compiler, Notices& notices);
 
-/// Compiles the pending tasks. If they are specialized, those that need not wait for each other share a launch.
+/// A compiled kernel takes smaller work-groups than its device does, as when it needs many registers.
+struct GroupTooLarge : std::runtime_error {
+  GroupTooLarge(const std::string& kernel, std::size_t most_items)
+      : std::runtime_error("the driver runs the kernel " + kernel + " in work-groups of at most " +
+                           std::to_string(most_items) + " items, and " + std::to_string(fewest_lanes) + " are needed"),
+        most(most_items) {}
+
+  std::size_t most;
+};
+
+/// Compiles the pending tasks, or throws GroupTooLarge. If they are specialized, those that need not wait for each
+/// other share a launch.
 std::vector<Kernel> make_launches(const std::vector<Kernel>& kernels, const Lowering& lowering, bool specialized);
 
 /// Whether the tail can take four values at once, from results that are `width` wide.

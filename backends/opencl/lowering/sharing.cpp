@@ -102,6 +102,9 @@ std::vector<Kernel> make_launches(const std::vector<Kernel>& kernels, const Lowe
   for (Company& company : companies) {
     if (company.tasks.front() != nullptr) {
       const auto lanes = static_cast<std::size_t>(lowering.hardware.lanes);
+      const auto most = number_info<std::size_t>(api().GetKernelWorkGroupInfo, compiled[next]->shared.get(),
+                                                 lowering.hardware.id, CL_KERNEL_WORK_GROUP_SIZE);
+      if (most < lanes) throw GroupTooLarge(company.kernel.name, most);
       company.kernel.run = TaskLaunch{compiled[next], std::move(signatures[next]), lanes};
       ++next;
     }
