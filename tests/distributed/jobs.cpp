@@ -93,18 +93,24 @@ TEST_CASE("two and three ranks pass the cases for each rank") {
 }
 
 TEST_CASE("a rank for each GPU passes them") {
-  if (default_device().is_cpu()) return;
+  if (default_device().is_cpu()) {
+    MESSAGE("SKIPPED: it needs a GPU");
+    return;
+  }
   const auto is_cuda = [](const DeviceInfo& device) { return device.name.starts_with("cuda"); };
   const int gpus = std::max(static_cast<int>(std::ranges::count_if(list_devices(), is_cuda)), 1);
   const Outcome outcome = run_job(mpirun(gpus) + own_cases("-ts=on each rank"));
-  if (mentions(outcome.err, "through the host")) std::cout << "SKIPPED: NCCL was not used\n";
+  if (mentions(outcome.err, "through the host")) MESSAGE("SKIPPED the sums by NCCL, which was not used");
 }
 
 TEST_CASE("NCCL sums between two ranks that it takes for two machines") {
-  if (!settings().device.starts_with("cuda")) return;
+  if (!settings().device.starts_with("cuda")) {
+    MESSAGE("SKIPPED: it needs a CUDA GPU");
+    return;
+  }
   const Words own_host{"sh", "-c", R"(NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@")", "sh"};
   const Outcome outcome = run_job(mpirun(2) + own_host + own_cases("-ts=on each rank"));
-  if (mentions(outcome.err, "through the host")) std::cout << "SKIPPED: NCCL was not used\n";
+  if (mentions(outcome.err, "through the host")) MESSAGE("SKIPPED: NCCL was not used");
 }
 
 TEST_CASE("an example prints once, and trains as one process does") {
@@ -169,7 +175,7 @@ TEST_CASE("a job spans two network namespaces") {
   const Outcome outcome =
       Process(launcher + quick_example(folder / "shared", 2) + Words{"--distributed"}, on_this_machine()).finish();
   if (outcome.status == 77) {
-    std::cout << "SKIPPED: no network namespaces can be made here: " << outcome.err;
+    MESSAGE("SKIPPED: no network namespaces can be made here: ", outcome.err);
     return;
   }
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);

@@ -1,7 +1,9 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <iostream>
+#include <string_view>
 
 #include "oribi/detail/system.hpp"
 #include "oribi/error.hpp"
@@ -10,6 +12,44 @@
 // Tests ask for absurd amounts of memory, at which AddressSanitizer would otherwise end the process.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer looks for this name.
 extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
+
+namespace {
+
+/// doctest has no way to skip a case that has begun. This counts one as skipped, and not as passed, if it asserts
+/// nothing or gives a MESSAGE that starts with "SKIPPED:".
+class SkipCounter : public doctest::IReporter {
+ public:
+  explicit SkipCounter(const doctest::ContextOptions& /*options*/) {}
+
+  void test_case_start(const doctest::TestCaseData& test) override {
+    name_ = test.m_name;
+    has_skipped_ = false;
+  }
+  void log_message(const doctest::MessageData& message) override {
+    if (std::string_view(message.m_string.c_str()).starts_with("SKIPPED:")) has_skipped_ = true;
+  }
+  void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
+    if (!stats.testCaseSuccess || (stats.numAssertsCurrentTest > 0 && !has_skipped_)) return;
+    --doctest::detail::g_cs->numTestCasesPassingFilters;
+    if (!has_skipped_) std::cout << "SKIPPED: '" << name_ << "' checks nothing here\n";
+  }
+
+  void report_query(const doctest::QueryData& /*query*/) override {}
+  void test_run_start() override {}
+  void test_run_end(const doctest::TestRunStats& /*stats*/) override {}
+  void test_case_reenter(const doctest::TestCaseData& /*test*/) override {}
+  void test_case_exception(const doctest::TestCaseException& /*exception*/) override {}
+  void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {}
+  void subcase_end() override {}
+  void log_assert(const doctest::AssertData& /*assertion*/) override {}
+  void test_case_skipped(const doctest::TestCaseData& /*test*/) override {}
+
+ private:
+  const char* name_ = "";
+  std::atomic<bool> has_skipped_ = false;
+};
+
+}  // namespace
 
 int main(int argc, char** argv) {
   constexpr int skipped = 77;
@@ -23,5 +63,6 @@ int main(int argc, char** argv) {
     std::cout << "SKIPPED: " << error.what() << "\n";
     return skipped;
   }
+  doctest::registerReporter<SkipCounter>("skips", 1, false);
   return doctest::Context(argc, argv).run();
 }
