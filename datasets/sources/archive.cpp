@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "oribi/backend/shared_library.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -117,7 +118,7 @@ std::int64_t ByteStream::inflate_some(char* into, std::int64_t count) {
 
 bool inflate_at_once(std::string_view bytes, void* into, std::int64_t size) {
   if (!starts_gzip(bytes)) return false;
-  static const Libdeflate library;
+  const auto& library = lasting([] { return Libdeflate(); });
   if (library.inflate_gzip == nullptr) return false;
   const std::unique_ptr<void, void (*)(void*)> decompressor(library.create(), library.destroy);
   std::size_t read = 0;

@@ -129,7 +129,7 @@ void lower_node(Lowering& lowering, const Node& node) {
     const auto [tail, place] = tail_after(lowering.builder, *stages);
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
   }
-  static const std::map<std::string_view, void (*)(Lowering&, const Node&)> lowerings{
+  static const auto& lowerings = *new std::map<std::string_view, void (*)(Lowering&, const Node&)>{
       {op_formula, lower_formula},
       {op_cast, lower_alone<launch_cast>},
       {op_affine, lower_alone<launch_affine>},

@@ -15,20 +15,20 @@ struct Narrowable {
 };
 
 Narrowable narrowable_in(const Node& node) {
-  static const std::map<std::string_view, Narrowable> by_op{{op_conv2d, {1, 1}},
-                                                            {op_conv2d_grad_input, {1, 1}},
-                                                            {op_conv2d_grad_filter, {2, 0}},
-                                                            {op_grouped_conv2d, {0, 1}},
-                                                            {op_grouped_conv2d_grad_input, {0, 1}},
-                                                            {op_max_pool, {1, 1}},
-                                                            {op_max_pool_grad, {1, 1}},
-                                                            {op_average_pool, {1, 1}},
-                                                            {op_average_pool_grad, {1, 1}},
-                                                            {op_moments, {1, 0}},
-                                                            {op_batch_norm, {1, 1}},
-                                                            {op_batch_norm_grad_scale, {2, 0}},
-                                                            {op_batch_norm_grad_input, {2, 1}},
-                                                            {op_relu_grad, {2, 1}}};
+  static const auto& by_op = *new std::map<std::string_view, Narrowable>{{op_conv2d, {1, 1}},
+                                                                         {op_conv2d_grad_input, {1, 1}},
+                                                                         {op_conv2d_grad_filter, {2, 0}},
+                                                                         {op_grouped_conv2d, {0, 1}},
+                                                                         {op_grouped_conv2d_grad_input, {0, 1}},
+                                                                         {op_max_pool, {1, 1}},
+                                                                         {op_max_pool_grad, {1, 1}},
+                                                                         {op_average_pool, {1, 1}},
+                                                                         {op_average_pool_grad, {1, 1}},
+                                                                         {op_moments, {1, 0}},
+                                                                         {op_batch_norm, {1, 1}},
+                                                                         {op_batch_norm_grad_scale, {2, 0}},
+                                                                         {op_batch_norm_grad_input, {2, 1}},
+                                                                         {op_relu_grad, {2, 1}}};
   if (const auto found = by_op.find(node.op); found != by_op.end()) return found->second;
   if (is_op(&node, op_formula)) return {node.inputs.count, node.outputs.count};
   if (adds_arrays(node)) return {2, 1};

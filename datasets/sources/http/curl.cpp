@@ -130,7 +130,7 @@ bool fault_may_pass(CURLcode code, std::int64_t status) {
 }  // namespace
 
 HttpResult http_get(const std::string& url, std::string& bytes, int timeout_seconds, const HttpProgress& progress) {
-  static const Curl curl;
+  static const Curl& curl = *new Curl;  // Other threads may outlive `main`.
   if (!curl.error.empty()) return {.error = curl.error};
   std::array<char, CURL_ERROR_SIZE> reason{};
   const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl.init(), curl.cleanup);

@@ -116,7 +116,7 @@ HttpResult read_reply(const WinHttp& api, HINTERNET request, std::string& bytes,
 }  // namespace
 
 HttpResult http_get(const std::string& url, std::string& bytes, int timeout_seconds, const HttpProgress& progress) {
-  static const WinHttp api;
+  static const WinHttp& api = *new WinHttp;  // Other threads may outlive `main`.
   if (!api.error.empty()) return {.error = api.error};
   const std::wstring address = win32::wide(url);
   URL_COMPONENTS parts{};
