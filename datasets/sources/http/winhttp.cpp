@@ -20,6 +20,7 @@ struct WinHttp {
   decltype(&WinHttpCrackUrl) crack_url = nullptr;
   decltype(&WinHttpOpen) open = nullptr;
   decltype(&WinHttpSetTimeouts) set_timeouts = nullptr;
+  decltype(&WinHttpSetOption) set_option = nullptr;
   decltype(&WinHttpConnect) connect = nullptr;
   decltype(&WinHttpOpenRequest) open_request = nullptr;
   decltype(&WinHttpSetCredentials) set_credentials = nullptr;
@@ -36,6 +37,7 @@ struct WinHttp {
       library.bind("WinHttpCrackUrl", crack_url);
       library.bind("WinHttpOpen", open);
       library.bind("WinHttpSetTimeouts", set_timeouts);
+      library.bind("WinHttpSetOption", set_option);
       library.bind("WinHttpConnect", connect);
       library.bind("WinHttpOpenRequest", open_request);
       library.bind("WinHttpSetCredentials", set_credentials);
@@ -70,7 +72,7 @@ HINTERNET open_session(const WinHttp& api, const Proxy& proxy) {
 }
 
 HttpResult last_fault(bool was_answered) {
-  constexpr std::array<DWORD, 4> passing{ERROR_WINHTTP_TIMEOUT, ERROR_WINHTTP_NAME_NOT_RESOLVED,
+  constexpr std::array<DWORD, 5> passing{ERROR_WINHTTP_TIMEOUT, WSAETIMEDOUT, ERROR_WINHTTP_NAME_NOT_RESOLVED,
                                          ERROR_WINHTTP_CONNECTION_ERROR, ERROR_WINHTTP_INVALID_SERVER_RESPONSE};
   const DWORD code = GetLastError();
   return {.error = win32::reason(code, GetModuleHandleW(L"winhttp.dll")),
@@ -128,8 +130,9 @@ HttpResult http_get(const std::string& url, std::string& bytes, int timeout_seco
   const Proxy proxy = parse_proxy(environment(is_secure ? "https_proxy" : "http_proxy").value_or(""));
   const Internet session(open_session(api, proxy), api.close);
   if (!session) return last_fault(false);
-  const int timeout = timeout_seconds * 1000;
+  int timeout = timeout_seconds * 1000;
   api.set_timeouts(session.get(), timeout, timeout, timeout, timeout);
+  api.set_option(session.get(), WINHTTP_OPTION_RECEIVE_RESPONSE_TIMEOUT, &timeout, sizeof(timeout));
   const std::wstring host(parts.lpszHostName, parts.dwHostNameLength);
   const Internet server(api.connect(session.get(), host.c_str(), parts.nPort, 0), api.close);
   if (!server) return last_fault(false);
