@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "io/native_file.hpp"
+#include "oribi/detail/kept_settings.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
 #include "training/optimizer_state.hpp"
@@ -29,9 +30,7 @@ std::vector<Metric> read_metrics(const Config& entries) {
   return metrics;
 }
 
-}  // namespace
-
-Config describe_compile(const Model& model, NativeWriter& writer) {
+Config describe_settings(const Model& model, NativeWriter& writer) {
   const ModelState& state = model.model_state();
   const Config why_not = state.why_not_compiled.empty() ? Config() : state.why_not_compiled;
   if (!state.compiled) return why_not.is_null() ? Config() : Config{{"why_not", why_not}};
@@ -55,7 +54,7 @@ Config describe_compile(const Model& model, NativeWriter& writer) {
           {"why_not", why_not}};
 }
 
-void read_compile(Model& model, const Config& config, NativeFile& file) {
+void read_settings(Model& model, const Config& config, NativeFile& file) {
   if (!config.has("optimizer")) return set_not_compiled(model, config["why_not"].as_string());
   const std::string own_loss = "its file could not hold the user's own loss; pass model.optimizer() to keep that state";
   std::string why_not = config.get("why_not", "").as_string();
@@ -83,6 +82,33 @@ void read_compile(Model& model, const Config& config, NativeFile& file) {
   } else {
     set_not_compiled(model, why_not, options.optimizer);
   }
+}
+
+}  // namespace
+
+Config describe_compile(const Model& model, NativeWriter& writer) {
+  Config settings = describe_settings(model, writer);
+  const KeptCompile* kept = kept_compile(model);
+  if (kept == nullptr) return settings;
+  std::vector<Config> variables;
+  variables.reserve(kept->optimizer_variables.size());
+  for (const Tensor& variable : kept->optimizer_variables) {
+    variables.emplace_back(writer.add(text("optimizer/kept/", variables.size()), variable));
+  }
+  return settings.with("kept", {{"settings", kept->settings},
+                                {"optimizer_variables", Config::array(std::move(variables))},
+                                {"left_out", kept->left_out},
+                                {"why_not_for_keras", kept->why_not_for_keras}});
+}
+
+void read_compile(Model& model, const Config& config, NativeFile& file) {
+  read_settings(model, config, file);
+  if (!config.has("kept")) return;
+  const Config& kept = config["kept"];
+  std::vector<Tensor> variables;
+  for (const Config& name : kept["optimizer_variables"].items()) variables.push_back(file.tensor(name).clone());
+  keep_compile(model,
+               {kept["settings"], variables, kept["left_out"].as_string(), kept["why_not_for_keras"].as_string()});
 }
 
 }  // namespace oribi::detail

@@ -71,4 +71,6 @@ void check_model_limits(const LayerState& model) {
   }
 }
 
+void check_fits_a_file(const Model& model) { check_model_limits(model.state()); }
+
 }  // namespace oribi::detail

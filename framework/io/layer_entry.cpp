@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/file_limits.hpp"
+#include "oribi/detail/kept_settings.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
 
@@ -35,8 +36,11 @@ class LayerDescriber {
     const auto* model = dynamic_cast<const Model*>(&layer);
     const Config config = model != nullptr ? model_config(*model) : layer.config();
     numbers_.emplace(&layer.state(), numbers_.size());
-    const Config described{
+    Config described{
         {"class_name", layer.type()}, {"name", layer.name()}, {"trainable", layer.trainable()}, {"config", config}};
+    if (const Config kept = detail::kept_training_options(layer); !kept.members().empty()) {
+      described = described.with("kept_options", kept);
+    }
     const Regularizer activity = layer.activity_regularizer();
     return activity.is_none() ? described : described.with("activity_regularizer", activity.config());
   }
@@ -94,6 +98,10 @@ class LayerRebuilder {
       detail::set_own_trainable(*layer, entry["trainable"].as_bool());
       if (entry.has("activity_regularizer")) {
         layer->set_activity_regularizer(Regularizer::from_config(entry["activity_regularizer"]));
+      }
+      if (entry.has("kept_options")) {
+        if (!entry["kept_options"].is_object()) fail("its kept_options are not an object");
+        layer->state().kept_options = entry["kept_options"];
       }
       return rebuilt_.emplace_back(layer);
     } catch (const Error&) {

@@ -1,5 +1,7 @@
 #include "training/function_config.hpp"
 
+#include <algorithm>
+
 #include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -16,7 +18,9 @@ FunctionConfig function_with_settings(std::string_view what, const std::string& 
     if (!is_supported)
       fail("the ", what, " '", read.name, "': ", key, " = ", given[key].to_json(), " is not supported");
   };
-  const std::string reduction = given.get("reduction", "auto").as_string();
+  // Only an absent key means the mean: null is Keras 3's "none", which trains on the sum.
+  const bool has_reduction = std::ranges::count(given.members(), "reduction", &Config::Member::first) > 0;
+  const Config reduction = has_reduction ? given["reduction"] : "auto";
   refuse_unless("reduction", reduction == "auto" || reduction == "sum_over_batch_size" || reduction == "mean");
   refuse_unless("axis", given.get("axis", -1) == -1);
   refuse_unless("ignore_class", !given.has("ignore_class"));

@@ -8,12 +8,14 @@
 #endif
 
 #include "core/settings_state.hpp"
+#include "core/storage.hpp"
 #include "graph/tracer.hpp"
 #include "io/file_limits.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
+#include "training/kept_settings.hpp"
 #include "training/layer_state.hpp"
 
 namespace oribi {
@@ -203,6 +205,7 @@ Regularizer Layer::activity_regularizer() const { return state_->activity_regula
 
 void Layer::set_activity_regularizer(const Regularizer& regularizer) {
   state_->activity_regularizer = regularizer;
+  if (Config& kept = state_->kept_options; !kept.is_null()) kept = kept.with("activity_regularizer", {});
   state_->note_change();
 }
 
@@ -216,6 +219,7 @@ Tensor Layer::add_weight(const std::string& name, const Shape& shape, const Weig
   detail::claim_weight_from_file(name, shape);
   const Tensor weight = empty(shape, layer.dtype, layer.device.value_or(Device()));
   weight.assign(detail::is_reading_file() ? zeros(shape, layer.dtype) : options.initializer(shape, layer.dtype));
+  weight.impl()->constraint = detail::kept_constraint(layer, name);
   layer.variables.push_back(
       {name, weight, options.trainable ? Kind::trainable : Kind::non_trainable, options.regularizer});
   return weight.set_requires_grad(options.trainable);
@@ -272,6 +276,7 @@ std::int64_t Layer::count_params() const {
 }
 
 Tensor Layer::regularization_loss() const {
+  detail::check_kept_options(*state_);
   Tensor total;
   for (const auto& [path, variable, is_trained] : detail::find_variables(*state_)) {
     if (!is_trained || variable->regularizer.is_none()) continue;

@@ -7,6 +7,7 @@
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
+#include "training/constraints.hpp"
 #include "training/optimizer_state.hpp"
 
 namespace oribi {
@@ -136,6 +137,7 @@ void check_gradients(const std::vector<Tensor>& gradients, const std::vector<Ten
       detail::fail("apply_gradients: the weights must share a floating-point type, but weight ", i, " is ",
                    weights[i].dtype());
     }
+    if (const auto& constraint = weights[i].impl()->constraint) constraint->check();
   }
 }
 
@@ -216,6 +218,9 @@ void Optimizer::apply_gradients(const std::vector<Tensor>& gradients, const std:
       {.op = backend::op_advance, .attributes = detail::attributes(std::int64_t{1}), .state = {state.iterations}});
   update.inputs.insert(update.inputs.begin(), {state.iterations, rate});
   detail::apply_all(std::move(update));
+  for (const Tensor& weight : weights) {
+    if (const auto& constraint = weight.impl()->constraint) weight.assign((*constraint)(weight));
+  }
 }
 
 std::int64_t Optimizer::iterations() const {

@@ -62,6 +62,9 @@ ORIBI_API const std::string& why_not_compiled(const Model& model);
 ORIBI_API std::vector<Tensor> optimizer_slots(const Model& model, const Tensor& weight);
 ORIBI_API void set_optimizer_iterations(const Model& model, std::int64_t iterations);
 
+/// Throws if the model has more layers or levels than a file may have.
+ORIBI_API void check_fits_a_file(const Model& model);
+
 /// Hold one while making a model from a file's description. On its thread, new weights are left as zeros for the file
 /// to fill, and what a sound file could not ask for is refused before it is allocated: weights of more than `values`
 /// values in all, samples of 2^31 values or more, over 10,000 calls of layers, and models nested over 32 deep.
