@@ -33,12 +33,20 @@ bool is_neutral(const std::string& key, const Config& value) {
   return found != neutral.end() && found->second == value;
 }
 
+bool is_instance(const Config& value) { return value.is_object() && value.has("class_name"); }
+
+void check_only_options(const Config& config, std::initializer_list<std::string_view> known) {
+  for (const auto& [key, value] : config.members()) {
+    if (!value.is_null() && !is_among(key, known)) fail("it has ", option_text(key, value));
+  }
+}
+
 bool is_builtin(const Layer& layer) { return dynamic_cast<const oribi::detail::BuiltinLayer*>(&layer) != nullptr; }
 
 std::string option_text(const std::string& key, const Config& value) {
   constexpr std::size_t longest = 60;
-  const bool is_instance = value.is_object() && value.has("class_name");
-  const std::string json = (is_instance ? value["class_name"] : value).to_json();
+  const Config kind = is_instance(value) ? value["class_name"] : value;
+  const std::string json = (is_instance(value) && kind == "function" ? value.get("config", kind) : kind).to_json();
   return text(key, '=', json.substr(0, longest), json.size() > longest ? "..." : "");
 }
 

@@ -21,6 +21,12 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 /// Whether an option of a layer, optimizer, loss or metric changes nothing with this value, so that it can be left out.
 bool is_neutral(const std::string& key, const Config& value);
 
+/// Whether it is an object or a function, as Keras serializes them.
+bool is_instance(const Config& value);
+
+/// Throws if the config has another option: then it is of a user's class, whatever the name.
+void check_only_options(const Config& config, std::initializer_list<std::string_view> known);
+
 /// Whether Keras has a layer of the same class.
 bool is_builtin(const Layer& layer);
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "oribi/layers/text_vectorization.hpp"
 #include "reading/calls.hpp"
 #include "reading/layer_options.hpp"
 #include "vocabulary.hpp"
@@ -128,6 +129,7 @@ class BlueprintReader {
         if (!stand_in(entry, layer, error)) throw;
         if (layer.kind == Kind::arithmetic) return call_with_tensors(calls, layer);
       }
+      read_activity_regularizer(entry["config"], version_, layer, findings_);
     }
     for (const WrittenCall& call : calls) layer.calls.push_back(layer_call(call, layer.keras_class, version_));
   }
@@ -206,6 +208,23 @@ KerasVersion KerasVersion::of(const std::string& number, std::string_view json) 
   return version.major == 0 ? KerasVersion() : version;  // Keras 3 began as keras-core 0.1.
 }
 
+Blueprint read_outline(const Config& model) {
+  if (!is_instance(model) || !model.has("config") || !model["config"].is_object()) return {};
+  const Config& config = model["config"];
+  Blueprint outline{.keras_class = model["class_name"].as_string(), .name = config.get("name", "").as_string()};
+  if (model.has("shared_object_id")) outline.shared_id = model["shared_object_id"].as_integer();
+  if (outline.keras_class == "TextVectorization" && !config.get("vocabulary", {}).is_string()) {
+    Config options = Config::object();
+    for (const char* key : {"output_mode", "vocabulary", "idf_weights"})
+      options = options.with(key, config.get(key, {}));
+    outline.steps = {TextVectorization::from_config(options)};
+    if (config.has("vocabulary_size")) outline.vocabulary_size = config["vocabulary_size"].as_integer();
+  }
+  if (!config.get("layers", {}).is_array()) return outline;
+  for (const Config& layer : config["layers"].items()) outline.layers.push_back(read_outline(layer));
+  return outline;
+}
+
 Blueprint read_blueprint(const Config& model, KerasVersion version, Findings& findings) {
   if (version.major == 1) refuse_keras_1();
   if (!model.is_object() || !model.has("class_name") || !model.has("config")) fail("its config describes no model");
@@ -217,7 +236,8 @@ Blueprint read_blueprint(const Config& model, KerasVersion version, Findings& fi
   Blueprint blueprint = BlueprintReader(version, findings).read(model);
   if (!findings.refusals.empty()) {
     fail("oribi cannot compute what Keras would for:\n  ", join(findings.refusals, "\n  "),
-         "\nTo supply a layer of your own, call register_layer with the layer's name or its class's before loading");
+         "\nTo supply a layer of your own, call register_layer with the layer's name, its class's or its activation's "
+         "before loading");
   }
   return blueprint;
 }

@@ -62,6 +62,9 @@ struct Findings {
   bool has_half_precision = false;
 };
 
+/// Only the classes and names, of any model. Of the steps it makes those of each TextVectorization, for a vocabulary.
+Blueprint read_outline(const Config& model);
+
 /// Throws if there are refusals, naming them all.
 Blueprint read_blueprint(const Config& model, KerasVersion version, Findings& findings);
 

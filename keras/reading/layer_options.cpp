@@ -5,7 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "oribi/detail/kept_settings.hpp"
 #include "oribi/detail/model_access.hpp"
+#include "oribi/nn.hpp"
 #include "vocabulary.hpp"
 
 namespace oribi::keras::detail {
@@ -37,6 +39,43 @@ bool is_for_training(const std::string& type, const std::string& key) {
          (type.starts_with("Random") && key != "data_format");
 }
 
+/// Keras 2 writes a function of the user's as its bare name, and its own regularizers always as objects.
+std::optional<Regularizer> known_regularizer(const Config& value, KerasVersion version) try {
+  if (!is_keras_class(value) || (value.is_string() && version.major == 2)) return std::nullopt;
+  if (value.is_object()) check_only_options(value.get("config", Config::object()), {"l1", "l2"});
+  return Regularizer::from_config(value);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+bool is_known_initializer(const Config& value) try {
+  Initializer::from_config(value);
+  return is_keras_class(value);
+} catch (const Error&) {
+  return false;
+}
+
+bool is_known_activation(const std::string& name) try {
+  oribi::detail::check_activation(name);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+/// `keras.ops.gelu`, unlike the activation, is the approximate one.
+bool is_keras_activation(const Config& function) {
+  return is_keras_class(function) &&
+         !(function["config"] == "gelu" && function.get("module", "").as_string().starts_with("keras.ops"));
+}
+
+void keep_for_training(Layer& layer, const std::string& key, Config value, Findings& findings) {
+  if (is_instance(value) && is_keras_class(value)) {
+    value = {{"class_name", value["class_name"]}, {"config", value.get("config", Config::object())}};
+  }
+  if (oribi::detail::keep_training_option(layer, key, value)) return;
+  findings.training_only.push_back(text(option_text(key, value), " of ", layer.name()));
+}
+
 class OptionReader {
  public:
   OptionReader(KerasVersion version, Blueprint& layer, Findings& findings)
@@ -52,21 +91,17 @@ class OptionReader {
       if (is_neutral(key, value) || is_settled(type, key)) continue;
       if (std::ranges::count(known.members(), key, &Config::Member::first) > 0) continue;
       if (is_for_training(type, key)) {
-        note(findings_.training_only, key, value);
+        for_training_.emplace_back(key, value);
       } else {
         lacking_.push_back(option_text(key, value));
       }
     }
     if (!lacking_.empty()) fail("oribi does not implement ", join(lacking_));
-    made->set_activity_regularizer(Regularizer::from_config(config.get("activity_regularizer", {})));
+    for (const auto& [key, value] : for_training_) keep_for_training(*made, key, value, findings_);
     layer_.steps.insert(layer_.steps.begin(), made);
   }
 
  private:
-  void note(std::vector<std::string>& list, const std::string& key, const Config& value) const {
-    list.push_back(text(option_text(key, value), " of ", layer_.name));
-  }
-
   void check_dtype(const Config& dtype) {
     const std::string name = dtype_name(dtype);
     if (name == "int32" && layer_.keras_class == "Embedding") return;  // Early Keras 2 gives the input's type here.
@@ -97,20 +132,13 @@ class OptionReader {
   }
 
   bool is_usable(const std::string& key, const Config& value) {
-    const bool is_initializer = key.ends_with("_initializer");
-    if (!is_initializer && !key.ends_with("_regularizer")) return true;
-    try {
-      if (!is_keras_class(value)) fail("it is the user's own");
-      if (is_initializer) {
-        Initializer::from_config(value);
-      } else {
-        Regularizer::from_config(value);
-      }
-      return true;
-    } catch (const Error&) {
-      note(is_initializer ? findings_.initializers : findings_.training_only, key, value);
+    if (key.ends_with("_initializer") && !is_known_initializer(value)) {
+      findings_.initializers.push_back(text(option_text(key, value), " of ", layer_.name));
       return false;
     }
+    if (!key.ends_with("_regularizer") || known_regularizer(value, version_)) return true;
+    if (!is_settled(layer_.keras_class, key)) for_training_.emplace_back(key, value);
+    return false;
   }
 
   /// What no name stands for follows as layers of its own.
@@ -119,20 +147,24 @@ class OptionReader {
     const bool is_function = value.is_object() && value["class_name"] == "function";
     Config name = is_function ? value["config"] : value;
     const std::string follower = layer_.name + "_activation";
-    if (name == "hard_sigmoid" && version_.major == 2) {
+    const bool is_keras_own = is_function ? is_keras_activation(value) : is_keras_class(value);
+    if (is_keras_own && name == "hard_sigmoid" && version_.major == 2) {
       // Its slope was 1/5, and is now 1/6.
       layer_.steps = {make_layer("Rescaling", {{"scale", 1.2}, {"offset", 0}}, layer_.name + "_slope"),
                       make_layer("Activation", {{"activation", name}}, follower)};
       return "linear";
     }
-    if (name.is_string()) return name;
-    Blueprint inner{.keras_class = name["class_name"].as_string(), .name = follower};
-    if (is_keras_class(name) && is_among(inner.keras_class, {"Activation", "ELU", "LeakyReLU", "ReLU", "Softmax"})) {
-      make_steps(name, version_, inner, findings_);
-      layer_.steps = inner.steps;
-    } else {
-      lacking_.push_back(option_text("activation", name));
+    if (is_keras_own && name.is_string() && is_known_activation(name.as_string())) return name;
+    const Config entry = name.is_string() ? Config{{"class_name", name}, {"config", Config::object()}} : name;
+    Blueprint inner{.keras_class = entry["class_name"].as_string(), .name = follower};
+    if (is_keras_own && is_among(inner.keras_class, {"Activation", "ELU", "LeakyReLU", "ReLU", "Softmax"})) {
+      make_steps(entry, version_, inner, findings_);
+    } else if (!make_users_layer(entry, inner)) {
+      lacking_.push_back(option_text("activation", name) + (is_keras_own ? "" : ", which is not Keras's own"));
+      return "linear";
     }
+    read_activity_regularizer(entry["config"], version_, inner, findings_);
+    layer_.steps = inner.steps;
     return "linear";
   }
 
@@ -140,6 +172,7 @@ class OptionReader {
   Blueprint& layer_;
   Findings& findings_;
   std::vector<std::string> lacking_;
+  std::vector<Config::Member> for_training_;
 };
 
 }  // namespace
@@ -148,8 +181,8 @@ bool is_keras_class(const Config& entry) {
   if (!entry.is_object()) return true;
   if (entry.has("registered_name") && entry["registered_name"].as_string().find('>') != std::string::npos) return false;
   if (!entry.has("module")) {
-    // Keras 3 gives a class of the main program no module, but always a registered name.
-    return !entry.has("registered_name");
+    // Keras 3 gives what the main program defines the module null. An .h5 file has no such key.
+    return !entry.has("registered_name") && std::ranges::count(entry.members(), "module", &Config::Member::first) == 0;
   }
   const std::string& module = entry["module"].as_string();
   return module.starts_with("tensorflow.") ||
@@ -186,6 +219,22 @@ void make_steps(const Config& entry, KerasVersion version, Blueprint& layer, Fin
     layer.steps = {*as_written};  // The user's class answers for all of its options.
   } else {
     OptionReader(version, layer, findings).read(config);
+  }
+}
+
+void read_activity_regularizer(const Config& config, KerasVersion version, Blueprint& layer, Findings& findings) {
+  constexpr const char* key = "activity_regularizer";
+  if (!config.has(key)) return;
+  // It is for the output, which an activation that follows as a layer gives.
+  if (const Layer& last = *layer.steps.back();
+      layer.steps.size() > 1 &&
+      (!last.activity_regularizer().is_none() || oribi::detail::kept_training_options(last).has(key))) {
+    layer.steps.push_back(make_layer("Identity", Config::object(), layer.name + "_output"));
+  }
+  if (const std::optional<Regularizer> known = known_regularizer(config[key], version)) {
+    layer.steps.back()->set_activity_regularizer(*known);
+  } else {
+    keep_for_training(*layer.steps.back(), key, config[key], findings);
   }
 }
 

@@ -14,6 +14,9 @@ void make_steps(const Config& entry, KerasVersion version, Blueprint& layer, Fin
 /// The layer that the user has registered under this one's name or its class's. False if there is none.
 bool make_users_layer(const Config& entry, Blueprint& layer);
 
+/// For a layer whose `steps` are made.
+void read_activity_regularizer(const Config& config, KerasVersion version, Blueprint& layer, Findings& findings);
+
 /// Fills in the shape and type of an InputLayer.
 void read_input_layer(const Config& config, Blueprint& layer);
 

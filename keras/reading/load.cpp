@@ -16,6 +16,7 @@
 #include "vocabulary.hpp"
 #include "weights/layouts.hpp"
 #include "weights/optimizer_variables.hpp"
+#include "weights/vocabularies.hpp"
 
 namespace oribi::keras {
 namespace detail {
@@ -56,7 +57,8 @@ KerasFile unpack(std::string_view bytes) try {
 void tell_of(const Findings& findings) {
   if (findings.has_half_precision) notice("this model was made for 16-bit floats; oribi computes it in full precision");
   if (!findings.training_only.empty()) {
-    notice(text("oribi does not implement ", join(findings.training_only), "; predictions are not affected"));
+    notice(text("oribi does not implement ", join(findings.training_only),
+                "; the model predicts, but fit refuses what that would change"));
   }
 }
 
@@ -93,7 +95,7 @@ void read_optimizer_state(const AssembledModel& assembled, const std::vector<Wei
 
 /// Nothing that goes wrong here keeps the model from predicting.
 void prepare_training(AssembledModel& assembled, const std::vector<WeightMatch>& matches, const KerasFile& file,
-                      const Config& config, std::vector<std::string> lacking, KerasVersion version) {
+                      const Config& config, KerasVersion version) {
   Model& model = assembled.model;
   TrainingSettings training;
   try {
@@ -101,26 +103,30 @@ void prepare_training(AssembledModel& assembled, const std::vector<WeightMatch>&
                                                          : parse_keras_json(file.training_config);
     if (compiled.members().empty()) return;
     training = read_training(compiled, model.output_names(), version);
-    lacking.insert(lacking.end(), training.lacking.begin(), training.lacking.end());
-    if (lacking.empty()) {
+    if (training.lacking.empty()) {
       training.options.optimizer = *training.optimizer;
       model.compile(training.options);
     }
   } catch (const Error& error) {
-    lacking.push_back(text("the compile settings (", error.what(), ")"));
+    training.lacking.push_back(text("the compile settings (", error.what(), ")"));
+    if (training.kept.settings.is_null()) training.kept.why_not_for_keras = training.lacking.back();
   }
-  if (!lacking.empty()) {
-    oribi::detail::set_not_compiled(model, "oribi cannot train with what its file asks for: " + join(lacking, "; "),
-                                    training.optimizer);
+  if (!training.lacking.empty()) {
+    oribi::detail::set_not_compiled(
+        model, "oribi cannot train with what its file asks for: " + join(training.lacking, "; "), training.optimizer);
   }
   try {
-    if (training.optimizer)
+    if (training.optimizer) {
       read_optimizer_state(assembled, matches, file.weights, !training.is_legacy_optimizer, version);
+    } else if (training.kept.why_not_for_keras.empty()) {
+      training.kept.optimizer_variables = stored_optimizer_variables(file.weights);
+    }
   } catch (const OutOfMemoryError&) {
     throw;
   } catch (const Error& error) {
     notice(text("the optimizer starts without the file's state: ", error.what()));
   }
+  if (!training.lacking.empty() || !training.kept.left_out.empty()) oribi::detail::keep_compile(model, training.kept);
 }
 
 AssembledModel assemble_within(std::int64_t values, const Blueprint& blueprint, KerasVersion version) {
@@ -147,7 +153,7 @@ Model load_keras_model(std::string_view bytes) {
   const std::vector<WeightMatch> matches = match_weights(assembled.weights, file.weights);
   assign_stored(matches);
   tell_of(findings);
-  prepare_training(assembled, matches, file, config, findings.training_only, version);
+  prepare_training(assembled, matches, file, config, version);
 
   std::vector<std::string> class_names;
   const Config stored_names = file.metadata.get("class_names", Config::array());
@@ -157,7 +163,13 @@ Model load_keras_model(std::string_view bytes) {
 }
 
 void load_keras_weights(Model& model, std::string_view bytes) {
-  assign_stored(match_weights(weight_tree_of(model), unpack(bytes).weights));
+  const KerasFile file = unpack(bytes);
+  const Blueprint outline = is_zip(bytes) ? read_outline(parse_keras_json(file.config)) : Blueprint();
+  const WeightTree tree = weight_tree_of(model);
+  const std::vector<WeightMatch> matches = match_weights(tree, file.weights, &model, outline);
+  if (!file.assets.empty()) read_vocabularies(outline, file.assets, file.weights);
+  take_vocabularies(tree, outline, file.weights);
+  assign_stored(matches);
 }
 
 }  // namespace detail

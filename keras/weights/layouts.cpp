@@ -1,32 +1,20 @@
 #include "weights/layouts.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include "oribi/detail/model_access.hpp"
 #include "vocabulary.hpp"
+#include "weights/legacy_layout.hpp"
+#include "weights/vocabularies.hpp"
+#include "writing/model_config.hpp"
 
 namespace oribi::keras::detail {
 namespace {
-
-using NamedArrays = std::vector<std::pair<std::string, Tensor>>;
-
-void match_layer(const WeightTree& layer, const std::vector<Tensor>& weights, const NamedArrays& stored,
-                 std::vector<WeightMatch>& matches) {
-  if (weights.size() != stored.size()) {
-    fail(layer.name, " has ", weights.size(), " weights, but the file holds ", stored.size(), " for it");
-  }
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    const auto& [name, array] = stored[i];
-    if (array.shape() != weights[i].shape()) {
-      fail("weight ", i, " of ", layer.name, " has shape ", weights[i].shape(), ", but '", name, "' in the file has ",
-           array.shape());
-    }
-    matches.push_back({weights[i], array, name});
-  }
-}
 
 /// Orders "dense_2" before "dense_10".
 bool counts_before(const std::string& a, const std::string& b) {
@@ -100,143 +88,123 @@ std::string class_key(std::string_view name) {
   return key;
 }
 
-/// Groups are named by class and numbered. Versions differ in what they count, so only the order is relied on.
-class MatcherByClass {
+/// The layers with weights that a model holds at any depth, class by class, since the file has no other order.
+struct OwnLayer {
+  const WeightTree* tree;
+  std::string classes;  ///< Its own and those of the models around it.
+};
+
+std::vector<OwnLayer> own_layers(const WeightTree& model, const std::string& classes, std::set<const void*>& seen) {
+  std::map<std::string, std::vector<OwnLayer>> by_class;
+  for (const WeightTree& layer : model.layers) {
+    const std::string key = text(classes, class_key(layer.keras_class), '/');
+    std::vector<OwnLayer>& alike = by_class[key];
+    if (layer.is_model) std::ranges::move(own_layers(layer, key, seen), std::back_inserter(alike));
+    // A shared layer is stored only where it first occurs.
+    if (!layer.weights.empty() && seen.insert(layer.weights.front().impl().get()).second)
+      alike.push_back({&layer, key});
+  }
+  std::vector<OwnLayer> layers;
+  for (auto& [key, alike] : by_class) std::ranges::move(alike, std::back_inserter(layers));
+  return layers;
+}
+
+/// The same for the file. Groups are named by class and numbered; versions differ in what they count, so only the
+/// order is relied on.
+class StoredLayers {
  public:
-  void match(const WeightTree& layer, const Folder& folder) {
-    if (layer.is_model) return match_model(layer, folder);
-    NamedArrays stored;
-    folder.collect(stored);
-    const bool has_inner_layers = folder.entries.size() > 1 || folder.find("vars") == nullptr;
-    match_layer(layer, has_inner_layers ? layer.in_order_made : layer.weights, stored, matches);
-    for (const Tensor& weight : layer.weights) seen_.insert(weight.impl().get());
+  StoredLayers(const Hdf5Contents& file, const Blueprint& outline) : file_(file) {
+    read_model(Folder(file.arrays), outline, {});
   }
 
-  std::vector<WeightMatch> matches;
+  struct Place {
+    std::string group;
+    std::string classes;
+    bool has_inner_layers = false;
+  };
+
+  std::vector<StoredLayer> layers;
+  std::vector<Place> places;
 
  private:
-  void match_model(const WeightTree& model, const Folder& folder) {
-    std::multimap<std::string, const std::pair<std::string, Folder>*> unused;
-    for (const char* name : {"layers", "_layer_checkpoint_dependencies", "_layers"}) {
-      const Folder* layers = folder.find(name);
-      if (layers == nullptr) continue;
-      for (const auto& entry : layers->entries) unused.emplace(class_key(entry.first), &entry);
+  struct Prefixes {
+    std::string group, classes, name;
+  };
+  struct Group {
+    std::string holder;
+    const std::pair<std::string, Folder>* entry;
+  };
+
+  void read_model(const Folder& model, const Blueprint& outline, const Prefixes& outer) {
+    if (model.find("vars") != nullptr) fail("the file holds weights of a model itself, beside its layers'");
+    std::map<std::string, std::vector<Group>> by_class;
+    for (const char* holder : {"layers", "_layer_checkpoint_dependencies", "_layers"}) {
+      const Folder* held = model.find(holder);
+      if (held == nullptr) continue;
+      for (const auto& entry : held->entries) by_class[class_key(entry.first) + '/'].push_back({holder, &entry});
     }
-    for (const WeightTree& layer : model.layers) {
-      // A shared layer is stored only where it first occurs.
-      const auto is_seen = [&](const Tensor& weight) { return seen_.contains(weight.impl().get()); };
-      if (std::ranges::all_of(all_weights(layer), is_seen)) continue;
-      const std::string key = class_key(layer.keras_class);
-      const auto found = unused.lower_bound(key);
-      if (found == unused.end() || found->first != key) {
-        fail("the file holds no weights for ", layer.name, " (", layer.keras_class, ")");
+    std::map<std::string, std::vector<const Blueprint*>> described;
+    for (const Blueprint& layer : outline.layers) described[class_key(layer.keras_class) + '/'].push_back(&layer);
+    for (const auto& [key, groups] : by_class) {
+      const std::vector<const Blueprint*>& alike = described[key];
+      for (std::size_t i = 0; i < groups.size(); ++i) {
+        // Where some have no weights, only the numbers tell which are which.
+        const std::size_t number = alike.size() == groups.size() ? i : number_of(groups[i]);
+        read_layer(groups[i], number < alike.size() ? *alike[number] : unknown_, key, outer);
       }
-      match(layer, found->second->second);
-      unused.erase(found);
     }
-    if (!unused.empty()) {
-      fail("the file holds weights for a layer '", unused.begin()->second->first, "' that ", model.name,
-           " does not have");
-    }
-    if (folder.find("vars") != nullptr) fail("the file holds weights of ", model.name, " itself, beside its layers'");
   }
 
-  std::set<const void*> seen_;
+  /// Keras 2.13 and 2.14, which have another holder, count some layers twice.
+  static std::size_t number_of(const Group& group) {
+    const std::string& name = group.entry->first;
+    std::size_t number = 0;
+    std::from_chars(name.data() + name.rfind('_') + 1, name.data() + name.size(), number);
+    return group.holder == "layers" ? number : std::string::npos;
+  }
+
+  void read_layer(const Group& group, const Blueprint& outline, const std::string& key, const Prefixes& outer) {
+    const auto& [group_name, folder] = *group.entry;
+    const std::string path = text(outer.group, group.holder, '/', group_name, '/');
+    const std::string name = outline.name.empty() ? text_attribute(file_, path + "vars", "name") : outline.name;
+    if (is_among(key, {"functional/", "model/", "sequential/"})) {
+      return read_model(folder, outline,
+                        {path, outer.classes + key, name.empty() ? outer.name : outer.name + name + '/'});
+    }
+    layers.push_back({name.empty() ? "" : outer.name + name, {}});
+    folder.collect(layers.back().arrays);
+    places.push_back({group_name, outer.classes + key, folder.entries.size() > 1 || folder.find("vars") == nullptr});
+  }
+
+  const Hdf5Contents& file_;
+  Blueprint unknown_;
 };
 
-/// A long list is split over the attributes NAME0, NAME1...
-std::vector<std::string> list_attribute(const Hdf5Contents& file, const std::string& group, const std::string& name) {
-  const auto found = file.groups.find(group);
-  if (found == file.groups.end()) fail("the HDF5 group '", group, "' is missing");
-  const Hdf5Contents::Attributes& attributes = found->second;
-  if (attributes.contains(name)) return attributes.at(name);
-  std::vector<std::string> list;
-  for (int part = 0; attributes.contains(text(name, part)); ++part) {
-    const std::vector<std::string>& more = attributes.at(text(name, part));
-    list.insert(list.end(), more.begin(), more.end());
+void check_same_classes(const WeightTree& model, const std::vector<OwnLayer>& own, const StoredLayers& stored) {
+  std::multimap<std::string, std::string> unused;
+  for (const StoredLayers::Place& place : stored.places) unused.emplace(place.classes, place.group);
+  for (const auto& [layer, classes] : own) {
+    const auto found = unused.lower_bound(classes);
+    if (found == unused.end() || found->first != classes) {
+      fail("the file holds no weights for ", layer->name, " (", layer->keras_class, ")");
+    }
+    unused.erase(found);
   }
-  return list;
+  if (unused.empty()) return;
+  fail("the file holds weights for a layer '", unused.begin()->second, "' that ", model.name, " does not have");
 }
 
-NamedArrays listed_arrays(const Hdf5Contents& file, const std::string& group) {
-  NamedArrays arrays;
-  for (const std::string& name : list_attribute(file, group, "weight_names")) {
-    const auto found = file.arrays.find(text(group, '/', name));
-    if (found == file.arrays.end()) fail("the weight '", group, '/', name, "' is missing, or does not hold numbers");
-    arrays.emplace_back(name, found->second);
+void lay_out(const WeightTree& layer, const std::string& prefix, std::set<const void*>& seen, LaidOutWeights& file) {
+  if (layer.is_model || !layer.weights.empty() || layer.vectorizer) {
+    file.groups.push_back(prefix + "vars");
+    file.attributes.push_back({prefix + "vars", "name", keras_name(layer.name)});
   }
-  return arrays;
-}
-
-struct SplitWeights {
-  std::vector<Tensor> trained;
-  std::vector<Tensor> others;
-
-  std::vector<Tensor> joined() const {
-    std::vector<Tensor> all = trained;
-    all.insert(all.end(), others.begin(), others.end());
-    return without_repeats(all);
-  }
-};
-
-/// As Keras's `trainable_weights` and `non_trainable_weights`.
-SplitWeights split_weights(const WeightTree& layer, bool is_keras_2) {
-  const auto learned = layer.weights.begin() + static_cast<std::ptrdiff_t>(layer.learned_count);
-  SplitWeights split{{layer.weights.begin(), learned}, {learned, layer.weights.end()}};
-  for (const WeightTree& inner : layer.layers) {
-    const SplitWeights part = split_weights(inner, is_keras_2);
-    split.trained.insert(split.trained.end(), part.trained.begin(), part.trained.end());
-    split.others.insert(split.others.end(), part.others.begin(), part.others.end());
-  }
-  if (layer.trainable) return split;
-  return {{}, is_keras_2 || !layer.is_model ? split.joined() : all_weights(layer)};
-}
-
-/// The layers that have weights count in order, whatever their names.
-std::vector<WeightMatch> match_by_order(const WeightTree& model, const Hdf5Contents& file, const std::string& root) {
-  const std::string prefix = root.empty() ? root : root + '/';
-  const std::string version = text_attribute(file, root, "keras_version");
-  if (version.starts_with("1.")) fail("they are Keras 1 weights, whose kernels mean something else");
-  if (text_attribute(file, root, "backend") == "theano") {
-    fail(
-        "it was saved with backend=\"theano\", whose kernels are flipped; load it in Keras 2 on TensorFlow and save it "
-        "again");
-  }
-  std::vector<NamedArrays> stored;
-  std::set<std::string> names;
-  for (const std::string& name : list_attribute(file, root, "layer_names")) {
-    if (!names.insert(name).second) fail("the file lists the layer '", name, "' twice");
-    if (stored.emplace_back(listed_arrays(file, prefix + name)).empty()) stored.pop_back();
-  }
-  const std::string own = prefix + "top_level_model_weights";
-  if (file.groups.contains(own) && !listed_arrays(file, own).empty()) {
-    fail("the file holds weights of ", model.name, " itself, beside its layers'");
-  }
-  std::vector<const WeightTree*> layers;
-  for (const WeightTree& layer : model.layers) {
-    if (!all_weights(layer).empty()) layers.push_back(&layer);
-  }
-  if (layers.size() != stored.size()) {
-    fail(model.name, " has ", layers.size(), " layers with weights, but the file has ", stored.size());
-  }
-  std::vector<WeightMatch> matches;
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    match_layer(*layers[i], split_weights(*layers[i], !version.starts_with("3.")).joined(), stored[i], matches);
-  }
-  return matches;
-}
-
-void lay_out(const WeightTree& layer, const std::string& prefix, std::set<const void*>& seen,
-             std::map<std::string, Tensor>& arrays) {
   for (std::size_t i = 0; i < layer.weights.size(); ++i) {
-    if (seen.insert(layer.weights[i].impl().get()).second) arrays[text(prefix, "vars/", i)] = layer.weights[i];
+    if (seen.insert(layer.weights[i].impl().get()).second) file.arrays[text(prefix, "vars/", i)] = layer.weights[i];
   }
-  if (layer.idf_weights.defined()) {
-    for (const char* owner : {"", "_lookup_layer/"})
-      arrays[text(prefix, owner, "vars/idf_weights")] = layer.idf_weights;
-  }
+  if (layer.vectorizer) lay_out_vocabulary(*layer.vectorizer, prefix, file);
   GroupNames groups;
-  for (const WeightTree& inner : layer.layers) lay_out(inner, prefix + groups.next(inner.keras_class), seen, arrays);
+  for (const WeightTree& inner : layer.layers) lay_out(inner, prefix + groups.next(inner.keras_class), seen, file);
 }
 
 }  // namespace
@@ -253,22 +221,35 @@ std::string with_slashes(std::string path) {
 }
 
 std::string text_attribute(const Hdf5Contents& file, const std::string& group, const std::string& name) {
-  const Hdf5Contents::Attributes& attributes = file.groups.at(group);
-  const auto found = attributes.find(name);
-  return found == attributes.end() || found->second.empty() ? "" : found->second.front();
+  const auto attributes = file.groups.find(group);
+  if (attributes == file.groups.end()) return "";
+  const auto found = attributes->second.find(name);
+  return found == attributes->second.end() || found->second.empty() ? "" : found->second.front();
 }
 
-std::vector<WeightMatch> match_weights(const WeightTree& model, const Hdf5Contents& file) {
-  for (const char* root : {"", "model_weights"}) {
-    const auto group = file.groups.find(root);
-    if (group != file.groups.end() &&
-        (group->second.contains("layer_names") || group->second.contains("layer_names0"))) {
-      return match_by_order(model, file, root);
+std::vector<WeightMatch> match_weights(const WeightTree& tree, const Hdf5Contents& file, const Model* named,
+                                       const Blueprint& outline) {
+  if (const std::optional<std::string> root = legacy_root(file)) return match_legacy_weights(tree, file, *root, named);
+  std::set<const void*> seen;
+  const std::vector<OwnLayer> own = own_layers(tree, "", seen);
+  const StoredLayers stored(file, outline);
+  check_same_classes(tree, own, stored);
+  std::vector<std::vector<Tensor>> weights(own.size());
+  std::ranges::transform(own, weights.begin(), [](const OwnLayer& layer) { return layer.tree->weights; });
+  const std::vector<std::size_t> pairs =
+      named != nullptr ? pair_layers(*named, weights, stored.layers) : std::vector<std::size_t>();
+  std::vector<WeightMatch> matches;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const std::size_t pair = pairs.empty() ? i : pairs[i];
+    const WeightTree& layer = *own[i].tree;
+    if (stored.places[pair].classes != own[i].classes) {
+      fail(layer.name, " (", layer.keras_class, ") would get the weights of the file's '", stored.places[pair].group,
+           "', which is of another class or in another nested model");
     }
+    match_layer(layer, stored.places[pair].has_inner_layers ? layer.in_order_made : layer.weights,
+                stored.layers[pair].arrays, matches);
   }
-  MatcherByClass matcher;
-  matcher.match(model, Folder(file.arrays));
-  return std::move(matcher.matches);
+  return matches;
 }
 
 std::vector<Tensor> stored_optimizer_variables(const Hdf5Contents& file) {
@@ -285,11 +266,11 @@ std::vector<Tensor> stored_optimizer_variables(const Hdf5Contents& file) {
   return variables;
 }
 
-std::map<std::string, Tensor> lay_out_weights(const WeightTree& model) {
+LaidOutWeights lay_out_weights(const WeightTree& model) {
   std::set<const void*> seen;
-  std::map<std::string, Tensor> arrays;
-  lay_out(model, "", seen, arrays);
-  return arrays;
+  LaidOutWeights file;
+  lay_out(model, "", seen, file);
+  return file;
 }
 
 }  // namespace oribi::keras::detail

@@ -6,15 +6,11 @@
 #include <vector>
 
 #include "containers/hdf5.hpp"
-#include "weights/weight_tree.hpp"
+#include "containers/zip.hpp"
+#include "reading/blueprint.hpp"
+#include "weights/stored_layer.hpp"
 
 namespace oribi::keras::detail {
-
-struct WeightMatch {
-  Tensor weight;
-  Tensor stored;
-  std::string stored_name;
-};
 
 /// Names the groups of one model's layers, in their order: "layers/dense/", "layers/dense_1/" and so on.
 class GroupNames {
@@ -29,14 +25,23 @@ class GroupNames {
 std::string with_slashes(std::string path);
 
 /// Finds a stored array of the right shape for every weight, and throws if one is missing or left over. The file may
-/// have the layout of .keras and .weights.h5 files, or the legacy one.
-std::vector<WeightMatch> match_weights(const WeightTree& model, const Hdf5Contents& file);
+/// have the layout of .keras and .weights.h5 files, or the legacy one. It goes by order, unless `named` is the
+/// tree's model: then the layers' names count, which the file or else its `outline` may have.
+std::vector<WeightMatch> match_weights(const WeightTree& tree, const Hdf5Contents& file, const Model* named = nullptr,
+                                       const Blueprint& outline = {});
 
 /// The optimizer's variables in Keras's order; none if the file has none.
 std::vector<Tensor> stored_optimizer_variables(const Hdf5Contents& file);
 
 /// By their paths in a .keras or .weights.h5 file.
-std::map<std::string, Tensor> lay_out_weights(const WeightTree& model);
+struct LaidOutWeights {
+  std::map<std::string, Tensor> arrays;
+  std::vector<std::string> groups;
+  std::vector<Hdf5Text> attributes;
+  ZipEntries assets;  ///< For a .keras file.
+};
+
+LaidOutWeights lay_out_weights(const WeightTree& model);
 
 /// The text of an attribute, or else an empty string.
 std::string text_attribute(const Hdf5Contents& file, const std::string& group, const std::string& name);

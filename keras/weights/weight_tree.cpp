@@ -3,7 +3,6 @@
 #include <set>
 
 #include "oribi/model.hpp"
-#include "vocabulary.hpp"
 
 namespace oribi::keras::detail {
 namespace {
@@ -11,16 +10,6 @@ namespace {
 void collect_weights(const WeightTree& tree, std::vector<Tensor>& weights) {
   weights.insert(weights.end(), tree.in_order_made.begin(), tree.in_order_made.end());
   for (const WeightTree& layer : tree.layers) collect_weights(layer, weights);
-}
-
-Tensor idf_weights_of(const Layer& layer) {
-  if (layer.type() != "TextVectorization" || !is_builtin(layer)) return {};
-  const Config config = layer.config();
-  if (!config.has("idf_weights")) return {};
-  std::vector<float> weights;
-  for (const Config& weight : config["idf_weights"].items()) weights.push_back(static_cast<float>(weight.as_number()));
-  if (config["pad_to_max_tokens"].as_bool()) weights.resize(config["max_tokens"].as_integer());
-  return {{std::ssize(weights)}, weights};
 }
 
 }  // namespace
@@ -38,7 +27,7 @@ WeightTree weight_tree_of(const Layer& layer) {
   const auto* model = dynamic_cast<const Model*>(&layer);
   if (model == nullptr) {
     WeightTree leaf = weights_as_one_layer(layer);
-    leaf.idf_weights = idf_weights_of(layer);
+    if (const auto* vectorizer = dynamic_cast<const TextVectorization*>(&layer)) leaf.vectorizer = *vectorizer;
     return leaf;
   }
   WeightTree tree{.keras_class = layer.type(), .name = layer.name(), .trainable = layer.trainable(), .is_model = true};

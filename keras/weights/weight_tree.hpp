@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "oribi/layer.hpp"
+#include "oribi/layers/text_vectorization.hpp"
 
 namespace oribi::keras::detail {
 
@@ -17,8 +19,8 @@ struct WeightTree {
   std::vector<WeightTree> layers{};  ///< Of a model.
   std::vector<Tensor> weights{};     ///< Of a layer: first those that it trains unless it is frozen, then the others.
   std::size_t learned_count = 0;     ///< How many the first are.
-  std::vector<Tensor> in_order_made{};  ///< The same ones, as `Layer::weights` gives them.
-  Tensor idf_weights{};                 ///< Of a TextVectorization, whose config has them too. Keras wants both.
+  std::vector<Tensor> in_order_made{};            ///< The same ones, as `Layer::weights` gives them.
+  std::optional<TextVectorization> vectorizer{};  ///< If it is one. Copies share the vocabulary.
 };
 
 /// A layer that is frozen by now cannot tell which weights it would train, so they stay in the order they were made.

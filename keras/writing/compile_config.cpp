@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "oribi/detail/kept_settings.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "vocabulary.hpp"
 #include "weights/optimizer_variables.hpp"
@@ -12,26 +13,57 @@
 namespace oribi::keras::detail {
 namespace {
 
+/// Keras refuses a whole number for some options, and for others goes on to compute in integers.
+Config with_reals(const Config& value) {
+  if (value.is_number()) return value.as_number();
+  if (!value.is_array()) return value;
+  std::vector<Config> items = value.items();
+  for (Config& item : items) item = with_reals(item);
+  return Config::array(std::move(items));
+}
+
+/// With the options that its class has: a config that was written by hand may hold others.
+Config schedule_entry(const std::string& keras_class, const Config& given) {
+  static const std::map<std::string, std::vector<const char*>> options{
+      {"CosineDecay", {"initial_learning_rate", "decay_steps", "alpha", "warmup_target", "warmup_steps"}},
+      {"CosineDecayRestarts", {"initial_learning_rate", "first_decay_steps", "t_mul", "m_mul", "alpha"}},
+      {"ExponentialDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
+      {"InverseTimeDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
+      {"PiecewiseConstantDecay", {"boundaries", "values"}},
+      {"PolynomialDecay", {"initial_learning_rate", "decay_steps", "end_learning_rate", "power", "cycle"}}};
+  if (keras_class == "PiecewiseConstantDecay" && given["boundaries"].items().empty()) {
+    const Config& rate = given["values"].items().front();
+    return schedule_entry(keras_class, {{"boundaries", Config::array({0})}, {"values", Config::array({rate, rate})}});
+  }
+  Config settings = Config::object();
+  for (const std::string key : options.at(keras_class)) {
+    const bool counts_steps = key.ends_with("_steps") || key == "boundaries";
+    if (given.has(key)) settings = settings.with(key, counts_steps ? given[key] : with_reals(given[key]));
+  }
+  return keras_object("keras.optimizers.schedules", keras_class, settings);
+}
+
 /// Keras 3 ignores `decay`, but has a schedule that does the same.
 Config keras_learning_rate(const Optimizer& optimizer) {
-  constexpr const char* module = "keras.optimizers.schedules";
   const Config settings = optimizer.config()["config"];
   const Config& rate = settings["learning_rate"];
   const double decay = settings.get("decay", 0).as_number();
-  if (decay == 0) return rate.is_number() ? rate : keras_object(module, rate["class_name"].as_string(), rate["config"]);
+  if (decay == 0) return rate.is_number() ? rate : schedule_entry(rate["class_name"].as_string(), rate["config"]);
   if (!rate.is_number()) fail("Keras 3 cannot combine the optimizer's decay with a schedule");
-  return keras_object(module, "InverseTimeDecay",
-                      {{"initial_learning_rate", rate}, {"decay_steps", 1}, {"decay_rate", decay}});
+  return schedule_entry("InverseTimeDecay",
+                        {{"initial_learning_rate", rate}, {"decay_steps", 1}, {"decay_rate", decay}});
 }
 
 Config optimizer_entry(const Optimizer& optimizer) {
   const Config config = optimizer.config();
   const std::string& keras_class = config["class_name"].as_string();
+  const Config defaults = Optimizer(keras_class).config()["config"];
   std::vector<Config::Member> settings;
-  for (const auto& [key, value] : config["config"].members()) {
+  for (const auto& [key, usual] : defaults.members()) {
+    const Config& value = config["config"][key];
     if (value.is_null() || key == "decay") continue;
     if (key == "weight_decay" && value.as_number() == 0 && keras_class != "AdamW") continue;
-    settings.emplace_back(key, key == "learning_rate" ? keras_learning_rate(optimizer) : value);
+    settings.emplace_back(key, key == "learning_rate" ? keras_learning_rate(optimizer) : with_reals(value));
   }
   return keras_object("keras.optimizers", keras_class, Config::object(std::move(settings)));
 }
@@ -57,77 +89,109 @@ std::string class_for(const std::string& function) {
   return name == "kl_divergence" ? "KLDivergence" : joined;
 }
 
-/// Of a loss or metric, without those that are off.
-Config function_options(const Config& config) {
-  std::vector<Config::Member> options;
-  for (const auto& [key, value] : config.members()) {
-    if (is_among(key, {"name", "custom", "function"}) || value == false) continue;
-    if (key != "label_smoothing" || value.as_number() != 0) options.emplace_back(key, value);
+/// Those that bear on this loss or metric, and are not off.
+Config function_options(const std::string& function, const Config& config) {
+  Config options = Config::object();
+  const auto take = [&](const char* key, bool is_used) {
+    if (is_used && config.has(key)) options = options.with(key, with_reals(config[key]));
+  };
+  const bool is_crossentropy = function.ends_with("_crossentropy");
+  take("from_logits", is_crossentropy && config.get("from_logits", false).as_bool());
+  take("label_smoothing", is_crossentropy && config.get("label_smoothing", 0).as_number() != 0);
+  take("delta", function == "huber");
+  take("threshold", function == "binary_accuracy");
+  return function.find("top_k") != std::string::npos && config.has("k") ? options.with("k", config["k"]) : options;
+}
+
+/// Tells the user if it has not.
+bool has_keras_the_like(const char* what, const Config& config) {
+  const std::string& name = config["name"].as_string();
+  const bool is_sparse = config.get("function", name) == "sparse_categorical_crossentropy";
+  if (!config.get("custom", false).as_bool() && !(is_sparse && config.get("label_smoothing", 0).as_number() != 0)) {
+    return true;
   }
-  return Config::object(std::move(options));
+  notice(text("Keras has no ", what, " like this model's ", name, ", so the file goes without it"));
+  return false;
 }
 
-Config loss_entry(const Loss& loss) {
-  if (!loss.defined()) return {};
-  const Config options = function_options(loss.config());
-  if (loss.config().has("custom") || (options.has("label_smoothing") && loss.name().starts_with("sparse"))) {
-    notice(text("Keras has no loss like this model's ", loss.name(), ", so the file goes without it"));
-    return {};
-  }
-  return options.members().empty() ? full_name(loss.name())
-                                   : keras_object("keras.losses", class_for(loss.name()), options);
-}
-
-Config metric_entry(const Metric& metric) {
-  const std::string& function = metric.config()["function"].as_string();
-  const Config options = function_options(metric.config());
-  const bool has_class = !is_among(full_name(function), {"acc", "accuracy", "huber", "log_cosh"});
-  if (!has_class || (options.members().empty() && metric.name() == full_name(function))) return full_name(function);
-  return keras_object("keras.metrics", class_for(function), options.with("name", metric.name()));
-}
-
-void add_metrics(const std::vector<Metric>& metrics, std::vector<Config>& entries) {
-  for (const Metric& metric : metrics) {
-    if (metric.is_builtin()) {
-      entries.push_back(metric_entry(metric));
-    } else {
-      notice(text("Keras has no metric like this model's ", metric.name(), ", so the file goes without it"));
-    }
-  }
-}
-
-}  // namespace
-
-Config compile_config_of(const Model& model) {
-  const CompileOptions& compiled = *oribi::detail::compile_settings(model);
+std::vector<OutputEntries> output_entries(const Model& model, const CompileOptions& compiled) {
   const std::vector<std::string> names = model.output_names();
   std::vector<OutputOptions> outputs(names.size());
   for (std::size_t i = 0; i < compiled.outputs.size(); ++i) {
     const OutputOptions& given = compiled.outputs[i];
-    outputs.at(given.name.empty() ? i : std::ranges::find(names, given.name) - names.begin()) = given;
+    const bool is_named = !given.name.empty() && names.size() > 1;
+    outputs.at(is_named ? std::ranges::find(names, given.name) - names.begin() : i) = given;
   }
-  std::vector<Config> losses;
-  std::vector<Config> weights;
-  std::vector<Config> metrics;
-  for (const OutputOptions& output : outputs) {
-    losses.push_back(loss_entry(output.loss.defined() ? output.loss : compiled.loss));
-    weights.emplace_back(output.loss_weight);
-    std::vector<Config> own;
-    add_metrics(compiled.metrics, own);
-    add_metrics(output.metrics, own);
-    metrics.push_back(Config::array(std::move(own)));
+  std::vector<OutputEntries> entries;
+  bool has_all_losses = true;
+  for (OutputOptions& output : outputs) {
+    const Loss& loss = output.loss.defined() ? output.loss : compiled.loss;
+    has_all_losses = (!loss.defined() || has_keras_the_like("loss", loss.config())) && has_all_losses;
+    entries.push_back({loss.defined() && has_all_losses ? loss_entry(loss) : Config(), output.loss_weight});
+    output.metrics.insert(output.metrics.begin(), compiled.metrics.begin(), compiled.metrics.end());
+    for (const Metric& metric : output.metrics) {
+      if (has_keras_the_like("metric", metric.config())) entries.back().metrics.push_back(metric_entry(metric));
+    }
   }
-  const auto for_outputs = [](const std::vector<Config>& entries, const Config& usual) {
+  // With only some of its losses, the model would train on towards something else.
+  for (OutputEntries& output : entries) output.loss = has_all_losses ? output.loss : Config();
+  return entries;
+}
+
+}  // namespace
+
+Config loss_entry(const Loss& loss) {
+  const std::string function = full_name(loss.name());
+  const Config options = function_options(function, loss.config());
+  return options.members().empty() ? function : keras_object("keras.losses", class_for(function), options);
+}
+
+Config metric_entry(const Metric& metric) {
+  const std::string function = full_name(metric.config()["function"].as_string());
+  if (is_among(function, {"acc", "accuracy"})) return function;
+  const Config options = function_options(function, metric.config());
+  const Config named = options.with("name", keras_name(metric.name()));
+  if (is_among(function, {"huber", "log_cosh"})) {
+    // Keras has these only as losses.
+    const Config wrapped = keras_object("keras.losses", "function", function).with("registered_name", function);
+    return keras_object("keras.metrics", "MeanMetricWrapper", named.with("fn", wrapped));
+  }
+  if (options.members().empty() && metric.name() == function) return function;
+  return keras_object("keras.metrics", class_for(function), named);
+}
+
+Config objectives_config(const std::vector<OutputEntries>& outputs) {
+  const auto for_outputs = [&](const Config& usual, const auto& entry_of) {
+    std::vector<Config> entries(outputs.size());
+    std::ranges::transform(outputs, entries.begin(), entry_of);
     if (std::ranges::count(entries, usual) == std::ssize(entries)) return Config();
     return entries.size() == 1 ? entries[0] : Config::array(entries);
   };
-  return {{"optimizer", optimizer_entry(compiled.optimizer)},
-          {"loss", for_outputs(losses, {})},
-          {"loss_weights", for_outputs(weights, 1.0)},
-          {"metrics", for_outputs(metrics, Config::array())}};
+  const Config none = Config::array();
+  return {{"loss", for_outputs({}, [](const OutputEntries& output) { return output.loss; })},
+          {"loss_weights", for_outputs(1.0, [](const OutputEntries& output) { return output.loss_weight; })},
+          {"metrics", for_outputs(none, [](const OutputEntries& output) { return Config::array(output.metrics); })},
+          {"weighted_metrics",
+           for_outputs(none, [](const OutputEntries& output) { return Config::array(output.weighted_metrics); })}};
+}
+
+Config compile_config_of(const Model& model) {
+  const std::optional<CompileOptions>& compiled = oribi::detail::compile_settings(model);
+  const oribi::detail::KeptCompile* kept = oribi::detail::kept_compile(model);
+  if (kept != nullptr && !kept->why_not_for_keras.empty()) {
+    fail("a .keras file cannot hold ", kept->why_not_for_keras,
+         ", which the model was loaded with; compile it anew first, or save it as .safetensors");
+  }
+  if (const std::string& reason = oribi::detail::why_not_compiled(model); kept == nullptr && !reason.empty()) {
+    notice("the file goes without a loss, since " + reason);
+  }
+  if (!compiled) return kept != nullptr ? kept->settings : Config();
+  return (kept != nullptr ? kept->settings : objectives_config(output_entries(model, *compiled)))
+      .with("optimizer", optimizer_entry(compiled->optimizer));
 }
 
 std::vector<Tensor> optimizer_variables_of(const Model& model, const WeightTree& weights) {
+  if (!oribi::detail::compile_settings(model)) return oribi::detail::kept_compile(model)->optimizer_variables;
   const Optimizer optimizer = model.optimizer();
   std::vector<Tensor> variables{Tensor({}, std::vector<std::int64_t>{optimizer.iterations()})};
   if (keras_learning_rate(optimizer).is_number()) variables.push_back(full({}, optimizer.learning_rate()));

@@ -7,6 +7,7 @@
 
 #include "oribi/detail/model_access.hpp"
 #include "vocabulary.hpp"
+#include "writing/layer_config.hpp"
 
 namespace oribi::keras::detail {
 namespace {
@@ -15,15 +16,9 @@ using oribi::detail::ModelGraph;
 using oribi::detail::ModelNode;
 using oribi::detail::NodeOutput;
 
-/// Keras refuses a slash, which its own older files have.
-std::string keras_name(std::string name) {
-  std::ranges::replace(name, '/', '_');
-  return name;
-}
-
-bool has_above_one(const Config& sizes) {
-  if (!sizes.is_array()) return sizes.as_integer() > 1;
-  return std::ranges::any_of(sizes.items(), has_above_one);
+/// Keras calls these on a list, even of one tensor.
+bool merges(const Layer& layer) {
+  return is_among(layer.type(), {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply"});
 }
 
 /// The names of a functional model's layers, and the numbers of their calls.
@@ -75,6 +70,8 @@ class NodeNames {
 
 class ConfigWriter {
  public:
+  explicit ConfigWriter(const Model& top) : last_(top.layers().empty() ? nullptr : &top.layers().back()->state()) {}
+
   Config entry(const Layer& layer, const std::string& name) {
     if (!written_.insert(&layer.state()).second && !layer.weights().empty()) {
       refuse(layer, "it occurs in more than one model, or twice in a Sequential, which Keras cannot load");
@@ -91,35 +88,22 @@ class ConfigWriter {
   std::vector<std::string> refusals;
 
  private:
-  void refuse(const Layer& layer, const char* reason) {
+  void refuse(const Layer& layer, const std::string& reason) {
     refusals.push_back(text(layer.name(), " (", layer.type(), "): ", reason));
   }
 
-  /// Without the options that change nothing, since an older Keras 3 may not know them.
   Config layer_options(const Layer& layer, const std::string& name) {
-    if (!is_builtin(layer)) {
-      refuse(layer, "it is a layer of your own, whose code Keras does not have");
+    try {
+      const Config options = keras_options_of(layer).with("name", name).with("dtype", dtype_);
+      if (options.get("activation", "") == "glu" && &layer.state() != last_) {
+        fail("Keras builds the layers after a glu for twice its outputs");
+      }
+      // Some classes without weights do not take it.
+      return layer.weights().empty() ? options : options.with("trainable", layer.trainable());
+    } catch (const Error& error) {
+      refuse(layer, error.what());
       return Config::object();
     }
-    const Config own = layer.config();
-    if (has_above_one(own.get("strides", 1)) && has_above_one(own.get("dilation_rate", 1))) {
-      refuse(layer, "Keras does not take strides together with a dilation_rate");
-    }
-    if (own.get("activation", "") == "keras2_hard_sigmoid") refuse(layer, "Keras 3 has no keras2_hard_sigmoid");
-    if (layer.type() == "TextVectorization" && !own.has("vocabulary")) refuse(layer, "it has no vocabulary yet");
-    std::vector<Config::Member> options{{"name", name}, {"dtype", dtype_}};
-    // Some classes without weights do not take it.
-    if (!layer.weights().empty()) options.emplace_back("trainable", layer.trainable());
-    const bool fills_nothing = layer.type() == "Resizing" && own.get("pad_to_aspect_ratio", false) == false;
-    for (const auto& [key, value] : own.members()) {
-      if (fills_nothing && key.starts_with("fill_")) continue;
-      if (key == "value_range" && value == Config::array({0.0, 255.0})) continue;
-      if (!is_neutral(key, value) || is_among(key, {"axis", "standardize", "split", "ngrams"}))
-        options.emplace_back(key, value);
-    }
-    const Regularizer activity = layer.activity_regularizer();
-    const Config config = Config::object(std::move(options));
-    return activity.is_none() ? config : config.with("activity_regularizer", activity.config());
   }
 
   void note_precision(const ModelGraph& graph) {
@@ -145,6 +129,9 @@ class ConfigWriter {
     std::vector<Config> layers;
     for (const AnyLayer& layer : model.layers()) layers.push_back(entry(*layer, unique_name(*layer)));
     if (graph.nodes.empty()) return keras_object("keras", "Sequential", config.with("layers", Config::array(layers)));
+    for (const ModelNode& node : graph.nodes) {
+      if (merges(*node.layer) && node.inputs.size() == 1) refuse(*node.layer, "a Sequential gives it nothing to merge");
+    }
     const ModelNode& input = graph.nodes.front();
     layers.insert(layers.begin(), input_entry(input, unique_name(*input.layer)));
     return keras_object("keras", "Sequential", config.with("layers", Config::array(std::move(layers))))
@@ -155,7 +142,8 @@ class ConfigWriter {
     std::vector<Config> tensors;
     tensors.reserve(node.inputs.size());
     for (const NodeOutput input : node.inputs) tensors.push_back(names.tensor(input));
-    const Config argument = tensors.size() == 1 ? tensors[0] : Config::array(std::move(tensors));
+    const Config argument =
+        tensors.size() == 1 && !merges(*node.layer) ? tensors[0] : Config::array(std::move(tensors));
     const std::string type = node.layer->type();
     // Keras refuses the argument where it means nothing.
     const bool has_modes = is_among(type, {"BatchNormalization", "Functional", "Sequential"}) ||
@@ -193,18 +181,24 @@ class ConfigWriter {
         .with("registered_name", "Functional");
   }
 
+  const void* last_;
   std::set<const void*> written_;
   std::string dtype_ = "float32";
 };
 
 }  // namespace
 
+std::string keras_name(std::string name) {
+  std::ranges::replace(name, '/', '_');
+  return name;
+}
+
 Config keras_object(const std::string& module, const std::string& keras_class, const Config& config) {
   return {{"module", module}, {"class_name", keras_class}, {"config", config}, {"registered_name", Config()}};
 }
 
 Config keras_config_of(const Model& model) {
-  ConfigWriter writer;
+  ConfigWriter writer(model);
   Config config = writer.entry(model, keras_name(model.name()));
   for (const Transform& step : model.preprocessing()) {
     writer.refusals.push_back(text("the preprocessing ", step.rule().name(),
