@@ -13,6 +13,7 @@
 #include "containers/hdf5.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/safetensors.hpp"
+#include "reading/json.hpp"
 #include "support/testing.hpp"
 
 namespace oribi::testing {
@@ -93,6 +94,10 @@ Files unzipped(const std::string& bytes) {
     REQUIRE(archive_read_data(reader.get(), contents.data(), contents.size()) == std::ssize(contents));
   }
   return files;
+}
+
+Config saved_config(const std::string& path) {
+  return keras::detail::parse_keras_json(unzipped(detail::read_file(path)).at("config.json"));
 }
 
 std::string zipped(const Files& files) {

@@ -1,6 +1,7 @@
 // The files that real Keras wrote, and ways to derive others from them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,6 +16,11 @@ using Files = std::map<std::string, std::string>;
 
 constexpr const char* keras_3 = "3.16.0";
 constexpr const char* keras_2 = "2.13.1";
+/// What generate_edges.py wrote. Keras 3.16 is the first to give a function's module.
+constexpr const char* edges_3 = "edges_3.16.0";
+constexpr const char* edges_3_15 = "edges_3.15.1";
+constexpr const char* edges_2 = "edges_2.22.0";
+constexpr std::array edge_versions{edges_3, edges_3_15, edges_2};
 
 /// All that one version of Keras wrote, by file name.
 const Files& files_of(const std::string& version);
@@ -40,6 +46,8 @@ Model load(const std::string& bytes);
 void load_weights(Model& model, const std::string& bytes);
 
 Files unzipped(const std::string& bytes);
+/// Of the .keras file at this path.
+Config saved_config(const std::string& path);
 /// Deflated, and by libarchive's own defaults.
 std::string zipped(const Files& files);
 /// With every `from` replaced, of which there must be one.

@@ -55,7 +55,8 @@ TEST_CASE("Keras's files predict what Keras does, and go on training as it does"
         const double after = recording.trained.empty() || !has_state ? 0 : difference(trained, recording.trained);
         CHECK(after <= 2e-3);
         CHECK(difference(trained, recording.predicted) > 0.005);
-        CHECK(notices.text() == "");
+        // That file does not say whether its function is Keras's.
+        CHECK(notices.text().empty() == !(name == "loss_function" && version == keras_2 && extension == ".keras"));
         worst_before = std::max(worst_before, before);
         worst_after = std::max(worst_after, after);
         ++count;
@@ -70,7 +71,7 @@ TEST_CASE("a model made from Keras's JSON takes the weights of each kind of file
   for (const std::string& version : keras_versions) {
     for_each_model(version, ".weights.h5", [&](const std::string& name) {
       const std::string json = unzipped(file_of(version, name + ".keras")).at("config.json");
-      for (const char* extension : {".weights.h5", ".h5"}) {
+      for (const char* extension : {".weights.h5", ".h5", ".keras"}) {
         if (!files_of(version).contains(name + extension)) continue;
         Model model = keras::model_from_json(json);
         load_weights(model, file_of(version, name + extension));

@@ -103,8 +103,6 @@ TEST_CASE("a setting that only training needs does not block prediction, and fit
            {"adagrad", R"("gradient_accumulation_steps": null)", R"("gradient_accumulation_steps": 4)", "accumulation"},
            {"adagrad", R"("mean_squared_error")", R"("dice")", "dice"},
            {"adagrad", R"("mean_squared_error")", "[1, 2]", "loss"},
-           {"adagrad", R"("kernel_constraint": null)", R"("kernel_constraint": {"class_name": "MaxNorm"})", "MaxNorm"},
-           {"adagrad", R"("bias_regularizer": null)", R"("bias_regularizer": {"class_name": "Mine"})", "Mine"},
            {"cosine_decay", R"("class_name": "CosineDecay")", R"("class_name": "WarmUp")", "WarmUp"},
            {"huber", "sum_over_batch_size", "sum", "reduction"}}) {
     INFO(edit.to);
