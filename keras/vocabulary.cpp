@@ -4,6 +4,7 @@
 #include <map>
 
 #include "oribi/detail/builtin_layer.hpp"
+#include "oribi/detail/lasting.hpp"
 
 namespace oribi::keras::detail {
 
@@ -12,22 +13,24 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 bool is_neutral(const std::string& key, const Config& value) {
-  static const std::map<std::string, Config> neutral{{"antialias", false},
-                                                     {"autocast", true},
-                                                     {"crop_to_aspect_ratio", false},
-                                                     {"data_format", "channels_last"},
-                                                     {"encoding", "utf-8"},
-                                                     {"groups", 1},
-                                                     {"invert", false},
-                                                     {"keepdims", false},
-                                                     {"mask_zero", false},
-                                                     {"optional", false},
-                                                     {"pad_to_aspect_ratio", false},
-                                                     {"ragged", false},
-                                                     {"renorm", false},
-                                                     {"rms_scaling", false},
-                                                     {"sparse", false},
-                                                     {"use_ema", false}};
+  const auto& neutral = oribi::detail::lasting([] {
+    return std::map<std::string, Config>{{"antialias", false},
+                                         {"autocast", true},
+                                         {"crop_to_aspect_ratio", false},
+                                         {"data_format", "channels_last"},
+                                         {"encoding", "utf-8"},
+                                         {"groups", 1},
+                                         {"invert", false},
+                                         {"keepdims", false},
+                                         {"mask_zero", false},
+                                         {"optional", false},
+                                         {"pad_to_aspect_ratio", false},
+                                         {"ragged", false},
+                                         {"renorm", false},
+                                         {"rms_scaling", false},
+                                         {"sparse", false},
+                                         {"use_ema", false}};
+  });
   if (value.is_null()) return true;
   const auto found = neutral.find(key);
   return found != neutral.end() && found->second == value;

@@ -6,6 +6,7 @@
 
 #include "io/file_limits.hpp"
 #include "oribi/detail/kept_settings.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
 
@@ -118,9 +119,11 @@ class LayerRebuilder {
   }
 
   static std::vector<Symbolic> inputs_of(const Config& config) {
-    static const std::map<std::string, DType> types{{"float32", DType::float32}, {"float64", DType::float64},
-                                                    {"int32", DType::int32},     {"int64", DType::int64},
-                                                    {"uint8", DType::uint8},     {"string", DType::string}};
+    const auto& types = detail::lasting([] {
+      return std::map<std::string, DType>{{"float32", DType::float32}, {"float64", DType::float64},
+                                          {"int32", DType::int32},     {"int64", DType::int64},
+                                          {"uint8", DType::uint8},     {"string", DType::string}};
+    });
     std::vector<Symbolic> inputs;
     if (config.has("input_shape")) inputs.push_back(Input(config["input_shape"].as_shape()));  // Version 1.
     if (!config.has("inputs")) return inputs;

@@ -8,7 +8,9 @@
 
 #include "core/builtins.hpp"
 #include "io/file_limits.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/model_access.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/layer_state.hpp"
 
@@ -19,7 +21,7 @@ using LayerFactory = std::function<AnyLayer(const Config&)>;
 using LayerCopier = AnyLayer (*)(const Layer&);
 
 struct LayerRegistry {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<std::string, LayerFactory> factories;
   /// Not a std::map: MinGW's GCC 12 has no consistent order for classes in unnamed namespaces and others.
   std::unordered_map<std::type_index, LayerCopier> copiers;
@@ -27,8 +29,7 @@ struct LayerRegistry {
 
 LayerRegistry& layer_registry() {
   ensure_builtins();  // First, so that the user's factory for a built-in type stays.
-  static LayerRegistry registry;
-  return registry;
+  return lasting([] { return LayerRegistry(); });
 }
 
 template <class Map>

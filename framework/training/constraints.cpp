@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
 
@@ -21,11 +22,12 @@ Axes norm_axes(const Config& axis) {
 }
 
 std::function<Tensor(const Tensor&)> constraint_function(const Config& config) {
-  static const std::map<std::string, Config> defaults{
-      {"MaxNorm", {{"max_value", 2}, {"axis", 0}}},
-      {"MinMaxNorm", {{"min_value", 0}, {"max_value", 1}, {"rate", 1}, {"axis", 0}}},
-      {"NonNeg", Config::object()},
-      {"UnitNorm", {{"axis", 0}}}};
+  const auto& defaults = lasting([] {
+    return std::map<std::string, Config>{{"MaxNorm", {{"max_value", 2}, {"axis", 0}}},
+                                         {"MinMaxNorm", {{"min_value", 0}, {"max_value", 1}, {"rate", 1}, {"axis", 0}}},
+                                         {"NonNeg", Config::object()},
+                                         {"UnitNorm", {{"axis", 0}}}};
+  });
   if (config.members().size() != 2) fail("it is the user's own");
   const std::string& name = config["class_name"].as_string();
   Config settings = choose("constraint", name, defaults);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/random.hpp"
@@ -88,16 +89,17 @@ auto two_parameter_draw(double (Random::*method)(double, double), const char* fi
 }
 
 const std::map<std::string, std::function<Values(const Shape&, const Config&)>>& initializer_classes() {
-  static const std::map<std::string, std::function<Values(const Shape&, const Config&)>> classes{
-      {"Constant",
-       [](const Shape& shape, const Config& settings) { return Values(shape.size(), settings["value"].as_number()); }},
-      {"Identity", identity},
-      {"Orthogonal", orthogonal},
-      {"RandomNormal", two_parameter_draw(&Random::normal, "mean", "stddev")},
-      {"RandomUniform", two_parameter_draw(&Random::uniform, "minval", "maxval")},
-      {"TruncatedNormal", two_parameter_draw(&Random::truncated_normal, "mean", "stddev")},
-      {"VarianceScaling", variance_scaling}};
-  return classes;
+  return detail::lasting([] {
+    return std::map<std::string, std::function<Values(const Shape&, const Config&)>>{
+        {"Constant", [](const Shape& shape,
+                        const Config& settings) { return Values(shape.size(), settings["value"].as_number()); }},
+        {"Identity", identity},
+        {"Orthogonal", orthogonal},
+        {"RandomNormal", two_parameter_draw(&Random::normal, "mean", "stddev")},
+        {"RandomUniform", two_parameter_draw(&Random::uniform, "minval", "maxval")},
+        {"TruncatedNormal", two_parameter_draw(&Random::truncated_normal, "mean", "stddev")},
+        {"VarianceScaling", variance_scaling}};
+  });
 }
 
 Config normal_settings(const initializers::NormalOptions& options) {
@@ -108,24 +110,25 @@ Config normal_settings(const initializers::NormalOptions& options) {
 
 const std::map<std::string, Initializer>& named_initializers() {
   using namespace initializers;
-  static const std::map<std::string, Initializer> named{{"constant", Zeros()},
-                                                        {"glorot_normal", GlorotNormal()},
-                                                        {"glorot_uniform", GlorotUniform()},
-                                                        {"he_normal", HeNormal()},
-                                                        {"he_uniform", HeUniform()},
-                                                        {"identity", Identity()},
-                                                        {"lecun_normal", LecunNormal()},
-                                                        {"lecun_uniform", LecunUniform()},
-                                                        {"normal", RandomNormal()},
-                                                        {"ones", Ones()},
-                                                        {"orthogonal", Orthogonal()},
-                                                        {"random_normal", RandomNormal()},
-                                                        {"random_uniform", RandomUniform()},
-                                                        {"truncated_normal", TruncatedNormal()},
-                                                        {"uniform", RandomUniform()},
-                                                        {"variance_scaling", VarianceScaling()},
-                                                        {"zeros", Zeros()}};
-  return named;
+  return detail::lasting([] {
+    return std::map<std::string, Initializer>{{"constant", Zeros()},
+                                              {"glorot_normal", GlorotNormal()},
+                                              {"glorot_uniform", GlorotUniform()},
+                                              {"he_normal", HeNormal()},
+                                              {"he_uniform", HeUniform()},
+                                              {"identity", Identity()},
+                                              {"lecun_normal", LecunNormal()},
+                                              {"lecun_uniform", LecunUniform()},
+                                              {"normal", RandomNormal()},
+                                              {"ones", Ones()},
+                                              {"orthogonal", Orthogonal()},
+                                              {"random_normal", RandomNormal()},
+                                              {"random_uniform", RandomUniform()},
+                                              {"truncated_normal", TruncatedNormal()},
+                                              {"uniform", RandomUniform()},
+                                              {"variance_scaling", VarianceScaling()},
+                                              {"zeros", Zeros()}};
+  });
 }
 
 /// Keras names an initializer as "he_normal" or "HeNormal", and one class as "OrthogonalInitializer".

@@ -38,7 +38,7 @@ void inherit_from(LayerState* caller, Layer& layer) {
 /// A layer that another one calls becomes its part, so that its weights are trained and saved without being declared.
 void join_caller(LayerState& caller, LayerState& layer) {
   if (!caller.complete) return caller.adopt(layer);
-  if (std::ranges::find(caller.parts, layer.shared_from_this()) != caller.parts.end()) return;
+  if (caller.part_set.contains(&layer)) return;
   if (!detail::find_variables(layer).empty()) {
     detail::fail("it was not used in the first call of ", caller.name, ", so its state would not be trained or saved; ",
                  "make it a member, and call it in and out of training");

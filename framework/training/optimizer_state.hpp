@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,8 @@
 #include "oribi/optimizers.hpp"
 
 namespace oribi::detail {
+
+struct Storage;
 
 struct OptimizerState {
   struct Slots {
@@ -24,7 +27,7 @@ struct OptimizerState {
   // On the device of the weights, from the first step on, so that a replayed step needs nothing from the host.
   Tensor iterations;
   Tensor rate;
-  std::vector<Slots> slots;
+  std::multimap<const Storage*, Slots> slots;  ///< By the memory of the weight.
 
   /// Makes `iterations` and `rate` if they do not exist yet.
   void place_on(const Device& device);

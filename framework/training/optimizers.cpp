@@ -7,6 +7,7 @@
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "training/constraints.hpp"
 #include "training/optimizer_state.hpp"
 
@@ -54,14 +55,14 @@ struct OptimizerClass {
 };
 
 const std::map<std::string, OptimizerClass>& optimizer_classes() {
-  static const std::map<std::string, OptimizerClass> classes{
-      {"Adadelta", {Rule::adadelta, settings_of(AdadeltaOptions())}},
-      {"Adagrad", {Rule::adagrad, settings_of(AdagradOptions())}},
-      {"Adam", {Rule::adam, adam_settings_of(AdamOptions())}},
-      {"AdamW", {Rule::adam, adam_settings_of(AdamWOptions())}},
-      {"RMSprop", {Rule::rmsprop, settings_of(RMSpropOptions())}},
-      {"SGD", {Rule::sgd, settings_of(SGDOptions())}}};
-  return classes;
+  return detail::lasting([] {
+    return std::map<std::string, OptimizerClass>{{"Adadelta", {Rule::adadelta, settings_of(AdadeltaOptions())}},
+                                                 {"Adagrad", {Rule::adagrad, settings_of(AdagradOptions())}},
+                                                 {"Adam", {Rule::adam, adam_settings_of(AdamOptions())}},
+                                                 {"AdamW", {Rule::adam, adam_settings_of(AdamWOptions())}},
+                                                 {"RMSprop", {Rule::rmsprop, settings_of(RMSpropOptions())}},
+                                                 {"SGD", {Rule::sgd, settings_of(SGDOptions())}}};
+  });
 }
 
 Optimizer optimizer_of(const std::string& class_name, const Config& settings) {
@@ -159,8 +160,10 @@ void OptimizerState::place_on(const Device& device) {
 }
 
 const OptimizerState::Slots* OptimizerState::find_slots(const Tensor& weight) const {
-  const auto found = std::ranges::find_if(slots, [&](const Slots& entry) { return same_memory(entry.weight, weight); });
-  return found == slots.end() ? nullptr : &*found;
+  for (auto [entry, end] = slots.equal_range(weight.impl()->storage.get()); entry != end; ++entry) {
+    if (same_memory(entry->second.weight, weight)) return &entry->second;
+  }
+  return nullptr;
 }
 
 std::vector<Tensor> OptimizerState::slots_of(const Tensor& weight) {
@@ -168,7 +171,7 @@ std::vector<Tensor> OptimizerState::slots_of(const Tensor& weight) {
   const SuspendTracing once;
   std::vector<Tensor> values(update.slot_count());
   for (Tensor& slot : values) slot = full(weight.shape(), initial_slot_value, weight.dtype(), weight.device());
-  slots.push_back({weight, values});
+  slots.emplace(weight.impl()->storage.get(), Slots{weight, values});
   return values;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/ops.hpp"
 
 namespace oribi {
@@ -14,9 +15,10 @@ Regularizer::Regularizer(double l1, double l2)
 
 Regularizer Regularizer::from_config(const Config& config) {
   if (config.is_null()) return {};
-  static const std::map<std::string, Regularizer> defaults{
-      {"L1", regularizers::L1()}, {"L2", regularizers::L2()}, {"L1L2", {}},
-      {"l1", regularizers::L1()}, {"l2", regularizers::L2()}, {"l1_l2", {}}};
+  const auto& defaults = detail::lasting([] {
+    return std::map<std::string, Regularizer>{{"L1", regularizers::L1()}, {"L2", regularizers::L2()}, {"L1L2", {}},
+                                              {"l1", regularizers::L1()}, {"l2", regularizers::L2()}, {"l1_l2", {}}};
+  });
   const Regularizer& usual =
       detail::choose("regularizer", (config.is_string() ? config : config["class_name"]).as_string(), defaults);
   if (config.is_string() || !config.has("config")) return usual;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/ops.hpp"
 
 namespace oribi {
@@ -119,10 +120,12 @@ LearningRate LearningRate::from_config(const Config& config) {
 
 Tensor LearningRate::operator()(const Tensor& steps_done) const {
   if (!is_schedule()) return full({}, config_.as_number(), DType::float64, steps_done.device());
-  static const std::map<std::string, decltype(&cosine_decay)> schedules{
-      {"CosineDecay", cosine_decay},           {"CosineDecayRestarts", cosine_decay_restarts},
-      {"ExponentialDecay", exponential_decay}, {"InverseTimeDecay", inverse_time_decay},
-      {"PolynomialDecay", polynomial_decay},   {"PiecewiseConstantDecay", piecewise_constant_decay}};
+  const auto& schedules = detail::lasting([] {
+    return std::map<std::string, decltype(&cosine_decay)>{
+        {"CosineDecay", cosine_decay},           {"CosineDecayRestarts", cosine_decay_restarts},
+        {"ExponentialDecay", exponential_decay}, {"InverseTimeDecay", inverse_time_decay},
+        {"PolynomialDecay", polynomial_decay},   {"PiecewiseConstantDecay", piecewise_constant_decay}};
+  });
   return detail::choose("schedule", config_["class_name"].as_string(), schedules)(config_["config"],
                                                                                   cast(steps_done, DType::float64));
 }

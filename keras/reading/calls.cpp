@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "reading/layer_options.hpp"
 #include "vocabulary.hpp"
@@ -92,11 +93,13 @@ Config rescaling_for(char symbol, const Config& constant, bool constant_is_first
 }
 
 char symbol_of(const Config& entry) {
-  static const std::map<std::string, char> symbols{
-      {"Add", '+'},           {"Subtract", '-'},      {"Multiply", '*'},          {"Divide", '/'},
-      {"TrueDivide", '/'},    {"Negative", '~'},      {"__operators__.add", '+'}, {"math.add", '+'},
-      {"math.subtract", '-'}, {"math.multiply", '*'}, {"math.divide", '/'},       {"math.truediv", '/'},
-      {"math.negative", '~'}};
+  const auto& symbols = oribi::detail::lasting([] {
+    return std::map<std::string, char>{
+        {"Add", '+'},           {"Subtract", '-'},      {"Multiply", '*'},          {"Divide", '/'},
+        {"TrueDivide", '/'},    {"Negative", '~'},      {"__operators__.add", '+'}, {"math.add", '+'},
+        {"math.subtract", '-'}, {"math.multiply", '*'}, {"math.divide", '/'},       {"math.truediv", '/'},
+        {"math.negative", '~'}};
+  });
   const std::string function = entry["config"].get("function", entry["class_name"]).as_string();
   if (!symbols.contains(function)) fail("oribi does not implement the operation ", function);
   return symbols.at(function);
@@ -177,7 +180,8 @@ void make_arithmetic(const Config& entry, const std::vector<WrittenCall>& calls,
     call.inputs.insert(call.inputs.end(), operand.tensors.begin(), operand.tensors.end());
   }
   if (call.inputs.size() == 2) {
-    static const std::map<char, std::string> merges{{'+', "Add"}, {'-', "Subtract"}, {'*', "Multiply"}};
+    const auto& merges = oribi::detail::lasting(
+        [] { return std::map<char, std::string>{{'+', "Add"}, {'-', "Subtract"}, {'*', "Multiply"}}; });
     if (symbol == '/') fail("oribi does not implement division by a tensor");
     layer.steps = {oribi::detail::make_layer(merges.at(symbol), Config::object(), layer.name)};
     return;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "oribi/detail/kept_settings.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/nn.hpp"
 #include "vocabulary.hpp"
@@ -250,9 +251,11 @@ std::optional<Shape> declared_input_shape(const Config& config) {
 }
 
 void read_input_layer(const Config& config, Blueprint& layer) {
-  static const std::map<std::string, DType> exact_types{
-      {"uint8", DType::uint8}, {"int8", DType::int32},   {"int16", DType::int32}, {"uint16", DType::int32},
-      {"int32", DType::int32}, {"uint32", DType::int64}, {"int64", DType::int64}, {"string", DType::string}};
+  const auto& exact_types = oribi::detail::lasting([] {
+    return std::map<std::string, DType>{{"uint8", DType::uint8},  {"int8", DType::int32},   {"int16", DType::int32},
+                                        {"uint16", DType::int32}, {"int32", DType::int32},  {"uint32", DType::int64},
+                                        {"int64", DType::int64},  {"string", DType::string}};
+  });
   for (const auto& [key, value] : config.members()) {
     if (!is_neutral(key, value) && !is_settled("", key)) fail("oribi does not implement ", option_text(key, value));
   }

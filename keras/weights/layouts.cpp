@@ -114,6 +114,8 @@ std::vector<OwnLayer> own_layers(const WeightTree& model, const std::string& cla
 class StoredLayers {
  public:
   StoredLayers(const Hdf5Contents& file, const Blueprint& outline) : file_(file) {
+    std::set<std::string> names;
+    note_repeats(outline, names);
     read_model(Folder(file.arrays), outline, {});
   }
 
@@ -135,6 +137,28 @@ class StoredLayers {
     const std::pair<std::string, Folder>* entry;
   };
 
+  /// Those that may be shared, and so stored only where they first occur.
+  void note_repeats(const Blueprint& model, std::set<std::string>& names) {
+    for (const Blueprint& layer : model.layers) {
+      if (!names.insert(layer.name).second) repeats_.insert(&layer);
+      note_repeats(layer, names);
+    }
+  }
+
+  /// The layer that each group is for, of those of their class.
+  std::vector<const Blueprint*> layers_for(const std::vector<Group>& groups,
+                                           const std::vector<const Blueprint*>& alike) const {
+    if (alike.size() == groups.size()) return alike;
+    std::vector<const Blueprint*> found = alike;
+    std::erase_if(found, [&](const Blueprint* layer) { return repeats_.contains(layer); });
+    if (found.size() == groups.size()) return found;
+    // Where some have no weights, only the numbers tell which are which.
+    found.clear();
+    for (const Group& group : groups)
+      found.push_back(number_of(group) < alike.size() ? alike[number_of(group)] : &unknown_);
+    return found;
+  }
+
   void read_model(const Folder& model, const Blueprint& outline, const Prefixes& outer) {
     if (model.find("vars") != nullptr) fail("the file holds weights of a model itself, beside its layers'");
     std::map<std::string, std::vector<Group>> by_class;
@@ -146,12 +170,8 @@ class StoredLayers {
     std::map<std::string, std::vector<const Blueprint*>> described;
     for (const Blueprint& layer : outline.layers) described[class_key(layer.keras_class) + '/'].push_back(&layer);
     for (const auto& [key, groups] : by_class) {
-      const std::vector<const Blueprint*>& alike = described[key];
-      for (std::size_t i = 0; i < groups.size(); ++i) {
-        // Where some have no weights, only the numbers tell which are which.
-        const std::size_t number = alike.size() == groups.size() ? i : number_of(groups[i]);
-        read_layer(groups[i], number < alike.size() ? *alike[number] : unknown_, key, outer);
-      }
+      const std::vector<const Blueprint*> outlines = layers_for(groups, described[key]);
+      for (std::size_t i = 0; i < groups.size(); ++i) read_layer(groups[i], *outlines[i], key, outer);
     }
   }
 
@@ -177,6 +197,7 @@ class StoredLayers {
   }
 
   const Hdf5Contents& file_;
+  std::set<const Blueprint*> repeats_;
   Blueprint unknown_;
 };
 

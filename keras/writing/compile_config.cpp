@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "oribi/detail/kept_settings.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "vocabulary.hpp"
 #include "weights/optimizer_variables.hpp"
@@ -24,13 +25,15 @@ Config with_reals(const Config& value) {
 
 /// With the options that its class has: a config that was written by hand may hold others.
 Config schedule_entry(const std::string& keras_class, const Config& given) {
-  static const std::map<std::string, std::vector<const char*>> options{
-      {"CosineDecay", {"initial_learning_rate", "decay_steps", "alpha", "warmup_target", "warmup_steps"}},
-      {"CosineDecayRestarts", {"initial_learning_rate", "first_decay_steps", "t_mul", "m_mul", "alpha"}},
-      {"ExponentialDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
-      {"InverseTimeDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
-      {"PiecewiseConstantDecay", {"boundaries", "values"}},
-      {"PolynomialDecay", {"initial_learning_rate", "decay_steps", "end_learning_rate", "power", "cycle"}}};
+  const auto& options = oribi::detail::lasting([] {
+    return std::map<std::string, std::vector<const char*>>{
+        {"CosineDecay", {"initial_learning_rate", "decay_steps", "alpha", "warmup_target", "warmup_steps"}},
+        {"CosineDecayRestarts", {"initial_learning_rate", "first_decay_steps", "t_mul", "m_mul", "alpha"}},
+        {"ExponentialDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
+        {"InverseTimeDecay", {"initial_learning_rate", "decay_steps", "decay_rate", "staircase"}},
+        {"PiecewiseConstantDecay", {"boundaries", "values"}},
+        {"PolynomialDecay", {"initial_learning_rate", "decay_steps", "end_learning_rate", "power", "cycle"}}};
+  });
   if (keras_class == "PiecewiseConstantDecay" && given["boundaries"].items().empty()) {
     const Config& rate = given["values"].items().front();
     return schedule_entry(keras_class, {{"boundaries", Config::array({0})}, {"values", Config::array({rate, rate})}});
@@ -70,13 +73,15 @@ Config optimizer_entry(const Optimizer& optimizer) {
 
 /// The name that Keras 3 knows in every place.
 std::string full_name(const std::string& function) {
-  static const std::map<std::string, std::string> aliases{{"huber_loss", "huber"},
-                                                          {"kld", "kl_divergence"},
-                                                          {"logcosh", "log_cosh"},
-                                                          {"mae", "mean_absolute_error"},
-                                                          {"mape", "mean_absolute_percentage_error"},
-                                                          {"mse", "mean_squared_error"},
-                                                          {"msle", "mean_squared_logarithmic_error"}};
+  const auto& aliases = oribi::detail::lasting([] {
+    return std::map<std::string, std::string>{{"huber_loss", "huber"},
+                                              {"kld", "kl_divergence"},
+                                              {"logcosh", "log_cosh"},
+                                              {"mae", "mean_absolute_error"},
+                                              {"mape", "mean_absolute_percentage_error"},
+                                              {"mse", "mean_squared_error"},
+                                              {"msle", "mean_squared_logarithmic_error"}};
+  });
   return aliases.contains(function) ? aliases.at(function) : function;
 }
 

@@ -1,6 +1,7 @@
 // What a user wrote under the name of one of Keras's own does not pass for it. See generate_edges.py.
 #include "keras/files.hpp"
 #include "oribi/keras.hpp"
+#include "oribi/nn.hpp"
 #include "oribi/ops.hpp"
 #include "support/testing.hpp"
 
