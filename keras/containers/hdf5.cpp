@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -16,6 +17,8 @@
 
 #include "containers/hdf5_headers.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 
 namespace oribi::keras::detail {
 namespace {
@@ -27,6 +30,7 @@ constexpr const char* image_name = "<oribi: an HDF5 file in memory>";
 class Hdf5Session {
  public:
   Hdf5Session() : lock_(mutex()) {
+    open_once();
     H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     H5PLget_loading_state(&plugins_);
@@ -40,12 +44,20 @@ class Hdf5Session {
   }
 
  private:
-  static std::mutex& mutex() {
-    static std::mutex only;
-    return only;
+  static oribi::detail::Mutex& mutex() {
+    return oribi::detail::lasting([] { return oribi::detail::Mutex(); });
   }
 
-  std::lock_guard<std::mutex> lock_;
+  /// The library closes itself at exit, which must not happen in the middle of another thread's session.
+  static void open_once() {
+    static bool is_open = false;
+    if (std::exchange(is_open, true)) return;
+    std::atexit([] { mutex().unlock(); });
+    H5open();
+    std::atexit([] { mutex().lock(); });
+  }
+
+  std::lock_guard<oribi::detail::Mutex> lock_;
   H5E_auto2_t printer_ = nullptr;
   void* printer_data_ = nullptr;
   unsigned plugins_ = 0;
@@ -345,7 +357,8 @@ std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::v
     const Handle space = H5Screate_simple(values.rank(), lengths.data(), nullptr);
     const hid_t type = native_type(values.dtype());
     const Handle array = H5Dcreate2(file, path.c_str(), type, space, links, creation, H5P_DEFAULT);
-    if (values.size() > 0) checked(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.raw_data()));
+    if (values.size() > 0)
+      checked(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, oribi::detail::tensor_bytes(values).data()));
   }
   const Handle text_type = H5Tcopy(H5T_C_S1);
   checked(H5Tset_size(text_type, H5T_VARIABLE));
