@@ -30,7 +30,7 @@ constexpr const char* image_name = "<oribi: an HDF5 file in memory>";
 class Hdf5Session {
  public:
   Hdf5Session() : lock_(mutex()) {
-    open_once();
+    close_between_sessions();
     H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     H5PLget_loading_state(&plugins_);
@@ -48,13 +48,14 @@ class Hdf5Session {
     return oribi::detail::lasting([] { return oribi::detail::Mutex(); });
   }
 
-  /// The library closes itself at exit, which must not happen in the middle of another thread's session.
-  static void open_once() {
-    static bool is_open = false;
-    if (std::exchange(is_open, true)) return;
-    std::atexit([] { mutex().unlock(); });
-    H5open();
-    std::atexit([] { mutex().lock(); });
+  /// The library would close itself at exit, in the middle of another thread's session. H5dont_atexit fails
+  /// the second time, and if the program has opened the library itself.
+  static void close_between_sessions() {
+    if (H5dont_atexit() < 0) return;
+    std::atexit([] {
+      const std::lock_guard lock(mutex());
+      H5close();
+    });
   }
 
   std::lock_guard<oribi::detail::Mutex> lock_;

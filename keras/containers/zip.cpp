@@ -7,6 +7,9 @@
 #include <memory>
 #include <new>
 
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
+
 namespace oribi::keras::detail {
 namespace {
 
@@ -17,6 +20,13 @@ using Archive = std::unique_ptr<archive, int (*)(archive*)>;
   std::string line = reason != nullptr ? reason : "no reason given";
   std::erase(line, '\n');
   fail(what, " (", line, ")");
+}
+
+/// Headers hold local times, and a forked child would inherit the C library's lock on the time zone.
+template <class Entry>
+int pass_header(int (*pass)(archive*, Entry), const Archive& zip, Entry entry) {
+  const std::lock_guard lock(oribi::detail::lasting([] { return oribi::detail::Mutex(); }));
+  return pass(zip.get(), entry);
 }
 
 bool is_vocabulary(const std::string& name) {
@@ -76,7 +86,7 @@ ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted,
   }
   ZipEntries entries;
   archive_entry* entry = nullptr;
-  for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
+  for (int status = 0; (status = pass_header(archive_read_next_header, zip, &entry)) != ARCHIVE_EOF;) {
     if (status < ARCHIVE_WARN) fail_in_zip(zip, "the zip archive is damaged");
     const std::string name = base_name(entry);
     if (!wanted.contains(name) && !is_vocabulary(name)) continue;
@@ -103,7 +113,7 @@ std::string zip_bytes(const ZipEntries& entries) {
     archive_entry_set_filetype(entry.get(), AE_IFREG);
     archive_entry_set_perm(entry.get(), 0644);
     archive_entry_set_size(entry.get(), std::ssize(contents));
-    check(archive_write_header(zip.get(), entry.get()) == ARCHIVE_OK);
+    check(pass_header(archive_write_header, zip, entry.get()) == ARCHIVE_OK);
     for (std::string_view rest = contents; !rest.empty();) {
       const la_ssize_t written = archive_write_data(zip.get(), rest.data(), rest.size());
       check(written > 0);
