@@ -4,6 +4,7 @@
 #include <charconv>
 #include <optional>
 
+#include "oribi/detail/characters.hpp"
 #include "oribi/detail/unicode.hpp"
 #include "oribi/detail/utf8.hpp"
 
@@ -65,18 +66,21 @@ std::string_view trimmed_name(std::string_view name) {
   return name;
 }
 
-std::string name_key(std::string_view name) {
-  name = trimmed_name(name);
-  if (std::optional<std::string> number = number_key(name)) return *number;
-  std::string key;
-  while (!name.empty()) {
+std::string plain_name(std::string_view name) {
+  std::string plain;
+  for (name = trimmed_name(name); !name.empty();) {
     const std::string_view character = first_character(name);
-    key += is_white_space(first_code_point(character)) ? " " : character;
+    plain += is_white_space(first_code_point(character)) ? " " : character;
     name.remove_prefix(character.size());
   }
   // All characters below U+0300, whose bytes are below 0xCC, are in NFC in any order.
-  const bool is_composed = std::ranges::all_of(key, [](unsigned char byte) { return byte < 0xCC; });
-  return is_composed || !is_utf8(key) ? key : nfc(key);
+  const bool is_composed = std::ranges::all_of(plain, [](unsigned char byte) { return byte < 0xCC; });
+  return is_composed || !is_utf8(plain) ? plain : nfc(plain);
+}
+
+std::string name_key(std::string_view name) {
+  std::optional<std::string> number = number_key(trimmed_name(name));
+  return number ? std::move(*number) : plain_name(name);
 }
 
 }  // namespace oribi::detail

@@ -13,6 +13,9 @@ namespace oribi::detail {
 /// leading zeros of a code such as "01". It is for comparing: show and save the name itself.
 ORIBI_API std::string name_key(std::string_view name);
 
+/// Trimmed, in NFC, and with plain spaces: the same name to a reader.
+ORIBI_API std::string plain_name(std::string_view name);
+
 /// Without white space of any kind, or byte order marks, at its ends.
 ORIBI_API std::string_view trimmed_name(std::string_view name);
 

@@ -20,18 +20,6 @@ ORIBI_API std::string_view first_character(std::string_view text);
 ORIBI_API std::string_view last_character(std::string_view text);
 ORIBI_API char32_t first_code_point(std::string_view text);
 
-inline constexpr char32_t zero_width_space = 0x200B;
-/// Unicode's White_Space.
-inline bool is_white_space(char32_t c) {
-  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
-  return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 ||
-         c == 0x202F || c == 0x205F || c == 0x3000;
-}
-/// What copying leaves in a text unseen: a byte order mark, soft hyphen, word joiner or mark of direction.
-inline bool is_invisible(char32_t c) {
-  return c == 0xFEFF || c == 0xAD || c == 0x2060 || c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E);
-}
-
 /// The same in every locale.
 inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 ORIBI_API std::string ascii_lower(std::string text);
