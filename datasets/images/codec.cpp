@@ -1,7 +1,8 @@
 #include "images/codec.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
 #include <memory>
 
@@ -30,25 +31,36 @@
 #include <stb_image_write.h>
 
 namespace oribi::detail {
+namespace {
 
-Tensor decode_pixels(std::string_view bytes, int channels) {
+template <class Element, class Load>
+Tensor loaded_pixels(std::string_view bytes, int channels, Load load, DType dtype) {
   if (bytes.size() > std::numeric_limits<int>::max()) fail("the file is larger than the limit of 2 GiB");
   int width = 0;
   int height = 0;
   int stored_channels = 0;
-  const std::unique_ptr<void, void (*)(void*)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
-                            &height, &stored_channels, channels),
-      stbi_image_free);
-  if (!pixels) {
+  auto* const pixels = load(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
+                            &height, &stored_channels, channels);
+  const std::unique_ptr<void, void (*)(void*)> owner(pixels, stbi_image_free);
+  if (pixels == nullptr) {
     const char* const known = stbi_failure_reason();
     const std::string_view reason = known != nullptr ? known : "no reason given";
     if (reason == "outofmem") throw OutOfMemoryError("there is no memory left to decode it");
     fail("it is damaged or not supported (", reason, ")");
   }
-  Tensor image = empty({height, width, channels}, DType::uint8);
-  std::memcpy(image.raw_data(), pixels.get(), image.byte_size());
+  Tensor image = empty({height, width, channels}, dtype);
+  std::copy_n(pixels, image.size(), image.data<Element>());
   return image;
+}
+
+}  // namespace
+
+Tensor decode_pixels(std::string_view bytes, int channels) {
+  return loaded_pixels<std::uint8_t>(bytes, channels, stbi_load_from_memory, DType::uint8);
+}
+
+Tensor decode_deep_pixels(std::string_view bytes, int channels) {
+  return loaded_pixels<std::int32_t>(bytes, channels, stbi_load_16_from_memory, DType::int32);
 }
 
 std::string png_bytes(const Tensor& pixels) {

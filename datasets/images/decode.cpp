@@ -1,10 +1,12 @@
 #include "images/decode.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "images/codec.hpp"
 #include "images/formats.hpp"
 #include "images/resize.hpp"
+#include "images/transparency.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -24,6 +26,81 @@ Tensor to_grayscale(const Tensor& rgb) {
   return grey;
 }
 
+/// The high byte of each value. Where that leaves only black, the values themselves, as Pillow gives them.
+Tensor to_eight_bits(const Tensor& deep) {
+  const auto* from = deep.data<std::int32_t>();
+  const auto is_colour = [has_alpha = deep.shape()[2] == 4](std::int64_t i) { return !has_alpha || i % 4 != 3; };
+  std::int32_t highest = 0;
+  for (std::int64_t i = 0, size = deep.size(); i < size; ++i) highest = std::max(highest, is_colour(i) ? from[i] : 0);
+  const int divisor = highest < 256 ? 1 : 256;
+  Tensor narrow = empty(deep.shape(), DType::uint8);
+  auto* const to = narrow.data<std::uint8_t>();
+  for (std::int64_t i = 0, size = deep.size(); i < size; ++i) to[i] = from[i] / (is_colour(i) ? divisor : 256);
+  constexpr std::int32_t twelve_bits = 4096;
+  static std::atomic_flag has_told;
+  if (highest > 0 && highest < twelve_bits && !has_told.test_and_set()) {
+    notice(text("a 16-bit picture's values end at ", highest, ": those of pictures that stay below 256 are kept, and ",
+                "others are divided by 256; load_image's color_mode \"labels\" keeps them all"));
+  }
+  return narrow;
+}
+
+/// stb_image draws no transparent pixel of a GIF, which so would lose its colour.
+void make_gif_opaque(std::string& bytes, const ImageHeader& header) {
+  for (const std::size_t at : header.transparency_at) bytes[at] = static_cast<char>(bytes[at] & ~1);
+}
+
+Tensor decode_bytes(std::string_view bytes, const ImageHeader& header, int channels) {
+  return header.bits == 16 ? to_eight_bits(decode_deep_pixels(bytes, channels)) : decode_pixels(bytes, channels);
+}
+
+Tensor decode_rgb(std::string bytes, const ImageHeader& header) {
+  if (!header.has_alpha) return decode_bytes(bytes, header, 3);
+  const Tensor rgba = decode_bytes(bytes, header, 4);
+  if (!header.transparency_at.empty()) {
+    make_gif_opaque(bytes, header);
+    const Tensor rgb = decode_pixels(bytes, 3);
+    const auto* from = rgb.data<std::uint8_t>();
+    auto* to = rgba.data<std::uint8_t>();
+    for (std::int64_t left = rgb.size() / 3; left > 0; --left, from += 3, to += 4) std::copy_n(from, 3, to);
+  }
+  return without_alpha(rgba);
+}
+
+template <class Element>
+Tensor numbers_in_grey(const Tensor& rgb, int step) {
+  Tensor numbers = empty({rgb.shape()[0], rgb.shape()[1], 1}, DType::int32);
+  const auto* from = rgb.data<Element>();
+  auto* to = numbers.data<std::int32_t>();
+  for (std::int64_t left = numbers.size(); left > 0; --left, from += 3) {
+    if (from[0] != from[1] || from[0] != from[2]) {
+      fail("it holds colours, and \"labels\" need a grey picture or one with a palette");
+    }
+    *to++ = from[0] / step;
+  }
+  return numbers;
+}
+
+Tensor decode_labels(std::string bytes, const ImageHeader& header) {
+  if (image_format(bytes) == "JPEG") fail("a JPEG does not keep numbers exactly, so it cannot hold \"labels\"");
+  if (header.bits == 16) return numbers_in_grey<std::int32_t>(decode_deep_pixels(bytes, 3), 1);
+  make_gif_opaque(bytes, header);
+  // stb_image gives no indices, so each gets the grey of its own number. It checks no checksum.
+  for (const auto& [at, colours, colour_bytes] : header.palettes) {
+    for (std::size_t i = 0; i < colours; ++i) std::fill_n(&bytes[at + (i * colour_bytes)], 3, static_cast<char>(i));
+  }
+  const Tensor rgb = decode_pixels(bytes, 3);
+  // Greys of fewer bits come stretched to 255.
+  return numbers_in_grey<std::uint8_t>(rgb, header.palettes.empty() ? 255 / ((1 << header.bits) - 1) : 1);
+}
+
+Tensor decode_stored(std::string bytes, const ImageHeader& header, const std::string& color_mode) {
+  if (color_mode == "labels") return decode_labels(std::move(bytes), header);
+  if (color_mode == "rgba") return decode_bytes(bytes, header, 4);
+  const Tensor rgb = decode_rgb(std::move(bytes), header);
+  return color_mode == "grayscale" ? to_grayscale(rgb) : rgb;
+}
+
 Tensor turned_upright(const Tensor& stored, int orientation) {
   if (orientation == 1) return stored;
   const std::int64_t height = stored.shape()[0];
@@ -33,14 +110,16 @@ Tensor turned_upright(const Tensor& stored, int orientation) {
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
 
-  Tensor upright = empty(transposed ? Shape{width, height, channels} : stored.shape(), DType::uint8);
-  const auto* from = stored.data<std::uint8_t>();
-  auto* const to = upright.data<std::uint8_t>();
+  Tensor upright = empty(transposed ? Shape{width, height, channels} : stored.shape(), stored.dtype());
+  const std::int64_t pixel_bytes = stored.byte_size() / (height * width);
+  const auto* from = static_cast<const char*>(stored.raw_data());
+  auto* const to = static_cast<char*>(upright.raw_data());
   for (std::int64_t y = 0; y < height; ++y) {
     const std::int64_t down = from_bottom ? height - 1 - y : y;
-    for (std::int64_t x = 0; x < width; ++x, from += channels) {
+    for (std::int64_t x = 0; x < width; ++x, from += pixel_bytes) {
       const std::int64_t across = from_right ? width - 1 - x : x;
-      std::copy_n(from, channels, to + (channels * (transposed ? (across * height) + down : (down * width) + across)));
+      std::copy_n(from, pixel_bytes,
+                  to + (pixel_bytes * (transposed ? (across * height) + down : (down * width) + across)));
     }
   }
   return upright;
@@ -55,17 +134,17 @@ augment::ResizeOptions resize_options_of(const ImageOptions& options) {
 }  // namespace
 
 void check_image_options(const ImageOptions& options) {
-  check_choice("color_mode", options.color_mode, {"grayscale", "rgb", "rgba"});
+  check_choice("color_mode", options.color_mode, {"grayscale", "rgb", "rgba", "labels"});
   check_resize(options.image_size.value_or(1), resize_options_of(options));
 }
 
 Tensor decode_image(std::string bytes, const ImageOptions& options) {
-  const bool keeps_alpha = options.color_mode == "rgba";
-  const int orientation = prepare_image_file(bytes, !keeps_alpha);
-  Tensor image = decode_pixels(bytes, keeps_alpha ? 4 : 3);
-  if (options.color_mode == "grayscale") image = to_grayscale(image);
-  image = turned_upright(image, orientation);
-  return options.image_size ? resize_image(image, *options.image_size, resize_options_of(options)) : image;
+  const ImageHeader header = inspect_image_file(bytes);
+  Tensor image = turned_upright(decode_stored(std::move(bytes), header, options.color_mode), header.orientation);
+  if (!options.image_size) return image;
+  augment::ResizeOptions resizing = resize_options_of(options);
+  if (options.color_mode == "labels") resizing.interpolation = "nearest";  // Between two classes lies no third.
+  return resize_image(image, *options.image_size, resizing);
 }
 
 }  // namespace detail

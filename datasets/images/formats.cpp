@@ -120,24 +120,35 @@ void check_critical_chunk(std::string_view type_and_body, std::uint32_t checksum
     fail("the PNG has a kind of chunk that is not supported");
 }
 
-int inspect_png(std::string_view bytes) {
+void read_png_header(std::string_view body, std::size_t file_bytes, ImageHeader& header) {
   constexpr double deflated_bits = 1032 * 8;
-  int orientation = 1;
+  check_image_size({big_endian(body, 4, 4), big_endian(body, 0, 4)}, file_bytes, deflated_bits);
+  header.bits = static_cast<int>(byte_at(body, 8));
+  header.has_alpha = (byte_at(body, 9) & 4U) != 0;
+}
+
+ImageHeader inspect_png(std::string_view bytes) {
+  constexpr std::uint32_t indexed_type = 3;
+  ImageHeader header;
+  bool is_indexed = false;
   for (std::size_t at = 8;;) {
     const std::size_t length = big_endian(bytes, at, 4);
     const std::string_view chunk = bytes_at(bytes, at + 4, 4 + length);
     const std::string_view body = chunk.substr(4);
     if ((byte_at(chunk, 0) & 0x20U) == 0) check_critical_chunk(chunk, big_endian(bytes, at + 8 + length, 4));
     if (chunk.starts_with("IHDR")) {
-      check_image_size({big_endian(body, 4, 4), big_endian(body, 0, 4)}, bytes.size(), deflated_bits);
+      read_png_header(body, bytes.size(), header);
+      is_indexed = byte_at(body, 9) == indexed_type;
     }
-    if (chunk.starts_with("eXIf")) orientation = exif_orientation(body);
-    if (chunk.starts_with("IEND")) return orientation;
+    if (chunk.starts_with("PLTE") && is_indexed) header.palettes.push_back({at + 8, length / 3, 3});
+    if (chunk.starts_with("tRNS")) header.has_alpha = true;
+    if (chunk.starts_with("eXIf")) header.orientation = exif_orientation(body);
+    if (chunk.starts_with("IEND")) return header;
     at += 12 + length;
   }
 }
 
-void inspect_bmp(std::string_view bytes) {
+ImageHeader inspect_bmp(std::string_view bytes) {
   const bool is_old = little_endian(bytes, 14, 4) == 12;
   const auto side = [&](std::size_t old_at, std::size_t at) -> std::int64_t {
     return static_cast<std::int32_t>(is_old ? little_endian(bytes, old_at, 2) : little_endian(bytes, at, 4));
@@ -146,9 +157,18 @@ void inspect_bmp(std::string_view bytes) {
   const std::uint32_t compression = is_old ? 0 : little_endian(bytes, 30, 4);
   if (compression != 0 && compression != 3) fail("compressed BMPs are not supported");
   check_image_size(size, bytes.size(), 8);
-  const std::int64_t row_bits = size.width * little_endian(bytes, is_old ? 24 : 28, 2);
+  const std::uint32_t pixel_bits = little_endian(bytes, is_old ? 24 : 28, 2);
+  const std::int64_t row_bits = size.width * pixel_bits;
   const std::int64_t padded_row = (row_bits + 31) / 32 * 4;
-  bytes_at(bytes, little_endian(bytes, 10, 4), (padded_row * (size.height - 1)) + ((row_bits + 7) / 8));
+  const std::size_t pixels_at = little_endian(bytes, 10, 4);
+  bytes_at(bytes, pixels_at, (padded_row * (size.height - 1)) + ((row_bits + 7) / 8));
+  ImageHeader header{.has_alpha = pixel_bits == 16 || pixel_bits == 32};
+  const std::size_t palette_at = 14 + little_endian(bytes, 14, 4);
+  const std::size_t colour_bytes = is_old ? 3 : 4;
+  if (pixel_bits <= 8 && palette_at < pixels_at) {
+    header.palettes.push_back({palette_at, (pixels_at - palette_at) / colour_bytes, colour_bytes});
+  }
+  return header;
 }
 
 std::size_t gif_palette_bytes(std::uint32_t flags) { return (flags & 0x80U) != 0 ? 6U << (flags & 7U) : 0; }
@@ -159,19 +179,21 @@ std::size_t after_gif_blocks(std::string_view bytes, std::size_t at) {
 }
 
 /// Looks as far as the end of the first frame.
-void prepare_gif(std::string& bytes, bool drop_alpha) {
+ImageHeader inspect_gif(std::string_view bytes) {
   constexpr double longest_code = 4096;
   check_image_size({little_endian(bytes, 8, 2), little_endian(bytes, 6, 2)}, bytes.size(), longest_code);
+  ImageHeader header{.palettes = {{13, gif_palette_bytes(byte_at(bytes, 10)) / 3, 3}}};
   std::size_t at = 13 + gif_palette_bytes(byte_at(bytes, 10));
   for (; byte_at(bytes, at) == '!'; at = after_gif_blocks(bytes, at + 2)) {
     const bool is_graphic_control = big_endian(bytes, at + 1, 2) == 0xF904;
-    if (is_graphic_control && drop_alpha) {
-      const std::uint32_t flags = byte_at(bytes, at + 3);
-      bytes[at + 3] = static_cast<char>(flags & ~1U);
-    }
+    if (is_graphic_control && (byte_at(bytes, at + 3) & 1U) != 0) header.transparency_at.push_back(at + 3);
   }
   if (byte_at(bytes, at) != ',') fail("the GIF is damaged: it has no first frame");
-  after_gif_blocks(bytes, at + 11 + gif_palette_bytes(byte_at(bytes, at + 9)));
+  const std::size_t own_palette_bytes = gif_palette_bytes(byte_at(bytes, at + 9));
+  after_gif_blocks(bytes, at + 11 + own_palette_bytes);
+  header.palettes.push_back({at + 10, own_palette_bytes / 3, 3});
+  header.has_alpha = !header.transparency_at.empty();
+  return header;
 }
 
 /// "BM" alone could start any text, so the size of the header that follows counts too.
@@ -209,17 +231,15 @@ bool is_decodable_format(std::string_view format) {
   return format == "JPEG" || format == "PNG" || format == "BMP" || format == "GIF";
 }
 
-int prepare_image_file(std::string& bytes, bool drop_alpha) {
+ImageHeader inspect_image_file(std::string_view bytes) {
   if (bytes.empty()) fail("the file is empty");
   const std::string_view format = image_format(bytes);
   if (format.empty()) fail("it is not a JPEG, PNG, BMP or GIF");
   if (!is_decodable_format(format))
     fail("its format is ", format, ", which is not supported; convert it to JPEG or PNG");
-  if (format == "JPEG") return JpegInspector(bytes).orientation();
+  if (format == "JPEG") return {.orientation = JpegInspector(bytes).orientation()};
   if (format == "PNG") return inspect_png(bytes);
-  if (format == "BMP") inspect_bmp(bytes);
-  if (format == "GIF") prepare_gif(bytes, drop_alpha);
-  return 1;
+  return format == "BMP" ? inspect_bmp(bytes) : inspect_gif(bytes);
 }
 
 }  // namespace oribi::detail

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace oribi::detail {
 
@@ -15,8 +16,21 @@ inline constexpr std::int64_t most_image_pixels = std::int64_t{1} << 28U;
 std::string_view image_format(std::string_view bytes);
 bool is_decodable_format(std::string_view format);
 
-/// Throws unless the file is a whole, supported image within the limits. Returns its EXIF orientation, from 1 to 8.
-/// With `drop_alpha`, makes a GIF opaque, so that its transparent pixels keep their colour as a PNG's do.
-int prepare_image_file(std::string& bytes, bool drop_alpha);
+struct ImageHeader {
+  struct Palette {
+    std::size_t at;  ///< In the file.
+    std::size_t colours;
+    std::size_t colour_bytes;  ///< Of which the first three are red, green and blue, in some order.
+  };
+
+  int orientation = 1;  ///< EXIF's, from 1 to 8.
+  int bits = 8;         ///< Of a PNG's samples.
+  bool has_alpha = false;
+  std::vector<Palette> palettes{};             ///< None unless the pixels are indices.
+  std::vector<std::size_t> transparency_at{};  ///< A GIF's bytes whose lowest bit makes one index transparent.
+};
+
+/// Throws unless the file is a whole, supported image within the limits.
+ImageHeader inspect_image_file(std::string_view bytes);
 
 }  // namespace oribi::detail

@@ -67,8 +67,7 @@ constexpr std::string_view exif_name("Exif\0\0", 6);
 /// An input that starts as EXIF does is put into a JPEG. Any other is a picture, of which only our own checks run.
 void read_exif(std::string_view bytes) {
   if (!bytes.starts_with("II") && !bytes.starts_with("MM")) {
-    std::string picture(bytes);
-    const int orientation = detail::prepare_image_file(picture, true);
+    const int orientation = detail::inspect_image_file(bytes).orientation;
     expect(orientation >= 1 && orientation <= 8, "the orientation is from 1 to 8");
     return;
   }
@@ -104,9 +103,12 @@ std::vector<std::string> exif_seeds() {
 }
 
 void read_picture(std::string_view bytes) {
-  const bool keeps_alpha = bytes.size() % 2 == 0;
-  const Tensor image = detail::decode_image(std::string(bytes), {.color_mode = keeps_alpha ? "rgba" : "rgb"});
-  expect(image.size() > 0 && image.shape()[2] == (keeps_alpha ? 4 : 3), "it has pixels, with the channels asked for");
+  using Mode = std::pair<const char*, std::int64_t>;
+  const auto [mode, channels] = std::array{Mode{"rgba", 4}, Mode{"rgb", 3}, Mode{"labels", 1}}[bytes.size() % 3];
+  const bool is_lossy = detail::image_format(bytes) == "JPEG";
+  const Tensor image =
+      detail::decode_image(std::string(bytes), {.color_mode = is_lossy && channels == 1 ? "grayscale" : mode});
+  expect(image.size() > 0 && image.shape()[2] == channels, "it has pixels, with the channels asked for");
 }
 
 }  // namespace

@@ -13,14 +13,17 @@
 namespace oribi {
 
 struct ImageOptions {
-  std::string color_mode = "rgb";          ///< "grayscale", "rgb" or "rgba". The first two drop alpha.
+  /// "grayscale", "rgb" or "rgba". The first two drop alpha, or lay the picture on white if alpha is all that shows it.
+  /// "labels" gives a mask's numbers, its palette's indices or its greys of any depth, resized by nearest cell.
+  std::string color_mode = "rgb";
   std::optional<Size2D> image_size{};      ///< Resize to this.
   std::string interpolation = "bilinear";  ///< Or "nearest".
   bool crop_to_aspect_ratio = false;       ///< Cut the middle out, where resizing would stretch.
   bool antialias = false;                  ///< Average over all the pixels that shrink into one.
 };
 
-/// A JPEG, PNG, BMP or GIF, whatever its extension, as uint8 and turned upright by its EXIF orientation.
+/// A JPEG, PNG, BMP or GIF, whatever its extension, turned upright by its EXIF orientation. It is uint8, and
+/// int32 for "labels".
 ORIBI_API Tensor load_image(const std::string& path, const ImageOptions& options = {});
 
 /// The bytes of a PNG file, from an image of one to four channels. uint8 is kept as it is; other types are stretched
