@@ -45,9 +45,10 @@ void check_ngram_width(std::int64_t width) {
 void check_text_options(const TextVectorizationOptions& o) {
   if (o.max_tokens) detail::checked_count("TextVectorization: max_tokens", *o.max_tokens, 2);
   if (o.standardize) {
-    detail::check_choice("standardize", *o.standardize, {"lower_and_strip_punctuation", "lower", "strip_punctuation"});
+    detail::check_choice("standardize", *o.standardize,
+                         {"lower_and_strip_punctuation", "lower", "strip_punctuation", "unicode"});
   }
-  if (o.split) detail::check_choice("split", *o.split, {"whitespace", "character"});
+  if (o.split) detail::check_choice("split", *o.split, {"whitespace", "character", "unicode"});
   if (o.ngrams.widths.empty()) fail("TextVectorization: ngrams needs at least one width");
   std::ranges::for_each(o.ngrams.widths, check_ngram_width);
   detail::check_choice("output_mode", o.output_mode, {"int", "multi_hot", "count", "tf_idf"});

@@ -1,42 +1,60 @@
 #include "tokenizer.hpp"
 
+#include <algorithm>
+
+#include "oribi/detail/characters.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/unicode.hpp"
 #include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
-namespace {
-
-// <cctype> would follow the locale.
-bool is_ascii_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-bool is_ascii_punctuation(char c) {
-  return (c >= '!' && c <= '/') || (c >= ':' && c <= '@') || (c >= '[' && c <= '`') || (c >= '{' && c <= '~');
-}
-
-}  // namespace
 
 Tokenizer::Tokenizer(const TextVectorizationOptions& options)
-    : lowers_(options.standardize.value_or("").starts_with("lower")),
-      strips_punctuation_(options.standardize.value_or("").ends_with("strip_punctuation")),
-      splits_(options.split.has_value()),
-      splits_characters_(options.split == "character"),
-      widths_(options.ngrams.widths) {}
+    : folds_(options.standardize == "unicode"),
+      lowers_(folds_ || options.standardize.value_or("").starts_with("lower")),
+      strips_punctuation_(folds_ || options.standardize.value_or("").ends_with("strip_punctuation")),
+      widths_(options.ngrams.widths) {
+  if (options.split == "whitespace") split_ = Split::whitespace;
+  if (options.split == "character") split_ = Split::character;
+  if (options.split == "unicode") split_ = Split::unicode;
+}
+
+bool Tokenizer::is_dropped(char32_t c) const {
+  if (c < 0x80) return strips_punctuation_ && is_punctuation(c);
+  constexpr char32_t dot_above = 0x307;  // What folding leaves of a Turkish capital I.
+  constexpr char32_t emoji_style = 0xFE0F;
+  constexpr char32_t zero_width_joiner = 0x200D;
+  return folds_ &&
+         (is_punctuation(c) || is_invisible(c) || c == dot_above || c == emoji_style || c == zero_width_joiner);
+}
+
+bool Tokenizer::separates(char32_t c) const {
+  if (split_ == Split::unicode) return is_white_space(c) || c == zero_width_space;
+  return split_ == Split::whitespace && c < 0x80 && is_white_space(c);
+}
+
+bool Tokenizer::stands_alone(char32_t c) const {
+  return split_ == Split::character || (split_ == Split::unicode && (is_unspaced(c) || is_emoji(c)));
+}
 
 void Tokenizer::add_words(std::string_view text) {
   const auto end_word = [&] {
-    if (splits_ && joined_.size() == starts_.back()) return;
+    if (split_ != Split::none && joined_.size() == starts_.back()) return;
     joined_ += ' ';
     starts_.push_back(joined_.size());
   };
-  for (const char c : text) {
-    if (strips_punctuation_ && is_ascii_punctuation(c)) continue;
-    if (splits_characters_) {
-      if (!is_utf8_continuation(c)) end_word();
-    } else if (splits_ && is_ascii_space(c)) {
-      end_word();
-      continue;
-    }
-    joined_ += lowers_ ? ascii_lower(c) : c;
+  while (!text.empty()) {
+    const bool is_ascii = static_cast<unsigned char>(text.front()) < 0x80;
+    const std::string_view character = is_ascii ? text.substr(0, 1) : first_character(text);
+    const char32_t code = is_ascii ? text.front() : first_code_point(character);
+    text.remove_prefix(character.size());
+    if (is_dropped(code)) continue;
+    const bool is_gap = separates(code);
+    const bool is_word = stands_alone(code);
+    if (is_gap || is_word) end_word();
+    if (is_gap) continue;
+    for (const char byte : character) joined_ += lowers_ ? ascii_lower(byte) : byte;
+    if (is_word) end_word();
   }
   end_word();
 }
@@ -48,7 +66,11 @@ const std::vector<std::string_view>& Tokenizer::tokens_of(std::span<const std::s
     if (const std::size_t valid = utf8_prefix_length(text); valid < text.size()) {
       fail("the string \"", excerpt(text), "\" is not UTF-8 at byte ", valid + 1);
     }
-    add_words(text);
+    if (folds_ && std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; })) {
+      add_words(nfkc_folded(text));
+    } else {
+      add_words(text);
+    }
   }
   tokens_.clear();
   for (const std::int64_t width : widths_) {

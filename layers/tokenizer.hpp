@@ -1,4 +1,4 @@
-// Cutting text into tokens, as TensorFlow's string ops do for Keras.
+// Cutting text into tokens, as TensorFlow's string ops do for Keras, or by Unicode's rules.
 #pragma once
 
 #include <cstdint>
@@ -19,9 +19,15 @@ class Tokenizer {
   const std::vector<std::string_view>& tokens_of(std::span<const std::string> sample);
 
  private:
+  enum class Split : std::uint8_t { none, whitespace, character, unicode };
+
+  bool is_dropped(char32_t c) const;
+  bool separates(char32_t c) const;
+  bool stands_alone(char32_t c) const;
   void add_words(std::string_view text);
 
-  bool lowers_, strips_punctuation_, splits_, splits_characters_;
+  bool folds_, lowers_, strips_punctuation_;
+  Split split_ = Split::none;
   std::vector<std::int64_t> widths_;
   std::string joined_;               ///< The words, each followed by a space, so that an n-gram is a part of it.
   std::vector<std::size_t> starts_;  ///< Of each word there, and then its end.

@@ -13,7 +13,9 @@ namespace {
 void read_text(std::string_view bytes) {
   const std::string text = detail::decode_text(bytes).text;
   expect(detail::is_utf8(text) && text.find('\r') == std::string::npos, "it is UTF-8 with plain line ends");
-  TextVectorization layer({.split = bytes.size() % 2 == 0 ? "whitespace" : "character", .ngrams = 2});
+  TextVectorizationOptions options{.split = bytes.size() % 2 == 0 ? "whitespace" : "character", .ngrams = 2};
+  if (bytes.size() % 3 == 0) options.standardize = options.split = "unicode";
+  TextVectorization layer(options);
   layer.adapt(strings({text}));
   const std::vector<double> numbers = TextVectorization::from_config(layer.config())(strings({text})).values();
   expect(std::ranges::min(numbers) > 1, "the vocabulary has each token of the text");

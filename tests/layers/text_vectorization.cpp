@@ -1,4 +1,5 @@
 // The layer against real Keras, and models that take strings.
+#include "oribi/detail/text.hpp"
 #include "oribi/oribi.hpp"
 #include "support/text_cases.hpp"
 
@@ -35,6 +36,25 @@ Sequential text_convnet(const AnyLayer& first) {
   set_random_seed(1);
   return compiled_text_model({first, Embedding(12, 4), Conv1D(4, 2, {.padding = "same", .activation = "relu"}),
                               GlobalMaxPooling1D(), Dense(2, {.activation = "softmax"})});
+}
+
+TEST_CASE("text: Unicode's rules find the same words however they are written") {
+  const TextVectorizationOptions options{.standardize = "unicode", .split = "unicode"};
+  const auto words_of = [&](const std::string& text) {
+    TextVectorization layer(options);
+    layer.adapt(strings({text}));
+    Tokens words;
+    const Tensor numbers = TextVectorization::from_config(layer.config())(strings({text}));
+    for (const double number : numbers.values())
+      words.push_back(layer.get_vocabulary().at(static_cast<std::size_t>(number)));
+    return detail::join(words, "|");
+  };
+  CHECK(words_of("It's a FINE\tfilm, no-one left.") == "its|a|fine|film|noone|left");
+  CHECK(words_of("\uFEFFIt\u2019s\u00A0a\u3000\uFF26INE\u200Bfi\u00ADlm\u2026") == "its|a|fine|film");
+  CHECK(words_of("CAF\u00C9 cafe\u0301 «Фильм» STRASSE Straße İyi") == "caf\u00E9|caf\u00E9|фильм|strasse|strasse|iyi");
+  CHECK(words_of("这部iPhone 15很好，ok。") == "这|部|iphone|15|很|好|ok");
+  CHECK(words_of("ｶﾞｽとか\u3099 좋은 영화") == "ガ|ス|と|が|좋은|영화");
+  CHECK(words_of("มาก good\U0001F600\u2764\uFE0F") == "ม|า|ก|good|\U0001F600|\u2764");
 }
 
 TEST_CASE("text: the vocabulary and the outputs are Keras's, alone and in a saved model") {

@@ -31,8 +31,11 @@ struct ORIBI_API Ngrams {
 struct TextVectorizationOptions {
   std::optional<std::int64_t> max_tokens{};  ///< Counting "[UNK]" and, in "int" mode, the padding "".
   /// Or "lower", "strip_punctuation" or std::nullopt. As in Keras, these change ASCII characters only.
+  /// "unicode", which Keras lacks, folds the case and the normal form, and strips punctuation, in any script.
   std::optional<std::string> standardize = "lower_and_strip_punctuation";
-  std::optional<std::string> split = "whitespace";  ///< Or "character"; with std::nullopt each string is one word.
+  /// Or "character"; with std::nullopt each string is one word. "unicode", which Keras lacks, splits at any kind of
+  /// space, and by character where a script has none, as Chinese, Japanese and Thai.
+  std::optional<std::string> split = "whitespace";
   Ngrams ngrams = 1;
   std::string output_mode = "int";  ///< Or "multi_hot", "count" or "tf_idf", which give one value for each token.
   std::optional<std::int64_t> output_sequence_length{};  ///< In "int" mode. By default that of the longest text.
