@@ -16,14 +16,16 @@ struct ClassFile {
 
 using FileFilter = bool (*)(const std::filesystem::directory_entry&);
 
-/// The files in a folder and under it that pass the filter, sorted by code point. Hidden ones are left out.
+/// The files in a folder and under it that pass the filter, sorted by code point. Hidden ones are left out,
+/// and a notice names the others that are.
 std::vector<std::string> files_under(const std::filesystem::path& folder, FileFilter filter);
 
-/// `wanted`, once it is checked, or else all folders in `root`, sorted by code point. `contents` is such as "pictures".
+/// `wanted`, once it is checked, or else all folders in `root`, sorted by code point. Folders with one `name_key`
+/// count once. `contents` is such as "pictures".
 std::vector<std::string> class_folders(const std::filesystem::path& root, const std::vector<std::string>& wanted,
                                        const char* contents);
 
-/// The files of those folders, as `take_turns` orders them.
+/// The files of those folders, in any spelling, as `take_turns` orders them. Notices name what is left out.
 std::vector<ClassFile> class_files(const std::filesystem::path& root, const std::vector<std::string>& classes,
                                    FileFilter filter);
 

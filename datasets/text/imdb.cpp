@@ -6,6 +6,7 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/text_sources.hpp"
 #include "sources/archive.hpp"
 #include "text/labelled_texts.hpp"
 
@@ -50,6 +51,19 @@ Dataset packed_reviews(const std::map<std::string, std::string>& reviews, const 
   return labelled_texts(std::move(files), classes, limit, [&](const std::string& path) { return reviews.at(path); });
 }
 
+/// Not `text_folder`, which would tell of the lists that lie beside the class folders.
+Dataset unpacked_reviews(const std::filesystem::path& split, std::optional<std::int64_t> limit) {
+  const std::vector<std::string> classes = class_folders(split, imdb_classes(), "reviews");
+  std::vector<ClassFile> files;
+  for (std::int32_t label = 0; label < std::ssize(classes); ++label) {
+    const std::string folder = path_text(split / classes[label]);
+    for (std::string& path : text_files(folder)) files.push_back({.path = std::move(path), .label = label});
+    if (files.empty() || files.back().label != label) fail(folder, " holds no reviews");
+  }
+  take_turns(files, classes.size());
+  return labelled_texts(std::move(files), classes, limit, [](const std::string& path) { return read_file(path); });
+}
+
 /// Else "br" would be among the most frequent words.
 Dataset without_html_breaks(const Dataset& reviews) {
   constexpr std::string_view tag = "<br />";
@@ -71,7 +85,7 @@ datasets::Splits read_imdb(PublishedData source, const datasets::Options& option
   const std::filesystem::path folder = locate(source, options);
   if (const std::optional<std::filesystem::path> root = unpacked_imdb(folder)) {
     const auto read = [&](const char* split, std::optional<std::int64_t> limit) {
-      return without_html_breaks(datasets::text_folder(path_text(*root / split), {imdb_classes(), limit}));
+      return without_html_breaks(unpacked_reviews(*root / split, limit));
     };
     return {read("train", options.limit), read("test", options.test_limit)};
   }

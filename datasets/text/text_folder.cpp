@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <fstream>
 #include <utility>
 
 #include "oribi/detail/files.hpp"
@@ -13,22 +15,44 @@
 namespace oribi::detail {
 namespace {
 
+/// In lower case. What follows the dot in "51121.1" or "00001.7c53336b" is a part of the name.
+std::string extension_of(const std::filesystem::path& path) {
+  const std::string extension = ascii_lower(path_text(path.extension()));
+  const bool is_one = extension.size() >= 2 && extension.size() <= 9 && extension[1] >= 'a' && extension[1] <= 'z';
+  return is_one ? extension : "";
+}
+
+bool starts_like_text(const std::filesystem::path& path) {
+  std::string bytes(1024, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
+  return bytes.find('\0') == std::string::npos && !bytes.starts_with("%PDF");
+}
+
+/// Not all that is text: a backup, or the annotations beside a sample, would be samples too.
 bool is_text_file(const std::filesystem::directory_entry& entry) {
   std::error_code ignored;
+  const std::string extension = extension_of(entry.path());
+  const bool is_regular = entry.is_regular_file(ignored);
   // A link to nowhere counts, so that it gets named.
-  return ascii_lower(path_text(entry.path().extension())) == ".txt" &&
-         (entry.is_regular_file(ignored) || !entry.exists(ignored));
+  if (extension == ".txt") return is_regular || !entry.exists(ignored);
+  const std::string stem = ascii_lower(path_text(entry.path().stem()));
+  if (!is_regular || stem == "readme" || stem == "license" || stem.ends_with('~')) return false;
+  constexpr std::array<std::string_view, 5> extensions{".text", ".md", ".markdown", ".rst", ".eml"};
+  return extension.empty() ? starts_like_text(entry.path()) : std::ranges::count(extensions, extension) > 0;
 }
 
 std::string bytes_of_file(const std::string& path) { return read_file(path_of(path)); }
 
-Tensor decoded_texts(const std::vector<std::string>& paths,
-                     const std::function<std::string(const std::string&)>& read) {
+Tensor decoded_texts(const std::vector<std::string>& paths, const std::function<std::string(const std::string&)>& read,
+                     const std::string& encoding) {
   std::vector<DecodedText> decoded(paths.size());
   run_tasks(std::ssize(paths), [&](std::int64_t i) {
     const std::string bytes = read(paths[i]);
     try {
-      decoded[i] = decode_text(bytes);
+      decoded[i] = decode_data_text(bytes, encoding);
     } catch (const Error&) {
       rethrow_with_context("cannot read " + paths[i]);
     }
@@ -49,10 +73,13 @@ std::vector<std::string> text_files(const std::string& directory) {
   return files_under(path_of(directory), is_text_file);
 }
 
-Tensor read_texts(const std::vector<std::string>& paths) { return decoded_texts(paths, bytes_of_file); }
+Tensor read_texts(const std::vector<std::string>& paths, const std::string& encoding) {
+  return decoded_texts(paths, bytes_of_file, encoding);
+}
 
 Dataset labelled_texts(std::vector<ClassFile> files, const std::vector<std::string>& classes,
-                       std::optional<std::int64_t> limit, const std::function<std::string(const std::string&)>& read) {
+                       std::optional<std::int64_t> limit, const std::function<std::string(const std::string&)>& read,
+                       const std::string& encoding) {
   if (limit && *limit < std::ssize(files)) files.resize(*limit);
   interleave_classes(files, classes.size());
   std::vector<std::string> paths;
@@ -61,7 +88,7 @@ Dataset labelled_texts(std::vector<ClassFile> files, const std::vector<std::stri
     paths.push_back(std::move(file.path));
     labels.push_back(file.label);
   }
-  return Dataset(decoded_texts(paths, read), Tensor({std::ssize(labels)}, labels)).with_class_names(classes);
+  return Dataset(decoded_texts(paths, read, encoding), Tensor({std::ssize(labels)}, labels)).with_class_names(classes);
 }
 
 }  // namespace oribi::detail
@@ -74,8 +101,9 @@ Dataset text_folder(const std::string& directory, const TextFolderOptions& optio
   if (!detail::is_folder(root)) detail::fail("text_folder: there is no folder \"", directory, "\"");
   const std::vector<std::string> classes = detail::class_folders(root, options.class_names, "texts");
   std::vector<detail::ClassFile> files = detail::class_files(root, classes, detail::is_text_file);
-  if (files.empty()) detail::fail(directory, " has no .txt files in its folders ", detail::join(classes));
-  return detail::labelled_texts(std::move(files), classes, options.limit, detail::bytes_of_file);
+  if (files.empty())
+    detail::fail(directory, " has no text files in its folders ", detail::excerpt(detail::join(classes), 400));
+  return detail::labelled_texts(std::move(files), classes, options.limit, detail::bytes_of_file, options.encoding);
 }
 
 }  // namespace oribi::datasets

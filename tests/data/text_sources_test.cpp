@@ -59,6 +59,42 @@ TEST_CASE("text_folder: classes in Keras's order, and files in any encoding") {
   check_error([&] { datasets::text_folder(folder / ""); }, {"binary.txt", "zero bytes"});
 }
 
+TEST_CASE("text_folder: every file is used or named") {
+  const TemporaryFolder folder;
+  for (const char* name :
+       {"a/1.md", "a/2.EML", "a/51121", "a/6.7c53336b", "a/1.md~", "a/1.ann", "a/README.md", "loose.txt"}) {
+    put_file(folder / name, name);
+  }
+  put_file(folder / "a/core", std::string("\0\1", 2));
+  put_file(folder / "b/Thumbs.db", "");
+  const Notices notices;
+  CHECK(labelled_lines(datasets::text_folder(folder / "")) ==
+        Lines{"a:a/1.md", "a:a/2.EML", "a:a/51121", "a:a/6.7c53336b"});
+  for (const char* told : {"left out (4)", "1.md~", "1.ann", "README.md", "core", "loose.txt", "no samples (1): b"}) {
+    CHECK_MESSAGE(notices.text().find(told) != std::string::npos, std::string(told));
+  }
+}
+
+TEST_CASE("text_folder: folders that spell one name are one class") {
+  const TemporaryFolder folder;
+  for (const char* name : {"caf\u00E9/1.txt", "cafe\u0301/2.txt", "1.0/3.txt", "1/4.txt", "01/5.txt"})
+    put_file(folder / name, "x");
+  const Notices notices;
+  const Dataset data = datasets::text_folder(folder / "");
+  CHECK(data.class_names() == Lines{"01", "1", "caf\u00E9"});
+  check_values(data.tensors().y, {1, 2, 0, 1, 2});
+  CHECK(notices.text().find(R"("1" = "1.0")") != std::string::npos);
+  CHECK(labelled_lines(datasets::text_folder(folder / "", {.class_names = {"+1"}})) == Lines{"+1:x", "+1:x"});
+  check_error([&] { datasets::text_folder(folder / "", {.class_names = {"1", "1.0"}}); }, {"more than once"});
+}
+
+TEST_CASE("text_folder: files in another script need their encoding") {
+  const TemporaryFolder folder;
+  put_file(folder / "a/1.txt", "\xBA\xDC\xBA\xC3\xBF\xB4");
+  check_error([&] { datasets::text_folder(folder / ""); }, {"1.txt", "set encoding"});
+  CHECK(labelled_lines(datasets::text_folder(folder / "", {.encoding = "gbk"})) == Lines{"a:很好看"});
+}
+
 TEST_CASE_FIXTURE(Offline, "imdb: downloaded once, and only with the right checksum") {
   const std::string archive = gzipped(tar_file(mock_reviews()));
   const LoopbackServer server(

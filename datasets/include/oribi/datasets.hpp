@@ -71,10 +71,12 @@ struct TextFolderOptions {
   /// The folders to read, in the order of their labels. By default all, sorted by code point as in Keras.
   std::vector<std::string> class_names{};
   std::optional<std::int64_t> limit{};  ///< At most this many texts, spread evenly over the classes.
+  /// Of the files without a byte order mark, such as "shift_jis" or "gbk". By default UTF-8, or else Windows-1252.
+  std::string encoding{};
 };
 
-/// One folder for each class, and one .txt file for each sample. x is string (N) and y is int32 (N), with the classes
-/// interleaved. Files may be UTF-8, UTF-16 or Windows-1252; the strings are UTF-8, with "\n" between lines.
+/// One folder for each class, and one file for each sample: .txt, .text, .md, .markdown, .rst, .eml, or text without an
+/// extension. x is string (N), in UTF-8 with "\n" between lines, and y is int32 (N), with the classes interleaved.
 ORIBI_API Dataset text_folder(const std::string& directory, const TextFolderOptions& options = {});
 
 /// Columns go by their names. If `text` and `numbers` are both empty, each other column is whichever it mostly holds.
@@ -90,9 +92,10 @@ struct CsvOptions {
   std::optional<char> delimiter{};        ///< By default a comma, semicolon, tab or bar, as the file shows.
   std::optional<char> decimal{};          ///< '.' or ','. By default as the numbers show.
   std::optional<double> missing_value{};  ///< For a number that is empty or such as "NA". By default that is an error.
+  std::string encoding{};                 ///< As for `text_folder`.
 };
 
-/// A table as spreadsheets save it, in any of those encodings. Rows keep their order, so `shuffle` before `split`.
+/// A table as spreadsheets save it. Rows keep their order, so `shuffle` before `split`.
 ORIBI_API Dataset csv(const std::string& path, const CsvOptions& options = {});
 
 }  // namespace oribi::datasets
