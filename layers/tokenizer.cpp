@@ -1,6 +1,7 @@
 #include "tokenizer.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "oribi/detail/characters.hpp"
 #include "oribi/detail/text.hpp"
@@ -8,6 +9,19 @@
 #include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
+namespace {
+
+/// Two texts that look the same then give different tokens, as they do in Keras.
+void tell_of_look_alike(char32_t c) {
+  const bool is_accent = c >= 0x300 && c < 0x370;
+  static std::atomic_flag has_told;
+  if ((!is_accent && !is_white_space(c)) || has_told.test_and_set()) return;
+  notice(text("a text has ", is_accent ? "accents as separate characters" : "spaces that are not ASCII's",
+              ", which Keras's rules ",
+              "take for parts of words; a TextVectorization whose standardize and split are \"unicode\" does not"));
+}
+
+}  // namespace
 
 Tokenizer::Tokenizer(const TextVectorizationOptions& options)
     : folds_(options.standardize == "unicode"),
@@ -48,6 +62,7 @@ void Tokenizer::add_words(std::string_view text) {
     const std::string_view character = is_ascii ? text.substr(0, 1) : first_character(text);
     const char32_t code = is_ascii ? text.front() : first_code_point(character);
     text.remove_prefix(character.size());
+    if (!is_ascii && !folds_ && split_ == Split::whitespace) tell_of_look_alike(code);
     if (is_dropped(code)) continue;
     const bool is_gap = separates(code);
     const bool is_word = stands_alone(code);

@@ -3,11 +3,16 @@
 #include "oribi/detail/text.hpp"
 #include "oribi/layers.hpp"
 #include "parts/class_targets.hpp"
+#include "parts/flag_advice.hpp"
+#include "parts/word_counter.hpp"
 
 namespace oribi::cli {
 
 Dataset LabelledRows::read(const Model* model, std::optional<std::int64_t> limit, double held_out) const {
-  if (!texts.empty()) return datasets::text_folder(texts, {.limit = limit});
+  if (!texts.empty()) {
+    return with_flags_in_errors(
+        [&] { return datasets::text_folder(texts, {.limit = limit, .encoding = table.options.encoding}); });
+  }
   Dataset rows = model != nullptr ? table.read_for(*model, csv) : table.read(csv, 1);
   // Tables are often sorted by class.
   if (limit || held_out > 0) rows = rows.shuffle(0);
@@ -22,8 +27,7 @@ Model LabelledRows::new_model(std::optional<std::int64_t> limit, double held_out
   }
   const std::vector<std::string>& classes = data.class_names();
   if (classes.size() < 2) detail::fail("a classifier needs two or more classes, but there is only ", classes.front());
-  TextVectorization words({.max_tokens = 10000, .output_mode = "multi_hot"});
-  words.adapt(held_out > 0 ? data.split(held_out).first : data);
+  const TextVectorization words = word_counter(held_out > 0 ? data.split(held_out).first : data, for_keras);
   Sequential model(
       {words, Dense(64, {.activation = "relu"}), Dropout(0.5), Dense(std::ssize(classes), {.activation = "softmax"})},
       {.name = "classifier"});

@@ -15,6 +15,7 @@ class LabelledRows {
   std::string texts;
   std::string csv;
   TableFlags table;
+  bool for_keras = false;  ///< A new model is to be saved in Keras's format.
 
   bool is_given() const { return !texts.empty() || !csv.empty(); }
   /// A new classifier for its classes, with a vocabulary from the texts that are not held out.

@@ -6,23 +6,25 @@
 
 #include "oribi/detail/data_access.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "parts/file_kinds.hpp"
+#include "parts/flag_advice.hpp"
 #include "parts/model_facts.hpp"
 
 namespace oribi::cli {
 namespace {
 
-/// The library's advice ends its message, and names its options.
-std::string with_flag_names(std::string message) {
-  using Words = std::pair<std::string_view, std::string_view>;
-  for (const auto& [option, flag] : {Words{"set skip_lines", "give --skip-lines"},
-                                     {"else the delimiter", "else --delimiter"},
-                                     {"set header to false", "give --no-header"},
-                                     {"set decimal to", "give --decimal"},
-                                     {"set missing_value", "give --missing-value"}}) {
-    if (const std::size_t at = message.rfind(option); at != std::string::npos) message.replace(at, option.size(), flag);
-  }
-  return message;
+/// It is for files of text too, so it does not make one a table.
+bool is_about_tables(const Flag& flag) { return flag.name != "--encoding"; }
+
+/// Nothing else would show that two files have them in different orders.
+void tell_order_of_columns(const Dataset& data) {
+  std::vector<std::string> names;
+  for (const InputSignature& input : data.signature().inputs)
+    names.insert(names.end(), input.columns.begin(), input.columns.end());
+  if (names.size() < 2) return;
+  detail::notice("the model names no columns, so it gets them in this order: " +
+                 detail::excerpt(detail::join(names), 200));
 }
 
 }  // namespace
@@ -47,16 +49,19 @@ std::vector<Flag> TableFlags::flags() {
       count_flag("--skip-lines", "at its top", skip_lines, 0),
       {"--delimiter", "CHARACTER", "between its cells, if the file leaves doubt", set_delimiter},
       {"--decimal", ".|,", "its decimal mark, likewise", set_decimal},
-      {"--missing-value", "X", "for its empty numbers, which are else an error", set_missing}};
+      {"--missing-value", "X", "for its empty numbers, which are else an error", set_missing},
+      text_flag("--encoding", "NAME", "of it or of text files, such as shift_jis or gbk, if not UTF-8",
+                options.encoding)};
 }
 
 bool TableFlags::are_given(const Arguments& arguments) {
-  return std::ranges::any_of(flags(), [&](const Flag& flag) { return arguments.has(flag.name); });
+  return std::ranges::any_of(flags(),
+                             [&](const Flag& flag) { return is_about_tables(flag) && arguments.has(flag.name); });
 }
 
 void TableFlags::check_unused(const Arguments& arguments) {
   for (const Flag& flag : flags()) {
-    if (arguments.has(flag.name)) throw UsageError(flag.name + " needs a CSV file");
+    if (is_about_tables(flag) && arguments.has(flag.name)) throw UsageError(flag.name + " needs a CSV file");
   }
 }
 
@@ -65,13 +70,11 @@ Dataset TableFlags::read(const std::string& path, std::size_t text_inputs) const
   all.header = !no_header;
   all.skip_lines = skip_lines.value_or(0);
   for (std::size_t i = 0; i < columns.size(); ++i) (i < text_inputs ? all.text : all.numbers).push_back(columns[i]);
-  try {
+  return with_flags_in_errors([&] {
     Dataset rows = datasets::csv(path, all);
     rows.get(0);  // These are the columns to be used, so their faults count.
     return rows;
-  } catch (const Error& error) {
-    throw Error(with_flag_names(error.what()));
-  }
+  });
 }
 
 Dataset TableFlags::read_for(const Model& model, const std::string& path) const {
@@ -99,6 +102,7 @@ Dataset TableFlags::read_for(const Model& model, const std::string& path) const 
                                   has_numbers ? inputs.back().size() : 0, " of numbers, but the model takes ",
                                   inputs_text(model), "; pick them with --column"));
   }
+  if (!goes_by_names && columns.empty()) tell_order_of_columns(data);
   return detail::matched_to(model, data, detail::Purpose::predict);
 }
 

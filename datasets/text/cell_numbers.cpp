@@ -6,8 +6,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "oribi/detail/names.hpp"
 #include "oribi/detail/utf8.hpp"
-#include "text/csv_table.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -60,7 +60,7 @@ std::optional<double> cell_number(std::string_view cell, char decimal) {
   const Spellings minus_signs{"-", "\xE2\x88\x92"};
   const auto cut_currency = [&] {
     const bool found = cut_start(cell, currencies) || cut_end(cell, currencies);
-    cell = trimmed_cell(cell);
+    cell = trimmed_name(cell);
     return found;
   };
   const bool had_currency = cut_currency();
@@ -68,7 +68,7 @@ std::optional<double> cell_number(std::string_view cell, char decimal) {
       cell.ends_with(')') ? cut_start(cell, {"("}) && cut_end(cell, {")"}) : cut_start(cell, minus_signs);
   if (!is_negative) cut_start(cell, {"+"});
   const bool is_percent = !had_currency && !cut_currency() && cut_end(cell, {"%"});
-  const std::optional<double> value = unsigned_number(trimmed_cell(cell), decimal);
+  const std::optional<double> value = unsigned_number(trimmed_name(cell), decimal);
   if (!value) return std::nullopt;
   return (is_negative ? -*value : *value) / (is_percent ? 100 : 1);
 }

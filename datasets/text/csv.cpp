@@ -1,5 +1,6 @@
 // Makes a data set of a CSV file's columns.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -9,12 +10,14 @@
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/data_access.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/names.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text_files.hpp"
 #include "oribi/detail/utf8.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/settings.hpp"
 #include "text/cell_numbers.hpp"
+#include "text/csv_labels.hpp"
 #include "text/csv_table.hpp"
 
 namespace oribi::detail {
@@ -27,41 +30,45 @@ void check_csv_options(const datasets::CsvOptions& options) {
   if (!options.label.empty() && !options.targets.empty()) fail("csv takes a label or targets, not both");
   if (options.label.empty() && !options.class_names.empty()) fail("csv: class_names need a label column");
   if (options.decimal.value_or('.') != '.' && options.decimal != ',') fail("csv: decimal must be '.' or ','");
-  for (const std::vector<std::string>& names : {named_columns(options), options.class_names}) {
-    std::set<std::string> seen;
-    for (const std::string& name : names) {
-      if (!seen.insert(name).second) fail("csv: the options name \"", name, "\" more than once");
+  std::vector<std::string> class_keys(options.class_names.size());
+  std::ranges::transform(options.class_names, class_keys.begin(), name_key);
+  const auto check_distinct = [](const std::vector<std::string>& names, const std::vector<std::string>& keys) {
+    std::set<std::string_view> seen;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!seen.insert(keys[i]).second) fail("csv: the options name \"", names[i], "\" more than once");
     }
-  }
+  };
+  check_distinct(named_columns(options), named_columns(options));
+  check_distinct(options.class_names, class_keys);
 }
 
-/// A typing error, or a row of totals, would otherwise become a class unseen.
-void tell_of_odd_labels(const std::map<std::string, std::int64_t>& counts, std::int64_t rows) {
-  constexpr std::int64_t rows_of_usual_class = 10;
-  std::set<std::string> spellings;
-  std::vector<std::string> odd;
-  for (const auto& [label, count] : counts) {
-    const bool is_respelled = !spellings.insert(ascii_lower(label.substr(0, label.find_last_not_of('.') + 1))).second;
-    const bool is_lone = count == 1 && rows >= rows_of_usual_class * std::ssize(counts);
-    if (!label.empty() && (is_respelled || is_lone)) odd.push_back(label);
-  }
-  if (odd.empty()) return;
-  notice("these labels occur once or look like another, and are classes of their own: " + excerpt(join(odd), 200));
+/// No sample is likely to be just this.
+bool is_usual_column_name(const std::string& name) {
+  constexpr std::array<std::string_view, 12> usual{"body",    "comment", "content", "description", "id",   "label",
+                                                   "message", "note",    "review",  "sentence",    "text", "title"};
+  return std::ranges::count(usual, ascii_lower(name)) > 0;
 }
 
 class CsvColumns {
  public:
   CsvColumns(CsvTable table, const datasets::CsvOptions& options)
       : table_(std::move(table)),
+        index_(table_.names),
         options_(&options),
         labels_(options.label.empty() ? ColumnList() : find({options.label})),
         targets_(find(options.targets)),
         texts_(find(options.text)),
         numbers_(find(options.numbers)) {
     if (texts_.empty() && numbers_.empty()) take_other_columns();
+    if (options.header && may_lack_header()) {
+      table_.notices.push_back(text("the first row, \"", excerpt(join(table_.names)),
+                                    "\", is taken for the header; if it is a sample, set header to false"));
+    }
   }
 
   std::int64_t rows() const { return std::ssize(table_.rows); }
+
+  void give_notices() const { std::ranges::for_each(table_.notices, notice); }
 
   Dataset dataset() {
     decimal_ = options_->decimal ? *options_->decimal : evident_decimal();
@@ -94,8 +101,11 @@ class CsvColumns {
   ColumnList find(const std::vector<std::string>& names) const {
     ColumnList columns;
     for (const std::string& name : names) {
-      const ColumnList found = columns_named(table_.names, name);
-      if (found.empty()) fail("it has no column \"", name, "\"; its columns are: ", excerpt(join(table_.names), 400));
+      const ColumnList found = index_.find(name);
+      if (found.empty()) {
+        fail("it has no column \"", name, "\"; its columns are: ", excerpt(join(table_.names), 400),
+             options_->header ? " (if that row is a sample, set header to false)" : "");
+      }
       if (found.size() > 1) fail("it has ", found.size(), " columns named \"", name, '"');
       columns.push_back(found.front());
     }
@@ -110,7 +120,7 @@ class CsvColumns {
   }
 
   std::string place(const CsvRow& row, std::size_t column) const {
-    return text("line ", row.line, " has \"", excerpt(trimmed_cell(cell(row, column))), "\" in the column \"",
+    return text("line ", row.line, " has \"", excerpt(trimmed_name(cell(row, column))), "\" in the column \"",
                 excerpt(table_.names[column]), '"');
   }
 
@@ -125,14 +135,14 @@ class CsvColumns {
       std::int64_t numbers = 0;
       for (const CsvRow& row : table_.rows) {
         if (column >= row.cells.size() && name.empty()) continue;
-        const std::string_view value = trimmed_cell(cell(row, column));
+        const std::string_view value = trimmed_name(cell(row, column));
         if (!is_missing_cell(value)) ++values;
         if (cell_number(value, '.') || cell_number(value, ',')) ++numbers;
       }
       if (!name.empty()) {
         (2 * numbers >= values ? numbers_ : texts_).push_back(column);
       } else if (values > 0 && column == 0) {
-        notice("the first column has no name, so it is taken for row names and left out");
+        table_.notices.emplace_back("the first column has no name, so it is taken for row names and left out");
       } else if (values > 0) {
         fail("column ", column + 1, " has values but no name; set skip_lines if the first line is a title");
       }
@@ -143,6 +153,20 @@ class CsvColumns {
     if (texts_.empty() && numbers_.empty()) fail("it has no column left for the inputs");
   }
 
+  /// A name above numbers shows that there is a header, and so does one that was asked for, unless it is a label too.
+  bool may_lack_header() const {
+    const auto has_name = [&](std::size_t column) {
+      return !cell_number(table_.names[column], '.') && !cell_number(table_.names[column], ',');
+    };
+    if (std::ranges::any_of(numbers_, has_name) || std::ranges::any_of(table_.names, is_usual_column_name))
+      return false;
+    if (labels_.empty()) return named_columns(*options_).empty();
+    const std::size_t column = labels_.front();
+    return std::ranges::any_of(table_.rows, [&](const CsvRow& row) {
+      return column < row.cells.size() && trimmed_name(row.cells[column]) == table_.names[column];
+    });
+  }
+
   /// The mark that some cell leaves no doubt about.
   char evident_decimal() const {
     ColumnList columns = numbers_;
@@ -151,7 +175,7 @@ class CsvColumns {
     std::string doubt;
     for (const CsvRow& row : table_.rows) {
       for (const std::size_t column : columns) {
-        const std::string_view value = trimmed_cell(cell(row, column));
+        const std::string_view value = trimmed_name(cell(row, column));
         const std::optional<double> with_point = cell_number(value, '.');
         const std::optional<double> with_comma = cell_number(value, ',');
         if (with_point == with_comma) continue;
@@ -181,7 +205,7 @@ class CsvColumns {
     std::vector<double> values;
     for (const CsvRow& row : table_.rows) {
       for (const std::size_t column : columns) {
-        const std::string_view written = trimmed_cell(cell(row, column));
+        const std::string_view written = trimmed_name(cell(row, column));
         const bool is_missing = is_missing_cell(written);
         const std::optional<double> value = is_missing ? options_->missing_value : cell_number(written, decimal_);
         if (!value)
@@ -195,37 +219,30 @@ class CsvColumns {
     return cast(Tensor({std::ssize(table_.rows), std::ssize(columns)}, values), dtype);
   }
 
-  /// By value if all are numbers, so that the labels 0 to 10 keep theirs; else by code point.
-  std::vector<std::string> found_classes() const {
-    std::map<std::string, std::int64_t> counts;
-    for (const CsvRow& row : table_.rows) ++counts[std::string(trimmed_cell(cell(row, labels_[0])))];
-    tell_of_odd_labels(counts, std::ssize(table_.rows));
-    std::vector<std::string> classes;
-    classes.reserve(counts.size());
-    for (const auto& entry : counts) classes.push_back(entry.first);
-    const auto value_of = [&](const std::string& name) { return cell_number(name, decimal_); };
-    if (std::ranges::all_of(classes, [&](const std::string& name) { return value_of(name).has_value(); })) {
-      std::ranges::stable_sort(classes, {}, [&](const std::string& name) { return *value_of(name); });
-    }
-    return classes;
+  std::vector<std::string> found_classes() {
+    LabelCounts spellings;
+    for (const CsvRow& row : table_.rows) ++spellings[plain_name(cell(row, labels_[0]))];
+    return classes_among(spellings, decimal_, table_.notices);
   }
 
   Tensor labels_of(const std::vector<std::string>& classes) const {
-    std::map<std::string_view, std::int32_t> numbers;
-    for (const std::string& name : classes) numbers.emplace(name, numbers.size());
+    std::map<std::string, std::int32_t> numbers;
+    for (std::int32_t i = 0; i < std::ssize(classes); ++i) numbers.emplace(label_key(classes[i], decimal_), i);
     std::vector<std::int32_t> labels;
     for (const CsvRow& row : table_.rows) {
-      const std::string_view name = trimmed_cell(cell(row, labels_[0]));
-      if (name.empty()) fail("line ", row.line, " has no label in the column \"", options_->label, '"');
-      if (!numbers.contains(name)) {
+      const std::string key = label_key(cell(row, labels_[0]), decimal_);
+      if (key.empty()) fail("line ", row.line, " has no label in the column \"", options_->label, '"');
+      const auto found = numbers.find(key);
+      if (found == numbers.end()) {
         fail(place(row, labels_[0]), ", which is none of the classes ", excerpt(join(classes), 400));
       }
-      labels.push_back(numbers[name]);
+      labels.push_back(found->second);
     }
     return {{std::ssize(labels)}, labels};
   }
 
   CsvTable table_;
+  ColumnIndex index_;
   const datasets::CsvOptions* options_;
   ColumnList labels_, targets_, texts_, numbers_;
   char decimal_ = '.';
@@ -245,7 +262,7 @@ class UnreadableRows final : public DataSource {
 };
 
 Dataset table_in(const std::shared_ptr<const std::string>& contents, const std::string& name,
-                 const datasets::CsvOptions& options) try {
+                 const datasets::CsvOptions& options, bool is_read_again = false) try {
   CsvColumns columns(parse_csv_table(*contents, options), options);
   Signature names = columns.names();
   ColumnReader reader;
@@ -254,14 +271,16 @@ Dataset table_in(const std::shared_ptr<const std::string>& contents, const std::
       datasets::CsvOptions picked = options;
       picked.text = texts;
       picked.numbers = numbers;
-      return table_in(contents, name, picked);
+      return table_in(contents, name, picked, true);
     };
   }
   try {
     const Dataset rows = columns.dataset();
+    if (!is_read_again) columns.give_notices();
     names.class_names = rows.class_names();
     return named_table(rows, names, reader);
   } catch (const Error& error) {
+    if (!is_read_again) columns.give_notices();
     if (!reader || !named_columns(options).empty()) throw;
     const auto rows = std::make_shared<UnreadableRows>(columns.rows(), text("cannot read ", name, ": ", error.what()));
     return named_table(Dataset(rows), names, reader);
@@ -279,11 +298,12 @@ Dataset parse_csv(std::string_view bytes, const std::string& name, const dataset
     if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
       fail("it is a workbook or an archive; save the sheet as CSV");
     }
-    decoded = decode_text(bytes);
+    decoded = decode_data_text(bytes, options.encoding);
   } catch (const Error&) {
     rethrow_with_context("cannot read " + name);
   }
-  if (decoded.was_windows_1252) notice(name + " is not UTF-8, and is read as Windows-1252");
+  if (decoded.was_windows_1252)
+    notice(name + " is not UTF-8, and is read as Windows-1252; if it is in another encoding, set encoding to that");
   return table_in(std::make_shared<const std::string>(std::move(decoded.text)), name, options);
 }
 

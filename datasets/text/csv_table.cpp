@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "oribi/detail/names.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
 
@@ -17,7 +18,7 @@ constexpr char no_delimiter = '\n';
 constexpr std::array<char, 4> usual_delimiters{'\t', ';', '|', ','};
 constexpr std::size_t rows_to_judge_by = 100;
 
-bool is_blank_cell(const std::string& cell) { return trimmed_cell(cell).empty(); }
+bool is_blank_cell(const std::string& cell) { return trimmed_name(cell).empty(); }
 
 /// Without the empty cells at its end.
 std::size_t filled_width(const CsvRow& row) {
@@ -101,7 +102,7 @@ class CsvScanner {
 std::vector<std::string> names_in(const CsvRow& header) {
   std::vector<std::string> names;
   names.reserve(header.cells.size());
-  for (const std::string& cell : header.cells) names.emplace_back(trimmed_cell(cell));
+  for (const std::string& cell : header.cells) names.push_back(plain_name(cell));
   return names;
 }
 
@@ -123,9 +124,8 @@ struct CsvTrial {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): if this trial wins, reading reports it.
     }
     for (std::size_t i = 0; i < rows.size() && names_found < std::ssize(wanted); ++i) {
-      const std::vector<std::string> names = names_in(rows[i]);
-      const auto found =
-          std::ranges::count_if(wanted, [&](const auto& name) { return !columns_named(names, name).empty(); });
+      const ColumnIndex columns(names_in(rows[i]));
+      const auto found = std::ranges::count_if(wanted, [&](const auto& name) { return !columns.find(name).empty(); });
       if (found > names_found) std::tie(header, names_found) = std::pair(i, found);
     }
   }
@@ -170,27 +170,25 @@ std::optional<char> announced_delimiter(std::string_view text) {
   return is_hint ? std::optional(line[4]) : std::nullopt;
 }
 
+/// Of a table that was copied from Markdown with its code fence, cuts off the closing line.
+bool cut_closing_fence(std::string_view& text) {
+  const std::string_view filled = text.substr(0, text.find_last_not_of(" \n") + 1);
+  if (!text.starts_with("```") || !filled.ends_with("\n```")) return false;
+  text = filled.substr(0, filled.size() - 3);
+  return true;
+}
+
 void check_csv_row(const CsvRow& row, const CsvTable& table, bool has_header) {
   if (filled_width(row) > table.names.size()) {
     fail("line ", row.line, " has ", filled_width(row), " cells, but there are ", table.names.size(),
          " columns; a cell that holds the delimiter must be in quotes");
   }
-  if (has_header && table.names.size() > 1 && std::ranges::equal(row.cells, table.names, {}, trimmed_cell)) {
+  if (has_header && table.names.size() > 1 && std::ranges::equal(row.cells, table.names, {}, plain_name)) {
     fail("line ", row.line, " repeats the header");
   }
 }
 
 }  // namespace
-
-std::string_view trimmed_cell(std::string_view cell) {
-  for (std::size_t before = 0; std::exchange(before, cell.size()) != cell.size();) {
-    for (const std::string_view space : {" ", "\t", "\n", "\xC2\xA0"}) {
-      if (cell.starts_with(space)) cell.remove_prefix(space.size());
-      if (cell.ends_with(space)) cell.remove_suffix(space.size());
-    }
-  }
-  return cell;
-}
 
 std::vector<std::string> named_columns(const datasets::CsvOptions& options) {
   std::vector<std::string> names;
@@ -201,18 +199,26 @@ std::vector<std::string> named_columns(const datasets::CsvOptions& options) {
   return names;
 }
 
-std::vector<std::size_t> columns_named(const std::vector<std::string>& names, const std::string& name) {
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> alike;
+ColumnIndex::ColumnIndex(const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (ascii_lower(names[i]) == ascii_lower(name)) (names[i] == name ? exact : alike).push_back(i);
+    exact_.emplace(names[i], i);
+    caseless_.emplace(ascii_lower(keyed_.emplace(name_key(names[i]), i)->first), i);
   }
-  return exact.empty() ? alike : exact;
+}
+
+std::vector<std::size_t> ColumnIndex::find(const std::string& name) const {
+  const std::string key = name_key(name);
+  std::vector<std::size_t> columns;
+  for (auto [at, end] : {exact_.equal_range(name), keyed_.equal_range(key), caseless_.equal_range(ascii_lower(key))}) {
+    for (; at != end; ++at) columns.push_back(at->second);
+    if (!columns.empty()) break;
+  }
+  return columns;
 }
 
 CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& options) {
   std::optional<char> delimiter = announced_delimiter(text);
-  const std::int64_t skipped = std::max<std::int64_t>(options.skip_lines, delimiter ? 1 : 0);
+  const std::int64_t skipped = std::max<std::int64_t>(options.skip_lines, delimiter || cut_closing_fence(text) ? 1 : 0);
   for (std::int64_t i = 0; i < skipped && !text.empty(); ++i) take_line(text);
   if (options.delimiter) delimiter = options.delimiter;
   if (delimiter && (*delimiter == '"' || static_cast<unsigned char>(*delimiter) > '~')) {
@@ -229,7 +235,8 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
   const std::int64_t top = row->line;
   CsvTable table{trial.delimiter, names_in(*row), {}};
   if (options.header) {
-    if (trial.header > 0) notice(detail::text("the header is on line ", row->line, "; what is above it is left out"));
+    if (trial.header > 0)
+      table.notices.push_back(detail::text("the header is on line ", row->line, "; what is above it is left out"));
     row = scanner.next();
   } else {
     for (std::size_t i = 0; i < table.names.size(); ++i) table.names[i] = std::to_string(i + 1);
@@ -241,8 +248,8 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
   if (table.rows.empty()) fail("it has no rows below its header");
   // Only their order ties predictions to the rows of a table without labels.
   if (scanner.last_gap() > top && options.label.empty() && options.targets.empty()) {
-    notice(detail::text("empty rows, such as line ", scanner.last_gap(),
-                        ", are left out, so the samples do not line up with the file's rows"));
+    table.notices.push_back(detail::text("empty rows, such as line ", scanner.last_gap(),
+                                         ", are left out, so the samples do not line up with the file's rows"));
   }
   return table;
 }

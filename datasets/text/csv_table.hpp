@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,8 +19,9 @@ struct CsvRow {
 
 struct CsvTable {
   char delimiter = ',';
-  std::vector<std::string> names;  ///< Trimmed. No row has a value beyond them.
-  std::vector<CsvRow> rows;        ///< Without the blank ones.
+  std::vector<std::string> names;      ///< Trimmed. No row has a value beyond them.
+  std::vector<CsvRow> rows;            ///< Without the blank ones.
+  std::vector<std::string> notices{};  ///< For the user, who should get them once however often the text is parsed.
 };
 
 /// `text` comes from `decode_text`.
@@ -28,11 +30,16 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
 /// The columns that the options name, of whatever kind.
 std::vector<std::string> named_columns(const datasets::CsvOptions& options);
 
-/// The columns of exactly this name, or else those that differ from it only in case.
-std::vector<std::size_t> columns_named(const std::vector<std::string>& names, const std::string& name);
+/// Finds columns by their names.
+class ColumnIndex {
+ public:
+  explicit ColumnIndex(const std::vector<std::string>& names);
+  /// Those of exactly this name; or else of its `name_key`; or else those that differ from that only in case.
+  std::vector<std::size_t> find(const std::string& name) const;
 
-/// Without spaces at its ends, no-break ones included.
-std::string_view trimmed_cell(std::string_view cell);
+ private:
+  std::multimap<std::string, std::size_t> exact_, keyed_, caseless_;
+};
 
 /// datasets::csv, from a file's bytes. `name` is for messages.
 Dataset parse_csv(std::string_view bytes, const std::string& name, const datasets::CsvOptions& options);

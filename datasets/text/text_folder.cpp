@@ -59,7 +59,8 @@ Tensor decoded_texts(const std::vector<std::string>& paths, const std::function<
   });
   if (const auto first = std::ranges::find(decoded, true, &DecodedText::was_windows_1252); first != decoded.end()) {
     notice(text(std::ranges::count(decoded, true, &DecodedText::was_windows_1252), " of ", paths.size(),
-                " texts are not UTF-8, and were read as Windows-1252; the first: ", paths[first - decoded.begin()]));
+                " texts are not UTF-8, and were read as Windows-1252; the first: ", paths[first - decoded.begin()],
+                "; if they are in another encoding, set encoding to that"));
   }
   std::vector<std::string> texts;
   texts.reserve(decoded.size());

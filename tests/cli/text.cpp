@@ -82,5 +82,54 @@ TEST_CASE("train: a new classifier from texts, which then goes on from a table")
   CHECK(run_oribi(regress).objects().at(0)["loss"].as_number() == doctest::Approx(6.25));
 }
 
+/// Each text has filling words, and one that tells its class.
+std::string verdict_table(const Words& fillers, const Words& verdicts, const std::string& gap) {
+  Random random(1);
+  std::string table = "text,label\n";
+  for (int row = 0; row < 120; ++row) {
+    const std::int64_t place = random.integer(0, 6);
+    for (int word = 0; word < 6; ++word) {
+      table += (word == place ? verdicts[row % 2] : fillers[random.integer(0, std::ssize(fillers))]) + gap;
+    }
+    table += row % 2 == 0 ? ",no\n" : ",yes\n";
+  }
+  return table;
+}
+
+std::string chinese_table() {
+  return verdict_table({"这部", "电影", "我们", "觉得", "今天", "真的"}, {"糟糕", "精彩"}, "");
+}
+
+double held_out_accuracy(const Workspace& files, const std::string& table, const std::string& saved) {
+  const Outcome outcome =
+      run_oribi({"train", "--csv", put_text(files, "a.csv", table), "--label", "label", "--save", files / saved,
+                 "--validation-split", "0.25", "--epochs", "6", "--learning-rate", "0.01", "--json"});
+  return outcome.objects().back()["val_accuracy"].as_number();
+}
+
+TEST_CASE("train: a new classifier finds words without ASCII's spaces") {
+  const Workspace files;
+  CHECK(held_out_accuracy(files, chinese_table(), "m.safetensors") == 1);
+  CHECK(held_out_accuracy(files, verdict_table({"หนัง", "เรื่อง", "นี้", "มาก"}, {"แย่", "สนุก"}, ""), "m.safetensors") == 1);
+  CHECK(held_out_accuracy(files, verdict_table({"un", "film", "très", "si"}, {"raté", "génial"}, "\u00A0"),
+                          "m.safetensors") == 1);
+  const auto printed = [&](const char* text) {
+    return run_oribi({"predict", files / "m.safetensors", "--text", text}).out;
+  };
+  CHECK(printed("un film génial").starts_with("0\tyes\t"));
+  CHECK(printed("un\u202Ffilm\u00A0«GE\u0301NIAL»") == printed("un film génial"));
+}
+
+TEST_CASE("predict: a table's encoding, header and order of columns are never guessed unseen") {
+  const Workspace files;
+  const std::string model = files.model("m", pet_counter());
+  const std::string table = put_text(files, "a.csv", "text\ndog \xBA\xDC\xBA\xC3\xBF\xB4\n");
+  check_refused({"predict", model, table}, 1, {"--encoding"});
+  CHECK(run_oribi({"predict", model, table, "--encoding", "gbk", "--top", "1"}).out == "0\t1\t1.0000\n");
+  CHECK(mentions(run_oribi({"predict", model, put_text(files, "b.csv", "a cat\na dog\n")}).err, "\"a cat\""));
+  const std::string pair = files.model("pair", Sequential{Dense(1, {.input_shape = {2}})});
+  CHECK(mentions(run_oribi({"predict", pair, put_text(files, "c.csv", "b,a\n1,2\n")}).err, "in this order: b, a"));
+}
+
 }  // namespace
 }  // namespace oribi::testing

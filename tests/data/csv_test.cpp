@@ -69,6 +69,43 @@ TEST_CASE("csv: files as people save them read like the clean one") {
   CHECK(notices.text().ends_with("classes of their own: Total, yes\n"));
 }
 
+TEST_CASE("csv: spellings of one label or column are one") {
+  const Notices notices;
+  const Dataset accents = csv_of("x,re\u0301ponse\n1,cafe\u0301\n2,caf\u00E9\u00A0\n3,cafz", {.label = "r\u00E9ponse"});
+  CHECK(accents.class_names() == Cells{"cafz", "caf\u00E9"});
+  check_values(accents.tensors().y, {1, 1, 0});
+  const Dataset numbers = csv_of("x;y\n1;1.0\n1;10\n1;1\n1;+1\n1;1,0\n1;2.0\n1;1e1", {.label = "y"});
+  CHECK(numbers.class_names() == Cells{"1", "2.0", "10"});
+  check_values(numbers.tensors().y, {0, 2, 0, 0, 0, 1, 2});
+  CHECK(notices.text().find("10 = 1e1") != std::string::npos);
+  CHECK(csv_of("x,y\n1,01\n1,1\n1,9007199254740993\n1,9007199254740992", {.label = "y"}).class_names().size() == 4);
+  check_values(csv_of("x,y\n1,0.0\n1,1.0", {.label = "y", .class_names = {"1", "0"}}).tensors().y, {1, 0});
+  check_error([] { csv_of("x,y\n1,1", {.label = "y", .class_names = {"1", "1.0"}}); }, {"more than once"});
+}
+
+TEST_CASE("csv: a first row that may be a sample is named") {
+  const auto is_named = [](const std::string& file, const CsvOptions& options = {}) {
+    const Notices notices;
+    csv_of(file, options);
+    return notices.text().find("is taken for the header") != std::string::npos;
+  };
+  CHECK(is_named("A fine film\nDull\n"));
+  CHECK(is_named("fine,5\ndull,1\n"));
+  CHECK(is_named("fine,pos\ndull,neg\ngood,pos\n", {.label = "pos"}));
+  CHECK(is_named("fine,1\ndull,0\ngood,1\n", {.label = "1"}));
+  CHECK_FALSE(is_named("Text\nDull\n"));
+  CHECK_FALSE(is_named("opinion,stars\ndull,1\n"));
+  CHECK_FALSE(is_named("opinion\ndull\n", {.text = {"opinion"}}));
+  CHECK_FALSE(is_named("opinion,mood\ndull,neg\n", {.label = "mood"}));
+  CHECK(cells_of(csv_of("```csv\ntext\nDull\n```\n").tensors().x) == Cells{"Dull"});
+}
+
+TEST_CASE("csv: a file in Shift-JIS needs its encoding") {
+  const std::string file = "text\n\x83\x65\x83\x58\x83\x67\x95\x5C\n";
+  check_error([&] { csv_of(file); }, {"table.csv", "set encoding"});
+  CHECK(cells_of(csv_of(file, {.encoding = "shift_jis"}).tensors().x) == Cells{"テスト表"});
+}
+
 TEST_CASE("csv: what is wrong or ambiguous is named, with its line") {
   struct Row {
     std::string file;

@@ -103,12 +103,12 @@ std::vector<std::string> exif_seeds() {
 }
 
 void read_picture(std::string_view bytes) {
-  using Mode = std::pair<const char*, std::int64_t>;
-  const auto [mode, channels] = std::array{Mode{"rgba", 4}, Mode{"rgb", 3}, Mode{"labels", 1}}[bytes.size() % 3];
-  const bool is_lossy = detail::image_format(bytes) == "JPEG";
-  const Tensor image =
-      detail::decode_image(std::string(bytes), {.color_mode = is_lossy && channels == 1 ? "grayscale" : mode});
-  expect(image.size() > 0 && image.shape()[2] == channels, "it has pixels, with the channels asked for");
+  const bool keeps_alpha = bytes.size() % 2 == 0;
+  const Tensor image = detail::decode_image(std::string(bytes), {.color_mode = keeps_alpha ? "rgba" : "rgb"});
+  expect(image.size() > 0 && image.shape()[2] == (keeps_alpha ? 4 : 3), "it has pixels, with the channels asked for");
+  if (detail::inspect_image_file(bytes).palettes.empty()) return;
+  const Tensor indices = detail::decode_image(std::string(bytes), {.color_mode = "labels"});
+  expect(indices.size() == image.size() / image.shape()[2], "each pixel has its index");
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ class ORIBI_API TextVectorization : public detail::BuiltinLayer, public detail::
   void adapt(const Tensor& x);
   void adapt(const Dataset& data);
   /// `tokens` may start with the special ones, as those of `get_vocabulary` do.
-  void set_vocabulary(const std::vector<std::string>& tokens, const std::vector<double>& idf_weights = {});
+  void set_vocabulary(const std::vector<std::string>& tokens, const std::vector<double>& idf_weights = {}) override;
   /// A token's place in it is its number.
   std::vector<std::string> get_vocabulary(bool include_special_tokens = true) const;
   std::int64_t vocabulary_size() const;
