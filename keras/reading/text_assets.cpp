@@ -13,8 +13,10 @@ namespace {
 
 /// Keras on Windows writes it in that system's encoding and line ends.
 std::vector<std::string> vocabulary_lines(const std::string& file) {
+  const oribi::detail::DecodedText decoded = oribi::detail::decode_text(file);
+  if (decoded.is_garbled) fail("its vocabulary.txt is neither UTF-8 nor Windows-1252; save it with PYTHONUTF8=1 set");
   std::vector<std::string> lines(1);
-  for (const char c : oribi::detail::decode_text(file).text) {
+  for (const char c : decoded.text) {
     if (c == '\n') {
       lines.emplace_back();
     } else {
