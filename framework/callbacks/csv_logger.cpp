@@ -108,18 +108,21 @@ void CSVLogger::on_epoch_end(Model& /*model*/, const EpochReport& report) {
 
 // Without `append`, a resumed run rewrites the rows that came before its checkpoint. Of a long log, a checkpoint holds
 // only the length and the end, or each would take longer than the last.
-Config CSVLogger::state() const {
-  constexpr std::size_t longest = 8192;
-  const std::size_t left_out = written_.size() - std::min(written_.size(), longest);
-  // Whole rows, so that no character is cut.
-  const std::size_t start = left_out == 0 ? 0 : written_.find('\n', left_out) + 1;
-  return {{"type", "CSVLogger"}, {"left_out", start}, {"written", written_.substr(start)}};
+Config CSVLogger::state() const { return {{"type", "CSVLogger"}, {"length", written_.size()}}; }
+
+std::vector<Tensor> CSVLogger::state_tensors() const {
+  constexpr std::ptrdiff_t longest = 8192;
+  const std::vector<std::uint8_t> end(written_.end() - std::min(std::ssize(written_), longest), written_.end());
+  return {Tensor({std::ssize(end)}, end)};
 }
 
-void CSVLogger::restore(const Config& state) {
+void CSVLogger::restore(const Config& state) { saved_ = state; }
+
+void CSVLogger::restore_tensors(const std::vector<Tensor>& tensors) {
   if (options_.append) return;
-  const std::string& end = state["written"].as_string();
-  const auto left_out = static_cast<std::size_t>(state.get("left_out", 0).as_integer());
+  std::string end = saved_.get("written", "").as_string();  // Older files have the whole log here.
+  for (const Tensor& bytes : tensors) end.append(bytes.data<std::uint8_t>(), bytes.data<std::uint8_t>() + bytes.size());
+  const std::size_t left_out = saved_.get("length", end.size()).as_integer() - end.size();
   const std::string existing = left_out > 0 ? existing_text(filename_) : "";
   if (existing.size() >= left_out && end.starts_with(existing.substr(left_out, end.size()))) {
     written_ = existing.substr(0, left_out) + end;

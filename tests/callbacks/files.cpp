@@ -193,6 +193,14 @@ TEST_CASE("checkpoints do not grow with a long log, which still resumes") {
   CHECK(notices.text().find("lacks the rows") != std::string::npos);
 }
 
+TEST_CASE("CSVLogger resumes from the state of older files, which is the whole log") {
+  const TemporaryFolder folder;
+  CSVLogger logger(folder / "log.csv");
+  logger.restore({{"type", "CSVLogger"}, {"written", "epoch,loss\r\n0,1\r\n"}});
+  logger.restore_tensors({});
+  CHECK(detail::read_file(folder / "log.csv") == "epoch,loss\r\n0,1\r\n");
+}
+
 TEST_CASE("an extension that promises another format is refused, before any training") {
   const TemporaryFolder folder;
   Model model = scripted_model();

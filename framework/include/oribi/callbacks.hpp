@@ -157,6 +157,8 @@ class ORIBI_API CSVLogger : public Callback {
   void on_epoch_end(Model& model, const EpochReport& report) override;
   Config state() const override;
   void restore(const Config& state) override;
+  std::vector<Tensor> state_tensors() const override;
+  void restore_tensors(const std::vector<Tensor>& tensors) override;
 
  private:
   void start_file();
@@ -165,6 +167,7 @@ class ORIBI_API CSVLogger : public Callback {
   std::string filename_;
   CSVLoggerOptions options_;
   std::string written_;
+  Config saved_;  ///< From `restore`, for `restore_tensors`.
   bool has_started_ = false;
   bool has_row_ = false;  ///< From this `fit`.
 };
