@@ -114,7 +114,7 @@ void Supervisor::restore(const Config& state) {
 
 void Supervisor::restore_tensors(const std::vector<oribi::Tensor>& tensors) {
   if (tensors.empty()) return;
-  const std::span rows(tensors.front().data<double>(), tensors.front().size());
+  const std::span rows(tensors.front().data<const double>(), tensors.front().size());
   const std::vector<Config>& names = saved_results_.items();
   for (std::size_t at = 0; at + 2 + names.size() <= rows.size(); at += 2 + names.size()) {
     oribi::EpochReport report{.epoch = std::llround(rows[at]), .learning_rate = rows[at + 1]};

@@ -121,7 +121,8 @@ void CSVLogger::restore(const Config& state) { saved_ = state; }
 void CSVLogger::restore_tensors(const std::vector<Tensor>& tensors) {
   if (options_.append) return;
   std::string end = saved_.get("written", "").as_string();  // Older files have the whole log here.
-  for (const Tensor& bytes : tensors) end.append(bytes.data<std::uint8_t>(), bytes.data<std::uint8_t>() + bytes.size());
+  for (const Tensor& bytes : tensors)
+    end.append(bytes.data<const std::uint8_t>(), bytes.data<const std::uint8_t>() + bytes.size());
   const std::size_t left_out = saved_.get("length", end.size()).as_integer() - end.size();
   const std::string existing = left_out > 0 ? existing_text(filename_) : "";
   if (existing.size() >= left_out && end.starts_with(existing.substr(left_out, end.size()))) {

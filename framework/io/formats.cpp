@@ -8,6 +8,8 @@
 
 #include "io/native_file.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
@@ -40,13 +42,12 @@ constexpr auto foreign_extensions = std::to_array<std::string_view>(
      ".7z", ".bz2", ".gz", ".lz4", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst"});
 
 struct FormatRegistry {
-  std::mutex mutex;
+  detail::Mutex mutex;
   std::vector<ModelFormat> formats;
 };
 
 FormatRegistry& format_registry() {
-  static FormatRegistry registry;
-  return registry;
+  return detail::lasting([] { return FormatRegistry(); });
 }
 
 std::vector<ModelFormat> registered_formats() {

@@ -4,11 +4,13 @@
 #include <cerrno>
 #include <charconv>
 #include <map>
+#include <mutex>
 #include <system_error>
 #include <utility>
 #include <vector>
 
-#include "oribi/detail/per_thread.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/process.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -31,8 +33,9 @@ std::vector<std::string> temporary_files_in(const fs::path& folder) {
     std::int64_t credit = 0;  ///< Entries that were listed, less a share for each save since.
   };
   constexpr std::int64_t entries_a_save = 16;
-  thread_local PerThread<std::map<fs::path, Listing>> listings;
-  Listing& listing = (*listings)[folder];
+  const std::lock_guard lock(lasting([] { return Mutex(); }));
+  auto& listings = lasting([] { return std::map<fs::path, Listing>(); });
+  Listing& listing = listings[folder];
   if (listing.credit == 0) {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -43,7 +46,7 @@ std::vector<std::string> temporary_files_in(const fs::path& folder) {
   }
   std::vector<std::string> names = listing.names;
   listing.credit -= entries_a_save;
-  if (listing.credit <= 0) listings->erase(folder);
+  if (listing.credit <= 0) listings.erase(folder);
   return names;
 }
 

@@ -8,19 +8,20 @@
 #include <mutex>
 
 #include "oribi/detail/follower.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/printable.hpp"
 
 namespace oribi {
 namespace {
 
 struct NoticeSink {
-  std::mutex mutex;
+  detail::LongMutex mutex;
   std::function<void(const std::string&)> handler;
 };
 
 NoticeSink& notice_sink() {
-  static NoticeSink sink;
-  return sink;
+  return detail::lasting([] { return NoticeSink(); });
 }
 
 template <class... Arguments>

@@ -5,6 +5,7 @@
 
 #include "ops/apply.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "training/function_config.hpp"
 #include "training/targets.hpp"
 
@@ -98,25 +99,25 @@ Tensor kl_divergence(const Tensor& y_true, const Tensor& y_pred, const LossSetti
 using LossFunction = decltype(&mean_squared_error);
 
 const std::map<std::string, LossFunction>& loss_functions() {
-  static const std::map<std::string, LossFunction> functions{
-      {"binary_crossentropy", binary_crossentropy},
-      {"categorical_crossentropy", categorical_crossentropy},
-      {"huber", huber_loss},
-      {"huber_loss", huber_loss},
-      {"kl_divergence", kl_divergence},
-      {"kld", kl_divergence},
-      {"log_cosh", log_cosh},
-      {"logcosh", log_cosh},
-      {"mae", mean_absolute_error},
-      {"mape", mean_absolute_percentage_error},
-      {"mean_absolute_error", mean_absolute_error},
-      {"mean_absolute_percentage_error", mean_absolute_percentage_error},
-      {"mean_squared_error", mean_squared_error},
-      {"mean_squared_logarithmic_error", mean_squared_logarithmic_error},
-      {"mse", mean_squared_error},
-      {"msle", mean_squared_logarithmic_error},
-      {"sparse_categorical_crossentropy", sparse_crossentropy}};
-  return functions;
+  return detail::lasting([] {
+    return std::map<std::string, LossFunction>{{"binary_crossentropy", binary_crossentropy},
+                                               {"categorical_crossentropy", categorical_crossentropy},
+                                               {"huber", huber_loss},
+                                               {"huber_loss", huber_loss},
+                                               {"kl_divergence", kl_divergence},
+                                               {"kld", kl_divergence},
+                                               {"log_cosh", log_cosh},
+                                               {"logcosh", log_cosh},
+                                               {"mae", mean_absolute_error},
+                                               {"mape", mean_absolute_percentage_error},
+                                               {"mean_absolute_error", mean_absolute_error},
+                                               {"mean_absolute_percentage_error", mean_absolute_percentage_error},
+                                               {"mean_squared_error", mean_squared_error},
+                                               {"mean_squared_logarithmic_error", mean_squared_logarithmic_error},
+                                               {"mse", mean_squared_error},
+                                               {"msle", mean_squared_logarithmic_error},
+                                               {"sparse_categorical_crossentropy", sparse_crossentropy}};
+  });
 }
 
 Loss crossentropy_loss(const char* name, const CrossentropyOptions& options) {

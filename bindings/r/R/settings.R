@@ -9,6 +9,8 @@ configure <- function(...) {
   invisible(before[names(before) %in% names(changes) | !mapply(identical, before, settings())])
 }
 
+ignore_user_settings <- function() invisible(.Call(C_ignore_user_settings))
+
 set_random_seed <- function(seed) invisible(.Call(C_set_random_seed, as_count(seed, least = 0)))
 
 as_frame <- function(records) {

@@ -1,16 +1,19 @@
 \name{configure}
 \alias{configure}
 \alias{settings}
+\alias{ignore_user_settings}
 \alias{set_random_seed}
 \title{Settings and the Seed}
 \description{
 Settings hold for the whole session. They start from the file \code{~/.oribirc} and the environment variable
-\code{ORIBI_FLAGS}. The seed fixes later initial weights, dropout and shuffling. It is 0 until it is set, and is not
+\code{ORIBI_FLAGS}, unless \code{ignore_user_settings} shuts those out.
+The seed fixes later initial weights, dropout and shuffling. It is 0 until it is set, and is not
 that of \code{set.seed}.
 }
 \usage{
 configure(...)
 settings()
+ignore_user_settings()
 set_random_seed(seed)
 }
 \arguments{

@@ -23,6 +23,7 @@
   EACH(dataset_select, 2) \
   EACH(dataset_size, 1) \
   EACH(doctor, 1) \
+  EACH(ignore_user_settings, 0) \
   EACH(layer_adapt, 2) \
   EACH(layer_config, 1) \
   EACH(layer_create, 2) \

@@ -44,6 +44,8 @@ ORIBI_API oribi_status oribi_set_setting(const char* name, const char* value);
 ORIBI_API oribi_status oribi_get_setting(const char* name, const char** value);
 /* Several at once, or none if one is refused: {"device": "cuda", "threads": 4}. */
 ORIBI_API oribi_status oribi_configure(const char* settings_json);
+/* Shuts out ORIBI_FLAGS, ~/.oribirc and ORIBI_CPU_TARGET, so that users cannot break an app. Call it first. */
+ORIBI_API oribi_status oribi_ignore_user_settings(void);
 /* All of them in that form. This text, and that of the next two, also lasts as long as the process. */
 ORIBI_API oribi_status oribi_list_settings(const char** json);
 /* The CPU, then each other device: [{"name", "hardware", "memory_bytes", "compute_capability"}]. */
