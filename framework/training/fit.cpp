@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/random_seed.hpp"
 #include "distributed/job.hpp"
 #include "distributed/same_start.hpp"
 #include "oribi/detail/checks.hpp"
@@ -45,7 +46,10 @@ void add_printer(std::vector<AnyCallback>& callbacks, const FitOptions& options,
 }
 
 void find_start(TrainingPosition& position, const FitOptions& options, std::int64_t samples) {
-  if (!position.data_seed) position.data_seed = Random().bits();
+  if (!position.data_seed) {
+    position.data_seed = Random().bits();
+    position.seed = random_seed();
+  }
   if (!options.resume) {
     position.epoch = options.initial_epoch;
     position.samples_done = 0;

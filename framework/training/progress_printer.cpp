@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "oribi/detail/text.hpp"
-#include "oribi/model.hpp"
+#include "training/model_state.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -24,6 +24,13 @@ std::string time_left_text(double seconds) {
 
 std::string percent_text(double share) { return fixed_text(100 * share, 0) + "%"; }
 
+/// A model draws its random state once, so a later fit goes by the seed of the first and not by the one in force.
+std::string seed_text(const TrainingPosition& position) {
+  if (!position.seed) return "the random state of an earlier fit";
+  const bool has_trained = position.passes > 0 || position.samples_done > 0;
+  return text("seed ", *position.seed, has_trained ? ", continued from an earlier fit" : "");
+}
+
 }  // namespace
 
 void ProgressPrinter::replace_bar(const std::string& line) {
@@ -34,7 +41,8 @@ void ProgressPrinter::replace_bar(const std::string& line) {
 
 void ProgressPrinter::on_train_begin(Model& model, const Progress& progress) {
   epochs_ = progress.epochs;
-  replace_bar("Training on " + model.device().description() + (ranks_.empty() ? "" : "; " + ranks_) + "\n");
+  replace_bar("Training on " + model.device().description() + (ranks_.empty() ? "" : "; " + ranks_) + "; " +
+              seed_text(model.model_state().position) + "\n");
 }
 
 void ProgressPrinter::on_epoch_begin(Model& /*model*/, std::int64_t /*epoch*/) { first_step_ = -1; }

@@ -10,7 +10,7 @@
 
 namespace oribi::detail {
 
-/// What `fit` prints: the device, then a line an epoch, and on a terminal a bar while the epoch runs.
+/// What `fit` prints: the device and the seed, then a line an epoch, and on a terminal a bar while the epoch runs.
 class ProgressPrinter : public Callback {
  public:
   /// `ranks` describes those of a distributed run.

@@ -43,3 +43,22 @@ TEST_CASE(
   CHECK(detail::printable_json("\"\x7f\xc2\x9b\"") == R"("\u007f\u009b")");
   if (!on_windows) CHECK(detail::shell_command({"a\x1b."}) == R"sh('a'"$(printf '\033')"'.')sh");
 }
+
+TEST_CASE("the first line of fit has the seed that the run goes by") {
+  const TemporaryFolder folder;
+  const auto seed_in_first_line = [](Model model) {
+    std::ostringstream printed;
+    model.fit(ones({1, 1}), ones({1, 1}), {.log = &printed});
+    const std::string line = printed.str().substr(0, printed.str().find('\n'));
+    return line.substr(line.rfind("; ") + 2);
+  };
+  set_random_seed(UINT64_MAX);
+  const Model model = scripted_model();
+  model.save(folder / "new");
+  CHECK(seed_in_first_line(model) == "seed 18446744073709551615");
+  model.save(folder / "trained");
+  set_random_seed(0);
+  CHECK(seed_in_first_line(load_model(folder / "new")) == "seed 0");
+  CHECK(seed_in_first_line(load_model(folder / "trained")) ==
+        "seed 18446744073709551615, continued from an earlier fit");
+}

@@ -48,6 +48,7 @@ TEST_CASE("a log starts with the device and precision, and has a line an epoch; 
   const std::string first_line = run.out.substr(0, run.out.find('\n'));
   CHECK(first_line.starts_with("Training on " + default_device().name()));
   CHECK(mentions(first_line, default_device().is_cpu() ? "fp32" : "tf32"));
+  CHECK(first_line.ends_with("; seed 0"));
   CHECK(mentions(run.out, "15 training and 30 test"));
   CHECK(mentions(run.out, "\nEpoch 4/4 - "));
   CHECK_FALSE(mentions(run.out, "\r"));
