@@ -150,3 +150,12 @@ oribi_status oribi_dataset_set_class_names(oribi_dataset* dataset, const char* c
     held = held.with_class_names(required_texts(names, count, "names"));
   });
 }
+
+oribi_status oribi_dataset_set_column_names(oribi_dataset* dataset, const char* const* inputs, size_t input_count,
+                                            const char* const* targets, size_t target_count) {
+  return guarded(__func__, [&] {
+    oribi::Dataset& held = held_by(dataset, "dataset");
+    held = held.with_column_names(required_texts(inputs, input_count, "inputs"),
+                                  required_texts(targets, target_count, "targets"));
+  });
+}

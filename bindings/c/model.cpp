@@ -4,6 +4,7 @@
 
 #include "arrays.hpp"
 #include "handles.hpp"
+#include "oribi/detail/meaning.hpp"
 #include "oribi/detail/model_access.hpp"
 
 using namespace oribi::c_api;
@@ -103,6 +104,19 @@ oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* 
   return guarded(__func__, [&] {
     oribi::detail::set_class_names(held_by(model, "model"), required_texts(names, count, "names"));
   });
+}
+
+oribi_status oribi_model_signature(const oribi_model* model, const char** json) {
+  return guarded(__func__, [&] {
+    check_not_null(json, "json");
+    const auto by_name = [](const std::string& name, const oribi::Tensor& /*statistic*/) { return name; };
+    const oribi::Config signature = oribi::detail::describe_signature(held_by(model, "model"), by_name);
+    *json = model->texts.keep(signature.to_json());
+  });
+}
+
+oribi_status oribi_model_clear_signature(oribi_model* model) {
+  return guarded(__func__, [&] { held_by(model, "model").set_signature({}); });
 }
 
 oribi_status oribi_model_summary(const oribi_model* model, const char** text) {

@@ -58,8 +58,6 @@ Model load_native_model(std::string_view bytes);
 void save_native_weights(const Model& model, const std::string& path);
 void load_native_weights(Model& model, std::string_view bytes);
 
-/// Null for a model that has never met any data.
-Config describe_signature(const Model& model, const TensorSink& add);
 Signature read_signature(const Config& entry, const TensorSource& find);
 
 /// The model's compile settings and its optimizer's steps; null if it has none.

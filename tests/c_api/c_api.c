@@ -280,6 +280,40 @@ static void test_saving(void) {
   oribi_model_free(model);
 }
 
+static void test_signature(void) {
+  const char* columns[] = {"x", "other", "x"};
+  const char* classes[] = {"no", "yes", "no"};
+  const float pair[] = {5, 1};
+  oribi_model* model = new_line("{\"optimizer\": {\"name\": \"sgd\", \"learning_rate\": 0}, \"loss\": \"mse\"}");
+  oribi_dataset* data = new_points(&one, &one, 1);
+  OK(oribi_dataset_set_column_names(data, columns, 1, NULL, 0));
+  OK(oribi_dataset_set_class_names(data, classes, 2));
+  OK(oribi_model_fit(model, data, NULL, NULL));
+  oribi_dataset_free(data);
+  const char* json = NULL;
+  OK(oribi_model_signature(model, &json));
+  CHECK(strstr(json, "\"columns\":[\"x\"]") != NULL);
+
+  /* Its second column is the model's, and its class 0 is the model's class 1. */
+  const oribi_array x = rows(pair, 1, 2);
+  const oribi_array y = rows(zeros, 1, 1);
+  oribi_history* results = NULL;
+  OK(oribi_dataset_create(&x, 1, &y, 1, NULL, 0, &data));
+  REFUSED(oribi_dataset_set_column_names(data, columns, 3, NULL, 0), "2 columns");
+  OK(oribi_dataset_set_column_names(data, columns + 1, 2, NULL, 0));
+  OK(oribi_dataset_set_class_names(data, classes + 1, 2));
+  OK(oribi_model_evaluate(model, data, 0, &results));
+  CLOSE(result(results, 0, "loss"), 0);
+  oribi_history_free(results);
+  OK(oribi_dataset_set_class_names(data, columns + 1, 2));
+  REFUSED(oribi_model_evaluate(model, data, 0, &results), "other");
+  OK(oribi_model_clear_signature(model));
+  OK(oribi_model_signature(model, &json));
+  CHECK(strstr(json, "yes") == NULL);
+  oribi_dataset_free(data);
+  oribi_model_free(model);
+}
+
 static int stop_after_three(void* user_data, const oribi_history* so_far) {
   *(double*)user_data = result(so_far, row_count(so_far) - 1, "val_loss");
   return row_count(so_far) == 3;
@@ -608,6 +642,7 @@ int main(void) {
   test_description();
   test_prediction();
   test_saving();
+  test_signature();
   test_fit();
   test_optimizer();
   test_best_checkpoint();

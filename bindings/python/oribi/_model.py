@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import byref, c_double, c_int64, c_size_t, sizeof
 from typing import Any, Literal, overload
@@ -10,6 +11,7 @@ from . import _fitting, _native
 from ._arrays import DTYPES, Described, arrays_from, as_array
 from ._config import to_json, whole_number
 from ._errors import Error
+from ._frames import column_names, single_columns
 from ._history import History, history_from, last_row
 from ._interrupts import interruptible
 from ._native import Handle, StrPath
@@ -87,6 +89,19 @@ class Model(Sealed):
             raise ValueError(f"the model has {len(dtypes)} {kind}s: give a list or dict with an array for each")
         return [as_array(values, dtype) for values, dtype in zip(given, dtypes, strict=True)]
 
+    def _named_inputs(self, x: Any) -> tuple[list[NDArray[Any]], list[str]]:
+        """The arrays, and the names of their columns if they come from data frames."""
+        names = column_names(x)
+        known = [name for each in self.signature["inputs"] for name in each["columns"]] if names else []
+        if known and (names != known or len(self._ends("input")) > 1):
+            columns = single_columns(x, known)
+            return list(columns.values()), list(columns)
+        arrays = self._arrays("input", x)
+        if len(arrays) > 1 and not isinstance(x, Mapping) and all(map(column_names, x)):
+            names = [name for frame in x for name in column_names(frame)]
+        has_rows_of_words = any(array.dtype.kind == "O" and array.size != len(array) for array in arrays)
+        return arrays, [] if has_rows_of_words else names
+
     def _dataset(self, x: Arrays | Dataset, y: Arrays | None = None, weights: ArrayLike | None = None) -> Dataset:
         if isinstance(x, Dataset):
             if y is not None or weights is not None:
@@ -97,7 +112,10 @@ class Model(Sealed):
         targets = self._arrays("output", y)
         if any(target.dtype.kind == "O" for target in targets):
             raise TypeError("y must be numbers; numpy.unique(y, return_inverse=True) numbers the classes")
-        return _dataset_of(self._arrays("input", x), targets, [] if weights is None else [as_array(weights)])
+        inputs, names = self._named_inputs(x)
+        return _dataset_of(inputs, targets, [] if weights is None else [as_array(weights)])._named(
+            names, column_names(y)
+        )
 
     @property
     def name(self) -> str:
@@ -130,12 +148,25 @@ class Model(Sealed):
 
     @property
     def class_names(self) -> list[str]:
-        """What labels 0, 1, ... mean; may be empty. `fit` takes them from a Dataset, and they are saved."""
+        """What labels 0, 1, ... mean; may be empty. They are a part of the signature."""
         return _native.names("model_class", self._handle)
 
     @class_names.setter
     def class_names(self, names: Iterable[str]) -> None:
         _native.call("model_set_class_names", self._handle, *_native.texts(list(names)))
+
+    @property
+    def signature(self) -> dict[str, Any]:
+        """A copy of what it knows of its data: "class_names", "target_columns", and for each of its "inputs" the
+        "columns", "resizing" and "preprocessing". Set it to None for a new task."""
+        known: dict[str, Any] | None = json.loads(_native.text("model_signature", self._handle))
+        return known or {"inputs": [], "target_columns": [], "class_names": []}
+
+    @signature.setter
+    def signature(self, nothing: None) -> None:
+        if nothing is not None:
+            raise ValueError("a signature comes from fit, and can only be set to None; class_names can be set")
+        _native.call("model_clear_signature", self._handle)
 
     @property
     def optimizer(self) -> Optimizer:
@@ -222,7 +253,9 @@ class Model(Sealed):
         _fitting.set_class_weights(options, class_weight or {})
         data = self._dataset(x, y, sample_weight)
         if isinstance(validation_data, list | tuple) and len(validation_data) in (2, 3):
+            classes = getattr(validation_data, "class_names", [])
             validation_data = self._dataset(*validation_data)
+            _native.call("dataset_set_class_names", validation_data._handle, *_native.texts(classes))
         if isinstance(validation_data, Dataset):
             options.validation_data = validation_data._handle
         elif validation_data is not None:
@@ -279,12 +312,13 @@ class Model(Sealed):
     def predict(self, x: Arrays | Dataset, batch_size: int | None = None, verbose: object = 0) -> NDArray[Any] | Any:
         """An array with a row for each sample, or a list of them for several outputs. It prints nothing."""
         size = c_int64(_batch_size(batch_size))
-        if isinstance(x, Dataset):
-            with interruptible():
-                outputs = arrays_from("model_predict_dataset", self._handle, x._handle, size)
-        else:
-            inputs = Described(self._arrays("input", x))
-            with interruptible():
+        arrays, names = ([], []) if isinstance(x, Dataset) else self._named_inputs(x)
+        data = _dataset_of(arrays, [], [])._named(names, []) if names else x
+        with interruptible():
+            if isinstance(data, Dataset):
+                outputs = arrays_from("model_predict_dataset", self._handle, data._handle, size)
+            else:
+                inputs = Described(arrays)
                 outputs = arrays_from("model_predict", self._handle, *inputs.arguments, size)
         return outputs[0] if len(outputs) == 1 else outputs
 

@@ -57,6 +57,11 @@ class Dataset(Sealed):
         arguments = (self._handle, c_void_p(indices.ctypes.data), c_size_t(indices.size))
         return Dataset(Handle("dataset", keep=self).filled_by("dataset_select", *arguments))
 
+    def _named(self, inputs: Sequence[str], targets: Sequence[str]) -> Dataset:
+        if inputs or targets:
+            _native.call("dataset_set_column_names", self._handle, *_native.texts(inputs), *_native.texts(targets))
+        return self
+
     @property
     def class_names(self) -> list[str]:
         return _native.names("dataset_class", self._handle)

@@ -49,6 +49,24 @@ pack_for <- function(ends, x, name) {
 
 pack_inputs <- function(model, x) pack_for(.Call(C_model_ends, model$.handle, TRUE), x, "x")
 
+column_names <- function(x) {
+  is_flat <- is.data.frame(x) && all(vapply(x, function(column) is.null(dim(column)), NA))
+  if (is_flat) as_utf8(names(x)) else character()
+}
+
+# The packed inputs, and the names of their columns. A model that knows its own picks them from the single ones.
+named_inputs <- function(model, x) {
+  names <- column_names(x)
+  known <- if (length(names) > 0) unlist(lapply(model$signature$inputs, `[[`, "columns"))
+  if (length(known) == 0) return(list(arrays = pack_inputs(model, x), names = names))
+  columns <- lapply(seq_along(x), function(i) {
+    column <- if (is.factor(x[[i]])) as.character(x[[i]]) else x[[i]]
+    tryCatch(pack(column, names[i]), oribi_error = function(error) if (names[i] %in% known) stop(error))
+  })
+  is_usable <- !vapply(columns, is.null, NA)
+  list(arrays = columns[is_usable], names = names[is_usable])
+}
+
 # Labels as a factor or strings, or NULL if they are numbers.
 as_labels <- function(y) {
   if (is.data.frame(y) && ncol(y) == 1) y <- y[[1]]
@@ -56,23 +74,28 @@ as_labels <- function(y) {
   if (is.character(y)) factor(as_utf8(y), sort(unique(as_utf8(y)), method = "radix"))
 }
 
-# Labels are matched with `classes` by name, since the levels of two factors need not be in one order.
-new_samples <- function(model, x, y, weights = NULL, classes = model$class_names) {
+# The library matches the labels and the columns with the model's by name.
+new_samples <- function(model, x, y, weights = NULL) {
   if (inherits(x, "oribi_dataset")) {
     if (!is.null(y) || !is.null(weights)) fail("a data set carries its own targets and sample weights")
     return(x$.handle)
   }
   if (is.null(y)) fail("`y` is missing: arrays of inputs need targets")
   labels <- as_labels(y)
-  if (is.null(labels)) {
-    classes <- character()
-  } else {
-    if (length(classes) == 0) classes <- levels(labels)
-    y <- match(labels, classes) - 1L
-    unknown <- unique(labels[is.na(y) & !is.na(labels)])
-    if (length(unknown) > 0) fail("`y` has labels that are not among the model's classes: ", toString(unknown, 200))
+  if (!is.null(labels)) {
+    if (length(model$class_names) > 0) labels <- droplevels(labels)
+    y <- as.integer(labels) - 1L
   }
   targets <- pack_for(.Call(C_model_ends, model$.handle, FALSE), y, "y")
   weights <- if (!is.null(weights)) list(pack(weights, "sample_weight"))
-  .Call(C_dataset_create, list(pack_inputs(model, x), targets, weights), classes)
+  inputs <- named_inputs(model, x)
+  names <- list(as.character(levels(labels)), inputs$names, column_names(y))
+  .Call(C_dataset_create, list(inputs$arrays, targets, weights), names)
+}
+
+samples_to_predict <- function(model, x) {
+  if (inherits(x, "oribi_dataset")) return(x$.handle)
+  inputs <- named_inputs(model, x)
+  if (length(inputs$names) == 0) return(inputs$arrays)
+  .Call(C_dataset_create, list(inputs$arrays, NULL, NULL), list(character(), inputs$names, character()))
 }

@@ -15,6 +15,11 @@ new_model <- function(handle) {
     if (anyNA(names)) fail("`class_names` has missing values")
     .Call(C_model_set_class_names, handle, as_utf8(as.character(names)))
   })
+  makeActiveBinding("signature", env = model, function(nothing) {
+    if (missing(nothing)) return(from_json(.Call(C_model_signature, handle)))
+    if (!is.null(nothing)) fail("a signature comes from fit(), and can only be set to NULL; class_names can be set")
+    .Call(C_model_clear_signature, handle)
+  })
   # R ends `model$optimizer$learning_rate <- x` by assigning the optimizer back.
   makeActiveBinding("optimizer", env = model, function(optimizer) {
     if (missing(optimizer)) return(tryCatch(current_optimizer(model), oribi_error = function(not_compiled) NULL))

@@ -17,14 +17,10 @@ set_learning_rate <- function(model, rate) {
   invisible(model)
 }
 
-# A model keeps its classes, unless it is to learn others.
+# Those that the model will have when it trains.
 classes_to_learn <- function(model, x, y) {
-  if (inherits(x, "oribi_dataset")) return(.Call(C_dataset_class_names, x$.handle))
-  labels <- as_labels(y)
-  known <- model$class_names
-  if (is.null(labels) || (length(known) > 0 && all(levels(droplevels(labels)) %in% known))) return(known)
-  if (length(known) > 0) message("the model's classes are now ", printable(toString(levels(labels), 200)))
-  levels(labels)
+  given <- if (inherits(x, "oribi_dataset")) .Call(C_dataset_class_names, x$.handle) else levels(as_labels(y))
+  union(model$class_names, given)
 }
 
 # For classes 0, 1, ...
@@ -39,13 +35,13 @@ as_class_weights <- function(class_weight, classes) {
   replace(rep(1, max(places)), places, weights)
 }
 
-as_validation_data <- function(model, data, classes) {
+as_validation_data <- function(model, data) {
   if (is.null(data) || inherits(data, "oribi_dataset")) return(data$.handle)
   if (!is_plain_list(data) || !length(data) %in% 2:3) {
     fail("`validation_data` must be list(x, y), list(x, y, sample_weight) or a data set")
   }
   if (all(c("x", "y") %in% names(data))) data <- c(data[c("x", "y")], data[!names(data) %in% c("x", "y")])
-  new_samples(model, data[[1]], data[[2]], if (length(data) == 3) data[[3]], classes)
+  new_samples(model, data[[1]], data[[2]], if (length(data) == 3) data[[3]])
 }
 
 as_verbosity <- function(verbose) {
@@ -61,14 +57,13 @@ fit.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, epochs 
   if (inherits(callbacks, "oribi_callback")) callbacks <- list(callbacks)
   if (!all(vapply(callbacks, inherits, NA, "oribi_callback"))) fail("`callbacks` must be from the callback_ functions")
   is_lambda <- vapply(callbacks, function(callback) callback$name == "LambdaCallback", NA)
-  classes <- classes_to_learn(object, x, y)
   run <- list2env(list(
     batch_size = as_batch_size(batch_size),
     epochs = as_count(epochs),
     initial_epoch = as_count(initial_epoch) - 1L,
     validation_split = as_number(validation_split),
-    validation_data = as_validation_data(object, validation_data, classes),
-    class_weights = as_class_weights(class_weight, classes),
+    validation_data = as_validation_data(object, validation_data),
+    class_weights = as_class_weights(class_weight, classes_to_learn(object, x, y)),
     verbose = as_verbosity(verbose),
     shuffle = as_flag(shuffle),
     resume = as_flag(resume),
@@ -81,7 +76,7 @@ fit.oribi_model <- function(object, x, y = NULL, ..., batch_size = NULL, epochs 
   ))
   object$stop_training <- FALSE
   on.exit(if (!is.null(run$table)) object$history <- new_history(run$table))
-  .Call(C_model_fit, object$.handle, new_samples(object, x, y, sample_weight, classes), run)
+  .Call(C_model_fit, object$.handle, new_samples(object, x, y, sample_weight), run)
   invisible(new_history(run$table))
 }
 
@@ -113,8 +108,7 @@ likeliest_classes <- function(model, scores) {
 predict.oribi_model <- function(object, x, ..., batch_size = NULL, type = c("response", "class"), verbose = 0) {
   refuse_dots(...)
   type <- match.arg(type)
-  inputs <- if (inherits(x, "oribi_dataset")) x$.handle else pack_inputs(object, x)
-  outputs <- .Call(C_model_predict, object$.handle, inputs, as_batch_size(batch_size))
+  outputs <- .Call(C_model_predict, object$.handle, samples_to_predict(object, x), as_batch_size(batch_size))
   if (length(outputs) > 1) {
     if (type == "class") fail('type = "class" needs a model with one output')
     return(stats::setNames(outputs, vapply(.Call(C_model_ends, object$.handle, FALSE), `[[`, "", "name")))

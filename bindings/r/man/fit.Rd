@@ -21,7 +21,8 @@ evaluate(object, ...)
 \arguments{
   \item{object}{A compiled model.}
   \item{x}{An array or data frame with a sample in each row, a character vector, or a data set such as that of
-    \code{\link{image_dataset_from_directory}}. For a loaded model with several inputs, a list.}
+    \code{\link{image_dataset_from_directory}}. For a loaded model with several inputs, a list. The model keeps
+    a data frame's column names, and later takes columns by name.}
   \item{y}{The targets, unless \code{x} is a data set. Classes are a factor or a character vector, or numbers from 0.
     The model keeps the levels as its \code{class_names}, and later matches labels with those by name.}
   \item{\dots}{Must be empty.}

@@ -1,13 +1,17 @@
 #include "glue.h"
 
-/* `columns` has three lists of packed arrays: inputs, targets and sample weights. */
-SEXP dataset_create(SEXP columns, SEXP class_names) {
+/* `columns` has three lists of packed arrays: inputs, targets and sample weights. `names` has those of the
+ * classes, of the inputs' columns and of the targets' columns. */
+SEXP dataset_create(SEXP columns, SEXP names) {
+  SEXP class_names = VECTOR_ELT(names, 0), inputs = VECTOR_ELT(names, 1), targets = VECTOR_ELT(names, 2);
   SEXP x = VECTOR_ELT(columns, 0), y = VECTOR_ELT(columns, 1), weights = VECTOR_ELT(columns, 2);
   SEXP pointer = PROTECT(new_handle(DATASET, columns));
   Handle* out = handle_in(pointer, DATASET);
   check(oribi_dataset_create(described(x), Rf_length(x), described(y), Rf_length(y), described(weights),
                              Rf_length(weights), &out->dataset));
   check(oribi_dataset_set_class_names(out->dataset, texts_of(class_names), Rf_length(class_names)));
+  check(oribi_dataset_set_column_names(out->dataset, texts_of(inputs), Rf_length(inputs), texts_of(targets),
+                                       Rf_length(targets)));
   UNPROTECT(1);
   return pointer;
 }

@@ -34,6 +34,7 @@
   EACH(model_add, 2) \
   EACH(model_as_layer, 1) \
   EACH(model_class_names, 1) \
+  EACH(model_clear_signature, 1) \
   EACH(model_compile, 2) \
   EACH(model_create, 1) \
   EACH(model_device, 1) \
@@ -52,6 +53,7 @@
   EACH(model_set_class_names, 2) \
   EACH(model_set_learning_rate, 2) \
   EACH(model_set_weights, 2) \
+  EACH(model_signature, 1) \
   EACH(model_summary, 1) \
   EACH(model_weight_ranks, 1) \
   EACH(pack_array, 3) \

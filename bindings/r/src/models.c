@@ -21,6 +21,8 @@ SEXP model_as_layer(SEXP model) {
   RETURN_HANDLE(LAYER, R_NilValue, oribi_model_as_layer(model_in(model), &out->layer));
 }
 SEXP model_summary(SEXP model) { RETURN_TEXT(oribi_model_summary(model_in(model), &out)); }
+SEXP model_signature(SEXP model) { RETURN_TEXT(oribi_model_signature(model_in(model), &out)); }
+SEXP model_clear_signature(SEXP model) { RETURN_NOTHING(oribi_model_clear_signature(model_in(model))); }
 SEXP model_device(SEXP model) { RETURN_TEXT(oribi_model_device(model_in(model), &out)); }
 
 SEXP model_layers(SEXP model) {

@@ -107,6 +107,11 @@ ORIBI_API oribi_status oribi_model_output_name(const oribi_model* model, size_t 
 ORIBI_API oribi_status oribi_model_class_count(const oribi_model* model, size_t* count);
 ORIBI_API oribi_status oribi_model_class_name(const oribi_model* model, size_t index, const char** name);
 ORIBI_API oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* names, size_t count);
+/* What it knows of its data, as a model file has it, or null: {"inputs": [{"columns", "resizing", "preprocessing"}],
+ * "target_columns", "class_names"}. Data sets are brought into that form, and arrays are resized and preprocessed. */
+ORIBI_API oribi_status oribi_model_signature(const oribi_model* model, const char** json);
+/* Makes it forget all that, for a new task. */
+ORIBI_API oribi_status oribi_model_clear_signature(oribi_model* model);
 /* A table of the layers. */
 ORIBI_API oribi_status oribi_model_summary(const oribi_model* model, const char** text);
 /* "cpu", "cuda:N" or "openclP:D". */
@@ -194,10 +199,15 @@ ORIBI_API void oribi_dataset_free(oribi_dataset* dataset);
 ORIBI_API oribi_status oribi_dataset_size(const oribi_dataset* dataset, size_t* size);
 /* All samples, to be read only: an array for each input, then one for each target. They may be the caller's own. */
 ORIBI_API oribi_status oribi_dataset_arrays(const oribi_dataset* dataset, size_t* input_count, oribi_arrays** arrays);
-/* 0 if the classes have no names. oribi_model_fit hands them to the model. */
+/* 0 if the classes have no names. A model matches them with its own. */
 ORIBI_API oribi_status oribi_dataset_class_count(const oribi_dataset* dataset, size_t* count);
 ORIBI_API oribi_status oribi_dataset_class_name(const oribi_dataset* dataset, size_t index, const char** name);
 ORIBI_API oribi_status oribi_dataset_set_class_names(oribi_dataset* dataset, const char* const* names, size_t count);
+/* Of a data set of arrays: a name for each input of strings and for each number of the others; likewise for the first
+ * target. Either list may be empty. */
+ORIBI_API oribi_status oribi_dataset_set_column_names(oribi_dataset* dataset, const char* const* inputs,
+                                                      size_t input_count, const char* const* targets,
+                                                      size_t target_count);
 
 /* As oribi_model_predict. */
 ORIBI_API oribi_status oribi_model_predict_dataset(const oribi_model* model, const oribi_dataset* data,

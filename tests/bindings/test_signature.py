@@ -1,0 +1,71 @@
+import numpy as np
+import oribi
+from oribi import datasets, layers
+from support import Case
+
+
+class Frame:
+    """What oribi needs of a data frame."""
+
+    def __init__(self, **values):
+        self.values, self.columns = values, list(values)
+
+    def __getitem__(self, name):
+        return self.values[name]
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(list(self.values.values())).T
+
+
+def fixed(kernel, loss):
+    model = oribi.Sequential([oribi.Input((len(kernel),)), layers.Dense(len(kernel[0]), use_bias=False)])
+    model.set_weights([kernel])
+    model.compile(oribi.optimizers.SGD(0.0), loss, metrics=[] if loss == "mse" else ["accuracy"])
+    return model
+
+
+class Signature(Case):
+    def table(self, text, **options):
+        (self.folder / "t.csv").write_text(text)
+        return datasets.csv(self.folder / "t.csv", **options)
+
+    def test_labels_go_by_name(self):
+        model = fixed(np.eye(3), "sparse_categorical_crossentropy")
+        train = self.table("p,q,r,kind\n1,0,0,a\n0,1,0,b\n0,0,1,c\n", label="kind")
+        fewer = self.table("p,q,r,kind\n0,1,0,b\n0,0,1,c\n", label="kind")
+        for validation in fewer, fewer.arrays():
+            self.assertEqual(model.fit(train, validation_data=validation, verbose=0).history["val_accuracy"], [1])
+        model.fit(fewer, verbose=0)
+        self.assertEqual(model.class_names, ["a", "b", "c"])
+        other = self.table("p,q,r,kind\n0,1,0,d\n", label="kind")
+        with self.assertRaisesRegex(oribi.Error, "class d"):
+            model.evaluate(other)
+        model.signature = None
+        model.fit(other, verbose=0)
+        self.assertEqual(model.signature["class_names"], ["d"])
+
+    def test_columns_go_by_name(self):
+        model = fixed([[1], [10]], "mse")
+        model.fit(Frame(rooms=[1, 3], area=[1, 2]), [11, 23], verbose=0)
+        model.save(self.folder / "m.safetensors")
+        outer = oribi.Sequential([oribi.load_model(self.folder / "m.safetensors")])
+        self.assertEqual(outer.signature["inputs"][0]["columns"], ["rooms", "area"])
+        messy = Frame(sold=np.array(["2020-01-01"], "M8[D]"), area=[2.0], note=[None], town=["x"], rooms=[1])
+        for x in self.table("area,price,rooms\n2,,1\n"), Frame(area=[2], rooms=[1]), messy, [[1, 2]]:
+            self.close(outer.predict(x), [[21]])
+        self.assertEqual(model.evaluate(messy, [21]), 0)
+        with self.assertRaisesRegex(oribi.Error, "rooms"):
+            model.predict(Frame(area=[2], floors=[1]))
+        with self.assertRaisesRegex(TypeError, "rooms"):
+            model.predict(Frame(area=[2], rooms=[None]))
+
+    def test_weights_bring_their_vocabulary(self):
+        def counter(words):
+            vectorizer = layers.TextVectorization(output_mode="count", vocabulary=words)
+            return oribi.Sequential([vectorizer, layers.Dense(1, use_bias=False)])
+
+        cats, dogs = counter(["cat", "dog"]), counter(["dog", "cat"])
+        cats.set_weights([[[0], [1], [0]]])
+        cats.save_weights(self.folder / "w.safetensors")
+        dogs.load_weights(self.folder / "w.safetensors")
+        self.close(dogs.predict(["cat cat", "dog"]), [[2], [0]])
