@@ -5,6 +5,7 @@
 
 #include "data/provenance.hpp"
 #include "data/views.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 
@@ -140,8 +141,7 @@ void DatasetImpl::change_signature(const std::function<void(Signature&)>& change
 }
 
 const InputSignature& input_of(const Signature& signature, std::size_t input) {
-  static const InputSignature* const unknown = new InputSignature();
-  return input < signature.inputs.size() ? signature.inputs[input] : *unknown;
+  return input < signature.inputs.size() ? signature.inputs[input] : lasting([] { return InputSignature(); });
 }
 
 InputSignature& input_to_change(Signature& signature, std::size_t input) {

@@ -48,7 +48,7 @@ class RelabelView final : public View {
   Tensor moved_scores(const Tensor& y) const {
     const Tensor moved = zeros(y.shape().erase(-1).insert(-1, count_), y.dtype());
     const std::int64_t bytes = size_of(y.dtype());
-    const auto* from = static_cast<const char*>(y.raw_data());
+    const auto* from = tensor_bytes(y).data();
     auto* to = static_cast<char*>(moved.raw_data());
     for (std::int64_t row = 0; row < y.size() / std::ssize(numbers_); ++row, to += count_ * bytes) {
       for (const std::int32_t number : numbers_)

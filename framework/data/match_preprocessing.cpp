@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
+#include "core/storage.hpp"
 #include "data/matching.hpp"
 #include "data/transform_view.hpp"
 #include "oribi/detail/text.hpp"
@@ -136,8 +136,7 @@ bool same_transform(const Transform& a, const Transform& b) {
   return std::ranges::equal(a.rule().statistics(), b.rule().statistics(), [](const auto& one, const auto& other) {
     const Tensor x = on_host(one.second);
     const Tensor y = on_host(other.second);
-    return x.shape() == y.shape() && x.dtype() == y.dtype() &&
-           std::memcmp(x.raw_data(), y.raw_data(), x.byte_size()) == 0;
+    return x.shape() == y.shape() && x.dtype() == y.dtype() && tensor_bytes(x) == tensor_bytes(y);
   });
 }
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/builtins.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi {
@@ -12,8 +14,7 @@ namespace {
 class TransformRegistry {
  public:
   static TransformRegistry& instance() {
-    static TransformRegistry registry;
-    return registry;
+    return detail::lasting([] { return TransformRegistry(); });
   }
 
   void add(const std::string& name, TransformFactory factory) {
@@ -31,7 +32,7 @@ class TransformRegistry {
   }
 
  private:
-  std::mutex mutex_;
+  detail::Mutex mutex_;
   std::map<std::string, TransformFactory> factories_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "data/provenance.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -148,8 +149,8 @@ class CacheView final : public View, public std::enable_shared_from_this<CacheVi
     }
   }
 
-  mutable std::mutex stacking_mutex_;
-  mutable std::mutex mutex_;
+  mutable LongMutex stacking_mutex_;
+  mutable Mutex mutex_;
   mutable std::vector<Sample> samples_;
   mutable Sample stacked_;
   mutable bool stacking_ = false;  ///< Single samples are not kept meanwhile, which would double the memory.

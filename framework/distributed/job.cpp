@@ -67,7 +67,7 @@ Tensor from_rank_0(const Tensor& own) {
   job().broadcast(&form, sizeof(form));
   if (form.buffer < 0) return {};
   Tensor values = job().ranks.rank == 0 ? stop_gradient(own).to(Device()) : empty(shape_of(form), dtype_of(form));
-  job().broadcast(values.raw_data(), values.byte_size());
+  job().broadcast(overwrite(values), values.byte_size());
   return values;
 }
 

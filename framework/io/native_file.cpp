@@ -28,7 +28,8 @@ std::uint64_t hash_bytes(std::uint64_t hash, const void* data, std::size_t lengt
 /// Of the description and the values, not their layout, so that it survives another program's rewriting the file.
 std::string checksum_of(const std::string& description, const std::map<std::string, Tensor>& tensors) {
   std::uint64_t hash = hash_bytes(0, description.data(), description.size());
-  for (const auto& [name, tensor] : tensors) hash = hash_bytes(hash, tensor.raw_data(), tensor.byte_size());
+  for (const auto& [name, tensor] : tensors)
+    hash = hash_bytes(hash, detail::tensor_bytes(tensor).data(), tensor.byte_size());
   return std::to_string(hash);
 }
 

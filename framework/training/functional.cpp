@@ -126,12 +126,11 @@ void name_layers(LayerState& model, std::vector<const SymbolicNode*> nodes) {
     const LayerState& layer = node->layer->state();
     return layer.name_is_final && (!layer.name_is_numbered || taken.insert(layer.name).second);
   });
+  std::set<const LayerState*> homes;
   for (const SymbolicNode* node : nodes) {
     LayerState& layer = node->layer->state();
     const std::shared_ptr<LayerState> home = layer.numbered_by.lock();
-    if (home) {
-      for (const auto& neighbour : home->parts) taken.insert(neighbour->name);
-    }
+    if (home && homes.insert(home.get()).second) taken.insert(home->part_names.begin(), home->part_names.end());
     (home ? *home : model).number_part(*node->layer, taken);
   }
 }

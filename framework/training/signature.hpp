@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <string>
 
 #include "oribi/detail/data_access.hpp"
+#include "oribi/detail/mutex.hpp"
 
 namespace oribi::detail {
 
@@ -16,7 +16,7 @@ struct SignatureState {
   bool owns_outputs = false;  ///< Likewise, for the classes and the target's columns.
   std::string conflict;       ///< Why those layers cannot all get their data.
 
-  std::mutex mutex;  ///< Held while it follows them, and while they are built.
+  LongMutex mutex;  ///< Held while it follows them, and while they are built.
   std::atomic<std::uint64_t> followed_at{0};
 };
 

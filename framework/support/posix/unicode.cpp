@@ -11,6 +11,7 @@
 #include <new>
 
 #include "oribi/backend/shared_library.hpp"
+#include "oribi/detail/lasting.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
@@ -41,8 +42,7 @@ struct Unistring {
 };
 
 const Unistring& unistring() {
-  static const Unistring library;
-  return library;
+  return lasting([] { return Unistring(); });
 }
 
 std::string taken_from_unistring(char* result, std::size_t length) {
