@@ -54,6 +54,9 @@ std::optional<LayerPath> enter(const Layer& layer, std::size_t slot, LayerPath p
     return std::nullopt;
   }
   path.push_back(text(layer.type(), as_text_encoder(layer) != nullptr ? "" : layer.config().to_json(), slot));
+  // A residual net has a way past each block, whose length must not grow with their number.
+  constexpr std::size_t longest = 8;
+  if (path.size() > longest) path = {text(std::hash<std::string>()(join(path))), ""};
   return path;
 }
 

@@ -16,6 +16,7 @@
 #include "vocabulary.hpp"
 #include "weights/layouts.hpp"
 #include "weights/optimizer_variables.hpp"
+#include "weights/signature.hpp"
 #include "weights/vocabularies.hpp"
 
 namespace oribi::keras {
@@ -27,6 +28,7 @@ struct KerasFile {
   std::string training_config;  ///< Of an .h5 file. That of a .keras file is part of its config.
   Config metadata = Config::object();
   Hdf5Contents weights;
+  StoredSignature signature;
   ZipEntries assets;
 };
 
@@ -35,6 +37,7 @@ KerasFile unpack(std::string_view bytes) try {
   KerasFile file;
   if (is_hdf5(bytes)) {
     file.weights = read_hdf5(bytes, allowance);
+    file.signature = StoredSignature(file.weights);
     file.config = text_attribute(file.weights, "", "model_config");
     file.training_config = text_attribute(file.weights, "", "training_config");
     file.metadata = {{"keras_version", text_attribute(file.weights, "", "keras_version")}};
@@ -45,6 +48,7 @@ KerasFile unpack(std::string_view bytes) try {
     if (!entries.contains(needed)) fail("it is a zip archive without ", needed, ", so not a whole .keras file");
   }
   file.weights = read_hdf5(entries["model.weights.h5"], allowance);
+  file.signature = StoredSignature(file.weights);
   file.config = std::move(entries["config.json"]);
   if (entries.contains("metadata.json")) file.metadata = parse_keras_json(entries["metadata.json"]);
   std::erase_if(entries, [](const auto& entry) { return !entry.first.starts_with("assets/"); });
@@ -129,6 +133,14 @@ void prepare_training(AssembledModel& assembled, const std::vector<WeightMatch>&
   if (!training.lacking.empty() || !training.kept.left_out.empty()) oribi::detail::keep_compile(model, training.kept);
 }
 
+void take_signature(Model& model, const KerasFile& file) {
+  if (file.signature.give_to(model)) return;
+  std::vector<std::string> class_names;
+  const Config stored_names = file.metadata.get("class_names", Config::array());
+  for (const Config& name : stored_names.items()) class_names.push_back(name.as_string());
+  if (!class_names.empty()) oribi::detail::set_class_names(model, std::move(class_names));
+}
+
 AssembledModel assemble_within(std::int64_t values, const Blueprint& blueprint, KerasVersion version) {
   const oribi::detail::WeightsFromFile limits(values, true);
   return assemble(blueprint, version);
@@ -154,11 +166,7 @@ Model load_keras_model(std::string_view bytes) {
   assign_stored(matches);
   tell_of(findings);
   prepare_training(assembled, matches, file, config, version);
-
-  std::vector<std::string> class_names;
-  const Config stored_names = file.metadata.get("class_names", Config::array());
-  for (const Config& name : stored_names.items()) class_names.push_back(name.as_string());
-  oribi::detail::set_class_names(assembled.model, std::move(class_names));
+  take_signature(assembled.model, file);
   return assembled.model;
 }
 
@@ -169,6 +177,7 @@ void load_keras_weights(Model& model, std::string_view bytes) {
   const std::vector<WeightMatch> matches = match_weights(tree, file.weights, &model, outline);
   if (!file.assets.empty()) read_vocabularies(outline, file.assets, file.weights);
   take_vocabularies(tree, outline, file.weights);
+  take_signature(model, file);
   assign_stored(matches);
 }
 

@@ -200,10 +200,14 @@ Config keras_object(const std::string& module, const std::string& keras_class, c
 Config keras_config_of(const Model& model) {
   ConfigWriter writer(model);
   Config config = writer.entry(model, keras_name(model.name()));
-  for (const Transform& step : model.preprocessing()) {
-    writer.refusals.push_back(text("the preprocessing ", step.rule().name(),
-                                   ", which it took from its data set; use a ",
-                                   "Rescaling or Normalization layer in its place"));
+  for (const InputSignature& input : model.signature().inputs) {
+    for (const Transform& step : input.preprocessing) {
+      // Keras's users scale their input themselves, but they could not tell fitted statistics.
+      if (step.rule().name() == "rescale") continue;
+      writer.refusals.push_back(text("the preprocessing ", step.rule().name(),
+                                     ", which it took from its data set; use a ",
+                                     "Rescaling or Normalization layer in its place"));
+    }
   }
   if (!writer.refusals.empty()) {
     fail("a .keras file cannot hold:\n  ", join(writer.refusals, "\n  "), "\nA .safetensors file can");

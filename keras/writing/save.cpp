@@ -11,6 +11,7 @@
 #include "reading/json.hpp"
 #include "vocabulary.hpp"
 #include "weights/layouts.hpp"
+#include "weights/signature.hpp"
 #include "writing/compile_config.hpp"
 #include "writing/model_config.hpp"
 
@@ -20,7 +21,10 @@ namespace {
 /// Whose files these follow.
 constexpr const char* followed_version = "3.16.0";
 
-std::string weights_file(const LaidOutWeights& file) { return hdf5_bytes(file.arrays, file.groups, file.attributes); }
+std::string weights_file(const Model& model, LaidOutWeights file) {
+  add_signature(model, file);
+  return hdf5_bytes(file.arrays, file.groups, file.attributes);
+}
 
 /// Throws unless oribi's own reader takes it.
 std::string config_json(const Config& config) try {
@@ -58,7 +62,7 @@ ZipEntries keras_entries(const Model& model) {
   ZipEntries entries = std::move(file.assets);
   entries["config.json"] = config_json(config);
   entries["metadata.json"] = metadata.to_json();
-  entries["model.weights.h5"] = weights_file(file);
+  entries["model.weights.h5"] = weights_file(model, std::move(file));
   return entries;
 }
 
@@ -77,12 +81,11 @@ void save_keras_model(const Model& model, const std::string& path) {
 void save_keras_weights(const Model& model, const std::string& path) {
   std::string bytes;
   try {
-    bytes = weights_file(lay_out_weights(weight_tree_of(model)));
+    bytes = weights_file(model, lay_out_weights(weight_tree_of(model)));
   } catch (const Error&) {
     oribi::detail::rethrow_with_context("cannot save " + path);
   }
   oribi::detail::write_file(oribi::detail::path_of(path), bytes);
-  if (!model.preprocessing().empty()) notice(path + " holds only the weights, and not the model's preprocessing");
 }
 
 }  // namespace oribi::keras::detail

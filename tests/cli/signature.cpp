@@ -14,7 +14,7 @@ TEST_CASE("train saves its scale, and predict applies it once") {
   const Workspace files;
   const std::string x = files.array("x", Tensor({1, 1}, {8}));
   Words saved{files / "m.safetensors"};
-#ifdef ORIBI_CLI_HAS_KERAS_SIGNATURE
+#ifdef ORIBI_CLI_HAS_KERAS
   saved.push_back(files / "m.keras");
 #endif
   for (const std::string& model : saved) {

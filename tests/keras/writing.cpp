@@ -72,6 +72,35 @@ TEST_CASE("a German locale changes no number in a .keras file") {
   check_values(loaded.predict(full({1, 1}, 3)), {2.44949});
 }
 
+TEST_CASE("the signature goes into Keras's files, and comes back") {
+  const TemporaryFolder folder;
+  const auto line = [] {
+    Sequential model{Input({2}), Dense(1, {.use_bias = false, .kernel_initializer = "ones"})};
+    model.compile({.optimizer = SGD({.learning_rate = 0.0}), .loss = "mse"});
+    return model;
+  };
+  const Dataset raw = Dataset(Tensor({2, 2}, {10, 0, 30, 0}), zeros({2})).with_column_names({"größe", "b"});
+  const Dataset swapped = Dataset(Tensor({1, 2}, {0, 30})).with_column_names({"b", "größe"});
+  Sequential model = line();
+  model.fit(raw.augment({augment::standardize("element")}), {.verbose = 0});
+  model.save_weights(folder / "m.weights.h5");
+  Sequential heir = line();
+  heir.load_weights(folder / "m.weights.h5");
+  check_values(heir.predict(swapped), {1});
+
+  std::vector<std::string> many(20000);
+  for (std::size_t i = 0; i < many.size(); ++i) many[i] = "class " + std::to_string(i);
+  model.set_signature(
+      {.inputs = {{.columns = {"größe", "b"}, .preprocessing = {augment::rescale(0.5)}}}, .class_names = many});
+  model.save(folder / "m.keras");
+  heir.load_weights(folder / "m.keras");
+  for (const Model& loaded : {Model(heir), load_model(folder / "m.keras")}) {
+    check_values(loaded.predict(swapped), {15});
+    CHECK(loaded.signature().inputs[0].columns.size() == 2);
+    CHECK(loaded.class_names() == many);
+  }
+}
+
 TEST_CASE("one model gives the same bytes each time, and keeps its class names") {
   const TemporaryFolder folder;
   Sequential model = line_through(2);
