@@ -42,7 +42,7 @@ oribi::Dataset read_image_folder(const std::string& path, const oribi::Config& g
 
 oribi::Dataset read_text_folder(const std::string& path, const oribi::Config& given) {
   datasets::TextFolderOptions o;
-  read_keys("text_folder", given, {{"class_names", o.class_names}, {"limit", o.limit}});
+  read_keys("text_folder", given, {{"class_names", o.class_names}, {"limit", o.limit}, {"encoding", o.encoding}});
   return datasets::text_folder(path, o);
 }
 
@@ -58,7 +58,8 @@ oribi::Dataset read_csv(const std::string& path, const oribi::Config& given) {
              {"skip_lines", o.skip_lines},
              {"delimiter", o.delimiter},
              {"decimal", o.decimal},
-             {"missing_value", o.missing_value}});
+             {"missing_value", o.missing_value},
+             {"encoding", o.encoding}});
   return datasets::csv(path, o);
 }
 

@@ -11,6 +11,7 @@
 #include "oribi/npy.hpp"
 #include "oribi/ops.hpp"
 #include "parts/file_kinds.hpp"
+#include "parts/flag_advice.hpp"
 #include "parts/model_facts.hpp"
 #include "parts/pictures.hpp"
 #include "parts/table_flags.hpp"
@@ -32,7 +33,7 @@ struct GivenInput {
 };
 
 /// Each file is one text.
-GivenInput given_texts(const std::vector<std::string>& paths) {
+GivenInput given_texts(const std::vector<std::string>& paths, const std::string& encoding) {
   GivenInput input;
   for (const std::string& path : paths) {
     if (file_starts_with(path, "\x93NUMPY")) throw UsageError("the model takes text, and not " + path);
@@ -40,15 +41,16 @@ GivenInput given_texts(const std::vector<std::string>& paths) {
     std::error_code ignored;
     const bool is_folder = std::filesystem::is_directory(detail::path_of(path), ignored);
     const std::vector<std::string> files = is_folder ? detail::text_files(path) : std::vector(1, path);
-    if (files.empty()) detail::fail("the folder ", path, " has no .txt files");
+    if (files.empty()) detail::fail("the folder ", path, " has no text files");
     input.files.insert(input.files.end(), files.begin(), files.end());
   }
-  input.array = detail::read_texts(input.files);
+  input.array = with_flags_in_errors([&] { return detail::read_texts(input.files, encoding); });
   return input;
 }
 
-std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std::string>& paths) {
-  if (model.input().size() == 1 && takes_text(model, 0)) return {given_texts(paths)};
+std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std::string>& paths,
+                                      const std::string& encoding) {
+  if (model.input().size() == 1 && takes_text(model, 0)) return {given_texts(paths, encoding)};
   const bool are_all_pictures = std::ranges::all_of(paths, holds_pictures);
   const bool go_together = are_all_pictures && model.input().size() == 1;
   if (!go_together) check_one_per_input(model, "INPUT", paths.size());
@@ -57,7 +59,7 @@ std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std:
     const std::size_t place = go_together ? 0 : i;
     GivenInput& input = inputs[place];
     if (takes_text(model, place)) {
-      input = given_texts({paths[i]});
+      input = given_texts({paths[i]}, encoding);
     } else if (are_all_pictures || holds_pictures(paths[i])) {
       input.options = picture_options(model, place);
       const std::vector<std::string> files = picture_paths(paths[i]);
@@ -182,6 +184,7 @@ void run_predict(const Invocation& invocation) {
   const bool reads_table = operands.size() == 2 && (is_table(operands[1]) || table.are_given(*arguments));
   if (!reads_table) table.check_unused(*arguments);
   check_output_files(output_files, operands);
+  put_flags_in_notices();
   compute.apply();
 
   Model model = load_model(operands.front());
@@ -191,7 +194,8 @@ void run_predict(const Invocation& invocation) {
   if (!output_files.empty()) check_one_per_output(model, "--output", output_files.size());
   const std::vector<GivenInput> inputs = [&] {
     if (reads_table) return table_inputs(model, table, operands[1]);
-    return texts.empty() ? gather_inputs(model, {operands.begin() + 1, operands.end()}) : typed_inputs(model, texts);
+    if (!texts.empty()) return typed_inputs(model, texts);
+    return gather_inputs(model, {operands.begin() + 1, operands.end()}, table.options.encoding);
   }();
   const std::vector<Tensor> outputs = predict_given(model, inputs, {.batch_size = batch_size});
   for (std::size_t i = 0; i < output_files.size(); ++i) save_npy(output_files[i], cast(outputs[i], DType::float32));

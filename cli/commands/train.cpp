@@ -18,6 +18,7 @@
 #include "parts/class_targets.hpp"
 #include "parts/compile_flags.hpp"
 #include "parts/file_kinds.hpp"
+#include "parts/flag_advice.hpp"
 #include "parts/labelled_pictures.hpp"
 #include "parts/labelled_rows.hpp"
 #include "parts/model_facts.hpp"
@@ -60,7 +61,7 @@ std::vector<Flag> TrainFlags::flags() {
       list_flag("--x", "X.npy", "the samples; repeat it for each input", x),
       list_flag("--y", "Y.npy", "their targets; repeat it for each output", y),
       text_flag("--images", "DIR", "a folder with a folder of pictures for each class", pictures.directory),
-      text_flag("--texts", "DIR", "a folder with a folder of .txt files for each class", rows.texts),
+      text_flag("--texts", "DIR", "a folder with a folder of text files for each class", rows.texts),
       text_flag("--csv", "FILE", "a table with a row for each sample", rows.csv),
       text_flag("--label", "NAME", "its column of classes", rows.table.options.label),
       list_flag("--target", "NAME", "or a column of numbers to learn; may be repeated", rows.table.options.targets),
@@ -102,6 +103,7 @@ void check_train_flags(TrainFlags& flags, const Arguments& arguments) {
     if (flags.makes_model()) refuse({"--target"}, " needs a --model to train");
     check_not_overwritten("--save", flags.save, flags.rows.csv);
   }
+  if (!flags.rows.is_given()) refuse({"--encoding"}, " needs --texts or --csv");
   if (flags.rows.is_given()) {
     refuse({"--x", "--y", "--images", "--scale", "--image-size", "--augment", "--skip-damaged"},
            " cannot go with --texts or --csv");
@@ -154,6 +156,7 @@ Dataset array_data(const Model& model, const TrainFlags& flags) {
 Model starting_model(TrainFlags& flags) {
   if (!flags.makes_model()) return load_model(flags.resume.empty() ? flags.model : flags.resume);
   if (!flags.rows.is_given()) return flags.pictures.new_model();
+  flags.rows.for_keras = has_ending(flags.save, ".keras");
   return flags.rows.new_model(flags.pictures.limit, flags.validation_split.value_or(0));
 }
 
@@ -255,6 +258,7 @@ void run_train(const Invocation& invocation) {
                        .flags = flags.flags()});
   if (!arguments) return;
   check_train_flags(flags, *arguments);
+  put_flags_in_notices();
   handle_stop_signals();
   if (!join_ranks(flags.distributed)) {
     flags.save.clear();

@@ -131,5 +131,29 @@ TEST_CASE("predict: a table's encoding, header and order of columns are never gu
   CHECK(mentions(run_oribi({"predict", pair, put_text(files, "c.csv", "b,a\n1,2\n")}).err, "in this order: b, a"));
 }
 
+TEST_CASE("files of text take --encoding") {
+  const Workspace files;
+  put_text(files, "in/no/1.txt", "\xB2\xBB\xBA\xC3\xBF\xB4");
+  const std::string gbk = put_text(files, "in/yes/1.txt", "\xBA\xDC\xBA\xC3\xBF\xB4");
+  const std::string saved = files / "m.safetensors";
+  check_refused({"train", "--texts", files / "in"}, 1, {"--encoding"});
+  run_oribi({"train", "--texts", files / "in", "--encoding", "gbk", "--save", saved, "--epochs", "1"});
+  check_refused({"predict", saved, gbk}, 1, {"--encoding"});
+  CHECK(run_oribi({"predict", saved, gbk, "--encoding", "gbk"}).out.substr(gbk.size()) ==
+        run_oribi({"predict", saved, "--text", "很好看"}).out.substr(1));
+}
+
+#ifdef ORIBI_CLI_HAS_KERAS
+TEST_CASE("train: a new classifier for Keras keeps to its options, or is refused") {
+  const Workspace files;
+  CHECK(held_out_accuracy(files, chinese_table(), "m.keras") == 1);
+  CHECK(held_out_accuracy(files, verdict_table({"a", "film", "so"}, {"dull", "fine"}, " "), "m.keras") == 1);
+  const std::string joined = put_text(files, "b.csv", verdict_table({"a"}, {"dull", "fine"}, "\u00A0"));
+  check_refused({"train", "--csv", joined, "--label", "label", "--save", files / "m.keras"}, 1, {".safetensors"});
+  run_oribi({"train", "--csv", joined, "--label", "label", "--epochs", "1", "--save", files / "m.safetensors"});
+  check_refused({"convert", files / "m.safetensors", files / "m.keras"}, 1, {"unicode"});
+}
+#endif
+
 }  // namespace
 }  // namespace oribi::testing
