@@ -64,6 +64,13 @@ class Data(Case):
         texts = datasets.text_folder(self.folder, class_names=["b", "a"]).arrays()
         self.assertEqual(dict(zip(*texts, strict=True)), {"two": 0, "one": 1})
 
+    def test_another_encoding_is_refused_until_it_is_named(self):
+        self.write({"t.csv": "text\n很好看\n".encode("gbk"), "a/1.md": "テスト".encode("shift_jis")})
+        with self.assertRaisesRegex(oribi.Error, "set encoding"):
+            datasets.csv(self.folder / "t.csv")
+        self.assertEqual(len(datasets.csv(self.folder / "t.csv", encoding="gbk")), 1)
+        self.assertEqual(list(datasets.text_folder(self.folder, encoding="shift_jis").arrays()[0]), ["テスト"])
+
     def test_a_reloaded_model_classifies_raw_strings(self):
         texts = ["Très bon!", "bon film", "mauvais film", "très mauvais"]
         words = layers.TextVectorization(output_mode="multi_hot")

@@ -173,9 +173,16 @@ def image_folder(
     )
 
 
-def text_folder(directory: StrPath, *, class_names: Sequence[str] | None = None, limit: int | None = None) -> Dataset:
-    """One folder for each class, and one .txt file for each sample. Classes are interleaved."""
-    return _read("text_folder", directory, class_names=class_names, limit=limit)
+def text_folder(
+    directory: StrPath,
+    *,
+    class_names: Sequence[str] | None = None,
+    limit: int | None = None,
+    encoding: str | None = None,
+) -> Dataset:
+    """One folder for each class, and one file of text for each sample. Classes are interleaved. `encoding` is such as
+    "shift_jis", for files that are not UTF-8."""
+    return _read("text_folder", directory, class_names=class_names, limit=limit, encoding=encoding)
 
 
 def csv(
@@ -191,9 +198,10 @@ def csv(
     delimiter: str | None = None,
     decimal: str | None = None,
     missing_value: float | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """A table as spreadsheets save it, with its rows in order. `label` names a column of classes, or `targets` some of
     numbers. Each `text` column is an input, and the `numbers` together are one more; by default, all the others."""
     columns = {"label": label, "targets": targets, "text": text, "numbers": numbers, "class_names": class_names}
     form = {"header": header, "skip_lines": skip_lines, "delimiter": delimiter, "decimal": decimal}
-    return _read("csv", path, **columns, **form, missing_value=missing_value)
+    return _read("csv", path, **columns, **form, missing_value=missing_value, encoding=encoding)

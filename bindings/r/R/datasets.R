@@ -64,11 +64,12 @@ image_dataset_from_directory <- function(directory, class_names = NULL, color_mo
   read_dataset("image_folder", "directory")
 }
 
-text_dataset_from_directory <- function(directory, class_names = NULL, limit = NULL) {
+text_dataset_from_directory <- function(directory, class_names = NULL, limit = NULL, encoding = NULL) {
   read_dataset("text_folder", "directory")
 }
 
 dataset_from_csv <- function(file, label = NULL, targets = NULL, text = NULL, numbers = NULL, class_names = NULL,
-                             header = TRUE, skip_lines = 0, delimiter = NULL, decimal = NULL, missing_value = NULL) {
+                             header = TRUE, skip_lines = 0, delimiter = NULL, decimal = NULL, missing_value = NULL,
+                             encoding = NULL) {
   read_dataset("csv", "file")
 }

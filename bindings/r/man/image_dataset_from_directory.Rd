@@ -17,17 +17,18 @@ image_dataset_from_directory(directory, class_names = NULL,
   color_mode = "rgb", image_size = c(256, 256), interpolation = "bilinear",
   crop_to_aspect_ratio = FALSE, antialias = FALSE, limit = NULL,
   skip_damaged = FALSE)
-text_dataset_from_directory(directory, class_names = NULL, limit = NULL)
+text_dataset_from_directory(directory, class_names = NULL, limit = NULL,
+  encoding = NULL)
 dataset_from_csv(file, label = NULL, targets = NULL, text = NULL,
   numbers = NULL, class_names = NULL, header = TRUE, skip_lines = 0,
-  delimiter = NULL, decimal = NULL, missing_value = NULL)
+  delimiter = NULL, decimal = NULL, missing_value = NULL, encoding = NULL)
 \method{length}{oribi_dataset}(x)
 \method{[}{oribi_dataset}(x, i)
 \method{as.list}{oribi_dataset}(x, ...)
 \method{print}{oribi_dataset}(x, ...)
 }
 \arguments{
-  \item{directory}{Has a folder for each class, of pictures or of \code{.txt} files.}
+  \item{directory}{Has a folder for each class, of pictures or of text files.}
   \item{class_names}{The classes, in the order of their labels. By default all, sorted.}
   \item{color_mode}{Or \code{"grayscale"} or \code{"rgba"}.}
   \item{image_size}{\code{c(height, width)} to resize to.}
@@ -43,6 +44,7 @@ dataset_from_csv(file, label = NULL, targets = NULL, text = NULL,
   \item{header, skip_lines}{Whether a line names the columns, and how many lines come before it.}
   \item{delimiter, decimal}{By default as the file shows.}
   \item{missing_value}{The number for an empty cell. By default that is an error.}
+  \item{encoding}{Such as \code{"shift_jis"}, for files that are not UTF-8.}
   \item{x}{A data set.}
   \item{i}{The samples to pick.}
   \item{\dots}{Unused.}

@@ -60,6 +60,13 @@ test("texts and tables are read", {
   close_to(as.list(text_dataset_from_directory(folder)), list(x = "one", y = factor("a")))
 })
 
+test("a table in another encoding is refused until that is named", {
+  file <- tempfile(fileext = ".csv")
+  writeBin(iconv("text\n\u5f88\u597d\u770b\n", "UTF-8", "GBK", toRaw = TRUE)[[1]], file)
+  refused(dataset_from_csv(file), "set encoding")
+  close_to(as.list(dataset_from_csv(file, encoding = "gbk"))$x, "\u5f88\u597d\u770b")
+})
+
 test("a reloaded model classifies raw strings in any encoding", {
   texts <- c("Tr\u00e8s bon!", "bon film", "mauvais film", iconv("tr\u00e8s mauvais", "UTF-8", "latin1"))
   words <- layer_text_vectorization(output_mode = "multi_hot") |> adapt(texts)
