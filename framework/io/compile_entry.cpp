@@ -58,8 +58,6 @@ void read_settings(Model& model, const Config& config, NativeFile& file) {
   if (!config.has("optimizer")) return set_not_compiled(model, config["why_not"].as_string());
   const std::string own_loss = "its file could not hold the user's own loss; pass model.optimizer() to keep that state";
   std::string why_not = config.get("why_not", "").as_string();
-  // Version 1 has no other way to say so.
-  if (why_not.empty() && !config.has("loss") && !config.has("outputs")) why_not = own_loss;
   const auto loss_in = [&](const Config& entry) {
     if (!entry.has("loss")) return Loss();
     if (!entry["loss"].has("custom")) return Loss::from_config(entry["loss"]);

@@ -125,8 +125,6 @@ class LayerRebuilder {
                                           {"uint8", DType::uint8},     {"string", DType::string}};
     });
     std::vector<Symbolic> inputs;
-    if (config.has("input_shape")) inputs.push_back(Input(config["input_shape"].as_shape()));  // Version 1.
-    if (!config.has("inputs")) return inputs;
     for (const Config& input : config["inputs"].items()) {
       detail::claim_calls_from_file(1);
       const DType dtype = detail::choose("type", input["dtype"].as_string(), types);

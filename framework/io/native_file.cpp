@@ -72,7 +72,7 @@ NativeFile::NativeFile(std::string_view bytes) {
   }
   if (!file_.metadata.contains(version_key)) fail("it holds tensors but no oribi model; load_safetensors reads those");
   const std::string& found = file_.metadata[version_key];
-  if (found != "1" && found != "2" && found != format_version) {
+  if (found != "2" && found != format_version) {
     fail("its format version is ", found, ", and oribi ", version(), " reads versions 2 to ", format_version);
   }
   const std::string& json = file_.metadata[holds_model() ? model_key : weights_key];
@@ -80,7 +80,7 @@ NativeFile::NativeFile(std::string_view bytes) {
     fail("it is damaged: its checksum does not match its contents");
   }
   description_ = Config::parse(json);
-  if (found != format_version) description_ = migrated_from_2(description_, holds_model());
+  if (found == "2") description_ = migrated_from_2(description_, holds_model());
 }
 
 std::int64_t NativeFile::value_count() const {

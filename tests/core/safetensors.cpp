@@ -46,7 +46,7 @@ TEST_CASE("tensors of every type come back from a safetensors file") {
 // tests/fixtures/models/check.py has Python's library read that file.
 TEST_CASE("a file is written byte for byte as the one that other programs are known to read") {
   const TemporaryFolder folder;
-  const std::string known = fixture("models/version_1.safetensors");
+  const std::string known = fixture("models/version_2_interrupted.safetensors");
   save_safetensors(folder / "copy.safetensors", load_safetensors(known));
   CHECK((detail::read_file(folder / "copy.safetensors") == detail::read_file(known)));
 }

@@ -32,7 +32,7 @@ std::function<void(StagedMachine&)> with_variable(const std::string& name, const
 /// Needs all that a GPU has.
 detail::ChildResult train_on_gpu(const StagedMachine& machine) {
   return machine.oribi(
-      {"bench", fixture("models/version_1.safetensors"), "--train", "--device", "cuda", "--cudnn", "on"});
+      {"bench", fixture("models/version_2_interrupted.safetensors"), "--train", "--device", "cuda", "--cudnn", "on"});
 }
 
 void check_faults(const std::vector<Fault>& faults) {

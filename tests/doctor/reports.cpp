@@ -64,7 +64,7 @@ TEST_CASE("devices are listed, and a bad name gets the valid ones") {
                  {R"({"name":"cuda:0","hardware":"stand-in","memory_bytes":67108864,"compute_capability":"9.0"})"});
   for (const char* name : {"cudo", "cuda:1", "opencl0:0"}) {
     const detail::ChildResult result =
-        machine.oribi({"bench", fixture("models/version_1.safetensors"), "--device", name});
+        machine.oribi({"bench", fixture("models/version_2_interrupted.safetensors"), "--device", name});
     CHECK(result.status != 0);
     check_mentions(result.err, {name, "the devices here are cpu, cuda:0"});
   }

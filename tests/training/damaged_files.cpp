@@ -12,7 +12,8 @@ namespace {
 /// A model file whose description can be changed. Its checksum is made to match, as docs/file-format.md gives it.
 class EditedFile {
  public:
-  explicit EditedFile(const char* name = "models/version_1.safetensors") : file_(load_safetensors(fixture(name))) {}
+  explicit EditedFile(const std::string& path = fixture("models/version_2_interrupted.safetensors"))
+      : file_(load_safetensors(path)) {}
 
   Config description() const { return Config::parse(file_.metadata.at("oribi.model")); }
 
@@ -61,13 +62,15 @@ Config layer_entry(const char* type, const Config& config) {
 }
 
 Config stack_entry(const Shape& input, std::vector<Config> layers) {
-  return layer_entry("Sequential", {{"input_shape", input}, {"layers", Config::array(std::move(layers))}});
+  return layer_entry("Sequential",
+                     {{"inputs", Config::array({Config{{"name", "x"}, {"shape", input}, {"dtype", "float32"}}})},
+                      {"layers", Config::array(std::move(layers))}});
 }
 
 TEST_CASE("a truncated or changed model file is refused, or is the same model") {
   const TemporaryFolder folder;
-  const std::string good = detail::read_file(fixture("models/version_1.safetensors"));
-  const Model original = load_model(fixture("models/version_1.safetensors"));
+  const std::string good = detail::read_file(fixture("models/version_2_interrupted.safetensors"));
+  const Model original = load_model(fixture("models/version_2_interrupted.safetensors"));
   Random random(12);
   int refused = 0;
   for (int round = 0; round < 300; ++round) {
@@ -116,7 +119,17 @@ void check_wrong_values(const EditedFile& file, const Dataset& data, std::int64_
 
 TEST_CASE("a description with any one value wrong gives a working model or an error") {
   check_wrong_values(EditedFile(), small_images(2).prefetch(0), 1);
-  check_wrong_values(EditedFile("models/version_2.safetensors"), tangle_data().take(2).prefetch(0), 3);
+  check_wrong_values(EditedFile(fixture("models/version_2.safetensors")), tangle_data().take(2).prefetch(0), 3);
+
+  const TemporaryFolder folder;
+  const Dataset rows = Dataset(ones({2, 2}), zeros({2})).with_column_names({"a", "b"}).with_class_names({"u", "v"});
+  Sequential inner{Input({2}), Dense(2)};
+  inner.set_signature({.inputs = {{.resizing = PictureResizing{.size = 3}}}});
+  Sequential outer{inner};
+  outer.compile({.loss = "sparse_categorical_crossentropy"});
+  outer.fit(rows.augment({augment::rescale(2), augment::center()}), {.verbose = 0});
+  outer.save(folder / "nested");
+  check_wrong_values(EditedFile(folder / "nested"), rows.prefetch(0), 1);
 }
 
 TEST_CASE("a description that asks for far more than the file holds is refused before it is built") {
@@ -140,7 +153,7 @@ TEST_CASE("a description that asks for far more than the file holds is refused b
 
 TEST_CASE("files that are not models of this version are told apart") {
   const TemporaryFolder folder;
-  TensorFile file = load_safetensors(fixture("models/version_1.safetensors"));
+  TensorFile file = load_safetensors(fixture("models/version_2_interrupted.safetensors"));
   file.tensors.at("dense/bias").assign(ones({11}));
   save_safetensors(folder / "edited.safetensors", file);
   check_error([&] { load_model(folder / "edited.safetensors"); }, {"checksum"});

@@ -77,8 +77,8 @@ def check_predictions():
 
 
 def check_apps():
-    shutil.copy(FIXTURES / "version_1.safetensors", "old")
-    shutil.copy(FIXTURES / "version_1_results.safetensors", "results")
+    shutil.copy(FIXTURES / "version_2_interrupted.safetensors", "old")
+    shutil.copy(FIXTURES / "version_2_results.safetensors", "results")
     output_of(INSTALLED / "cpp_app.exe", "old", "results")
     write_bytes_npy("picture.npy", (1, 9, 8, 2), bytes(range(144)))
     output_of(LINUX_ORIBI, "predict", "old", "picture.npy", "--device", "cpu", "--output", "scores.npy")
