@@ -18,7 +18,7 @@ void add_signature(const Model& model, LaidOutWeights& file) {
   });
   // Vocabularies go where Keras has them.
   if (meaning.has("signature")) {
-    file.attributes.push_back({"", signature_attribute, meaning.with("layers", Config::array()).to_json()});
+    file.attributes.push_back({"/", signature_attribute, meaning.with("layers", Config::array()).to_json()});
   }
 }
 
