@@ -1,5 +1,8 @@
 // A model's signature in a file's description.
+#include <algorithm>
+
 #include "data/preprocessing.hpp"
+#include "data/views.hpp"
 #include "io/native_file.hpp"
 #include "oribi/detail/text.hpp"
 #include "training/model_state.hpp"
@@ -48,8 +51,8 @@ Config describe_signature(const Model& model, const TensorSink& add) {
     return {};
   }
   std::vector<Config> inputs;
-  inputs.reserve(signature.inputs.size());
-  for (const InputSignature& input : signature.inputs) {
+  for (std::size_t i = 0; i < std::max(signature.inputs.size(), graph_of(model).input_count); ++i) {
+    const InputSignature& input = input_of(signature, i);
     inputs.push_back({{"columns", describe_names(input.columns)},
                       {"resizing", input.resizing ? resizing_config(*input.resizing) : Config()},
                       {"preprocessing", describe_preprocessing(input.preprocessing, add)}});
