@@ -66,6 +66,14 @@ bool can_afford_blas() {
 std::atomic<int> blas_callers{0};
 std::atomic<bool> blas_is_closed{false};
 
+/// The exit waits while one exists.
+struct BlasCaller {
+  BlasCaller() { ++blas_callers; }
+  BlasCaller(const BlasCaller&) = delete;
+  BlasCaller& operator=(const BlasCaller&) = delete;
+  ~BlasCaller() { --blas_callers; }
+};
+
 /// OpenBLAS unmaps its buffers at exit, while other threads may still be computing.
 void close_blas() {
   blas_is_closed = true;
@@ -74,15 +82,14 @@ void close_blas() {
 
 /// Makes the call unless the process is exiting. A fork waits for it too, since OpenBLAS has locks of its own.
 template <class Call>
-bool call_blas(const Call& call) noexcept {
+bool call_blas(const Call& call) {
   if (blas_is_closed) return false;
-  backend::ForkGate::lock();
-  ++blas_callers;
-  const bool is_open = !blas_is_closed;
-  if (is_open) call();
-  --blas_callers;
-  backend::ForkGate::unlock();
-  return is_open;
+  backend::ForkGate gate;
+  const std::lock_guard no_fork(gate);
+  const BlasCaller caller;
+  if (blas_is_closed) return false;
+  call();
+  return true;
 }
 
 struct LoadedBlas {
@@ -97,10 +104,13 @@ LoadedBlas load_blas() {
   const int own = backend::ForkGate::forks();
   if (const int earlier = loading_process.exchange(own); earlier >= 0 && earlier != own) return {};
   if (!can_afford_blas()) return {std::nullopt, true};
+#ifndef _WIN32
+  pthread_atfork(nullptr, nullptr, [] { blas_callers = 0; });  // Its exit must not wait for this thread.
+#endif
+  if (std::atexit(close_blas) != 0) return {};
+  const BlasCaller caller;
   try {
-    BlasApi api;
-    if (std::atexit(close_blas) != 0) return {};
-    return {std::move(api)};
+    return blas_is_closed ? LoadedBlas() : LoadedBlas{BlasApi()};
   } catch (const std::runtime_error&) {
     return {};
   }
