@@ -89,9 +89,15 @@ struct AutomaticChoice {
 
 const AutomaticChoice& automatic_choice() {
   return detail::lasting([]() -> AutomaticChoice {
+    bool has_cards = false;
     try {
+      has_cards = !offered_devices("cuda").empty();
       return {&open_gpu("cuda"), detail::local_rank() == 0 ? "the first GPU" : "by the local rank"};
     } catch (const Error& error) {
+      // If a card that the driver can use does not open, the fault is this build's, and the CPU would hide it.
+      if (const auto card = has_cards ? detail::usable_card(detail::local_rank()) : std::nullopt) {
+        return {&Device(*card).state(), "the first GPU that works"};
+      }
       const std::string why = error.what();  // Every run would repeat the fix, also to those who have no GPU.
       return {&detail::cpu_device(), "no GPU, because " + why.substr(0, why.find("; ")) + " (see 'oribi doctor')"};
     }

@@ -149,6 +149,11 @@ TEST_CASE("faults of a card are named") {
        "cuda:0",
        "error",
        {"code for 90a", "CUDA_ARCHITECTURES=86"}},
+      {"PTX that is too new",
+       with_variable("STAND_IN_FAULT", "new_ptx"),
+       "cuda:0",
+       "error",
+       {"only PTX", "a driver for CUDA 93.0", "CUDA_ARCHITECTURES=86"}},
       {"dropped", old, driver, "error", {"5.2", "CUDA 12 was the last", "OpenCL"}},
       {"full",
        full,
@@ -160,6 +165,21 @@ TEST_CASE("faults of a card are named") {
   StagedMachine machine;
   full(machine);
   CHECK(machine.doctor().to_json().find(R"("subject":"cuda:0","status":"warning")") == std::string::npos);
+}
+
+TEST_CASE("auto takes the CPU only if no card can be used") {
+  const auto train = [](const std::string& fault, const std::string& driver_settings) {
+    StagedMachine machine;
+    machine.environment["STAND_IN_FAULT"] = fault;
+    machine.install("lib/libcuda.so.1", driver_settings);
+    const detail::ChildResult result = machine.oribi({"bench", fixture("models/version_1.safetensors"), "--train"});
+    return "status " + std::to_string(result.status) + '\n' + result.out + result.err;
+  };
+  check_mentions(train("no_code", ""), {"status 1", "code for 90a", "CUDA_ARCHITECTURES=86"});
+  check_mentions(train("new_ptx", ""), {"status 1", "only PTX"});
+  check_mentions(train("old_first", "cards 2 capability 61"), {"status 0", "cuda:1", "the first GPU that works"});
+  check_mentions(train("no_code", "capability 61"), {"status 0", "no GPU, because", "6.1"});
+  check_mentions(train("busy", "context 46"), {"status 0", "no GPU, because", "busy"});
 }
 
 TEST_CASE("running out of memory later names who holds it") {
