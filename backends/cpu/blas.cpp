@@ -102,7 +102,8 @@ LoadedBlas load_blas() {
   // alone.
   static constinit std::atomic<int> loading_process{-1};
   const int own = backend::ForkGate::forks();
-  if (const int earlier = loading_process.exchange(own); earlier >= 0 && earlier != own) return {};
+  if (int earlier = -1; !loading_process.compare_exchange_strong(earlier, own) && earlier != own) return {};
+  const std::scoped_lock one_at_a_time(backend::lasting([] { return std::mutex(); }));
   if (!can_afford_blas()) return {std::nullopt, true};
 #ifndef _WIN32
   pthread_atfork(nullptr, nullptr, [] { blas_callers = 0; });  // Its exit must not wait for this thread.
