@@ -1,5 +1,4 @@
 #include <iostream>
-#include <sstream>
 
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
@@ -59,9 +58,7 @@ void run_summary(const Invocation& invocation) {
   check_operands(*arguments, {"MODEL"});
   configure({.device = "cpu"});
   const Model model = load_model(arguments->operands().front());
-  std::ostringstream table;
-  model.summary(table);
-  std::cout << printable_lines(table.str());
+  model.summary(std::cout);
   if (!model.built()) return;
   print_fact("Inputs", inputs_text(model));
   print_fact("Outputs", outputs_text(model));

@@ -9,6 +9,7 @@
 #include "command_line/signals.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/data_access.hpp"
+#include "oribi/detail/divergence.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -223,10 +224,8 @@ class TrainWatcher : public Callback {
   /// show what the last step did.
   void save(const Model& model) const {
     if (flags_->save.empty()) return;
-    for (const Tensor& weight : model.get_weights()) {
-      if (!std::isfinite(sum(weight * 0).item()))
-        detail::fail("a weight is no longer finite, so the model was ", advice);
-    }
+    const std::string divergence = detail::divergence_of(model, {});
+    if (!divergence.empty()) detail::fail(divergence, ", so the model was ", advice);
     model.save(flags_->save);
   }
 
