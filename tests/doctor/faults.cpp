@@ -5,6 +5,7 @@
 #include "doctor/staged_machine.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/device.hpp"
+#include "oribi/oribi.hpp"
 
 namespace oribi::testing {
 namespace {
@@ -168,11 +169,15 @@ TEST_CASE("faults of a card are named") {
 }
 
 TEST_CASE("auto takes the CPU only if no card can be used") {
-  const auto train = [](const std::string& fault, const std::string& driver_settings) {
+  const TemporaryFolder folder;
+  Sequential model{Input({2}), Dense(1)};
+  model.compile({.optimizer = "sgd", .loss = "mse"});
+  model.save(folder / "model.safetensors");
+  const auto train = [&](const std::string& fault, const std::string& driver_settings) {
     StagedMachine machine;
     machine.environment["STAND_IN_FAULT"] = fault;
     machine.install("lib/libcuda.so.1", driver_settings);
-    const detail::ChildResult result = machine.oribi({"bench", fixture("models/version_1.safetensors"), "--train"});
+    const detail::ChildResult result = machine.oribi({"bench", folder / "model.safetensors", "--train"});
     return "status " + std::to_string(result.status) + '\n' + result.out + result.err;
   };
   check_mentions(train("no_code", ""), {"status 1", "code for 90a", "CUDA_ARCHITECTURES=86"});
