@@ -58,6 +58,7 @@ void take_position_from_rank_0(TrainingPosition& position) {
     list.resize(size);
   };
   take(position.data_seed.emplace(position.data_seed.value_or(0)));
+  take(position.seed);
   for (std::int64_t* count : {&position.passes, &position.epoch, &position.samples_done}) take(*count);
   position.totals = from_rank_0(position.totals);
   take_size(position.callbacks);
