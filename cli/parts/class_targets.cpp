@@ -43,7 +43,7 @@ Dataset with_targets_for(Model& model, const Dataset& data, const char* what) {
     detail::notice(detail::text("the classes ", list_of(known), " become ", list_of(found)));
     detail::set_class_names(model, {});
   }
-  const Dataset matched = detail::matched_to(model, data, detail::Purpose::fit);
+  Dataset matched = detail::matched_to(model, data, detail::Purpose::fit);
   if (takes_class_numbers(loss_of(model, 0))) return matched;
   return matched.map([units](Sample sample) {
     const std::int32_t label = *sample.y.data<std::int32_t>();

@@ -133,7 +133,7 @@ Dataset open_image_folder(const std::string& directory, const datasets::ImageFol
   if (pictures.empty()) fail(directory, " has no JPEG, PNG, BMP or GIF pictures in its folders ", join(classes));
   interleave_classes(pictures, classes.size());
   const ImageOptions colours{.color_mode = options.color_mode};
-  const Dataset data = Dataset(std::make_shared<PictureSource>(std::move(pictures), colours)).with_class_names(classes);
+  Dataset data = Dataset(std::make_shared<PictureSource>(std::move(pictures), colours)).with_class_names(classes);
   if (!options.image_size) return data;
   return with_resizing(data,
                        {*options.image_size, options.interpolation, options.crop_to_aspect_ratio, options.antialias});

@@ -49,6 +49,8 @@ class Deriver {
         append_bytes(key, make_operand(0, operand.offset, shape_of(operand), dtype_of(operand)));
       }
     }
+    reads.reserve(node.inputs.size());
+    sizes.reserve(node.outputs.size());
     for (const backend::Operand& input : node.inputs) reads.push_back(input.buffer);
     for (const backend::Operand& output : node.outputs) sizes.push_back(recording.buffers[output.buffer].bytes);
     std::shared_ptr<Derived> derived = find_or_add(recording, std::move(key), backend::list_of(reads), sizes);

@@ -4,6 +4,8 @@
 #include <array>
 #include <atomic>
 #include <limits>
+#include <ranges>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -47,10 +49,11 @@ class BackwardMode {
 /// Puts it first among this thread's latest passes, and ends the one that drops out.
 void remember_pass(const std::shared_ptr<GradientOrigin>& origin) {
   thread_local detail::PerThread<std::array<std::weak_ptr<GradientOrigin>, remembered_passes>> latest;
-  const auto place = std::find_if(latest->begin(), latest->end() - 1, [&](auto& old) { return old.lock() == origin; });
+  const std::span slots(*latest);
+  const auto place = std::find_if(slots.begin(), slots.end() - 1, [&](auto& old) { return old.lock() == origin; });
   if (const auto dropped = place->lock(); dropped && dropped != origin) dropped->owner.reset();
   *place = origin;
-  std::rotate(latest->begin(), place, place + 1);
+  std::rotate(slots.begin(), place, place + 1);
 }
 
 /// See TapeEntry::origin.
@@ -98,11 +101,11 @@ class Backpropagation {
   std::vector<Tensor> run(const Tensor& upstream, bool tapes) {
     const BackwardMode mode(tapes);
     sums_[output_->impl().get()] = cast(upstream, output_->dtype());
-    for (auto step = path_.rbegin(); step != path_.rend(); ++step) {
-      const TensorImpl* const tensor = step->tensor->impl().get();
+    for (const Step& step : std::views::reverse(path_)) {
+      const TensorImpl* const tensor = step.tensor->impl().get();
       const Tensor dy = sums_[tensor];
       if (!wanted_.contains(tensor)) sums_.erase(tensor);
-      if (dy.defined()) propagate(*step, dy, tapes);
+      if (dy.defined()) propagate(step, dy, tapes);
     }
     std::vector<Tensor> results;
     results.reserve(sources_->size());

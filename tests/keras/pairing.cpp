@@ -17,6 +17,7 @@ Order paired(const Model& model, const std::vector<std::string>& layers, const s
   std::vector<std::vector<Tensor>> own;
   std::vector<detail::StoredWeights> stored;
   for (const Tensor& weight : model.weights()) own.emplace_back(1, weight);
+  stored.reserve(layers.size());
   for (std::size_t i = 0; i < layers.size(); ++i)
     stored.push_back({layers[i], "kernel", {Shape{2, units.empty() ? 2 : units[i]}}});
   return detail::pair_weights(model, own, stored);
