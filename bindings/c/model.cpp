@@ -1,6 +1,7 @@
 // Loading, saving and describing a model, and its weights.
 #include <span>
 #include <sstream>
+#include <unordered_set>
 
 #include "arrays.hpp"
 #include "handles.hpp"
@@ -102,7 +103,12 @@ oribi_status oribi_model_class_name(const oribi_model* model, size_t index, cons
 
 oribi_status oribi_model_set_class_names(oribi_model* model, const char* const* names, size_t count) {
   return guarded(__func__, [&] {
-    oribi::detail::set_class_names(held_by(model, "model"), required_texts(names, count, "names"));
+    const std::vector<std::string> given = required_texts(names, count, "names");
+    std::unordered_set<std::string_view> seen;
+    for (const std::string& name : given) {
+      if (!seen.insert(name).second) oribi::detail::fail("two classes are named ", name);
+    }
+    oribi::detail::set_class_names(held_by(model, "model"), given);
   });
 }
 

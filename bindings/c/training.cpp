@@ -85,6 +85,8 @@ oribi::FitOptions fit_options_from(const oribi_fit_options& given) {
   }
   check_list(given.class_weights, given.class_weight_count, "options->class_weights");
   for (size_t i = 0; i < given.class_weight_count; ++i) {
+    // The list fills its gaps with 1, and an error should not name such a class.
+    if (given.class_weights[i] == 1 && i + 1 < given.class_weight_count) continue;
     options.class_weight[static_cast<std::int64_t>(i)] = given.class_weights[i];
   }
   return options;

@@ -116,7 +116,7 @@ class Errors(Case):
             (oribi.Error, "string", lambda: model.predict(["one"])),
             (TypeError, "complex", lambda: model.predict([[1j]])),
             (TypeError, "None", lambda: model.predict(None)),
-            (TypeError, "numpy.unique", lambda: model.fit([[1]], ["cat"])),
+            (TypeError, "label 1 is None", lambda: model.fit([[1], [2]], ["cat", None])),
             (ValueError, "y is missing", lambda: model.fit([[1]])),
             (ValueError, "epochs", lambda: fit(epochs=0)),
             (ValueError, "batch_size", lambda: fit(batch_size=0)),

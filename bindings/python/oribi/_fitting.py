@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import c_double, c_void_p
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._config import whole_number
@@ -23,9 +23,15 @@ def set_verbosity(options: _native.FitOptions, verbose: int | str) -> None:
         options.verbose = (1 if can_redraw else 2) if verbose == "auto" else int(verbose)
 
 
-def set_class_weights(options: _native.FitOptions, class_weight: Mapping[int, float]) -> None:
-    count = 1 + max((whole_number("a key of class_weight", label, 0) for label in class_weight), default=-1)
-    options.class_weights = (c_double * count)(*(class_weight.get(label, 1) for label in range(count)))
+def set_class_weights(options: _native.FitOptions, class_weight: Mapping[Any, float], classes: Sequence[str]) -> None:
+    numbers = {name: number for number, name in enumerate(classes)}
+    weights = {}
+    for key, weight in class_weight.items():
+        if isinstance(key, str) and key not in numbers:
+            raise ValueError(f"class_weight names the class {key!r}, which is not among {list(classes)[:20]}")
+        weights[numbers[key] if isinstance(key, str) else whole_number("a key of class_weight", key, 0)] = weight
+    count = 1 + max(weights, default=-1)
+    options.class_weights = (c_double * count)(*(weights.get(label, 1) for label in range(count)))
     options.class_weight_count = count
 
 

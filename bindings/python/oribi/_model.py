@@ -11,9 +11,10 @@ from . import _fitting, _native
 from ._arrays import DTYPES, Described, arrays_from, as_array
 from ._config import to_json, whole_number
 from ._errors import Error
-from ._frames import column_names, single_columns
+from ._frames import column_names, frame_of_rows, is_series, single_columns
 from ._history import History, history_from, last_row
 from ._interrupts import interruptible
+from ._labels import numbered_labels
 from ._native import Handle, StrPath
 from ._sealed import Sealed
 from .callbacks import Callback
@@ -91,12 +92,20 @@ class Model(Sealed):
 
     def _named_inputs(self, x: Any) -> tuple[list[NDArray[Any]], list[str]]:
         """The arrays, and the names of their columns if they come from data frames."""
-        names = column_names(x)
-        known = [name for each in self.signature["inputs"] for name in each["columns"]] if names else []
-        if known and (names != known or len(self._ends("input")) > 1):
-            columns = single_columns(x, known)
-            return list(columns.values()), list(columns)
-        arrays = self._arrays("input", x)
+        may_have_names = hasattr(x, "columns") or is_series(x[0] if isinstance(x, list | tuple) and x else x)
+        inputs = self.signature["inputs"] if may_have_names else []
+        known = [name for each in inputs for name in each["columns"]]
+        if known and (len(inputs) == 1 or is_series(x)):
+            x = frame_of_rows(x, known)
+        names = column_names(x, known)
+        if names and known and (names != known or len(inputs) > 1):
+            return single_columns(x, known)
+        try:
+            arrays = self._arrays("input", x)
+        except TypeError:
+            if names:
+                single_columns(x, names)  # It names the column.
+            raise
         if len(arrays) > 1 and not isinstance(x, Mapping) and all(map(column_names, x)):
             names = [name for frame in x for name in column_names(frame)]
         has_rows_of_words = any(array.dtype.kind == "O" and array.size != len(array) for array in arrays)
@@ -110,12 +119,12 @@ class Model(Sealed):
         if y is None:
             raise ValueError("y is missing: arrays of inputs need targets")
         targets = self._arrays("output", y)
+        targets[0], classes = numbered_labels(y, targets[0], self.class_names)
         if any(target.dtype.kind == "O" for target in targets):
-            raise TypeError("y must be numbers; numpy.unique(y, return_inverse=True) numbers the classes")
+            raise TypeError("only the first output takes labels as strings; number the others' classes")
         inputs, names = self._named_inputs(x)
-        return _dataset_of(inputs, targets, [] if weights is None else [as_array(weights)])._named(
-            names, column_names(y)
-        )
+        data = _dataset_of(inputs, targets, [] if weights is None else [as_array(weights)])
+        return data._named(names, [] if classes else column_names(y), classes)
 
     @property
     def name(self) -> str:
@@ -152,8 +161,11 @@ class Model(Sealed):
         return _native.names("model_class", self._handle)
 
     @class_names.setter
-    def class_names(self, names: Iterable[str]) -> None:
-        _native.call("model_set_class_names", self._handle, *_native.texts(list(names)))
+    def class_names(self, names: Iterable[object] | None) -> None:
+        if isinstance(names, str):
+            raise TypeError(f"class_names is a list of names, not the string {names!r}")
+        texts = [] if names is None else [str(name) for name in names]
+        _native.call("model_set_class_names", self._handle, *_native.texts(texts))
 
     @property
     def signature(self) -> dict[str, Any]:
@@ -230,7 +242,7 @@ class Model(Sealed):
         validation_split: float = 0.0,
         validation_data: Sequence[Arrays] | Dataset | None = None,
         shuffle: bool = True,
-        class_weight: Mapping[int, float] | None = None,
+        class_weight: Mapping[int, float] | Mapping[str, float] | None = None,
         sample_weight: ArrayLike | None = None,
         initial_epoch: int = 0,
         *,
@@ -250,12 +262,11 @@ class Model(Sealed):
             resume=bool(resume),
         )
         _fitting.set_verbosity(options, verbose)
-        _fitting.set_class_weights(options, class_weight or {})
         data = self._dataset(x, y, sample_weight)
+        _fitting.set_class_weights(options, class_weight or {}, self.class_names or data.class_names)
         if isinstance(validation_data, list | tuple) and len(validation_data) in (2, 3):
             classes = getattr(validation_data, "class_names", [])
-            validation_data = self._dataset(*validation_data)
-            _native.call("dataset_set_class_names", validation_data._handle, *_native.texts(classes))
+            validation_data = self._dataset(*validation_data)._named([], [], classes)
         if isinstance(validation_data, Dataset):
             options.validation_data = validation_data._handle
         elif validation_data is not None:

@@ -13,6 +13,7 @@ from . import _native
 from ._arrays import Described, arrays_from
 from ._config import to_json
 from ._interrupts import interruptible
+from ._labels import remember_classes
 from ._native import Handle, StrPath
 from ._sealed import Sealed
 
@@ -57,7 +58,9 @@ class Dataset(Sealed):
         arguments = (self._handle, c_void_p(indices.ctypes.data), c_size_t(indices.size))
         return Dataset(Handle("dataset", keep=self).filled_by("dataset_select", *arguments))
 
-    def _named(self, inputs: Sequence[str], targets: Sequence[str]) -> Dataset:
+    def _named(self, inputs: Sequence[str], targets: Sequence[str], classes: Sequence[str] = ()) -> Dataset:
+        if classes:
+            _native.call("dataset_set_class_names", self._handle, *_native.texts(classes))
         if inputs or targets:
             _native.call("dataset_set_column_names", self._handle, *_native.texts(inputs), *_native.texts(targets))
         return self
@@ -67,7 +70,13 @@ class Dataset(Sealed):
         return _native.names("dataset_class", self._handle)
 
     def arrays(self) -> Samples:
-        """Reads all samples into memory."""
+        """Reads all samples into memory. A model still knows the classes of these labels, and of their slices."""
+        samples = self._samples()
+        if samples.class_names and isinstance(samples[1], np.ndarray):
+            remember_classes(samples[1], self.class_names)
+        return samples
+
+    def _samples(self) -> Samples:
         inputs = c_size_t()
         with interruptible():
             arrays = arrays_from("dataset_arrays", self._handle, byref(inputs))
@@ -85,7 +94,7 @@ def _dataset_of(*columns: Sequence[NDArray[Any]]) -> Dataset:
 
 
 def _as_keras_has_them(data: Dataset) -> Samples:
-    x, y = data.arrays()
+    x, y = data._samples()
     samples = Samples((x[..., 0] if x.ndim == 4 and x.shape[-1] == 1 else x, y))
     samples.class_names = data.class_names
     return samples

@@ -12,6 +12,7 @@ from . import _layer_options as _options
 from . import _native
 from ._arrays import arrays_from, as_array
 from ._config import to_json
+from ._frames import column_names
 from ._interrupts import interruptible
 from ._layer_options import Factor, Margins, Size
 from ._sealed import Sealed
@@ -59,7 +60,11 @@ class Layer(Sealed):
 class _Adaptable(Layer):
     def adapt(self, data: ArrayLike | Dataset) -> None:
         """Fits the layer to these samples, before or after it joins a model."""
-        samples = data if isinstance(data, Dataset) else _dataset_of([as_array(data)], [], [])
+        if isinstance(data, Dataset):
+            samples = data
+        else:
+            array = as_array(data)
+            samples = _dataset_of([array], [], [])._named([] if array.dtype.kind == "O" else column_names(data), [])
         with interruptible():
             _native.call("layer_adapt", self._handle, samples._handle)
 

@@ -56,9 +56,11 @@ column_names <- function(x) {
 
 # The packed inputs, and the names of their columns. A model that knows its own picks them from the single ones.
 named_inputs <- function(model, x) {
+  known <- if (!is.null(colnames(x))) unlist(lapply(model$signature$inputs, `[[`, "columns"))
+  # cbind() names a matrix's columns by chance, so they count only if they are the model's.
+  if (is.matrix(x) && any(known %in% colnames(x))) x <- as.data.frame(x)
   names <- column_names(x)
-  known <- if (length(names) > 0) unlist(lapply(model$signature$inputs, `[[`, "columns"))
-  if (length(known) == 0) return(list(arrays = pack_inputs(model, x), names = names))
+  if (length(known) == 0 || length(names) == 0) return(list(arrays = pack_inputs(model, x), names = names))
   columns <- lapply(seq_along(x), function(i) {
     column <- if (is.factor(x[[i]])) as.character(x[[i]]) else x[[i]]
     tryCatch(pack(column, names[i]), oribi_error = function(error) if (names[i] %in% known) stop(error))

@@ -50,7 +50,8 @@ adapt <- function(object, data) {
   samples <- if (inherits(data, "oribi_dataset")) {
     data$.handle
   } else {
-    .Call(C_dataset_create, list(list(pack(data, "data")), NULL, NULL), rep(list(character()), 3))
+    names <- list(character(), column_names(data), character())
+    .Call(C_dataset_create, list(list(pack(data, "data")), NULL, NULL), names)
   }
   .Call(C_layer_adapt, as_layer_handle(object), samples)
   invisible(object)

@@ -21,7 +21,9 @@ test("a data frame's columns go by name", {
   save_model(model, file.path(folder, "m.safetensors"))
   loaded <- load_model(file.path(folder, "m.safetensors"))
   messy <- data.frame(price = NA, area = 2, town = factor("x"), rooms = 1L, sold = Sys.Date())
-  for (x in list(data.frame(area = 2, rooms = 1), messy, cbind(1, 2))) close_to(predict(loaded, x), cbind(21))
+  for (x in list(data.frame(area = 2, rooms = 1), messy, cbind(1, 2), cbind(area = 2, rooms = 1))) {
+    close_to(predict(loaded, x), cbind(21))
+  }
   stopifnot(evaluate(loaded, messy, 21)$loss == 0)
   refused(predict(loaded, data.frame(area = 2, floors = 1)), "rooms")
   refused(predict(loaded, data.frame(area = 2, rooms = NA)), "missing values")
