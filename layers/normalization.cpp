@@ -6,6 +6,7 @@
 
 #include "fields.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/data_access.hpp"
 #include "shared_options.hpp"
 
 namespace oribi {
@@ -97,13 +98,14 @@ void Normalization::adapt(const Dataset& data) {
   constexpr std::int64_t values_per_batch = 1 << 20;
   if (options_.mean) detail::fail(name(), ": cannot adapt, since it was given its mean and variance");
   if (data.size() == 0) detail::fail(name(), ": cannot adapt to no samples");
+  const Dataset samples = detail::matched_to_layer(*this, data);
   const NoGrad no_grad;
-  const Tensor first = expand_dims(data.get(0).x, 0);
+  const Tensor first = expand_dims(samples.get(0).x, 0);
   (*this)(first);  // Builds it, or checks that it was built for such samples.
   const std::vector<int> axes = detail::sample_axes(options_.axis, first.shape());
   RunningMoments moments;
   const std::int64_t batch_size = 1 + values_per_batch / std::max<std::int64_t>(first.size(), 1);
-  for (const Sample& batch : data.batch(std::min(batch_size, data.size()))) moments.add(batch.x, axes);
+  for (const Sample& batch : samples.batch(std::min(batch_size, data.size()))) moments.add(batch.x, axes);
   if (!std::isfinite(sum(moments.variance()).item())) detail::fail(name(), ": cannot adapt to NaN or infinite values");
   mean_.assign(reshape(moments.mean(), mean_.shape()));
   variance_.assign(reshape(moments.variance(), variance_.shape()));

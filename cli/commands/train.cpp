@@ -244,6 +244,18 @@ std::vector<std::string> command_that_goes_on(const Arguments& arguments, const 
   return rest.with("--epochs", detail::text(length.epochs)).with("--resume", saved).command();
 }
 
+void take_scale(Model& model, const TrainFlags& flags) {
+  const std::optional<double> saved = saved_scale(model);
+  if (flags.scale && saved && *flags.scale != *saved) {
+    if (!flags.resume.empty()) {
+      throw UsageError(
+          detail::text("--resume goes on with the run's scale of ", *saved, "; to change it, use --model"));
+    }
+    detail::notice(detail::text("the model's scale of ", *saved, " becomes ", *flags.scale, ", for predictions too"));
+  }
+  set_scale(model, flags.scale);
+}
+
 }  // namespace
 
 void run_train(const Invocation& invocation) {
@@ -269,7 +281,7 @@ void run_train(const Invocation& invocation) {
 
   Model model = starting_model(flags);
   flags.compile.apply(model);
-  set_scale(model, flags.scale);
+  take_scale(model, flags);
   try_saving(model, flags.save);
   const Dataset data = training_data(model, flags);
   if (flags.makes_model()) model.summary(flags.log());

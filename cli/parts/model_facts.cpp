@@ -95,6 +95,15 @@ InputSignature input_signature(const Model& model, std::size_t input) {
   return input < inputs.size() ? inputs[input] : InputSignature();
 }
 
+std::optional<double> saved_scale(const Model& model) {
+  for (const InputSignature& input : model.signature().inputs) {
+    for (const Transform& step : input.preprocessing) {
+      if (step.rule().name() == "rescale") return step.rule().config()["scale"].as_number();
+    }
+  }
+  return std::nullopt;
+}
+
 void set_scale(Model& model, std::optional<double> scale) {
   if (!scale) return;
   Signature signature = model.signature();

@@ -30,6 +30,7 @@ InputSignature input_signature(const Model& model, std::size_t input);
 /// Puts --scale in the model's signature, in place of a saved one. Inputs of text, or of whole numbers such as words'
 /// ids, are left alone.
 void set_scale(Model& model, std::optional<double> scale);
+std::optional<double> saved_scale(const Model& model);
 /// How many ids that input may hold, if it goes to an Embedding.
 std::optional<std::int64_t> id_count(const Model& model, std::size_t input);
 

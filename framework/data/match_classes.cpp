@@ -118,7 +118,7 @@ void match_classes(DatasetImpl& data, std::vector<std::string> wanted, std::size
   }
   if (!unknown.empty() && wanted.size() + unknown.size() > room) {
     fail("the model does not know the class", unknown.size() > 1 ? "es " : " ", names_text(unknown), "; it has ",
-         names_text(wanted), room > 0 ? ". For a new task, clear its class names first" : "");
+         names_text(wanted), room > 0 ? ". Rename those of the data, or for a new task clear the model's" : "");
   }
   wanted.insert(wanted.end(), unknown.begin(), unknown.end());
   const bool stay = names.size() == wanted.size() && std::ranges::equal(numbers, index_range(0, std::ssize(numbers)));

@@ -94,6 +94,7 @@ void take_vocabularies(const Model& model, const Config& layer_entries) {
 std::vector<AnyLayer> input_layers_of(const Model& model) {
   const ModelGraph& graph = graph_of(model);
   std::vector<AnyLayer> layers;
+  layers.reserve(graph.input_count);
   for (std::size_t i = 0; i < graph.input_count; ++i) layers.push_back(graph.nodes[i].layer);
   return layers;
 }
@@ -136,7 +137,21 @@ void take_meaning(Model& model, const Config& meaning, const TensorSource& find)
     signature = signature_for(model, read_signature(meaning["signature"], find), meaning["inputs"]);
   }
   take_vocabularies(model, meaning["layers"]);
-  if (signature) model.set_signature(*signature);
+  if (!signature) return tell_of_kept_signature(model);
+  model.set_signature(*signature);
+}
+
+void tell_of_kept_signature(const Model& model) {
+  const Signature& kept = model.signature();
+  std::vector<std::string> parts;
+  if (!kept.class_names.empty()) parts.emplace_back("class names");
+  for (const InputSignature& input : kept.inputs) {
+    if (!input.columns.empty()) parts.emplace_back("columns");
+    for (const Transform& step : input.preprocessing) parts.push_back(step.rule().name());
+  }
+  if (parts.empty()) return;
+  notice(text("the file does not say what data its weights take, so ", model.name(), " keeps its ", join(parts),
+              "; clear its signature if they were trained on other data"));
 }
 
 }  // namespace oribi::detail

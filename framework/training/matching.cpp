@@ -2,6 +2,7 @@
 #include "data/matching.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "data/provenance.hpp"
 #include "oribi/detail/text.hpp"
@@ -56,6 +57,17 @@ bool has_labels(const Model& model, const DatasetImpl& data) {
   return y.defined() && (y.size() == 1 || is_row_of(data.signature->class_names) || is_row_of(model.class_names()));
 }
 
+/// One-hot columns of a table, whose names are those of classes.
+void name_classes_by_columns(const Signature& wanted, DatasetImpl& data) {
+  if (wanted.class_names.empty() || !wanted.target_columns.empty() || !data.signature->class_names.empty() ||
+      data.signature->target_columns.size() < 2) {
+    return;
+  }
+  data.change_signature(
+      [](Signature& signature) { signature.class_names = std::exchange(signature.target_columns, {}); });
+  data.maps_before_class_names = 0;
+}
+
 void match_labels(const Model& model, DatasetImpl& data, Purpose purpose) {
   const std::vector<std::string>& known = model.class_names();
   const bool learns = purpose != Purpose::evaluate;
@@ -79,7 +91,7 @@ Dataset matched_to(const Model& model, const Dataset& data, Purpose purpose) {
   const Signature& wanted = model.signature();
   if (!state.signature.conflict.empty()) {
     fail(model.name(), " cannot tell what to do to its input: ", state.signature.conflict,
-         "; say it with set_signature, which may be empty");
+         "; say it with set_signature, or clear the signature");
   }
   DatasetImpl matched = DatasetImpl::of(data);
   std::vector<bool> takes_text;
@@ -98,6 +110,7 @@ Dataset matched_to(const Model& model, const Dataset& data, Purpose purpose) {
   }
   if (purpose == Purpose::predict) return DatasetImpl::make(std::move(matched));
 
+  name_classes_by_columns(wanted, matched);
   match_labels(model, matched, purpose);
   // Data without names is taken to be in the model's order.
   matched.change_signature([&](Signature& signature) {

@@ -105,8 +105,9 @@ bool same_input(const InputSignature& a, const InputSignature& b) {
          std::ranges::equal(a.preprocessing, b.preprocessing, same_transform);
 }
 
-/// What the entry's layer was trained on. `conflict` is set if layers now stand between it and that data.
-InputSignature remembered_by(const Entry& entry, std::string& conflict) {
+/// What the entry's layer was trained on. `conflict` is set if layers now stand between it and that data. Those leave
+/// the columns' names as they are, unless the model's `input` has another shape.
+InputSignature remembered_by(const Entry& entry, const Shape& input, std::string& conflict) {
   std::vector<std::pair<LayerPath, InputSignature>> known;
   if (const auto& own = entry.layer->state().signature) known = own->inputs;
   if (const Model* model = as_model(*entry.layer)) {
@@ -115,20 +116,26 @@ InputSignature remembered_by(const Entry& entry, std::string& conflict) {
   }
   const auto same = std::ranges::find(known, entry.path, [](const auto& one) { return one.first; });
   if (same != known.end()) return same->second;
-  for (const auto& [path, input] : known) {
-    if (input.preprocessing.empty() || path.size() > entry.path.size()) continue;
-    if (!std::equal(path.rbegin(), path.rend(), entry.path.rbegin())) continue;
+  InputSignature found;
+  for (const auto& [path, trained] : known) {
+    if (path.size() > entry.path.size() || !std::equal(path.rbegin(), path.rend(), entry.path.rbegin())) continue;
+    if (input.rank() == 0 || (input.rank() == 2 && input[1] == std::ssize(trained.columns))) {
+      found.columns = trained.columns;
+    }
+    if (trained.preprocessing.empty()) continue;
     conflict = text(entry.layer->name(), " was trained on data that had been through ",
-                    input.preprocessing.front().rule().name(), ", but other layers now come first");
+                    trained.preprocessing.front().rule().name(), ", but other layers now come first");
   }
-  return {};
+  return found;
 }
 
 InputSignature followed_input(const Model& model, std::size_t input, std::string& conflict) {
   InputSignature found;
   const Layer* finder = nullptr;
+  const ModelGraph& graph = model.model_state().graph;
+  const Shape shape = input < graph.input_count ? graph.nodes[input].shapes.front() : Shape();
   for (const Entry& entry : entries_of(model, input)) {
-    const InputSignature next = remembered_by(entry, conflict);
+    const InputSignature next = remembered_by(entry, shape, conflict);
     if (is_unknown(next)) continue;
     if (finder != nullptr && (found.columns != next.columns || !same_input({.preprocessing = found.preprocessing},
                                                                            {.preprocessing = next.preprocessing}))) {
@@ -224,6 +231,24 @@ void keep_signature(const Model& model, const Signature& signature, bool frozen_
 }  // namespace
 
 void learn_signature(const Model& model, const Signature& signature) { keep_signature(model, signature, false); }
+
+Dataset matched_to_layer(const Layer& layer, const Dataset& data) {
+  const LayerPath direct{"0"};
+  DatasetImpl matched = DatasetImpl::of(data);
+  if (matched.signature->inputs.size() != 1 || matched.signature->inputs.front().columns.empty()) return data;
+  change_memory(layer, [&](LayerSignature& memory) {
+    const auto known = std::ranges::find(memory.inputs, direct, [](const auto& one) { return one.first; });
+    if (known == memory.inputs.end()) {
+      memory.inputs.emplace_back(direct, InputSignature{.columns = matched.signature->inputs.front().columns});
+    } else if (known->second.columns.empty()) {
+      known->second.columns = matched.signature->inputs.front().columns;
+    } else {
+      match_columns(matched, {.inputs = {known->second}}, {false});
+    }
+  });
+  note_layers_changed();
+  return DatasetImpl::make(std::move(matched));
+}
 
 void take_signature_of_whole(const Model& part, const Symbolic& inputs) {
   const std::shared_ptr<const ModelState> whole = inputs.values().front().node->model.lock();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "containers/zip.hpp"
+#include "oribi/detail/meaning.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/keras.hpp"
 #include "reading/assembly.hpp"
@@ -139,6 +140,7 @@ void take_signature(Model& model, const KerasFile& file) {
   const Config stored_names = file.metadata.get("class_names", Config::array());
   for (const Config& name : stored_names.items()) class_names.push_back(name.as_string());
   if (!class_names.empty()) oribi::detail::set_class_names(model, std::move(class_names));
+  if (stored_names.items().empty()) oribi::detail::tell_of_kept_signature(model);
 }
 
 AssembledModel assemble_within(std::int64_t values, const Blueprint& blueprint, KerasVersion version) {

@@ -28,6 +28,7 @@ TEST_CASE("train saves its scale, and predict applies it once") {
         run_oribi(frozen_training(model, model) + data + Words{"--scale", "1/4"}).objects().at(0)["loss"].as_number() ==
         0);
     CHECK(mentions(run_oribi({"summary", model}).out, "rescale"));
+    CHECK(mentions(run_oribi(frozen_training(model, model) + data + Words{"--scale", "1"}).err, "0.25 becomes 1"));
   }
 }
 

@@ -49,6 +49,35 @@ Sequential price_model() {
   return model;
 }
 
+TEST_CASE("one-hot columns go by the names of the model's classes") {
+  Sequential model = letter_model("mse");
+  model.set_signature({.class_names = {"a", "b", "c"}});
+  CHECK(model.evaluate(table("p,q,r,c,b\n0,1,0,0,1\n0,0,1,1,0\n", {.targets = {"c", "b"}}))["loss"] == 0);
+  check_error([&] { model.evaluate(table("p,q,r,c,d\n0,1,0,0,1\n", {.targets = {"c", "d"}})); }, {"class d"});
+}
+
+TEST_CASE("columns keep their names behind layers without weights, and from adapt") {
+  const Dataset swapped = table("area,rooms\n2,1\n");
+  check_values(Sequential{Input({2}), Rescaling(2), Flatten(), price_model()}.predict(swapped), {42});
+
+  Normalization normal;
+  normal.adapt(table("area,rooms\n10,1\n30,3\n"));
+  Sequential model{Input({2}), normal};
+  check_values(model.predict(table("rooms,area\n1,30\n")), {1, -1});
+  normal.adapt(table("rooms,area\n0,20\n2,40\n"));
+  check_values(saved_and_loaded(model).predict(table("rooms,area\n1,40\n")), {1, 0});
+}
+
+TEST_CASE("weights without a signature leave the model's, and say so") {
+  const TemporaryFolder folder;
+  fixed_model(Tensor({2, 1}, {1, 100}), "mse").save_weights(folder / "w");
+  Sequential model = price_model();
+  const Notices notices;
+  model.load_weights(folder / "w");
+  CHECK(notices.text().find("keeps its columns") != std::string::npos);
+  check_values(model.predict(table("area,rooms\n2,1\n")), {201});
+}
+
 TEST_CASE("labels go by their names") {
   Sequential model = letter_model();
   const Dataset fewer = table("p,q,r,kind\n0,1,0,b\n0,0,1,c\n", {.label = "kind"});

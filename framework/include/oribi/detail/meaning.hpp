@@ -19,5 +19,7 @@ Config describe_signature(const Model& model, const TensorSink& add);
 ORIBI_API Config describe_meaning(const Model& model, const TensorSink& add);
 /// What the description lacks stays as it is. If this throws, nothing has changed.
 ORIBI_API void take_meaning(Model& model, const Config& meaning, const TensorSource& find);
+/// For weights from a file that has no signature.
+ORIBI_API void tell_of_kept_signature(const Model& model);
 
 }  // namespace oribi::detail
