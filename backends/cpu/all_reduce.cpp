@@ -1,5 +1,5 @@
 // Another thread sums the values where they lie, while the kernels between the two ops run.
-#include "oribi/backend/all_reduce.hpp"
+#include "oribi/backend/ops.hpp"
 
 #include "lowering.hpp"
 

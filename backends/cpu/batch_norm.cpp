@@ -74,7 +74,7 @@ void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue
 }
 
 Stage channel_stage(const Node& node, const Operand& x) {
-  Stage stage = elementwise_stage(node.op, x);
+  Stage stage = elementwise_stage(name_of(node.op), x);
   stage.most_parts = std::min(stage.most_parts, x.size() / stage.samples / x.last_dim());
   return stage;
 }

@@ -19,52 +19,52 @@ namespace oribi::cpu {
 namespace {
 
 struct OpEntry {
-  std::string_view op;
+  Op op;
   Lowering* lower;
   Lowering* lower_float64 = nullptr;  ///< Where float64 has a kernel of its own.
 };
 
 constexpr auto op_entries = std::to_array<OpEntry>({
-    {op_cast, lower_cast},
-    {op_affine, lower_affine},
-    {op_unary, lower_unary},
-    {op_binary, lower_binary},
-    {op_binary_scalar, lower_binary_scalar},
-    {op_where, lower_where},
-    {op_uniform, lower_uniform},
-    {op_strided_read, lower_strided_read},
-    {op_strided_write, lower_strided_write},
-    {op_concatenate, lower_concatenate},
-    {op_take, lower_take},
-    {op_take_grad, lower_take_grad},
-    {op_take_batch, lower_take_batch},
-    {op_reduce, lower_reduce},
-    {op_matmul, lower_matmul, reference::lower_matmul},
-    {op_conv2d, lower_conv, reference::lower_conv},
-    {op_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
-    {op_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
-    {op_grouped_conv2d, lower_conv, reference::lower_conv},
-    {op_grouped_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
-    {op_grouped_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
-    {op_max_pool, lower_max_pool, reference::lower_max_pool},
-    {op_max_pool_grad, lower_max_pool_grad, reference::lower_max_pool_grad},
-    {op_average_pool, lower_average_pool, reference::lower_average_pool},
-    {op_average_pool_grad, lower_average_pool_grad, reference::lower_average_pool_grad},
-    {op_moments, lower_moments},
-    {op_batch_norm, lower_batch_norm},
-    {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
-    {op_batch_norm_grad_input, lower_batch_norm_grad_input},
-    {op_softmax, lower_softmax},
-    {op_log_softmax, lower_softmax},
-    {op_softmax_cross_entropy, lower_cross_entropy},
-    {op_softmax_cross_entropy_grad, lower_cross_entropy_grad},
-    {op_advance, lower_advance},
-    {op_next_key, lower_next_key},
-    {op_accumulate, lower_accumulate},
-    {op_moving_average, lower_moving_average},
-    {op_optimizer_update, lower_optimizer_update},
-    {op_begin_all_reduce, lower_begin_all_reduce},
-    {op_end_all_reduce, lower_end_all_reduce},
+    {Op::cast, lower_cast},
+    {Op::affine, lower_affine},
+    {Op::unary, lower_unary},
+    {Op::binary, lower_binary},
+    {Op::binary_scalar, lower_binary_scalar},
+    {Op::where, lower_where},
+    {Op::uniform, lower_uniform},
+    {Op::strided_read, lower_strided_read},
+    {Op::strided_write, lower_strided_write},
+    {Op::concatenate, lower_concatenate},
+    {Op::take, lower_take},
+    {Op::take_grad, lower_take_grad},
+    {Op::take_batch, lower_take_batch},
+    {Op::reduce, lower_reduce},
+    {Op::matmul, lower_matmul, reference::lower_matmul},
+    {Op::conv2d, lower_conv, reference::lower_conv},
+    {Op::conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
+    {Op::conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
+    {Op::grouped_conv2d, lower_conv, reference::lower_conv},
+    {Op::grouped_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
+    {Op::grouped_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
+    {Op::max_pool, lower_max_pool, reference::lower_max_pool},
+    {Op::max_pool_grad, lower_max_pool_grad, reference::lower_max_pool_grad},
+    {Op::average_pool, lower_average_pool, reference::lower_average_pool},
+    {Op::average_pool_grad, lower_average_pool_grad, reference::lower_average_pool_grad},
+    {Op::moments, lower_moments},
+    {Op::batch_norm, lower_batch_norm},
+    {Op::batch_norm_grad_scale, lower_batch_norm_grad_scale},
+    {Op::batch_norm_grad_input, lower_batch_norm_grad_input},
+    {Op::softmax, lower_softmax},
+    {Op::log_softmax, lower_softmax},
+    {Op::softmax_cross_entropy, lower_cross_entropy},
+    {Op::softmax_cross_entropy_grad, lower_cross_entropy_grad},
+    {Op::advance, lower_advance},
+    {Op::next_key, lower_next_key},
+    {Op::accumulate, lower_accumulate},
+    {Op::moving_average, lower_moving_average},
+    {Op::optimizer_update, lower_optimizer_update},
+    {Op::begin_all_reduce, lower_begin_all_reduce},
+    {Op::end_all_reduce, lower_end_all_reduce},
 });
 
 void lower_node(ProgramBuilder& builder, const Node& node) {
@@ -75,8 +75,8 @@ void lower_node(ProgramBuilder& builder, const Node& node) {
     (is_reference ? entry.lower_float64 : entry.lower)(builder, node);
     return;
   }
-  if (is_op(&node, op_custom_kernel)) fail_without_source(node, "the CPU");
-  throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + node.op + "'");
+  if (is_op(&node, Op::custom_kernel)) fail_without_source(node, "the CPU");
+  throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + name_of(node.op) + "'");
 }
 
 /// Reused memory is often still in another core's cache, and slow to claim. So a small program reuses none.

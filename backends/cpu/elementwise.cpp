@@ -81,7 +81,7 @@ class BinarySide {
 /// Emits a stage with one input, whose `map(slice, positions)` computes some of the output.
 template <class Map>
 void emit_map(ProgramBuilder& builder, const Node& node, double cycles_per_element, Map map) {
-  Stage stage = elementwise_stage(node.op, node.outputs[0], cycles_per_element);
+  Stage stage = elementwise_stage(name_of(node.op), node.outputs[0], cycles_per_element);
   stage.sample_reads = {node.inputs[0]};
   stage.sample_writes = {node.outputs[0]};
   stage.run = [map, each = node.outputs[0].size() / stage.samples](const Slice& slice) {
@@ -95,7 +95,7 @@ void lower_paired(ProgramBuilder& builder, const Node& node) {
   const Fusion fusion = fuse_epilogue(builder, node);
   const Operand a = node.inputs[0];
   const Operand b = node.inputs[1];
-  Stage stage = elementwise_stage(node.op, node.outputs[0]);
+  Stage stage = elementwise_stage(name_of(node.op), node.outputs[0]);
   stage.sample_reads = {a, b};
   stage.run = [=, kind = node.attributes.as<Binary>(), epilogue = fusion.epilogue](const Slice& slice) {
     const FusedOutput<float> y(epilogue, slice);

@@ -7,7 +7,7 @@ namespace oribi::cpu {
 
 void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch) {
   scratch.insert(scratch.begin(), node.outputs.begin(), node.outputs.end());
-  builder.emit(node, {node.op, {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
+  builder.emit(node, {name_of(node.op), {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
 }
 
 Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
@@ -22,7 +22,7 @@ Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::strin
   Kernel kernel{
       .name = "pack", .reads = {weights}, .writes = {packed}, .run = run, .once = builder.is_constant(weights)};
   if (kernel.once) {
-    kernel.layout = node.op + (' ' + method);
+    kernel.layout = name_of(node.op) + (' ' + method);
     const auto add = [&](Index number) { kernel.layout += ' ' + std::to_string(number); };
     std::ranges::for_each(node.attributes.words, add);
     std::ranges::for_each(weights.dims, add);

@@ -209,7 +209,7 @@ void lower_matmul(ProgramBuilder& builder, const Node& node) {
   }
   kernel.partials = builder.scratch(Type::float32, (plan.k.count() - 1) * node.outputs[0].size());
   kernel.scratch = builder.scratch(Type::float32, slots * kernel.slot_floats());
-  builder.emit(*fusion.place, {node.op + fusion.epilogue.suffix(),
+  builder.emit(*fusion.place, {name_of(node.op) + fusion.epilogue.suffix(),
                                fusion.epilogue.reads_with({kernel.a, kernel.b}),
                                {fusion.epilogue.output, kernel.partials, kernel.scratch},
                                kernel,

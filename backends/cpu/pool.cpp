@@ -20,7 +20,7 @@ void emit_lines(ProgramBuilder& builder, const Node& node, const Geometry& geome
   constexpr double cycles_per_cell = 0.3;
   const Operand& output = node.outputs[0];
   const Fusion fusion = fuse_epilogue(builder, node);
-  Stage stage{.name = node.op,
+  Stage stage{.name = name_of(node.op),
               .samples = geometry.batch,
               .most_parts = output.dims[1],
               .cycles = cycles_per_cell * static_cast<double>(geometry.pixels() * geometry.patch_size()),

@@ -55,7 +55,7 @@ template <class Step>
 void emit_taps(ProgramBuilder& builder, const Node& node, const Operand& x, const Operand& y, Step step) {
   const Windows windows{x, y, node.attributes.as<Window>()};
   // Every image adds to the same filter gradient.
-  const Threads threads = std::string_view(node.op).ends_with(op_conv2d_grad_filter) ? Threads(1) : threads_of(builder);
+  const Threads threads = is_filter_gradient(node.op) ? Threads(1) : threads_of(builder);
   emit(builder, node, [=, result = node.outputs[0]](const Launch& launch) {
     std::fill_n(launch.data<double>(result), result.size(), 0.0);
     threads.split(x.dims[0], grain_for(x.size() / x.dims[0] * 16), [&](Range images) {

@@ -52,7 +52,7 @@ void emit_rows(ProgramBuilder& builder, const Node& node, const Operand& logits,
 void lower_softmax(ProgramBuilder& builder, const Node& node) {
   const Operand x = node.inputs[0];
   const Operand y = node.outputs[0];
-  const bool is_log = is_op(&node, op_log_softmax);
+  const bool is_log = is_op(&node, Op::log_softmax);
   emit_rows(builder, node, x, [=]<class F>(const Launch& launch, Index row, Index classes) {
     F* const to = launch.data<F>(y) + row * classes;
     const LogitRow<F> logits(launch.data<F>(x) + row * classes, classes, to);

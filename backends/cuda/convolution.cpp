@@ -51,8 +51,8 @@ Convolution phase_of(Convolution conv) {
 
 Convolution convolution_of(const Node& node) {
   const auto window = node.attributes.as<Window>();
-  if (is_op(&node, op_conv2d)) return {Pass::forward, node.inputs[0], node.inputs[1], node.outputs[0], window};
-  if (is_op(&node, op_conv2d_grad_input))
+  if (is_op(&node, Op::conv2d)) return {Pass::forward, node.inputs[0], node.inputs[1], node.outputs[0], window};
+  if (is_op(&node, Op::conv2d_grad_input))
     return {Pass::grad_input, node.outputs[0], node.inputs[1], node.inputs[0], window};
   return {Pass::grad_filter, node.inputs[1], node.outputs[0], node.inputs[0], window};
 }

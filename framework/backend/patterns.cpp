@@ -11,16 +11,16 @@ enum class Stage : std::uint8_t { none, bias, relu, dropout, gate };
 
 /// Which stage `node` is, when applied to its first input, whose last axis has `channels` entries.
 Stage stage_of(const Node& node, std::int64_t channels) {
-  if (is_op(&node, op_binary) && node.attributes.as<Binary>() == Binary::add) {
+  if (is_op(&node, Op::binary) && node.attributes.as<Binary>() == Binary::add) {
     const Operand& x = node.inputs[0];
     const Operand& bias = node.inputs[1];
     const bool is_float = x.type == Type::float32 || x.type == Type::float64 || x.type == Type::bfloat16;
     const bool is_bias = bias.rank == 1 && bias.size() == channels && x.rank > 1 && x.last_dim() == channels;
     return is_float && is_bias ? Stage::bias : Stage::none;
   }
-  if (is_op(&node, op_unary) && node.attributes.as<Unary>() == Unary::relu) return Stage::relu;
-  if (is_op(&node, op_dropout)) return Stage::dropout;
-  return is_op(&node, op_relu_grad) ? Stage::gate : Stage::none;
+  if (is_op(&node, Op::unary) && node.attributes.as<Unary>() == Unary::relu) return Stage::relu;
+  if (is_op(&node, Op::dropout)) return Stage::dropout;
+  return is_op(&node, Op::relu_grad) ? Stage::gate : Stage::none;
 }
 
 void add_stage(Epilogue& epilogue, Stage stage, const Node& node) {
@@ -75,7 +75,7 @@ bool is_stage(const Node& node) {
 }
 
 bool adds_arrays(const Node& node) {
-  if (!is_op(&node, op_binary) || node.attributes.as<Binary>() != Binary::add) return false;
+  if (!is_op(&node, Op::binary) || node.attributes.as<Binary>() != Binary::add) return false;
   const Operand& sum = node.outputs[0];
   return (sum.type == Type::float32 || sum.type == Type::bfloat16) && sum.rank > 1 &&
          std::ranges::all_of(node.inputs,
@@ -92,7 +92,7 @@ std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node) {
 
 const Node* find_bias_gradient(const ProgramBuilder& builder, const Operand& dy, const Node& place) {
   for (const Node* reader : builder.readers(dy)) {
-    if (!is_op(reader, op_reduce) || builder.is_claimed(*reader)) continue;
+    if (!is_op(reader, Op::reduce) || builder.is_claimed(*reader)) continue;
     const Operand& x = reader->inputs[0];
     const bool sums_rows = reader->attributes.as<Reduce>() == Reduce::sum && x.dims[0] == 1 &&
                            x.dims[2] == dy.last_dim() && x.size() == dy.size() && x.offset == dy.offset;

@@ -34,11 +34,10 @@ double flops_of(const Node& node) {
     return 2 * static_cast<double>(result.size()) * static_cast<double>(depth);
   };
   const auto taps = [](const Operand& filter) { return filter.size() / filter.last_dim(); };
-  const std::string_view op = node.op;  // A grouped op's name ends in that of the plain one.
-  if (op.ends_with(op_conv2d)) return product(node.outputs[0], taps(node.inputs[1]));
-  if (op.ends_with(op_conv2d_grad_input)) return product(node.inputs[0], taps(node.inputs[1]));
-  if (op.ends_with(op_conv2d_grad_filter)) return product(node.inputs[0], taps(node.outputs[0]));
-  if (!is_op(&node, op_matmul)) return 0;
+  if (class_of(node.op) != OpClass::product) return 0;
+  if (is_input_gradient(node.op)) return product(node.inputs[0], taps(node.inputs[1]));
+  if (is_filter_gradient(node.op)) return product(node.inputs[0], taps(node.outputs[0]));
+  if (is_convolution(node.op)) return product(node.outputs[0], taps(node.inputs[1]));
   const Operand& a = node.inputs[0];
   return product(node.outputs[0], a.dims[a.rank - (node.attributes.as<Matmul>().transpose_a != 0 ? 2 : 1)]);
 }

@@ -7,7 +7,7 @@ namespace oribi::backend {
 FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion) {
   FusedTail fused{{fusion.epilogue}, fusion.place};
   const Node* next = builder.sole_reader(fusion.epilogue.output);
-  if (!is_op(next, op_max_pool_grad) || next->inputs[0].buffer != fusion.epilogue.output.buffer) return fused;
+  if (!is_op(next, Op::max_pool_grad) || next->inputs[0].buffer != fusion.epilogue.output.buffer) return fused;
   const auto window = next->attributes.as<Window>();
   const Operand& winner = next->inputs[1];
   const Operand& dx = next->outputs[0];
@@ -22,7 +22,7 @@ FusedTail with_unpool(ProgramBuilder& builder, const Fusion& fusion) {
 }
 
 bool halves_images(const Node& node) {
-  const bool is_forward = is_op(&node, op_max_pool);
+  const bool is_forward = is_op(&node, Op::max_pool);
   const Operand& images = is_forward ? node.inputs[0] : node.outputs[0];
   const Operand& pooled = is_forward ? node.outputs[0] : node.inputs[0];
   const auto window = node.attributes.as<Window>();
@@ -33,10 +33,10 @@ bool halves_images(const Node& node) {
 const Node* fusable_pool(const ProgramBuilder& builder, const Node& first, const Fusion& bias) {
   const Epilogue& stages = bias.epilogue;
   const Node* pool = builder.sole_reader(stages.output);
-  if (!is_op(pool, op_max_pool) || stages.relu || stages.dropout_key.buffer >= 0 || stages.gate.buffer >= 0)
+  if (!is_op(pool, Op::max_pool) || stages.relu || stages.dropout_key.buffer >= 0 || stages.gate.buffer >= 0)
     return nullptr;
   const Node* after = builder.sole_reader(pool->outputs[0]);
-  const bool has_two_biases = stages.bias.buffer >= 0 && is_op(after, op_binary) && is_stage(*after);
+  const bool has_two_biases = stages.bias.buffer >= 0 && is_op(after, Op::binary) && is_stage(*after);
   if (has_two_biases || !halves_images(*pool) || pool->inputs[0].dims != first.outputs[0].dims) return nullptr;
 
   constexpr std::size_t longest_chain = 7;  // The first node, its bias, the pool and four stages.

@@ -5,7 +5,7 @@
 
 #include "graph/tracer.hpp"
 #include "ops/apply.hpp"
-#include "oribi/backend/all_reduce.hpp"
+#include "oribi/backend/ops.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -86,12 +86,12 @@ const std::vector<Tensor>& Buckets::sum(const std::vector<Term>& terms) const {
         sums_[i].assign(factor == 1 ? values : values * factor);
       }
     }
-    apply_all({.op = backend::op_begin_all_reduce,
+    apply_all({.op = backend::Op::begin_all_reduce,
                .attributes = attributes(backend::AllReduceAttribute{&bucket.all_reduce}),
                .state = {bucket.values, turn_}});
   }
   for (const Bucket& bucket : buckets_) {
-    apply_all({.op = backend::op_end_all_reduce,
+    apply_all({.op = backend::Op::end_all_reduce,
                .attributes = attributes(backend::AllReduceAttribute{&bucket.all_reduce}),
                .state = {bucket.values}});
   }
@@ -101,7 +101,7 @@ const std::vector<Tensor>& Buckets::sum(const std::vector<Term>& terms) const {
 void start_sums_early(Recording& recording) {
   std::vector<RecordedNode>& nodes = recording.nodes;
   for (auto begin_sum = nodes.begin(); begin_sum != nodes.end(); ++begin_sum) {
-    if (begin_sum->op != backend::op_begin_all_reduce) continue;
+    if (begin_sum->op != backend::Op::begin_all_reduce) continue;
     auto first = begin_sum;
     while (first != nodes.begin() && first[-1].scope == begin_sum->scope) --first;
     const auto is_needed_first = [&](const RecordedNode& earlier) {

@@ -14,7 +14,7 @@ namespace {
 /// Kernels choose their vector width by an operand's offset, so the plan keeps the part that decides alignment.
 std::int64_t misalignment(const Tensor& tensor) { return tensor.impl()->offset % backend::alignment; }
 
-Recording single_node(std::string_view op, const std::vector<Tensor>& tensors, std::size_t input_count,
+Recording single_node(backend::Op op, const std::vector<Tensor>& tensors, std::size_t input_count,
                       const backend::Attributes& attributes) {
   Recording recording;
   recording.device = &tensors.back().device().state();
@@ -30,12 +30,13 @@ Recording single_node(std::string_view op, const std::vector<Tensor>& tensors, s
 }
 
 /// One cache a thread, so that data-loading threads do not meet at a lock.
-const Plan& plan_for(std::string_view op, const std::vector<Tensor>& tensors, std::size_t input_count,
+const Plan& plan_for(backend::Op op, const std::vector<Tensor>& tensors, std::size_t input_count,
                      const backend::Attributes& attributes) {
   constexpr std::size_t most_plans = 1024;
   thread_local PerThread<std::unordered_map<std::string, Plan>> plans;
 
-  std::string key(op);
+  std::string key;
+  append_bytes(key, op);
   append_bytes(key, attributes);
   append_bytes(key, compute_settings().generation);
   key += tensors.back().device().name();
@@ -49,7 +50,7 @@ const Plan& plan_for(std::string_view op, const std::vector<Tensor>& tensors, st
 
 }  // namespace
 
-void run_eagerly(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+void run_eagerly(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                  const backend::Attributes& attributes) {
   std::vector<Tensor> tensors = inputs;
   tensors.insert(tensors.end(), outputs.begin(), outputs.end());

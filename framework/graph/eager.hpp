@@ -16,7 +16,7 @@ void append_bytes(std::string& key, const T& value) {
 }
 
 /// Runs one op now, as a cached plan of one node, on the device that holds all of the tensors.
-void run_eagerly(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+void run_eagerly(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                  const backend::Attributes& attributes);
 
 }  // namespace oribi::detail

@@ -19,9 +19,9 @@ class ConstantFolder {
     find_writers();
     const Uses uses(*recording_);
     for (RecordedNode& node : recording_->nodes) {
-      if (node.op == backend::op_batch_norm) fold_batch_norm(uses, node);
+      if (node.op == backend::Op::batch_norm) fold_batch_norm(uses, node);
     }
-    std::erase_if(recording_->nodes, [](const RecordedNode& node) { return node.op.empty(); });
+    std::erase_if(recording_->nodes, [](const RecordedNode& node) { return node.outputs.empty(); });
     return std::move(folded_);
   }
 
@@ -64,7 +64,7 @@ class ConstantFolder {
   }
 
   bool adds_bias(const RecordedNode* node) const {
-    return node != nullptr && node->op == backend::op_binary &&
+    return node != nullptr && node->op == backend::Op::binary &&
            node->attributes.as<backend::Binary>() == backend::Binary::add && is_constant(node->inputs[1]) &&
            node->inputs[1].rank == 1 && node->inputs[1].size() == node->outputs[0].last_dim() &&
            node->inputs[0].size() == node->outputs[0].size();
@@ -73,8 +73,8 @@ class ConstantFolder {
   /// Whether each channel of its result comes from one column of a constant kernel.
   bool has_kernel(const RecordedNode* node) const {
     if (node == nullptr) return false;
-    const bool is_dense = node->op == backend::op_matmul && node->attributes.as<backend::Matmul>().transpose_b == 0;
-    return (is_dense || node->op == backend::op_conv2d || node->op == backend::op_grouped_conv2d) &&
+    const bool is_dense = node->op == backend::Op::matmul && node->attributes.as<backend::Matmul>().transpose_b == 0;
+    return (is_dense || node->op == backend::Op::conv2d || node->op == backend::Op::grouped_conv2d) &&
            is_constant(node->inputs[1]);
   }
 
@@ -115,8 +115,8 @@ class ConstantFolder {
     const Operand bias = normalized(norm, add != nullptr ? add->inputs[1] : zero, norm.inputs[1], norm.inputs[4]);
     Operand x = norm.inputs[0];
     x.buffer = product->outputs[0].buffer;
-    if (add != nullptr) add->op = {};
-    norm = {backend::op_binary, norm.scope, {x, bias}, norm.outputs, backend::Attributes::of(backend::Binary::add)};
+    if (add != nullptr) add->outputs.clear();
+    norm = {backend::Op::binary, norm.scope, {x, bias}, norm.outputs, backend::Attributes::of(backend::Binary::add)};
   }
 
   Recording* recording_;

@@ -32,12 +32,12 @@ void remove_dead_code(Recording& recording) {
 /// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
 Node* gate_after(const Uses& uses, const Node* source, const Operand& y) {
   if (source == nullptr || !uses.is_private(source->outputs[0], 1)) return nullptr;
-  Node* gate = uses.reader(source->outputs[0], backend::op_relu_grad, 0);
-  return gate != nullptr && gate == uses.reader(y, backend::op_relu_grad, 1) ? gate : nullptr;
+  Node* gate = uses.reader(source->outputs[0], backend::Op::relu_grad, 0);
+  return gate != nullptr && gate == uses.reader(y, backend::Op::relu_grad, 1) ? gate : nullptr;
 }
 
 bool is_relu(const Node& node) {
-  return node.op == backend::op_unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
+  return node.op == backend::Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
 }
 
 Operand temporary_like(Recording& recording, const Operand& model) {
@@ -48,11 +48,11 @@ Operand temporary_like(Recording& recording, const Operand& model) {
 /// and the backward pass no longer needs the large tensor.
 bool pool_before_relu(Recording& recording, Uses& uses, Node& relu) {
   const Operand y = relu.outputs[0];
-  Node* pool = uses.reader(y, backend::op_max_pool, 0);
+  Node* pool = uses.reader(y, backend::Op::max_pool, 0);
   if (pool == nullptr) return false;
   const Operand pooled = pool->outputs[0];
   const Operand winner = pool->outputs[1];
-  Node* unpool = uses.reader(winner, backend::op_max_pool_grad, 1);
+  Node* unpool = uses.reader(winner, backend::Op::max_pool_grad, 1);
   Node* gate = gate_after(uses, unpool, y);
   const std::size_t backward_uses = gate == nullptr ? 0 : 1;
   if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(winner, backward_uses)) return false;
@@ -90,10 +90,10 @@ bool pool_before_relu(Recording& recording, Uses& uses, Node& relu) {
 /// become one scaled gate on z, which draws no random numbers and frees the ReLU's output to be fused away.
 void gate_on_dropout(Uses& uses, const Node& relu) {
   const Operand& y = relu.outputs[0];
-  const Node* forward = uses.reader(y, backend::op_dropout, 0);
+  const Node* forward = uses.reader(y, backend::Op::dropout, 0);
   if (forward == nullptr) return;
   for (const Node* backward : uses.readers(forward->inputs[1])) {
-    Node* gate = backward > forward && backward->op == backend::op_dropout ? gate_after(uses, backward, y) : nullptr;
+    Node* gate = backward > forward && backward->op == backend::Op::dropout ? gate_after(uses, backward, y) : nullptr;
     if (gate == nullptr || gate->attributes.as<double>() != 1) continue;
     uses.rewrite({gate}, [&] { gate->inputs = {backward->inputs[0], forward->outputs[0]}; });
     gate->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
@@ -107,8 +107,8 @@ bool names_buffer(const std::vector<Operand>& operands, const Operand& value) {
 
 /// The buffer of the `dy` from which `node` computes a kernel's gradient, or -1.
 std::int32_t kernel_gradient_source(const Node& node) {
-  if (node.op.ends_with(backend::op_conv2d_grad_filter)) return node.inputs[0].buffer;
-  const bool is_dense = node.op == backend::op_matmul && node.attributes.as<backend::Matmul>().transpose_a != 0;
+  if (backend::is_filter_gradient(node.op)) return node.inputs[0].buffer;
+  const bool is_dense = node.op == backend::Op::matmul && node.attributes.as<backend::Matmul>().transpose_a != 0;
   return is_dense ? node.inputs[1].buffer : -1;
 }
 
@@ -119,7 +119,7 @@ void delay_bias_gradients(std::vector<Node>& nodes) {
   for (auto after = nodes.end(); after != nodes.begin(); --after) {
     const Node& sum = after[-1];
     later_sources.insert(kernel_gradient_source(sum));
-    if (sum.op != backend::op_reduce || !later_sources.contains(sum.inputs[0].buffer)) continue;
+    if (sum.op != backend::Op::reduce || !later_sources.contains(sum.inputs[0].buffer)) continue;
     const Operand& dy = sum.inputs[0];
     const auto depends = [&](const Node& node) {
       return names_buffer(node.inputs, sum.outputs[0]) || names_buffer(node.outputs, sum.outputs[0]) ||
@@ -141,12 +141,12 @@ using Insertions = std::multimap<const Node*, Node>;
 void recompute_normalized(Recording& recording, const Uses& uses, const Writers& writers, const Node& norm,
                           Insertions& insertions) {
   const Node* const relu =
-      norm.op == backend::op_batch_norm ? uses.reader(norm.outputs[0], backend::op_unary, 0) : nullptr;
+      norm.op == backend::Op::batch_norm ? uses.reader(norm.outputs[0], backend::Op::unary, 0) : nullptr;
   if (relu == nullptr || !is_relu(*relu) || !uses.is_private(norm.outputs[0], 1)) return;
   const Operand y = relu->outputs[0];
   const std::vector<Node*>& readers = uses.readers(y);
   const auto late = std::ranges::find_if(readers, [](const Node* node) {
-    return node->op == backend::op_relu_grad || node->op.ends_with(backend::op_conv2d_grad_filter);
+    return node->op == backend::Op::relu_grad || backend::is_filter_gradient(node->op);
   });
   if (!recording.is_temporary(y) || late == readers.begin() || late == readers.end()) return;
   for (const Operand& input : norm.inputs) {

@@ -21,8 +21,8 @@ void Plan::compile() {
   nodes.reserve(recording_.nodes.size());
   for (const RecordedNode& node : recording_.nodes) {
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an op's name ends in a null.
-    nodes.push_back({node.op.data(), node.scope.c_str(), backend::list_of(node.inputs), backend::list_of(node.outputs),
-                     node.attributes});
+    nodes.push_back(
+        {node.op, node.scope.c_str(), backend::list_of(node.inputs), backend::list_of(node.outputs), node.attributes});
   }
   const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
   const backend::Table& table = device().table();

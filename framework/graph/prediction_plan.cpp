@@ -40,7 +40,7 @@ class Deriver {
 
   /// The node's outputs become captured buffers.
   std::shared_ptr<Derived> fold(Recording& recording, const RecordedNode& node) const {
-    std::string key(node.op);
+    std::string key = backend::name_of(node.op);
     append_bytes(key, node.attributes);
     std::vector<std::int32_t> reads;
     std::vector<std::int64_t> sizes;

@@ -32,35 +32,38 @@ std::string window_text(const backend::Window& window) {
 /// The op's name, with the attributes that a reader cannot tell from the shapes.
 std::string op_text(const RecordedNode& node) {
   namespace b = backend;
+  using Type = b::AttributeType;
   const b::Attributes& attributes = node.attributes;
-  const auto with = [&](const auto&... details) { return text(node.op, '[', details..., ']'); };
-  if (node.op == b::op_unary) {
-    return enum_name(attributes.as<b::Unary>(), {"exp", "expm1", "log", "sqrt", "sin", "cos", "tanh", "erf", "floor",
-                                                 "sign", "relu", "sigmoid", "softplus"});
+  const auto with = [&](const auto&... details) { return text(b::name_of(node.op), '[', details..., ']'); };
+  switch (attributes.type) {
+    case Type::unary:
+      return enum_name(attributes.as<b::Unary>(), {"exp", "expm1", "log", "sqrt", "sin", "cos", "tanh", "erf", "floor",
+                                                   "sign", "relu", "sigmoid", "softplus"});
+    case Type::binary:
+      return binary_name(attributes.as<b::Binary>());
+    case Type::binary_scalar: {
+      const auto [kind, value, reversed] = attributes.as<b::BinaryScalar>();
+      return binary_name(kind) + (reversed != 0 ? text('[', value, ", x]") : text("[x, ", value, ']'));
+    }
+    case Type::reduce:
+      return enum_name(attributes.as<b::Reduce>(), {"sum", "mean", "max", "min", "argmax"});
+    case Type::affine:
+      return with(attributes.as<b::Affine>().scale, ", ", attributes.as<b::Affine>().offset);
+    case Type::real:
+      return with(attributes.as<double>());
+    case Type::matmul:
+      return with(attributes.as<b::Matmul>().transpose_a != 0 ? 'T' : 'N',
+                  attributes.as<b::Matmul>().transpose_b != 0 ? 'T' : 'N');
+    case Type::update:
+      return with(enum_name(attributes.as<b::Update>().rule,
+                            {"sgd", "adam", "adadelta", "rmsprop", "amsgrad", "adagrad", "centered_rmsprop"}));
+    case Type::window:
+      return with(window_text(attributes.as<b::Window>()));
+    case Type::custom_launch:
+      return with(attributes.as<b::CustomLaunch>().source->name);
+    default:
+      return b::name_of(node.op);
   }
-  if (node.op == b::op_custom_kernel) return with(attributes.as<b::CustomLaunch>().source->name);
-  if (node.op == b::op_binary) return binary_name(attributes.as<b::Binary>());
-  if (node.op == b::op_binary_scalar) {
-    const auto scalar = attributes.as<b::BinaryScalar>();
-    return binary_name(scalar.kind) +
-           (scalar.reversed != 0 ? text('[', scalar.value, ", x]") : text("[x, ", scalar.value, ']'));
-  }
-  if (node.op == b::op_reduce) return enum_name(attributes.as<b::Reduce>(), {"sum", "mean", "max", "min", "argmax"});
-  if (node.op == b::op_affine) return with(attributes.as<b::Affine>().scale, ", ", attributes.as<b::Affine>().offset);
-  if (node.op == b::op_dropout || node.op == b::op_relu_grad) return with(attributes.as<double>());
-  if (node.op == b::op_matmul) {
-    const auto product = attributes.as<b::Matmul>();
-    return with(product.transpose_a != 0 ? 'T' : 'N', product.transpose_b != 0 ? 'T' : 'N');
-  }
-  if (node.op == b::op_optimizer_update) {
-    return with(enum_name(attributes.as<b::Update>().rule,
-                          {"sgd", "adam", "adadelta", "rmsprop", "amsgrad", "adagrad", "centered_rmsprop"}));
-  }
-  if (node.op.starts_with(b::op_conv2d) || node.op.starts_with(b::op_grouped_conv2d) ||
-      node.op.starts_with(b::op_max_pool) || node.op.starts_with(b::op_average_pool)) {
-    return with(window_text(attributes.as<b::Window>()));
-  }
-  return std::string(node.op);
 }
 
 /// Numbers buffers as they first appear: %N for what is computed or passed in, $N for captured tensors.

@@ -4,11 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/storage.hpp"
-#include "oribi/backend/abi.hpp"
+#include "oribi/backend/ops.hpp"
 
 namespace oribi::detail {
 
@@ -26,7 +25,7 @@ struct RecordedBuffer {
 };
 
 struct RecordedNode {
-  std::string_view op;  ///< One of the constants of backend/ops.hpp, so it ends in a null.
+  backend::Op op;
   std::string scope;
   std::vector<backend::Operand> inputs;
   std::vector<backend::Operand> outputs;

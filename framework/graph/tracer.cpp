@@ -57,7 +57,7 @@ backend::Operand Tracer::operand_of(const Tensor& tensor) {
   return make_operand(buffer, impl.offset, impl.shape, impl.dtype);
 }
 
-void Tracer::add_node(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+void Tracer::add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                       const backend::Attributes& attributes) {
   RecordedNode node{op, OpScope::current(), {}, {}, attributes};
   for (const Tensor& input : inputs) node.inputs.push_back(operand_of(input));

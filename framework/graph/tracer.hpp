@@ -29,7 +29,7 @@ class Tracer {
   /// A stand-in for an op's result.
   Tensor add_temporary(const Shape& shape, DType dtype);
   /// All tensors are on this device.
-  void add_node(std::string_view op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+  void add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                 const backend::Attributes& attributes);
 
   Recording finish(const std::vector<Tensor>& results);

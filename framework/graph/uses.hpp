@@ -20,7 +20,7 @@ class Uses {
   }
 
   /// The node of type `op` that has all of `value` as input number `input`, or null.
-  RecordedNode* reader(const backend::Operand& value, std::string_view op, std::size_t input) const {
+  RecordedNode* reader(const backend::Operand& value, backend::Op op, std::size_t input) const {
     const auto found = std::ranges::find_if(readers_[value.buffer], [&](const RecordedNode* node) {
       return node->op == op && node->inputs[input].buffer == value.buffer && node->inputs[input].size() == value.size();
     });

@@ -1,9 +1,11 @@
 #include "ops/apply.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "graph/eager.hpp"
 #include "graph/tracer.hpp"
+#include "ops/gradients.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -18,20 +20,15 @@ Device device_for(const OpCall& call, const Tracer* tracer) {
 
 void check_state(const OpCall& call, const Device& device, const Tracer* tracer) {
   for (const Tensor& state : call.state) {
-    check_writable(call.op, state);
+    check_writable(info_of(call.op).name, state);
     if (state.device() != device) {
-      fail(call.op, ": cannot update a tensor on ", state.device().name(), " from ", device.name());
+      fail(name_of(call.op), ": cannot update a tensor on ", state.device().name(), " from ", device.name());
     }
     // Made once, it would carry its value from replay to replay, which the same code run eagerly does not.
     if (tracer != nullptr && state.impl()->storage->trace == tracer->id()) {
-      fail(call.op, ": a trace can only update tensors that were made before it");
+      fail(name_of(call.op), ": a trace can only update tensors that were made before it");
     }
   }
-}
-
-/// Those of these that have no gradient, such as `sign` and comparisons, have one of zero.
-bool may_be_flat(std::string_view op) {
-  return op == backend::op_unary || op == backend::op_binary || op == backend::op_binary_scalar;
 }
 
 bool is_empty(const Tensor& tensor) { return tensor.size() == 0; }
@@ -54,7 +51,7 @@ std::vector<Tensor> apply_all(OpCall call) {
   check_state(call, device, tracer);
   for (Tensor& input : call.inputs) {
     if (input.dtype() == DType::string)
-      fail(call.op, " needs numbers, but got strings; TextVectorization converts them");
+      fail(name_of(call.op), " needs numbers, but got strings; TextVectorization converts them");
     input = input.to(device);
   }
 
@@ -72,6 +69,9 @@ std::vector<Tensor> apply_all(OpCall call) {
     }
   }
   if (!is_trivial) {
+    if (call.attributes.type != info_of(call.op).attribute) {
+      throw std::logic_error(name_of(call.op) + " was given an attribute of another type");
+    }
     outputs.insert(outputs.end(), call.state.begin(), call.state.end());
     if (tracer != nullptr) {
       tracer->add_node(call.op, call.inputs, outputs, call.attributes);
@@ -82,10 +82,10 @@ std::vector<Tensor> apply_all(OpCall call) {
     outputs.resize(call.outputs.size());
   }
   if (tracer == nullptr) pass_on_provenance(call.inputs, outputs);
-  if (call.gradient) {
-    record_gradient(std::move(call.inputs), outputs, std::move(call.gradient));
-  } else if (tapes_backward_pass() && !may_be_flat(call.op)) {
-    for (const Tensor& output : outputs) refuse_second_derivative(call.op, call.inputs, output);
+  const GradientRule rule = gradient_rule(call.op, call.attributes);
+  if (rule != nullptr && !outputs.empty() && std::ranges::any_of(call.inputs, &Tensor::requires_grad)) {
+    record_gradient(std::move(call.inputs), outputs,
+                    [rule, op = call.op, kept = call.attributes](const Backward& b) { return rule(b, op, kept); });
   }
   return outputs;
 }

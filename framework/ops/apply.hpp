@@ -26,18 +26,17 @@ struct Backward {
 /// One gradient for each input, written in other ops. Those that are not needed may be undefined or left off the end.
 using Gradient = std::function<std::vector<Tensor>(const Backward&)>;
 
-/// An op of backend/ops.hpp, after its shape rule has checked the inputs and found the outputs.
+/// An op of the table, after its shape rule has checked the inputs and found the outputs.
 struct OpCall {
-  std::string_view op;
+  backend::Op op;
   std::vector<Tensor> inputs{};
   std::vector<TensorSpec> outputs{};
   backend::Attributes attributes{};
-  Gradient gradient{};             ///< None for an op that is flat, or that only the backward pass uses.
   std::vector<Tensor> state{};     ///< Updated in place; the backend sees them after the outputs.
   std::optional<Device> device{};  ///< Where it runs if nothing else decides; by default the CPU.
 };
 
-/// Brings the inputs to one device, runs or records the op, and tapes it. Returns the outputs.
+/// Brings the inputs to one device, runs or records the op, and tapes it with its gradient. Returns the outputs.
 std::vector<Tensor> apply_all(OpCall call);
 inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
 
@@ -45,11 +44,6 @@ inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
 void record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient);
 /// Whether this thread is recording a backward pass, for a second derivative.
 bool tapes_backward_pass();
-/// Tapes the new tensor `output`, a part of such a pass, with a gradient that throws. `op` must last.
-void refuse_second_derivative(std::string_view op, const std::vector<Tensor>& inputs, const Tensor& output);
-/// `dy` where `y` is positive, else 0.
-Tensor relu_gradient(const Tensor& dy, const Tensor& y);
-
 template <class T>
 backend::Attributes attributes(const T& value) {
   return backend::Attributes::of(value);

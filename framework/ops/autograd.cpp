@@ -247,12 +247,6 @@ void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tenso
 
 bool detail::tapes_backward_pass() { return taping_backward_pass && recording_gradients; }
 
-void detail::refuse_second_derivative(std::string_view op, const std::vector<Tensor>& inputs, const Tensor& output) {
-  record_gradient(inputs, {output}, [op](const Backward& /*unused*/) -> std::vector<Tensor> {
-    fail("gradients: this is a second derivative, but ", op, ", a part of the first, has no gradient; ", how_to_cut);
-  });
-}
-
 Tensor stop_gradient(const Tensor& x) {
   return detail::with_provenance_of(x, detail::view_of(x.impl()->storage, x.impl()->offset, x.shape(), x.dtype()));
 }

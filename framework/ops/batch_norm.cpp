@@ -22,18 +22,7 @@ Tensor normalize(const std::vector<Tensor>& inputs, backend::BatchNorm settings)
     }
   }
   if (!(settings.epsilon >= 0)) detail::fail("batch_norm: epsilon must be 0 or more, not ", settings.epsilon);
-  const backend::Attributes packed = detail::attributes(settings);
-  const auto gradient = [packed](const detail::Backward& b) {
-    std::vector operands{b.dy, b.inputs[0], b.inputs[1], b.inputs[2]};
-    const Tensor& gamma = b.inputs[3];
-    const auto scale =
-        detail::apply_all({backend::op_batch_norm_grad_scale, operands, {spec_of(gamma), spec_of(gamma)}, packed});
-    operands.insert(operands.end(), {gamma, scale[0], scale[1]});
-    const Tensor dx =
-        b.needs[0] ? detail::apply({backend::op_batch_norm_grad_input, operands, {spec_of(b.dy)}, packed}) : Tensor();
-    return std::vector{dx, Tensor(), Tensor(), scale[0], scale[1]};
-  };
-  return detail::apply({backend::op_batch_norm, inputs, {spec_of(inputs[0])}, packed, gradient});
+  return detail::apply({backend::Op::batch_norm, inputs, {spec_of(inputs[0])}, detail::attributes(settings)});
 }
 
 void check_has_channels(const Tensor& x) {
@@ -49,7 +38,7 @@ BatchNormResult batch_norm_training(const Tensor& x, const Tensor& gamma, const 
   check_has_channels(x);
   const std::vector<Tensor> given = detail::as_common_floating({x, gamma, beta});
   const detail::TensorSpec channels{{x.shape()[-1]}, given[0].dtype()};
-  const auto moments = detail::apply_all({backend::op_moments, {stop_gradient(given[0])}, {channels, channels}});
+  const auto moments = detail::apply_all({backend::Op::moments, {stop_gradient(given[0])}, {channels, channels}});
   return {normalize({given[0], moments[0], moments[1], given[1], given[2]}, {epsilon, 1}), moments[0], moments[1]};
 }
 
@@ -65,7 +54,7 @@ void update_moving_average(const Tensor& average, const Tensor& value, double mo
     detail::fail("update_moving_average: cannot blend shape ", value.shape(), " into ", average.dtype(),
                  average.shape());
   }
-  detail::apply_all({.op = backend::op_moving_average,
+  detail::apply_all({.op = backend::Op::moving_average,
                      .inputs = {cast(stop_gradient(value), average.dtype())},
                      .attributes = detail::attributes(momentum),
                      .state = {average}});

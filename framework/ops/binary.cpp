@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "core/settings_state.hpp"
 #include "ops/apply.hpp"
 #include "oribi/autograd.hpp"
@@ -25,48 +23,9 @@ DType common_type(std::string_view name, const Operand& a, const Operand& b) {
   return can_hold(dtype, (a.number() ? a : b).number().value_or(0)) ? dtype : detail::floatx();
 }
 
-/// The share of the gradient that goes to the side that was picked; a tie splits it.
-Tensor share_if_less(const Operand& a, const Operand& b) { return (less(a, b) + less_equal(a, b)) * 0.5; }
-
-/// dy times the derivative by a (side 0) or b (side 1), still in the result's shape.
-Tensor partial(Binary kind, int side, const Operand& a, const Operand& b, const Tensor& y, const Tensor& dy) {
-  const Operand& own = side == 0 ? a : b;
-  const Operand& other = side == 0 ? b : a;
-  switch (kind) {
-    case Binary::subtract:
-      return side == 0 ? dy : -dy;
-    case Binary::multiply:
-      return dy * other;
-    case Binary::divide:
-      return side == 0 ? dy / b : -(dy * y) / b;
-    case Binary::maximum:
-      return dy * share_if_less(other, own);
-    case Binary::minimum:
-      return dy * share_if_less(own, other);
-    case Binary::power:
-      // Where the exponent or the base is 0 the formulas give 0 * infinity, but the derivative is 0.
-      if (const auto& number = b.number(); side == 0 && number)
-        return dy * b * power(a, *number == 0 ? 0 : *number - 1);
-      if (side == 0) return dy * b * power(a, b.tensor() - not_equal(b, 0));
-      if (const auto& number = a.number()) return dy * y * (*number == 0 ? 0 : std::log(*number));
-      return dy * y * log(a.tensor() + equal(a, 0));
-    default:
-      return dy;
-  }
-}
-
 Tensor with_number(Binary kind, const Tensor& x, double number, bool reversed) {
-  detail::OpCall call{backend::op_binary_scalar,
-                      {x},
-                      {detail::spec_of(x)},
-                      detail::attributes(backend::BinaryScalar{kind, number, reversed ? 1 : 0})};
-  if (kind < Binary::equal) {
-    call.gradient = [=](const Backward& b) {
-      return std::vector{reversed ? partial(kind, 1, number, b.inputs[0], b.outputs[0], b.dy)
-                                  : partial(kind, 0, b.inputs[0], number, b.outputs[0], b.dy)};
-    };
-  }
-  return detail::apply(std::move(call));
+  const backend::BinaryScalar scalar{kind, number, reversed ? 1 : 0};
+  return detail::apply({backend::Op::binary_scalar, {x}, {detail::spec_of(x)}, detail::attributes(scalar)});
 }
 
 Tensor binary(std::string_view name, Binary kind, const Operand& left, const Operand& right) {
@@ -76,22 +35,10 @@ Tensor binary(std::string_view name, Binary kind, const Operand& left, const Ope
   if (const auto& number = right.number()) return with_number(kind, cast(left.tensor(), dtype), *number, false);
 
   const Shape shape = detail::broadcast_shapes(name, left.tensor().shape(), right.tensor().shape());
-  detail::OpCall call{backend::op_binary,
-                      {cast(left.tensor(), dtype), cast(right.tensor(), dtype)},
-                      {{shape, dtype}},
-                      detail::attributes(kind)};
-  if (kind < Binary::equal) {
-    call.gradient = [=](const Backward& b) {
-      std::vector<Tensor> parts(2);
-      for (const int side : {0, 1}) {
-        if (!b.needs[side]) continue;
-        parts[side] =
-            detail::sum_to(partial(kind, side, b.inputs[0], b.inputs[1], b.outputs[0], b.dy), b.inputs[side].shape());
-      }
-      return parts;
-    };
-  }
-  return detail::apply(std::move(call));
+  return detail::apply({backend::Op::binary,
+                        {cast(left.tensor(), dtype), cast(right.tensor(), dtype)},
+                        {{shape, dtype}},
+                        detail::attributes(kind)});
 }
 
 }  // namespace
@@ -131,12 +78,7 @@ Tensor where(const Tensor& condition, const Operand& a, const Operand& b) {
   Shape shape;
   for (const Tensor& input : inputs) shape = detail::broadcast_shapes("where", shape, input.shape());
   for (Tensor& input : inputs) input = broadcast_to(input, shape);
-  return detail::apply(
-      {.op = backend::op_where, .inputs = inputs, .outputs = {{shape, dtype}}, .gradient = [](const Backward& back) {
-         const Tensor& picks = back.inputs[0];
-         return std::vector{Tensor(), back.needs[1] ? where(picks, back.dy, 0) : Tensor(),
-                            back.needs[2] ? where(picks, 0, back.dy) : Tensor()};
-       }});
+  return detail::apply({backend::Op::where, inputs, {{shape, dtype}}});
 }
 
 }  // namespace oribi

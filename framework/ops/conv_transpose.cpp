@@ -53,17 +53,9 @@ Tensor conv2d_transpose(const Tensor& x, const Tensor& kernel, const ConvTranspo
   const backend::Attributes window = detail::attributes(
       backend::Window{filter[0], filter[1], options.strides.height, options.strides.width, options.dilation_rate.height,
                       options.dilation_rate.width, rows.dropped, columns.dropped});
-  const auto gradient = [window](const detail::Backward& b) {
-    const auto by = [&](int input, std::string_view op, std::vector<Tensor> operands) {
-      return b.needs[input] ? detail::apply({op, std::move(operands), {detail::spec_of(b.inputs[input])}, window})
-                            : Tensor();
-    };
-    return std::vector{by(0, backend::op_conv2d, {b.dy, b.inputs[1]}),
-                       by(1, backend::op_conv2d_grad_filter, {b.inputs[0], b.dy})};
-  };
   const std::vector<Tensor> inputs = detail::as_common_floating({x, kernel});
   const Shape shape{x.shape()[0], rows.length, columns.length, filter[2]};
-  return detail::apply({backend::op_conv2d_grad_input, inputs, {{shape, inputs[0].dtype()}}, window, gradient});
+  return detail::apply({backend::Op::conv2d_grad_input, inputs, {{shape, inputs[0].dtype()}}, window});
 }
 
 }  // namespace oribi

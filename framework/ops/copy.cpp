@@ -30,9 +30,7 @@ void copy_across_devices(const Tensor& to, const Tensor& from) {
 
 Tensor cast(const Tensor& x, DType dtype) {
   if (x.dtype() == dtype) return x;
-  const auto gradient = [](const Backward& b) { return std::vector{cast(b.dy, b.inputs[0].dtype())}; };
-  return detail::with_provenance_of(
-      x, detail::apply({.op = backend::op_cast, .inputs = {x}, .outputs = {{x.shape(), dtype}}, .gradient = gradient}));
+  return detail::with_provenance_of(x, detail::apply({backend::Op::cast, {x}, {{x.shape(), dtype}}}));
 }
 
 Tensor Tensor::to(const Device& device) const {
@@ -49,7 +47,7 @@ Tensor Tensor::to(const Device& device) const {
 Tensor Tensor::clone() const {
   return detail::with_provenance_of(*this, dtype() == DType::string
                                                ? copy_of(shape(), dtype(), data<std::string>(), size())
-                                               : detail::apply({.op = backend::op_cast,
+                                               : detail::apply({.op = backend::Op::cast,
                                                                 .inputs = {stop_gradient(*this)},
                                                                 .outputs = {detail::spec_of(*this)}}));
 }
@@ -69,7 +67,7 @@ void Tensor::assign(const Tensor& source) const {
   }
   const bool may_overlap =
       source.impl()->storage == impl()->storage || source.impl()->storage->is_borrowed || impl()->storage->is_borrowed;
-  detail::apply_all({.op = backend::op_cast, .inputs = {may_overlap ? source.clone() : source}, .state = {*this}});
+  detail::apply_all({.op = backend::Op::cast, .inputs = {may_overlap ? source.clone() : source}, .state = {*this}});
 }
 
 }  // namespace oribi

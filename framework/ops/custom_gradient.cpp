@@ -19,7 +19,11 @@ Tensor checked_custom_gradient(const Tensor& part, const detail::Backward& b, st
     std::vector<Tensor> reads = b.inputs;
     reads.push_back(b.dy);
     typed = stop_gradient(typed);
-    detail::refuse_second_derivative("custom_gradient", reads, typed);
+    detail::record_gradient(reads, {typed}, [](const detail::Backward& /*unused*/) -> std::vector<Tensor> {
+      detail::fail(
+          "gradients: this is a second derivative, but a custom_gradient, a part of the first, has no gradient; ",
+          "if the first is meant as a constant, pass it to stop_gradient");
+    });
   }
   return detail::is_traced(typed) ? typed : typed.to(input.device());
 }

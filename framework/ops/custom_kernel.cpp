@@ -89,7 +89,7 @@ std::vector<detail::TensorSpec> kernel_outputs(TensorList inputs, const LaunchOp
 
 detail::OpCall custom_kernel_call(const backend::CustomSource* source, TensorList inputs,
                                   const LaunchOptions& options) {
-  detail::OpCall call{.op = backend::op_custom_kernel, .outputs = kernel_outputs(inputs, options)};
+  detail::OpCall call{.op = backend::Op::custom_kernel, .outputs = kernel_outputs(inputs, options)};
   // The user's code may load whole vectors at once, so a view that starts anywhere is copied.
   for (const Tensor& input : inputs) {
     call.inputs.push_back(input.impl()->offset % backend::alignment == 0 ? stop_gradient(input) : input.clone());

@@ -22,11 +22,8 @@ Tensor take(const Tensor& x, const Tensor& indices) {
   taken[0] = indices.size();
   Shape shape = indices.shape();
   for (const std::int64_t length : x.shape().erase(0)) shape = shape.insert(-1, length);
-  const auto gradient = [](const detail::Backward& b) {
-    return std::vector{detail::apply({backend::op_take_grad, {b.dy, b.inputs[1]}, {detail::spec_of(b.inputs[0])}})};
-  };
   const Tensor flat = reshape(cast(indices, DType::int32), {indices.size()});
-  return reshape(detail::apply({backend::op_take, {x, flat}, {{taken, x.dtype()}}, {}, gradient}), shape);
+  return reshape(detail::apply({backend::Op::take, {x, flat}, {{taken, x.dtype()}}}), shape);
 }
 
 Tensor one_hot(const Tensor& labels, std::int64_t classes, DType dtype) {

@@ -1,48 +1,34 @@
-#include "ops/apply.hpp"
+#include "ops/gradients.hpp"
 
 namespace oribi {
 namespace {
 
-/// Both of rank 2, or both of rank 3. At most one is transposed.
-Tensor product(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b) {
-  Shape shape = a.shape();
-  shape[-2] = a.shape()[transpose_a ? -1 : -2];
-  shape[-1] = b.shape()[transpose_b ? -2 : -1];
-  const auto gradient = [=](const detail::Backward& back) {
-    const Tensor& dy = back.dy;
-    const Tensor& left = back.inputs[0];
-    const Tensor& right = back.inputs[1];
-    std::vector<Tensor> parts(2);
-    if (back.needs[0])
-      parts[0] = transpose_a ? product(right, false, dy, true) : product(dy, false, right, !transpose_b);
-    if (back.needs[1]) parts[1] = transpose_b ? product(dy, true, left, false) : product(left, !transpose_a, dy, false);
-    return parts;
-  };
-  return detail::apply({backend::op_matmul,
-                        {a, b},
-                        {{shape, a.dtype()}},
-                        detail::attributes(backend::Matmul{transpose_a ? 1 : 0, transpose_b ? 1 : 0}),
-                        gradient});
-}
-
 Shape batch_axes(const Tensor& matrices) { return matrices.shape().erase(-1).erase(-1); }
 
 /// Both of rank 2 or more.
-Tensor matrix_product(const Tensor& a, const Tensor& b) {
+Tensor stacked_product(const Tensor& a, const Tensor& b) {
   const std::int64_t m = a.shape()[-2];
   const std::int64_t k = a.shape()[-1];
   const std::int64_t n = b.shape()[-1];
   const Shape batch = detail::broadcast_shapes("matmul", batch_axes(a), batch_axes(b));
   const Shape result = batch.insert(-1, m).insert(-1, n);
-  if (b.rank() == 2) return reshape(product(reshape(a, {batch.size() * m, k}), false, b, false), result);
+  if (b.rank() == 2) return reshape(detail::matrix_product(reshape(a, {batch.size() * m, k}), false, b, false), result);
   const auto stacked = [&](const Tensor& side, std::int64_t rows, std::int64_t columns) {
     return reshape(broadcast_to(side, batch.insert(-1, rows).insert(-1, columns)), {batch.size(), rows, columns});
   };
   const Tensor left = stacked(a, m, k);
-  return reshape(product(left, false, stacked(b, k, n), false), result);
+  return reshape(detail::matrix_product(left, false, stacked(b, k, n), false), result);
 }
 
 }  // namespace
+
+Tensor detail::matrix_product(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b) {
+  Shape shape = a.shape();
+  shape[-2] = a.shape()[transpose_a ? -1 : -2];
+  shape[-1] = b.shape()[transpose_b ? -2 : -1];
+  const backend::Matmul turned{transpose_a ? 1 : 0, transpose_b ? 1 : 0};
+  return apply({backend::Op::matmul, {a, b}, {{shape, a.dtype()}}, attributes(turned)});
+}
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
   if (a.rank() == 0 || b.rank() == 0 || a.shape()[-1] != b.shape()[b.rank() == 1 ? 0 : -2]) {
@@ -50,8 +36,8 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
                  ": the columns of the first must match the rows of the second");
   }
   const std::vector<Tensor> sides = detail::as_common_floating({a, b});
-  Tensor result = matrix_product(a.rank() == 1 ? expand_dims(sides[0], 0) : sides[0],
-                                 b.rank() == 1 ? expand_dims(sides[1], 1) : sides[1]);
+  Tensor result = stacked_product(a.rank() == 1 ? expand_dims(sides[0], 0) : sides[0],
+                                  b.rank() == 1 ? expand_dims(sides[1], 1) : sides[1]);
   if (a.rank() == 1) result = squeeze(result, -2);
   return b.rank() == 1 ? squeeze(result, -1) : result;
 }

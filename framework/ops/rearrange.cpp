@@ -8,7 +8,6 @@ namespace oribi {
 namespace {
 
 using backend::Strided;
-using detail::Backward;
 
 Strided row_major(const Shape& shape) {
   Strided layout;
@@ -16,13 +15,8 @@ Strided row_major(const Shape& shape) {
   return layout;
 }
 
-/// A strided read or write. Each is the other's gradient, as long as no position is visited twice.
-Tensor strided(std::string_view op, const Tensor& x, const Strided& layout, const Shape& shape) {
-  return detail::apply({op, {x}, {{shape, x.dtype()}}, detail::attributes(layout), [=](const Backward& b) {
-                          const auto inverse =
-                              op == backend::op_strided_read ? backend::op_strided_write : backend::op_strided_read;
-                          return std::vector{strided(inverse, b.dy, layout, b.inputs[0].shape())};
-                        }});
+Tensor strided(backend::Op op, const Tensor& x, const Strided& layout, const Shape& shape) {
+  return detail::apply({op, {x}, {{shape, x.dtype()}}, detail::attributes(layout)});
 }
 
 /// `count` entries of one axis, from `first` in steps of `step`.
@@ -32,18 +26,7 @@ Tensor read_along(const Tensor& x, int axis, std::int64_t first, std::int64_t co
   layout.strides[axis] *= count > 1 ? step : 1;
   Shape shape = x.shape();
   shape[axis] = count;
-  return strided(backend::op_strided_read, x, layout, shape);
-}
-
-std::vector<Tensor> split_columns(const Backward& b) {
-  std::vector<Tensor> parts;
-  std::int64_t column = 0;
-  for (std::size_t i = 0; i < b.inputs.size(); ++i) {
-    const std::int64_t width = b.inputs[i].shape()[1];
-    parts.push_back(b.needs[i] ? slice(b.dy, 1, column, column + width) : Tensor());
-    column += width;
-  }
-  return parts;
+  return strided(backend::Op::strided_read, x, layout, shape);
 }
 
 }  // namespace
@@ -69,7 +52,7 @@ Tensor transpose(const Tensor& x, const std::vector<int>& axes) {
     shape[axis] = x.shape()[order[axis]];
     layout.strides[axis] = source.strides[order[axis]];
   }
-  return strided(backend::op_strided_read, x, layout, shape);
+  return strided(backend::Op::strided_read, x, layout, shape);
 }
 
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
@@ -82,10 +65,7 @@ Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   for (int axis = 0; axis < x.rank(); ++axis) {
     if (x.shape()[axis] != 1) layout.strides[shape.rank() - x.rank() + axis] = source.strides[axis];
   }
-  return detail::apply(
-      {backend::op_strided_read, {x}, {{shape, x.dtype()}}, detail::attributes(layout), [](const Backward& b) {
-         return std::vector{detail::sum_to(b.dy, b.inputs[0].shape())};
-       }});
+  return strided(backend::Op::strided_read, x, layout, shape);
 }
 
 Tensor slice(const Tensor& x, int axis, std::int64_t begin, std::int64_t end, std::int64_t step) {
@@ -115,7 +95,7 @@ Tensor pad(const Tensor& x, const std::vector<std::pair<std::int64_t, std::int64
   }
   Strided layout = row_major(shape);
   for (int axis = 0; axis < x.rank(); ++axis) layout.start += widths[axis].first * layout.strides[axis];
-  return strided(backend::op_strided_write, x, layout, shape);
+  return strided(backend::Op::strided_write, x, layout, shape);
 }
 
 Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
@@ -137,7 +117,7 @@ Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
     if (part.size() > 0) blocks.push_back(reshape(cast(part, dtype), {outer, -1}));
   }
   const Shape joined{outer, detail::extent(shape, index, shape.rank())};
-  return reshape(detail::apply({backend::op_concatenate, blocks, {{joined, dtype}}, {}, split_columns}), shape);
+  return reshape(detail::apply({backend::Op::concatenate, blocks, {{joined, dtype}}}), shape);
 }
 
 Tensor stack(const std::vector<Tensor>& parts, int axis) {

@@ -14,7 +14,7 @@ Tensor reduce_run(Reduce kind, const Tensor& x, int first, int last) {
                      detail::extent(shape, last, x.rank())};
   Shape kept = shape;
   for (int axis = first; axis < last; ++axis) kept[axis] = 1;
-  return detail::apply({backend::op_reduce,
+  return detail::apply({backend::Op::reduce,
                         {reshape(stop_gradient(x), folded)},
                         {{kept, kind == Reduce::argmax ? DType::int32 : x.dtype()}},
                         detail::attributes(kind)});

@@ -4,8 +4,6 @@
 namespace oribi {
 namespace {
 
-using detail::Backward;
-
 Tensor logits_for(std::string_view op, const Tensor& x) {
   if (x.rank() == 0) detail::fail(op, ": needs an axis of classes, but got a scalar");
   return detail::as_floating(x);
@@ -15,10 +13,7 @@ Tensor logits_for(std::string_view op, const Tensor& x) {
 
 Tensor softmax(const Tensor& x) {
   const Tensor logits = logits_for("softmax", x);
-  Tensor result = detail::apply({backend::op_softmax, {logits}, {detail::spec_of(logits)}, {}, [](const Backward& b) {
-                                   const Tensor& y = b.outputs[0];
-                                   return std::vector{y * (b.dy - sum(b.dy * y, -1, true))};
-                                 }});
+  Tensor result = detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}});
   result.impl()->squash = detail::Squash::softmax;
   result.impl()->logits = logits;
   return result;
@@ -26,10 +21,7 @@ Tensor softmax(const Tensor& x) {
 
 Tensor log_softmax(const Tensor& x) {
   const Tensor logits = logits_for("log_softmax", x);
-  return detail::apply({backend::op_log_softmax, {logits}, {detail::spec_of(logits)}, {}, [](const Backward& b) {
-                          const Tensor total = sum(b.dy, -1, true);
-                          return std::vector{b.dy - exp(b.outputs[0]) * total};
-                        }});
+  return detail::apply({backend::Op::log_softmax, {logits}, {detail::spec_of(logits)}});
 }
 
 Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {
@@ -41,17 +33,9 @@ Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {
                  " or one-hot rows, not ", labels.shape());
   }
   if (!are_weights) detail::check_indices("softmax_cross_entropy: label", labels, scores.shape()[-1]);
-  const auto gradient = [](const Backward& b) {
-    const Tensor& x = b.inputs[0];
-    return std::vector{
-        detail::apply({backend::op_softmax_cross_entropy_grad, {b.dy, x, b.inputs[1]}, {detail::spec_of(x)}}),
-        b.needs[1] ? -expand_dims(b.dy, -1) * log_softmax(x) : Tensor()};
-  };
-  return detail::apply({backend::op_softmax_cross_entropy,
+  return detail::apply({backend::Op::softmax_cross_entropy,
                         {scores, cast(labels, are_weights ? scores.dtype() : DType::int32)},
-                        {{rows, scores.dtype()}},
-                        {},
-                        gradient});
+                        {{rows, scores.dtype()}}});
 }
 
 }  // namespace oribi

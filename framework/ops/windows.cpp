@@ -7,8 +7,6 @@ namespace oribi {
 namespace {
 
 using backend::Window;
-using detail::Backward;
-using detail::spec_of;
 
 struct WindowFit {
   Window window;
@@ -61,20 +59,9 @@ Tensor conv2d(const Tensor& x, const Tensor& kernel, const ConvOptions& options)
   }
   fit.output[3] = filter[3];
   const backend::Attributes window = detail::attributes(fit.window);
-  const auto gradient = [window, grouped](const Backward& b) {
-    const auto by = [&](int input, std::string_view op) {
-      return b.needs[input] ? detail::apply({op, {b.dy, b.inputs[1 - input]}, {spec_of(b.inputs[input])}, window})
-                            : Tensor();
-    };
-    return std::vector{by(0, grouped ? backend::op_grouped_conv2d_grad_input : backend::op_conv2d_grad_input),
-                       by(1, grouped ? backend::op_grouped_conv2d_grad_filter : backend::op_conv2d_grad_filter)};
-  };
   const std::vector<Tensor> inputs = detail::as_common_floating({x, kernel});
-  return detail::apply({grouped ? backend::op_grouped_conv2d : backend::op_conv2d,
-                        inputs,
-                        {{fit.output, inputs[0].dtype()}},
-                        window,
-                        gradient});
+  return detail::apply(
+      {grouped ? backend::Op::grouped_conv2d : backend::Op::conv2d, inputs, {{fit.output, inputs[0].dtype()}}, window});
 }
 
 Tensor max_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {
@@ -82,22 +69,14 @@ Tensor max_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {
   const Tensor images = detail::as_floating(x);
   const DType winner = pool_size.height * pool_size.width <= 256 ? DType::uint8 : DType::int32;
   const backend::Attributes window = detail::attributes(fit.window);
-  const auto gradient = [window](const Backward& b) {
-    return std::vector{
-        detail::apply({backend::op_max_pool_grad, {b.dy, b.outputs[1]}, {spec_of(b.inputs[0])}, window})};
-  };
-  return detail::apply(
-      {backend::op_max_pool, {images}, {{fit.output, images.dtype()}, {fit.output, winner}}, window, gradient});
+  return detail::apply({backend::Op::max_pool, {images}, {{fit.output, images.dtype()}, {fit.output, winner}}, window});
 }
 
 Tensor average_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {
   const WindowFit fit = fit_pool("average_pool", x, pool_size, options);
   const Tensor images = detail::as_floating(x);
   const backend::Attributes window = detail::attributes(fit.window);
-  const auto gradient = [window](const Backward& b) {
-    return std::vector{detail::apply({backend::op_average_pool_grad, {b.dy}, {spec_of(b.inputs[0])}, window})};
-  };
-  return detail::apply({backend::op_average_pool, {images}, {{fit.output, images.dtype()}}, window, gradient});
+  return detail::apply({backend::Op::average_pool, {images}, {{fit.output, images.dtype()}}, window});
 }
 
 }  // namespace oribi

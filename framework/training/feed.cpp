@@ -243,11 +243,11 @@ void Feed::set_order(const std::vector<std::int32_t>& rows) {
 
 Sample Feed::take(std::int64_t rows) const {
   Sample batch = map_columns(columns_, [&](const Tensor& column) {
-    return apply({backend::op_take_batch,
+    return apply({backend::Op::take_batch,
                   {column, order_, cursor_},
                   {{column.shape().erase(0).insert(0, rows), column.dtype()}}});
   });
-  apply_all({.op = backend::op_advance, .attributes = attributes(rows), .state = {cursor_}});
+  apply_all({.op = backend::Op::advance, .attributes = attributes(rows), .state = {cursor_}});
   return batch;
 }
 

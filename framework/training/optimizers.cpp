@@ -205,7 +205,7 @@ void Optimizer::apply_gradients(const std::vector<Tensor>& gradients, const std:
   const NoGrad no_grad;
   const detail::OpScope scope("optimizer");
 
-  detail::OpCall update{.op = backend::op_optimizer_update, .attributes = detail::attributes(state.update)};
+  detail::OpCall update{.op = backend::Op::optimizer_update, .attributes = detail::attributes(state.update)};
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i].size() == 0) continue;
     update.inputs.push_back(cast(gradients[i], weights[i].dtype()));
@@ -218,7 +218,7 @@ void Optimizer::apply_gradients(const std::vector<Tensor>& gradients, const std:
   Tensor rate = state.learning_rate.is_schedule() ? state.learning_rate(state.iterations) : state.rate;
   if (state.decay != 0) rate = rate / affine(cast(state.iterations, DType::float64), state.decay, 1);
   detail::apply_all(
-      {.op = backend::op_advance, .attributes = detail::attributes(std::int64_t{1}), .state = {state.iterations}});
+      {.op = backend::Op::advance, .attributes = detail::attributes(std::int64_t{1}), .state = {state.iterations}});
   update.inputs.insert(update.inputs.begin(), {state.iterations, rate});
   detail::apply_all(std::move(update));
   for (const Tensor& weight : weights) {

@@ -11,7 +11,7 @@ Totals::Totals(std::vector<std::string> names, const Device& device)
     : names_(std::move(names)), sums_(zeros({std::ssize(names_), 2}, DType::float64, device)) {}
 
 void Totals::add(std::size_t result, const Tensor& values) const {
-  apply_all({.op = backend::op_accumulate,
+  apply_all({.op = backend::Op::accumulate,
              .inputs = {as_floating(stop_gradient(values))},
              .state = {sums_[static_cast<std::int64_t>(result)]}});
 }

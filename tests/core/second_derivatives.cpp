@@ -69,17 +69,9 @@ TEST_CASE("each row of a large Hessian comes from one gradient") {
 
 TEST_CASE("a second derivative that cannot be had is an error") {
   const Tensor x = tracked(ones({2, 4, 4, 1}));
-  const Tensor one = ones({1}, DType::float32, x.device());
-  const auto check_refused = [&](const Tensor& y, const std::string& op) {
-    check_error([&] { slope_of(slope_of(square(y), x), x); }, {"second derivative", op, "stop_gradient"});
-  };
-  check_refused(conv2d(x, ones({2, 2, 1, 1})), "conv2d_grad_input");
-  check_refused(max_pool(x, 2), "max_pool_grad");
-  check_refused(average_pool(x, 2), "average_pool_grad");
-  check_refused(batch_norm(x, one, one, one, one, 0.1), "batch_norm_grad_input");
-  check_refused(take(x, zeros({3}, DType::int32)), "take_grad");
-  check_refused(softmax_cross_entropy(reshape(x, {8, 4}), zeros({8}, DType::int32)), "softmax_cross_entropy_grad");
-  check_refused(custom_gradient(x, x, [](const Tensor& dy) { return std::vector{dy}; }), "custom_gradient");
+  const Tensor custom = custom_gradient(x, x, [](const Tensor& dy) { return std::vector{dy}; });
+  check_error([&] { slope_of(slope_of(square(custom), x), x); },
+              {"second derivative", "custom_gradient", "stop_gradient"});
 
   const Tensor large = tracked(ones({1 << 20}));
   check_error([&] { slope_of(slope_of(square(large), large), large); }, {"is gone", "in a variable"});

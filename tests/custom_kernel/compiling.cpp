@@ -6,6 +6,7 @@
 
 #include "libraries/nvrtc.hpp"
 #include "oribi/backend/custom_kernel.hpp"
+#include "oribi/backend/ops.hpp"
 #include "oribi/detail/files.hpp"
 #include "support/testing.hpp"
 
@@ -21,7 +22,7 @@ backend::ScalarArgument match(const Names& parameters, Number kind, std::int64_t
   const backend::Operand input;
   const backend::Operand output{.type = backend::Type::int32};
   const backend::CustomLaunch launch{.source = &source, .kinds = {kind}, .scalars = {bits}};
-  const backend::Node node{"", "", {&input, 1}, {&output, 1}, backend::Attributes::of(launch)};
+  const backend::Node node{backend::Op::custom_kernel, "", {&input, 1}, {&output, 1}, backend::Attributes::of(launch)};
   return backend::match_parameters(node, parameters).at(0);
 }
 

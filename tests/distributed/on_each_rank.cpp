@@ -153,9 +153,9 @@ TEST_CASE("a bucket's sum starts before the backward pass ends") {
   detail::start_sums_early(recording);
   std::string outline;
   for (const detail::RecordedNode& node : recording.nodes) {
-    if (node.op == backend::op_matmul) outline += 'm';
-    if (node.op == backend::op_begin_all_reduce) outline += '(';
-    if (node.op == backend::op_end_all_reduce) outline += ')';
+    if (node.op == backend::Op::matmul) outline += 'm';
+    if (node.op == backend::Op::begin_all_reduce) outline += '(';
+    if (node.op == backend::Op::end_all_reduce) outline += ')';
   }
   // Three products forward, two back for each of the last two layers, and one for the first.
   CHECK(outline == "mmmmmmm(m())");

@@ -32,18 +32,18 @@ Word element_of(const Node& node, const Memory& memory, std::int64_t i) {
   const Word x = at(0, i);
   const float number =
       node.inputs[0].type == Type::float32 ? real(x) : static_cast<float>(static_cast<std::int32_t>(x));
-  if (is_op(&node, op_unary)) return word(evaluate(node.attributes.as<Unary>(), number));
-  if (is_op(&node, op_binary)) return combined(node.attributes.as<Binary>(), type, x, at(1, i));
-  if (is_op(&node, op_where)) return number != 0 ? at(1, i) : at(2, i);
-  if (is_op(&node, op_relu_grad)) return word(real(at(1, i)) > 0 ? number * 2 : 0);
-  if (is_op(&node, op_affine)) return word(number * 0.5F + 1);
-  if (is_op(&node, op_cast)) return type == Type::float32 ? word(number) : convert<std::int32_t>(real(x));
-  if (is_op(&node, op_binary_scalar)) {
+  if (is_op(&node, Op::unary)) return word(evaluate(node.attributes.as<Unary>(), number));
+  if (is_op(&node, Op::binary)) return combined(node.attributes.as<Binary>(), type, x, at(1, i));
+  if (is_op(&node, Op::where)) return number != 0 ? at(1, i) : at(2, i);
+  if (is_op(&node, Op::relu_grad)) return word(real(at(1, i)) > 0 ? number * 2 : 0);
+  if (is_op(&node, Op::affine)) return word(number * 0.5F + 1);
+  if (is_op(&node, Op::cast)) return type == Type::float32 ? word(number) : convert<std::int32_t>(real(x));
+  if (is_op(&node, Op::binary_scalar)) {
     const auto op = node.attributes.as<BinaryScalar>();
     const Word other = type == Type::float32 ? word(static_cast<float>(op.value)) : convert<std::int32_t>(op.value);
     return op.reversed != 0 ? combined(op.kind, type, other, x) : combined(op.kind, type, x, other);
   }
-  if (!is_op(&node, op_strided_read)) return at(0, i + 1);
+  if (!is_op(&node, Op::strided_read)) return at(0, i + 1);
   const auto layout = node.attributes.as<Strided>();
   return at(0, layout.start + i / columns * layout.strides[0] + i % columns * layout.strides[1]);
 }
@@ -77,7 +77,7 @@ Memory run(const Graph& graph) {
     for (Word& value : memory[i]) value = word(static_cast<float>(random.uniform(-3, 3)));
   }
   for (const Node& node : graph.nodes) {
-    if (is_op(&node, op_formula)) {
+    if (is_op(&node, Op::formula)) {
       run_formula(*node.attributes.as<FormulaCall>().formula, memory);
       continue;
     }
@@ -97,7 +97,7 @@ class RandomGraph : public TestGraph {
   RandomGraph(std::uint64_t seed, int nodes, double share_of_barriers) : random_(seed) {
     for (const std::int64_t height : {rows, rows, rows, std::int64_t{1}}) weights_.push_back(given(height));
     values_ = weights_;
-    values_.push_back(apply(op_cast, {weights_[0]}, {}, Type::int32));
+    values_.push_back(apply(Op::cast, {weights_[0]}, {}, Type::int32));
     for (int i = 0; i < nodes; ++i)
       values_.push_back(random_.uniform() < share_of_barriers ? barrier() : elementwise());
     for (int i = 0; i < 3; ++i) show(pick(Type::float32));
@@ -123,7 +123,7 @@ class RandomGraph : public TestGraph {
   Operand barrier() {
     if (random_.uniform() < 0.5) return softmax(pick(Type::float32, 0));
     const Operand weight = one_of(weights_);
-    return write(one_of<std::string_view>({op_cast, op_softmax}), {pick(Type::float32, weight.dims[0])}, {}, weight);
+    return write(one_of<Op>({Op::cast, Op::softmax}), {pick(Type::float32, weight.dims[0])}, {}, weight);
   }
 
   Operand elementwise() {
@@ -134,25 +134,25 @@ class RandomGraph : public TestGraph {
     switch (random_.integer(0, 9)) {
       case 0: {
         const Operand x = pick(floats, 0);
-        return apply(op_unary, {x}, Attributes::of(one_of<Unary>({Unary::sin, Unary::relu})), floats, x.dims[0]);
+        return apply(Op::unary, {x}, Attributes::of(one_of<Unary>({Unary::sin, Unary::relu})), floats, x.dims[0]);
       }
       case 1:
-        return apply(op_binary_scalar, {pick(type)}, Attributes::of(BinaryScalar{kind, 2, random_.integer(0, 2)}),
+        return apply(Op::binary_scalar, {pick(type)}, Attributes::of(BinaryScalar{kind, 2, random_.integer(0, 2)}),
                      type);
       case 2:
-        return apply(op_where, {pick(type), pick(type), pick(type)}, {}, type);
+        return apply(Op::where, {pick(type), pick(type), pick(type)}, {}, type);
       case 3:
-        return apply(op_relu_grad, {pick(floats), pick(floats)}, Attributes::of(2.0));
+        return apply(Op::relu_grad, {pick(floats), pick(floats)}, Attributes::of(2.0));
       case 4:
-        if (random_.uniform() < 0.5) return apply(op_affine, {pick(type)}, Attributes::of(Affine{0.5, 1}));
-        return apply(op_cast, {pick(type)}, {}, type == floats ? Type::int32 : floats);
+        if (random_.uniform() < 0.5) return apply(Op::affine, {pick(type)}, Attributes::of(Affine{0.5, 1}));
+        return apply(Op::cast, {pick(type)}, {}, type == floats ? Type::int32 : floats);
       case 5: {
         const Operand x = pick(type, 0);
-        return apply(op_strided_read, {x}, Attributes::of(Strided{columns - 1, {x.dims[0] == 1 ? 0 : columns, -1}}),
+        return apply(Op::strided_read, {x}, Attributes::of(Strided{columns - 1, {x.dims[0] == 1 ? 0 : columns, -1}}),
                      type);
       }
       default:
-        return apply(op_binary, {pick(type), pick(type, 0)}, Attributes::of(kind), type);
+        return apply(Op::binary, {pick(type), pick(type, 0)}, Attributes::of(kind), type);
     }
   }
 
@@ -181,11 +181,11 @@ TEST_CASE("every function keeps its bits, with the running value on either side"
   const Operand x = net.given();
   const Operand other = net.given();
   for (std::int64_t kind = 0; kind <= static_cast<std::int64_t>(Unary::softplus); ++kind)
-    net.show(net.apply(op_unary, {x}, Attributes::of(Unary{kind})));
+    net.show(net.apply(Op::unary, {x}, Attributes::of(Unary{kind})));
   for (std::int64_t kind = 0; kind <= static_cast<std::int64_t>(Binary::less_equal); ++kind) {
     const auto running = [&] { return net.with_number(Binary::add, x, 0); };
-    net.show(net.apply(op_binary, {running(), other}, Attributes::of(Binary{kind})));
-    net.show(net.apply(op_binary, {other, running()}, Attributes::of(Binary{kind})));
+    net.show(net.apply(Op::binary, {running(), other}, Attributes::of(Binary{kind})));
+    net.show(net.apply(Op::binary, {other, running()}, Attributes::of(Binary{kind})));
   }
   CHECK(run(GroupedGraph(net.graph()).graph()) == run(net.graph()));
 }
@@ -194,24 +194,24 @@ TEST_CASE("an activation and its gradient are a formula each, and store only the
   TestGraph net;
   const Operand x = net.softmax(net.given());
   const Operand is_low = net.with_number(Binary::less, x, 0);
-  const Operand y = net.apply(op_where, {is_low, net.with_number(Binary::multiply, x, 0.25), x});
+  const Operand y = net.apply(Op::where, {is_low, net.with_number(Binary::multiply, x, 0.25), x});
   const Operand dy = net.softmax(y);
-  net.show(net.apply(op_where, {is_low, net.with_number(Binary::multiply, dy, 0.25), dy}));
+  net.show(net.apply(Op::where, {is_low, net.with_number(Binary::multiply, dy, 0.25), dy}));
 
   const GroupedGraph grouped(net.graph());
   const List<Node> nodes = grouped.graph().nodes;
   REQUIRE(nodes.count == 4);
-  CHECK((is_op(&nodes[1], op_formula) && nodes[1].inputs.count == 1 && nodes[1].outputs.count == 1));
-  CHECK((is_op(&nodes[3], op_formula) && nodes[3].inputs.count == 2 && nodes[3].outputs.count == 1));
+  CHECK((is_op(&nodes[1], Op::formula) && nodes[1].inputs.count == 1 && nodes[1].outputs.count == 1));
+  CHECK((is_op(&nodes[3], Op::formula) && nodes[3].inputs.count == 2 && nodes[3].outputs.count == 1));
   CHECK(run(grouped.graph()) == run(net.graph()));
 }
 
 TEST_CASE("a ReLU after another kind of kernel is left for that kernel") {
   TestGraph net;
-  const Operand active = net.apply(op_unary, {net.softmax(net.given())}, Attributes::of(Unary::relu));
+  const Operand active = net.apply(Op::unary, {net.softmax(net.given())}, Attributes::of(Unary::relu));
   net.show(net.with_number(Binary::minimum, active, 6));
   const GroupedGraph grouped(net.graph());
-  CHECK(is_op(&grouped.graph().nodes[1], op_unary));
+  CHECK(is_op(&grouped.graph().nodes[1], Op::unary));
 }
 
 }  // namespace oribi::cuda

@@ -13,8 +13,8 @@ using enum Type;
 
 class NetWithFormulas : public TestGraph {
  public:
-  Operand convolve(const Operand& x) { return apply(op_conv2d, {x, given()}); }
-  Operand normalize(const Operand& x) { return apply(op_batch_norm, {x, given(), given(), given(), given()}); }
+  Operand convolve(const Operand& x) { return apply(Op::conv2d, {x, given()}); }
+  Operand normalize(const Operand& x) { return apply(Op::batch_norm, {x, given(), given(), given(), given()}); }
 
   /// Of the first result of each node, once they are grouped.
   std::vector<Type> stored_types() const {
@@ -37,14 +37,14 @@ TEST_CASE("an activation between convolutions is bfloat16 on both sides") {
 TEST_CASE("data keeps its digits until it has been normalized") {
   NetWithFormulas net;
   const Operand scaled = net.with_number(Binary::multiply, net.given(), 10);
-  net.show(net.convolve(net.normalize(net.apply(op_average_pool, {scaled}))));
+  net.show(net.convolve(net.normalize(net.apply(Op::average_pool, {scaled}))));
   CHECK(net.stored_types() == std::vector{float32, float32, bfloat16, float32});
 }
 
 TEST_CASE("coordinates keep their digits when a convolution moves them") {
   NetWithFormulas net;
-  const Operand moved = net.apply(op_binary, {net.convolve(net.given()), net.given()}, Attributes::of(Binary::add));
-  net.show(net.apply(op_unary, {moved}, Attributes::of(Unary::floor)));
+  const Operand moved = net.apply(Op::binary, {net.convolve(net.given()), net.given()}, Attributes::of(Binary::add));
+  net.show(net.apply(Op::unary, {moved}, Attributes::of(Unary::floor)));
   CHECK(net.stored_types() == std::vector{bfloat16, float32, float32});
 }
 

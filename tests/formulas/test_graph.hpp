@@ -19,22 +19,22 @@ class TestGraph {
  public:
   Operand given(std::int64_t height = rows, Type type = Type::float32) { return new_array(height, type, true); }
 
-  Operand apply(std::string_view op, std::vector<Operand> inputs, Attributes attributes = {}, Type type = Type::float32,
+  Operand apply(Op op, std::vector<Operand> inputs, Attributes attributes = {}, Type type = Type::float32,
                 std::int64_t height = rows) {
     return write(op, std::move(inputs), attributes, new_array(height, type, false));
   }
 
-  Operand write(std::string_view op, std::vector<Operand> inputs, Attributes attributes, const Operand& output) {
+  Operand write(Op op, std::vector<Operand> inputs, Attributes attributes, const Operand& output) {
     const auto reads = list_of(lists_.emplace_back(std::move(inputs)));
-    nodes_.push_back({names_.emplace_back(op).c_str(), "", reads, list_of(lists_.emplace_back(1, output)), attributes});
+    nodes_.push_back({op, "", reads, list_of(lists_.emplace_back(1, output)), attributes});
     return output;
   }
 
   Operand with_number(Binary kind, const Operand& x, double number) {
-    return apply(op_binary_scalar, {x}, Attributes::of(BinaryScalar{kind, number}));
+    return apply(Op::binary_scalar, {x}, Attributes::of(BinaryScalar{kind, number}));
   }
   /// Stands for any kernel that no formula can take in.
-  Operand softmax(const Operand& x) { return apply(op_softmax, {x}, {}, x.type, x.dims[0]); }
+  Operand softmax(const Operand& x) { return apply(Op::softmax, {x}, {}, x.type, x.dims[0]); }
   void show(const Operand& x) { buffers_[x.buffer].external = true; }
 
   Graph graph() const { return {list_of(buffers_), list_of(nodes_)}; }
@@ -47,7 +47,6 @@ class TestGraph {
 
   std::vector<Buffer> buffers_;
   std::deque<std::vector<Operand>> lists_;
-  std::deque<std::string> names_;
   std::vector<Node> nodes_;
 };
 

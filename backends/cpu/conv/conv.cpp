@@ -58,7 +58,7 @@ void FilterPass::add_to_bias(const Slice& slice, Range pixels, bool is_first) co
 }
 
 void lower_conv(ProgramBuilder& builder, const Node& node) {
-  const bool is_gradient = std::string_view(node.op).ends_with(op_conv2d_grad_input);
+  const bool is_gradient = is_input_gradient(node.op);
   const Operand& source = node.inputs[0];
   const Operand& target = node.outputs[0];
   const Fusion fusion = fuse_epilogue(builder, node);
@@ -67,7 +67,7 @@ void lower_conv(ProgramBuilder& builder, const Node& node) {
                       source,
                       node.inputs[1],
                       fusion.epilogue};
-  Stage stage{.name = node.op,
+  Stage stage{.name = name_of(node.op),
               .samples = source.dims[0],
               .cycles = cycles_of(node),
               .flops = flops_of(node),
@@ -90,7 +90,7 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
   FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], bias_gradient != nullptr, {}};
   const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());
   pass.partials = builder.scratch(Type::float32, chunks * pass.partial_floats());
-  Stage stage{.name = node.op + std::string(pass.with_bias ? "+bias_grad" : ""),
+  Stage stage{.name = name_of(node.op) + std::string(pass.with_bias ? "+bias_grad" : ""),
               .samples = x.dims[0],
               .cycles = cycles_of(node),
               .flops = flops_of(node),

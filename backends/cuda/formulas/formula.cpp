@@ -12,7 +12,7 @@ using Action = Step::Action;
 
 Path path_of(const Node& node, const Operand& input) {
   const Operand& result = node.outputs[0];
-  return is_op(&node, op_strided_read) ? Path(result, node.attributes.as<Strided>()) : Path::broadcast(result, input);
+  return is_op(&node, Op::strided_read) ? Path(result, node.attributes.as<Strided>()) : Path::broadcast(result, input);
 }
 
 /// The step for a node, without its slots. An affine op on integers needs one more before it.
@@ -21,19 +21,19 @@ Step step_of(const Node& node) {
   const Action binary = gives_floats ? Action::binary : Action::integer_binary;
   const auto word = [](double value) { return steps::word(static_cast<float>(value)); };
   const auto kind = [](auto value) { return static_cast<std::uint8_t>(value); };
-  if (is_op(&node, op_unary)) return {Action::unary, kind(node.attributes.as<Unary>())};
-  if (is_op(&node, op_binary)) return {binary, kind(node.attributes.as<Binary>())};
-  if (is_op(&node, op_binary_scalar)) {
+  if (is_op(&node, Op::unary)) return {Action::unary, kind(node.attributes.as<Unary>())};
+  if (is_op(&node, Op::binary)) return {binary, kind(node.attributes.as<Binary>())};
+  if (is_op(&node, Op::binary_scalar)) {
     const auto op = node.attributes.as<BinaryScalar>();
     const Word number = gives_floats ? word(op.value) : static_cast<Word>(convert<std::int32_t>(op.value));
     return {.action = binary, .kind = kind(op.kind), .reversed = op.reversed != 0, .number = number};
   }
-  if (is_op(&node, op_affine)) {
+  if (is_op(&node, Op::affine)) {
     const auto line = node.attributes.as<Affine>();
     return {.action = Action::affine, .number = word(line.scale), .offset = word(line.offset)};
   }
-  if (is_op(&node, op_where)) return {.action = Action::where, .number = gives_floats ? ~word(-0.0) : ~Word{0}};
-  if (is_op(&node, op_relu_grad)) return {.action = Action::gate, .number = word(node.attributes.as<double>())};
+  if (is_op(&node, Op::where)) return {.action = Action::where, .number = gives_floats ? ~word(-0.0) : ~Word{0}};
+  if (is_op(&node, Op::relu_grad)) return {.action = Action::gate, .number = word(node.attributes.as<double>())};
   if (gives_floats == (node.inputs[0].type == Type::float32)) return {};
   return {gives_floats ? Action::to_float : Action::to_integer};
 }
@@ -146,10 +146,8 @@ class Encoder {
 }  // namespace
 
 bool fits_formula(const Node& node) {
-  constexpr std::array ops{op_cast,          op_affine, op_unary,     op_binary,
-                           op_binary_scalar, op_where,  op_relu_grad, op_strided_read};
   constexpr std::int64_t most_values = 1 << 30;
-  if (std::ranges::find(ops, node.op) == ops.end()) return false;
+  if (!is_plain_map(node.op) && node.op != Op::relu_grad && node.op != Op::strided_read) return false;
   const auto is_words = [](const Operand& operand) {
     return operand.type == Type::float32 || operand.type == Type::int32;
   };
@@ -165,7 +163,8 @@ std::optional<Formula> formula_of(const std::vector<Member>& members) {
   Encoder encoder;
   for (const Member& member : members) encoder.add(member);
   std::optional<Formula> formula = encoder.finish();
-  if (formula) formula->name = members.size() == 1 ? members[0].node->op : std::to_string(members.size()) + " ops";
+  if (formula)
+    formula->name = members.size() == 1 ? name_of(members[0].node->op) : std::to_string(members.size()) + " ops";
   return formula;
 }
 

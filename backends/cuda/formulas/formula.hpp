@@ -25,8 +25,7 @@ struct Formula {
   std::string name;
 };
 
-/// The backend's own op, whose operands are the formula's.
-inline constexpr const char* op_formula = "formula";
+/// The attribute of Op::formula, whose operands are the formula's.
 struct FormulaCall {
   const Formula* formula = nullptr;
 };

@@ -38,7 +38,7 @@ bool takes_in_step(const Item& reader, const Operand& value) {
     return input.buffer != value.buffer ||
            (input.offset == value.offset && input.size() == value.size() && input.type == value.type);
   };
-  return reader.joins && !is_op(&reader.node, op_strided_read) && reader.result().size() == value.size() &&
+  return reader.joins && !is_op(&reader.node, Op::strided_read) && reader.result().size() == value.size() &&
          std::ranges::all_of(reader.node.inputs, is_all_or_none);
 }
 
@@ -102,17 +102,17 @@ class Grouper {
     };
     const auto joins = [](const Item& source) { return source.joins; };
     const auto is_guess = [](const Item& source) {
-      return is_op(&source.node, op_reduce) && source.node.attributes.as<Reduce>() == Reduce::argmax;
+      return is_op(&source.node, Op::reduce) && source.node.attributes.as<Reduce>() == Reduce::argmax;
     };
     const auto is_batch = [](const Item& source) {
-      return is_op(&source.node, op_take_batch) && source.result().type == Type::uint8;
+      return is_op(&source.node, Op::take_batch) && source.result().type == Type::uint8;
     };
-    const auto is_hits = [](const Item& source) { return is_op(&source.node, op_binary) && !source.joins; };
+    const auto is_hits = [](const Item& source) { return is_op(&source.node, Op::binary) && !source.joins; };
     if (adds_arrays(node)) return !comes_from(node.inputs[0], joins) && !comes_from(node.inputs[1], joins);
     if (is_stage(node)) return !comes_from(node.inputs[0], joins);
-    if (is_op(&node, op_affine)) return comes_from(node.inputs[0], is_batch);
-    if (is_op(&node, op_cast)) return comes_from(node.inputs[0], is_hits);
-    return is_op(&node, op_binary) && comes_from(node.inputs[1], is_guess);
+    if (is_op(&node, Op::affine)) return comes_from(node.inputs[0], is_batch);
+    if (is_op(&node, Op::cast)) return comes_from(node.inputs[0], is_hits);
+    return is_op(&node, Op::binary) && comes_from(node.inputs[1], is_guess);
   }
 
   /// What is updated in place stays where it is.
@@ -233,7 +233,7 @@ GroupedGraph::GroupedGraph(const Graph& graph) : buffers_(graph.buffers.begin(),
       continue;
     }
     const Formula& formula = formulas_.emplace_back(grouper.formula_for(group->items).value());
-    nodes_.push_back({op_formula, last.node.scope, list_of(formula.inputs), list_of(formula.outputs),
+    nodes_.push_back({Op::formula, last.node.scope, list_of(formula.inputs), list_of(formula.outputs),
                       Attributes::of(FormulaCall{&formula})});
   }
 }

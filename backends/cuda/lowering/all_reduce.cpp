@@ -1,7 +1,7 @@
 #include "lowering/all_reduce.hpp"
 
 #include "libraries/nccl.hpp"
-#include "oribi/backend/all_reduce.hpp"
+#include "oribi/backend/ops.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -25,7 +25,7 @@ void launch_staged_sum(const AllReduce* sum, void* values, cudaStream_t stream) 
 // The first op queues the whole sum. In a graph, only what reads the values waits for it, so the second needs no
 // kernel.
 void lower_all_reduce(Lowering& lowering, const Node& node) {
-  if (is_op(&node, op_end_all_reduce)) return;
+  if (is_op(&node, Op::end_all_reduce)) return;
   const auto run = [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
     if (sum->link != nullptr) return launch_nccl_sum(*sum, launch.data<char>(values), stream_of(launch));
     launch_staged_sum(sum, launch.data<char>(values), stream_of(launch));

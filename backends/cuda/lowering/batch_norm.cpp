@@ -19,8 +19,8 @@ Normalization normalization_of(const Node& node) {
 const Node* last_gradient_of(const ProgramBuilder& builder, const Operand& dy) {
   const std::vector<const Node*>& readers = builder.readers(dy);
   const bool are_gradients =
-      !readers.empty() && is_op(readers[0], op_batch_norm_grad_scale) &&
-      (readers.size() == 1 || (readers.size() == 2 && is_op(readers[1], op_batch_norm_grad_input) &&
+      !readers.empty() && is_op(readers[0], Op::batch_norm_grad_scale) &&
+      (readers.size() == 1 || (readers.size() == 2 && is_op(readers[1], Op::batch_norm_grad_input) &&
                                same_values(readers[0]->inputs[1], readers[1]->inputs[1])));
   const auto takes_it = [&](const Node* node) { return same_values(node->inputs[0], dy); };
   return are_gradients && builder.is_internal(dy) && std::ranges::all_of(readers, takes_it) ? readers.back() : nullptr;
@@ -29,13 +29,13 @@ const Node* last_gradient_of(const ProgramBuilder& builder, const Operand& dy) {
 /// The normalization that `gate` is the ReLU of, through the pool of these winners if there are any; else null.
 const Node* normalization_behind(const ProgramBuilder& builder, const Operand& gate, const Operand& winner) {
   const Node* node = writer_of(builder, gate);
-  if (!is_op(node, op_unary) || node->attributes.as<Unary>() != Unary::relu) return nullptr;
+  if (!is_op(node, Op::unary) || node->attributes.as<Unary>() != Unary::relu) return nullptr;
   node = writer_of(builder, node->inputs[0]);
   if (winner.buffer >= 0) {
-    if (!is_op(node, op_max_pool) || !same_values(node->outputs[1], winner)) return nullptr;
+    if (!is_op(node, Op::max_pool) || !same_values(node->outputs[1], winner)) return nullptr;
     node = writer_of(builder, node->inputs[0]);
   }
-  return is_op(node, op_batch_norm) ? node : nullptr;
+  return is_op(node, Op::batch_norm) ? node : nullptr;
 }
 
 bool stays_the_same(const List<Operand>& operands, const Node& from, const Node& to) {
@@ -70,7 +70,7 @@ std::vector<Operand> reads_of(const Normalization& given) {
 /// Claims the moving average that takes these values, if it can be updated as early as they are made.
 Moments::Statistic with_average(ProgramBuilder& builder, const Node& moments, const Operand& values) {
   for (const Node* reader : builder.readers(values)) {
-    if (!is_op(reader, op_moving_average) || !same_values(reader->inputs[0], values)) continue;
+    if (!is_op(reader, Op::moving_average) || !same_values(reader->inputs[0], values)) continue;
     // A reader of the old average might have been put off until after the moments.
     const std::vector<const Node*>& users = builder.readers(reader->outputs[0]);
     if ((!users.empty() && users.front() < reader) || !builder.can_move(*reader, moments)) continue;
@@ -84,7 +84,7 @@ Moments::Statistic with_average(ProgramBuilder& builder, const Node& moments, co
 Tail input_gradient_tail(ProgramBuilder& builder, const Node& node, const Normalization& forward) {
   Epilogue stages = Tail::plain(node.outputs[0]).stages;
   const Node* gate = builder.sole_reader(stages.output);
-  if (is_op(gate, op_relu_grad) && same_values(gate->inputs[1], forward.x) && builder.can_move(*gate, node)) {
+  if (is_op(gate, Op::relu_grad) && same_values(gate->inputs[1], forward.x) && builder.can_move(*gate, node)) {
     builder.claim(*gate);
     stages.gate = gate->inputs[1];
     stages.gate_scale = gate->attributes.as<double>();
@@ -103,7 +103,7 @@ void lower_moments(Lowering& lowering, const Node& node) {
                         fold_scratch(builder, 1, x.size() / x.last_dim(), x.last_dim())};
   const Moments::Statistic& mean = moments.mean;
   const Moments::Statistic& variance = moments.variance;
-  builder.emit(node, {std::string(node.op) + (mean.averages.buffer >= 0 ? "+moving_average" : ""),
+  builder.emit(node, {name_of(node.op) + (mean.averages.buffer >= 0 ? "+moving_average" : ""),
                       {x},
                       {mean.values, mean.averages, variance.values, variance.averages, moments.scratch},
                       [moments](const Launch& launch) { launch_moments(moments, launch); }});
@@ -122,7 +122,7 @@ void lower_batch_norm(Lowering& lowering, const Node& node) {
     fusion = fuse_epilogue(builder, *pool);
   }
   auto [tail, place] = tail_after(builder, fusion);
-  const std::string name = std::string(node.op) + (pool != nullptr ? "+max_pool" : "");
+  const std::string name = name_of(node.op) + (pool != nullptr ? "+max_pool" : "");
   const bool finishes_apart = pool != nullptr && !takes_packs(tail);
   const Tail own = finishes_apart ? Tail::plain(scratch_like(builder, tail.stages.output)) : tail;
   builder.emit(*place, {name + own.suffix(),
@@ -134,16 +134,16 @@ void lower_batch_norm(Lowering& lowering, const Node& node) {
 
 bool leave_to_batch_norm(Lowering& lowering, const Node& node) {
   ProgramBuilder& builder = lowering.builder;
-  const bool gated = is_op(&node, op_relu_grad) && node.attributes.as<double>() == 1;
+  const bool gated = is_op(&node, Op::relu_grad) && node.attributes.as<double>() == 1;
   const Node* unpool = gated ? builder.sole_reader(node.outputs[0]) : &node;
-  if (!is_op(unpool, op_max_pool_grad) || !halves_images(*unpool)) unpool = nullptr;
+  if (!is_op(unpool, Op::max_pool_grad) || !halves_images(*unpool)) unpool = nullptr;
   if (!gated && unpool == nullptr) return false;
   const Operand& made = (unpool != nullptr ? *unpool : node).outputs[0];
   const Node* last = last_gradient_of(builder, made);
   if (last == nullptr || !stays_the_same(node.inputs, node, *last)) return false;
 
   const List<Operand>& inputs = last->inputs;
-  const Operand& gamma = inputs[is_op(last, op_batch_norm_grad_input) ? 4 : 2];
+  const Operand& gamma = inputs[is_op(last, Op::batch_norm_grad_input) ? 4 : 2];
   NormalizationGradient gradient{
       {inputs[1], inputs[2], inputs[3], gamma, gamma, last->attributes.as<BatchNorm>()}, gated, node.inputs[0]};
   Normalization& forward = gradient.forward;
@@ -153,7 +153,7 @@ bool leave_to_batch_norm(Lowering& lowering, const Node& node) {
     const auto is_read_again = [&](int i) { return same_values(source->inputs[i], inputs[i + 1]); };
     if (source == nullptr || !std::ranges::all_of(std::array{0, 1, 2}, is_read_again) ||
         source->attributes.words != last->attributes.words || !stays_the_same(source->inputs, *source, *last) ||
-        (is_op(last, op_batch_norm_grad_input) && !same_values(source->inputs[3], gamma))) {
+        (is_op(last, Op::batch_norm_grad_input) && !same_values(source->inputs[3], gamma))) {
       return false;
     }
     forward.gamma = source->inputs[3];
@@ -169,7 +169,7 @@ bool leave_to_batch_norm(Lowering& lowering, const Node& node) {
 }
 
 void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node) {
-  std::string name = node.op;
+  std::string name = name_of(node.op);
   NormalizationGradient gradient = gradient_of(lowering, node, name);
   gradient.dgamma = node.outputs[0];
   gradient.dbeta = node.outputs[1];
@@ -183,7 +183,7 @@ void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node) {
 }
 
 void lower_batch_norm_grad_input(Lowering& lowering, const Node& node) {
-  std::string name = node.op;
+  std::string name = name_of(node.op);
   NormalizationGradient gradient = gradient_of(lowering, node, name);
   gradient.forward.gamma = node.inputs[4];
   gradient.dgamma = node.inputs[5];

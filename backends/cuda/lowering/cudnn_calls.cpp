@@ -50,7 +50,7 @@ void emit_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan) {
   if (stages_x && conv.pass != Pass::grad_input) emit_staging(builder, node, given.x, conv.x, true);
   if (stages_y) emit_staging(builder, node, given.y, conv.y, true);
   if (conv.pass != Pass::grad_filter) emit_transpose(builder, node, given.w, conv.w, conv.w.size() / filters);
-  builder.emit(node, {std::string(node.op) + "[cuDNN]",
+  builder.emit(node, {name_of(node.op) + "[cuDNN]",
                       {conv.left(), conv.right()},
                       {conv.result(), workspace},
                       [=](const Launch& launch) {

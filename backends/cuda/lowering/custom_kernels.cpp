@@ -90,7 +90,7 @@ Kernel CustomKernels::lower(const Node& node) {
                            stream_of(launch)),
           doing.c_str());
   };
-  return {std::string(node.op) + '[' + custom.source->name + ']', inputs, outputs, run};
+  return {name_of(node.op) + '[' + custom.source->name + ']', inputs, outputs, run};
 }
 
 }  // namespace oribi::cuda

@@ -4,16 +4,16 @@
 namespace oribi::cuda {
 
 bool lower_float64_convolution(ProgramBuilder& builder, const Node& node) {
-  if (!std::string_view(node.op).starts_with(op_conv2d) || node.outputs[0].type != Type::float64) return false;
+  if (!plain_convolution.holds(node.op) || node.outputs[0].type != Type::float64) return false;
   check_indexable(node);
   OpArguments op = arguments_of(node);
   const Operand result = op.outputs[0];
-  OpLauncher* launcher = is_op(&node, op_conv2d) ? launch_float64_conv : launch_float64_conv_grad_input;
-  if (is_op(&node, op_conv2d_grad_filter)) {
+  OpLauncher* launcher = is_op(&node, Op::conv2d) ? launch_float64_conv : launch_float64_conv_grad_input;
+  if (is_op(&node, Op::conv2d_grad_filter)) {
     launcher = launch_float64_conv_grad_filter;
     op.scratch = builder.scratch(Type::float64, float64_filter_parts(op.inputs[0], result) * result.size());
   }
-  builder.emit(node, {std::string(node.op) + "[float64]",
+  builder.emit(node, {name_of(node.op) + "[float64]",
                       op.inputs,
                       {result, op.scratch},
                       [=](const Launch& launch) { launcher(op, launch); },

@@ -24,7 +24,7 @@ const Node* writer_of(const ProgramBuilder& builder, const Operand& value) {
 
 FusedTail tail_after(ProgramBuilder& builder, const Fusion& fusion) {
   const Node* next = builder.sole_reader(fusion.epilogue.output);
-  if (is_op(next, op_max_pool_grad) && halves_images(*next)) return with_unpool(builder, fusion);
+  if (is_op(next, Op::max_pool_grad) && halves_images(*next)) return with_unpool(builder, fusion);
   return {{fusion.epilogue}, fusion.place};
 }
 

@@ -14,7 +14,7 @@ class HeadMatch {
 
   /// The first unclaimed node of this op that has all of `value` as that input and passes the test.
   template <class Test>
-  const Node* reader(const Operand& value, std::string_view op, int input, Test test) const {
+  const Node* reader(const Operand& value, Op op, int input, Test test) const {
     for (const Node* node : builder_->readers(value)) {
       if (is_op(node, op) && !builder_->is_claimed(*node) && same_values(node->inputs[input], value) && test(*node))
         return node;
@@ -52,14 +52,14 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
   }
   std::vector<const Node*> layer{&product};
   const Node* add = builder.sole_reader(head.logits);
-  if (is_op(add, op_binary) && add->attributes.as<Binary>() == Binary::add &&
+  if (is_op(add, Op::binary) && add->attributes.as<Binary>() == Binary::add &&
       same_values(add->inputs[0], head.logits) && add->inputs[1].rank == 1 &&
       add->inputs[1].size() == head.weights.dims[1] && add->inputs[0].last_dim() == head.weights.dims[1]) {
     layer.push_back(add);
     head.bias = add->inputs[1];
     head.logits = add->outputs[0];
   }
-  const Node* loss = match.reader(head.logits, op_softmax_cross_entropy, 0,
+  const Node* loss = match.reader(head.logits, Op::softmax_cross_entropy, 0,
                                   [&](const Node& node) { return node.inputs[0].last_dim() == head.weights.dims[1]; });
   if (loss == nullptr) return nullptr;
   // The kernel reads the targets first, so they cannot be among what it makes.
@@ -73,14 +73,14 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
 
 void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
   const auto best_class_of = [&](const Operand& rows) {
-    return match.reader(rows, op_reduce, 0, [&](const Node& node) {
+    return match.reader(rows, Op::reduce, 0, [&](const Node& node) {
       return node.attributes.as<Reduce>() == Reduce::argmax && node.inputs[0].dims[1] == head.weights.dims[1] &&
              node.inputs[0].dims[2] == 1;
     });
   };
   const Node* guess = best_class_of(head.logits);
   const Node* equal = guess != nullptr ? builder.sole_reader(guess->outputs[0]) : nullptr;
-  if (!is_op(equal, op_binary) || equal->attributes.as<Binary>() != Binary::equal ||
+  if (!is_op(equal, Op::binary) || equal->attributes.as<Binary>() != Binary::equal ||
       equal->outputs[0].size() != head.losses.size()) {
     return;
   }
@@ -92,14 +92,14 @@ void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node&
     if (truth == nullptr || builder.sole_reader(truth->outputs[0]) != equal) return;
     labels = truth->outputs[0];
   }
-  if (same_values(equal->inputs[0], labels) && is_op(cast, op_cast) && cast->outputs[0].type == Type::float32 &&
+  if (same_values(equal->inputs[0], labels) && is_op(cast, Op::cast) && cast->outputs[0].type == Type::float32 &&
       match.take(nodes, loss)) {
     head.hits = cast->outputs[0];
   }
 }
 
 void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
-  const Node* gradient = match.reader(head.logits, op_softmax_cross_entropy_grad, 1, [&](const Node& node) {
+  const Node* gradient = match.reader(head.logits, Op::softmax_cross_entropy_grad, 1, [&](const Node& node) {
     return same_values(node.inputs[2], head.labels) && node.inputs[0].buffer != head.losses.buffer &&
            node.inputs[0].buffer != head.hits.buffer;
   });
@@ -107,7 +107,7 @@ void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node&
   head.dlosses = gradient->inputs[0];
   head.dlogits = gradient->outputs[0];
 
-  const Node* back = match.reader(head.dlogits, op_matmul, 0, [&](const Node& node) {
+  const Node* back = match.reader(head.dlogits, Op::matmul, 0, [&](const Node& node) {
     const auto layout = node.attributes.as<Matmul>();
     return layout.transpose_a == 0 && layout.transpose_b != 0 && same_values(node.inputs[1], head.weights) &&
            node.inputs[1].dims == head.weights.dims;
@@ -116,7 +116,7 @@ void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node&
   Epilogue& stages = head.dfeatures.stages;
   stages.output = back->outputs[0];
   const Node* gate = builder.sole_reader(stages.output);
-  if (!is_op(gate, op_relu_grad) || !same_values(gate->inputs[1], head.features) || !match.take({gate}, loss)) return;
+  if (!is_op(gate, Op::relu_grad) || !same_values(gate->inputs[1], head.features) || !match.take({gate}, loss)) return;
   stages.gate = head.features;
   stages.gate_scale = gate->attributes.as<double>();
   stages.output = gate->outputs[0];
@@ -156,7 +156,7 @@ bool lower_head(ProgramBuilder& builder, const Node& product) { return emit_head
 bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const FusedTail& features) {
   // The head has to be the very next node, so that nothing can change what the tail reads before it runs.
   const Node* next = features.place + 1;
-  if (next == builder.nodes().end() || !is_op(next, op_matmul) || builder.is_claimed(*next) ||
+  if (next == builder.nodes().end() || !is_op(next, Op::matmul) || builder.is_claimed(*next) ||
       parts.count > Head::most_parts || features.tail.unpools() || !builder.is_internal(features.tail.output()) ||
       !same_values(next->inputs[0], features.tail.output()) || next->inputs[1].buffer == next->inputs[0].buffer) {
     return false;

@@ -18,7 +18,7 @@ void emit_alone(ProgramBuilder& builder, const Node& node, OpLauncher* launcher,
   op.scratch = scratch;
   std::vector<Operand> writes = op.outputs;
   writes.push_back(scratch);
-  builder.emit(node, {node.op, op.inputs, writes, [=](const Launch& launch) { launcher(op, launch); }});
+  builder.emit(node, {name_of(node.op), op.inputs, writes, [=](const Launch& launch) { launcher(op, launch); }});
 }
 
 template <OpLauncher* launcher>
@@ -36,7 +36,7 @@ void emit_with_tail(ProgramBuilder& builder, const Node& node, TailLauncher* lau
   const OpArguments op = arguments_of(node);
   std::vector<Operand> writes = op.outputs;
   writes.front() = tail.output();
-  builder.emit(*place, {node.op + tail.suffix(), tail.reads_with(op.inputs), writes,
+  builder.emit(*place, {name_of(node.op) + tail.suffix(), tail.reads_with(op.inputs), writes,
                         [=, fused = tail](const Launch& launch) { launcher(op, fused, launch); }, flops_of(node)});
 }
 
@@ -59,7 +59,7 @@ void lower_average_pool(Lowering& lowering, const Node& node) {
   OpArguments mean{{x}, {y}, Attributes::of(Reduce::mean)};
   mean.scratch = fold_scratch(lowering.builder, x.dims[0], x.dims[1], x.dims[2]);
   lowering.builder.emit(
-      node, {node.op, {x}, {y, mean.scratch}, [mean](const Launch& launch) { launch_reduce(mean, launch); }});
+      node, {name_of(node.op), {x}, {y, mean.scratch}, [mean](const Launch& launch) { launch_reduce(mean, launch); }});
 }
 
 void lower_formula(Lowering& lowering, const Node& node) {
@@ -75,7 +75,7 @@ void lower_take_batch(Lowering& lowering, const Node& node) {
   ProgramBuilder& builder = lowering.builder;
   const Operand& table = node.inputs[0];
   const Node* scaling = builder.sole_reader(node.outputs[0]);
-  if (!is_op(scaling, op_affine) || table.type != Type::uint8 || scaling->outputs[0].type != Type::float32 ||
+  if (!is_op(scaling, Op::affine) || table.type != Type::uint8 || scaling->outputs[0].type != Type::float32 ||
       table.offset % 4 != 0 || table.size() / table.dims[0] % 4 != 0 || !is_indexable(node.outputs[0]) ||
       !builder.can_move(*scaling, node)) {
     return emit_alone(builder, node, launch_take_batch);
@@ -92,14 +92,15 @@ void lower_next_keys(Lowering& lowering, const Node& first) {
   std::vector<const Node*> group;
   OpArguments op;
   for (const Node* node = &first; node != builder.nodes().end() && group.size() < most_keys_at_once; ++node) {
-    if (!is_op(node, op_next_key) || (node != &first && builder.is_claimed(*node)) ||
+    if (!is_op(node, Op::next_key) || (node != &first && builder.is_claimed(*node)) ||
         !builder.can_move(*node, first, group))
       continue;
     builder.claim(*node);
     group.push_back(node);
     op.outputs.insert(op.outputs.end(), node->outputs.begin(), node->outputs.end());
   }
-  builder.emit(first, {first.op, {}, op.outputs, [op](const Launch& launch) { launch_next_keys(op, launch); }});
+  builder.emit(first,
+               {name_of(first.op), {}, op.outputs, [op](const Launch& launch) { launch_next_keys(op, launch); }});
 }
 
 /// Enough parts to fill the card, chosen by shape alone.
@@ -112,7 +113,7 @@ void lower_grouped_filter_gradient(Lowering& lowering, const Node& node) {
       std::min({ceil_div(wanted_sums, dkernel.size()), dy.dims[0] * dy.dims[1], std::int64_t{1024}});
   OpArguments op = arguments_of(node);
   op.scratch = lowering.builder.scratch(dkernel.type, count * dkernel.size());
-  lowering.builder.emit(node, {node.op,
+  lowering.builder.emit(node, {name_of(node.op),
                                op.inputs,
                                {op.scratch},
                                [op](const Launch& launch) { launch_grouped_filter_parts(op, launch); },
@@ -121,7 +122,8 @@ void lower_grouped_filter_gradient(Lowering& lowering, const Node& node) {
 }
 
 void lower_node(Lowering& lowering, const Node& node) {
-  if (is_op(&node, op_custom_kernel)) return lowering.builder.emit(node, lowering.providers.custom_kernels.lower(node));
+  if (is_op(&node, Op::custom_kernel))
+    return lowering.builder.emit(node, lowering.providers.custom_kernels.lower(node));
   if (lower_float64_convolution(lowering.builder, node)) return;
   if (leave_to_batch_norm(lowering, node)) return;
   if (adds_arrays(node)) return emit_with_tail(lowering.builder, node, launch_add);
@@ -129,50 +131,50 @@ void lower_node(Lowering& lowering, const Node& node) {
     const auto [tail, place] = tail_after(lowering.builder, *stages);
     return emit_finish(lowering.builder, *place, "elementwise", {node.inputs[0]}, tail);
   }
-  static const auto& lowerings = *new std::map<std::string_view, void (*)(Lowering&, const Node&)>{
-      {op_formula, lower_formula},
-      {op_cast, lower_alone<launch_cast>},
-      {op_affine, lower_alone<launch_affine>},
-      {op_unary, lower_alone<launch_unary>},
-      {op_binary, lower_alone<launch_binary>},
-      {op_binary_scalar, lower_alone<launch_binary_scalar>},
-      {op_where, lower_alone<launch_where>},
-      {op_uniform, lower_alone<launch_uniform>},
-      {op_strided_read, lower_alone<launch_strided_read>},
-      {op_strided_write, lower_alone<launch_strided_write>},
-      {op_concatenate, lower_alone<launch_concatenate>},
-      {op_take, lower_alone<launch_take>},
-      {op_take_grad, lower_alone<launch_take_grad>},
-      {op_take_batch, lower_take_batch},
-      {op_reduce, lower_reduce},
-      {op_matmul, lower_matmul},
-      {op_conv2d, lower_convolution},
-      {op_conv2d_grad_input, lower_convolution},
-      {op_conv2d_grad_filter, lower_convolution},
-      {op_grouped_conv2d, lower_with_tail<launch_grouped_conv>},
-      {op_grouped_conv2d_grad_input, lower_with_tail<launch_grouped_conv_grad_input>},
-      {op_grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
-      {op_max_pool, lower_with_tail<launch_max_pool>},
-      {op_max_pool_grad, lower_with_tail<launch_max_pool_grad>},
-      {op_average_pool, lower_average_pool},
-      {op_average_pool_grad, lower_with_tail<launch_average_pool_grad>},
-      {op_moments, lower_moments},
-      {op_batch_norm, lower_batch_norm},
-      {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
-      {op_batch_norm_grad_input, lower_batch_norm_grad_input},
-      {op_softmax, lower_alone<launch_softmax>},
-      {op_log_softmax, lower_alone<launch_log_softmax>},
-      {op_softmax_cross_entropy, lower_alone<launch_softmax_cross_entropy>},
-      {op_softmax_cross_entropy_grad, lower_alone<launch_softmax_cross_entropy_grad>},
-      {op_begin_all_reduce, lower_all_reduce},
-      {op_end_all_reduce, lower_all_reduce},
-      {op_advance, lower_alone<launch_advance>},
-      {op_next_key, lower_next_keys},
-      {op_accumulate, lower_alone<launch_accumulate>},
-      {op_moving_average, lower_alone<launch_moving_average>},
-      {op_optimizer_update, lower_update}};
+  static const auto& lowerings = *new std::map<Op, void (*)(Lowering&, const Node&)>{
+      {Op::formula, lower_formula},
+      {Op::cast, lower_alone<launch_cast>},
+      {Op::affine, lower_alone<launch_affine>},
+      {Op::unary, lower_alone<launch_unary>},
+      {Op::binary, lower_alone<launch_binary>},
+      {Op::binary_scalar, lower_alone<launch_binary_scalar>},
+      {Op::where, lower_alone<launch_where>},
+      {Op::uniform, lower_alone<launch_uniform>},
+      {Op::strided_read, lower_alone<launch_strided_read>},
+      {Op::strided_write, lower_alone<launch_strided_write>},
+      {Op::concatenate, lower_alone<launch_concatenate>},
+      {Op::take, lower_alone<launch_take>},
+      {Op::take_grad, lower_alone<launch_take_grad>},
+      {Op::take_batch, lower_take_batch},
+      {Op::reduce, lower_reduce},
+      {Op::matmul, lower_matmul},
+      {Op::conv2d, lower_convolution},
+      {Op::conv2d_grad_input, lower_convolution},
+      {Op::conv2d_grad_filter, lower_convolution},
+      {Op::grouped_conv2d, lower_with_tail<launch_grouped_conv>},
+      {Op::grouped_conv2d_grad_input, lower_with_tail<launch_grouped_conv_grad_input>},
+      {Op::grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
+      {Op::max_pool, lower_with_tail<launch_max_pool>},
+      {Op::max_pool_grad, lower_with_tail<launch_max_pool_grad>},
+      {Op::average_pool, lower_average_pool},
+      {Op::average_pool_grad, lower_with_tail<launch_average_pool_grad>},
+      {Op::moments, lower_moments},
+      {Op::batch_norm, lower_batch_norm},
+      {Op::batch_norm_grad_scale, lower_batch_norm_grad_scale},
+      {Op::batch_norm_grad_input, lower_batch_norm_grad_input},
+      {Op::softmax, lower_alone<launch_softmax>},
+      {Op::log_softmax, lower_alone<launch_log_softmax>},
+      {Op::softmax_cross_entropy, lower_alone<launch_softmax_cross_entropy>},
+      {Op::softmax_cross_entropy_grad, lower_alone<launch_softmax_cross_entropy_grad>},
+      {Op::begin_all_reduce, lower_all_reduce},
+      {Op::end_all_reduce, lower_all_reduce},
+      {Op::advance, lower_alone<launch_advance>},
+      {Op::next_key, lower_next_keys},
+      {Op::accumulate, lower_alone<launch_accumulate>},
+      {Op::moving_average, lower_alone<launch_moving_average>},
+      {Op::optimizer_update, lower_update}};
   const auto found = lowerings.find(node.op);
-  if (found == lowerings.end()) throw std::runtime_error(std::string("the CUDA backend has no op ") + node.op);
+  if (found == lowerings.end()) throw std::runtime_error(std::string("the CUDA backend has no op ") + name_of(node.op));
   found->second(lowering, node);
 }
 
@@ -191,7 +193,7 @@ void check_indexable(const Node& node) {
   for (const List<Operand>& operands : {node.inputs, node.outputs}) {
     for (const Operand& operand : operands) {
       if (is_indexable(operand)) continue;
-      throw std::runtime_error(std::string(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " +
+      throw std::runtime_error(name_of(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " +
                                std::to_string(operand.size()) + "; use a smaller batch");
     }
   }

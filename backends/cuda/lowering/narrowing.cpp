@@ -15,25 +15,25 @@ struct Narrowable {
 };
 
 Narrowable narrowable_in(const Node& node) {
-  static const auto& by_op = *new std::map<std::string_view, Narrowable>{{op_conv2d, {1, 1}},
-                                                                         {op_conv2d_grad_input, {1, 1}},
-                                                                         {op_conv2d_grad_filter, {2, 0}},
-                                                                         {op_grouped_conv2d, {0, 1}},
-                                                                         {op_grouped_conv2d_grad_input, {0, 1}},
-                                                                         {op_max_pool, {1, 1}},
-                                                                         {op_max_pool_grad, {1, 1}},
-                                                                         {op_average_pool, {1, 1}},
-                                                                         {op_average_pool_grad, {1, 1}},
-                                                                         {op_moments, {1, 0}},
-                                                                         {op_batch_norm, {1, 1}},
-                                                                         {op_batch_norm_grad_scale, {2, 0}},
-                                                                         {op_batch_norm_grad_input, {2, 1}},
-                                                                         {op_relu_grad, {2, 1}}};
+  static const auto& by_op = *new std::map<Op, Narrowable>{{Op::conv2d, {1, 1}},
+                                                           {Op::conv2d_grad_input, {1, 1}},
+                                                           {Op::conv2d_grad_filter, {2, 0}},
+                                                           {Op::grouped_conv2d, {0, 1}},
+                                                           {Op::grouped_conv2d_grad_input, {0, 1}},
+                                                           {Op::max_pool, {1, 1}},
+                                                           {Op::max_pool_grad, {1, 1}},
+                                                           {Op::average_pool, {1, 1}},
+                                                           {Op::average_pool_grad, {1, 1}},
+                                                           {Op::moments, {1, 0}},
+                                                           {Op::batch_norm, {1, 1}},
+                                                           {Op::batch_norm_grad_scale, {2, 0}},
+                                                           {Op::batch_norm_grad_input, {2, 1}},
+                                                           {Op::relu_grad, {2, 1}}};
   if (const auto found = by_op.find(node.op); found != by_op.end()) return found->second;
-  if (is_op(&node, op_formula)) return {node.inputs.count, node.outputs.count};
+  if (is_op(&node, Op::formula)) return {node.inputs.count, node.outputs.count};
   if (adds_arrays(node)) return {2, 1};
   if (is_stage(node)) return {1, 1};
-  if (!is_op(&node, op_reduce)) return {};
+  if (!is_op(&node, Op::reduce)) return {};
   const auto kind = node.attributes.as<Reduce>();
   return {kind == Reduce::sum || kind == Reduce::mean ? 1 : 0, 0};
 }
@@ -43,7 +43,7 @@ std::vector<bool> convolved_buffers(const Graph& graph) {
   std::vector<bool> convolved(graph.buffers.count);
   const auto is_convolved = [&](const Operand& operand) -> bool { return convolved[operand.buffer]; };
   for (const Node& node : graph.nodes) {
-    const bool convolves = std::string_view(node.op).find(op_conv2d) != std::string_view::npos;
+    const bool convolves = is_convolution(node.op);
     const bool inherits = adds_arrays(node) ? std::ranges::all_of(node.inputs, is_convolved)
                                             : std::ranges::any_of(node.inputs, is_convolved);
     for (std::int64_t i = 0; i < narrowable_in(node).outputs; ++i)
@@ -53,7 +53,7 @@ std::vector<bool> convolved_buffers(const Graph& graph) {
 }
 
 /// These may take a large part away from data or coordinates, and need the digits that are left.
-bool may_cancel(const Node& node) { return is_op(&node, op_formula) || is_op(&node, op_batch_norm); }
+bool may_cancel(const Node& node) { return is_op(&node, Op::formula) || is_op(&node, Op::batch_norm); }
 
 /// The buffers that a chain of such ops joins to a convolution. Elsewhere the type would cost digits and gain nothing.
 std::vector<bool> buffers_to_narrow(const Graph& graph) {
@@ -77,9 +77,9 @@ std::vector<bool> buffers_to_narrow(const Graph& graph) {
       if (may_cancel(node) && !convolved[input.buffer]) allowed[input.buffer] = false;
     }
     // A formula's operands may have little to do with each other.
-    if (is_op(&node, op_formula)) continue;
+    if (is_op(&node, Op::formula)) continue;
     for (const std::int32_t buffer : own) neighbours[buffer].insert(neighbours[buffer].end(), own.begin(), own.end());
-    if (std::string_view(node.op).starts_with(op_conv2d)) pending.insert(pending.end(), own.begin(), own.end());
+    if (plain_convolution.holds(node.op)) pending.insert(pending.end(), own.begin(), own.end());
   }
   std::vector<bool> narrow(allowed.size());
   while (!pending.empty()) {

@@ -31,9 +31,9 @@ Parts into_parts(ProgramBuilder& builder, Product& product) {
 
 void lower_activations(Lowering& lowering, const Node& node, Product product) {
   ProgramBuilder& builder = lowering.builder;
-  std::string name = node.op;
+  std::string name = name_of(node.op);
   Fusion fusion = fuse_epilogue(builder, node);
-  if (const Node* pool = is_op(&node, op_conv2d) ? fusable_pool(builder, node, fusion) : nullptr) {
+  if (const Node* pool = is_op(&node, Op::conv2d) ? fusable_pool(builder, node, fusion) : nullptr) {
     builder.claim(*pool);
     product.pool = {pool->outputs[1], fusion.epilogue.bias};
     name += fusion.epilogue.suffix() + "+max_pool";
@@ -51,7 +51,7 @@ void lower_activations(Lowering& lowering, const Node& node, Product product) {
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
 void deliver_gradient(Lowering& lowering, const Node& place, const Operand& gradient, const Parts& parts) {
   const std::vector<const Node*>& readers = lowering.builder.readers(gradient);
-  if (lowering.builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], op_optimizer_update) &&
+  if (lowering.builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], Op::optimizer_update) &&
       std::ranges::any_of(readers[0]->inputs, [&](const Operand& input) { return same_values(input, gradient); })) {
     lowering.deferred[gradient.buffer] = parts;
   } else {
@@ -67,7 +67,7 @@ void lower_weight_gradients(Lowering& lowering, const Node& node, Product produc
   product.sums_bias = bias != nullptr;
   choose_tiling(product, hardware());
   const Node* update = builder.sole_reader(node.outputs[0]);
-  const bool may_wait = may_update_weights(product) && is_op(update, op_optimizer_update) &&
+  const bool may_wait = may_update_weights(product) && is_op(update, Op::optimizer_update) &&
                         (bias == nullptr || builder.sole_reader(bias_gradient) == update) &&
                         builder.can_move(node, *update);
   if (!may_wait) return emit_weight_gradients(lowering, node, product, bias_gradient);
@@ -98,10 +98,10 @@ void emit_weight_gradients(Lowering& lowering, const Node& node, Product product
   const Operand& gradient = node.outputs[0];
   if (product.splits == 1 && !product.sums_bias) {
     product.tail = Tail::plain(gradient);
-    return emit_product(lowering, node, node, node.op, product);
+    return emit_product(lowering, node, node, name_of(node.op), product);
   }
   Parts parts = into_parts(lowering.builder, product);
-  emit_product(lowering, node, node, std::string(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
+  emit_product(lowering, node, node, name_of(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
   deliver_gradient(lowering, node, gradient, parts);
   if (!product.sums_bias) return;
   parts.values.offset = gradient.bytes();

@@ -21,8 +21,9 @@ constexpr int kernel_generation = 3;
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
   if (conv.pass == Pass::grad_filter) return find_bias_gradient(builder, conv.y, node) != nullptr;
   const Node* next = builder.sole_reader(node.outputs[0]);
-  return std::ranges::any_of(std::array{op_binary, op_unary, op_relu_grad, op_dropout, op_max_pool, op_max_pool_grad},
-                             [&](std::string_view op) { return is_op(next, op); });
+  return std::ranges::any_of(
+      std::array{Op::binary, Op::unary, Op::relu_grad, Op::dropout, Op::max_pool, Op::max_pool_grad},
+      [&](Op op) { return is_op(next, op); });
 }
 
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
@@ -103,9 +104,9 @@ void lower_convolution(Lowering& lowering, const Node& node) {
     const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, choice + 1);
     if (!plans.empty()) return emit_cudnn(lowering, node, plans.back());
     if (options.cudnn == Cudnn::on) {
-      throw std::runtime_error(std::string("cuDNN has no ") +
-                               (must_repeat(conv.pass, options) ? "deterministic " : "") + "algorithm for " + node.op +
-                               " of " + node.scope + " at this shape and precision; set cudnn to 'auto' or 'off'");
+      throw std::runtime_error(
+          std::string("cuDNN has no ") + (must_repeat(conv.pass, options) ? "deterministic " : "") + "algorithm for " +
+          name_of(node.op) + " of " + node.scope + " at this shape and precision; set cudnn to 'auto' or 'off'");
     }
   }
   lower_product(lowering, node, conv);

@@ -51,7 +51,7 @@ void emit_waiting_products(Lowering& lowering, const Node& node, const UpdateArg
       continue;
     }
     product.update = own;
-    emit_product(lowering, *source, node, std::string(source->op) + "+update " + source->scope, product);
+    emit_product(lowering, *source, node, name_of(source->op) + "+update " + source->scope, product);
     std::erase_if(weights, [&](const WeightUpdate& entry) {
       return buffer_of(entry) == gradient.buffer || buffer_of(entry) == bias_buffer;
     });

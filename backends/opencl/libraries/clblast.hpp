@@ -9,7 +9,7 @@ namespace oribi::opencl {
 /// Loads it if need be. It can be used if the severity is ok.
 const Finding& clblast_finding();
 
-/// For a node of op_matmul.
+/// For a node of Op::matmul.
 Kernel clblast_product(const Node& node);
 
 }  // namespace oribi::opencl

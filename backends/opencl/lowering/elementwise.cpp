@@ -44,7 +44,7 @@ Task unary_task(Unary kind, const Operand& x, const Operand& y) {
 }
 
 /// A side that is absent stands for the number.
-Task binary_task(const char* op, Binary kind, const Operand& left, const Operand& right, double number,
+Task binary_task(const std::string& op, Binary kind, const Operand& left, const Operand& right, double number,
                  const Operand& y) {
   Task task(op, {"walk", "binary"}, y.type);
   task.may_read("left", left, y.type).may_read("right", right, y.type).writes("y", y);
@@ -62,39 +62,32 @@ Task binary_task(const char* op, Binary kind, const Operand& left, const Operand
 /// For `node`, with these operands in place of its own.
 Task elementwise_task(const Node& node, const std::vector<Operand>& inputs, const Operand& y) {
   const Operand& x = inputs[0];
-  if (is_op(&node, op_cast)) return cast_task(x, y);
-  if (is_op(&node, op_unary)) return unary_task(node.attributes.as<Unary>(), x, y);
-  if (is_op(&node, op_binary)) return binary_task(node.op, node.attributes.as<Binary>(), x, inputs[1], 0, y);
-  if (is_op(&node, op_binary_scalar)) {
+  if (is_op(&node, Op::cast)) return cast_task(x, y);
+  if (is_op(&node, Op::unary)) return unary_task(node.attributes.as<Unary>(), x, y);
+  if (is_op(&node, Op::binary)) return binary_task(name_of(node.op), node.attributes.as<Binary>(), x, inputs[1], 0, y);
+  if (is_op(&node, Op::binary_scalar)) {
     const auto [kind, number, reversed] = node.attributes.as<BinaryScalar>();
     Operand values = y;  // The node may see them in another shape.
     values.buffer = x.buffer;
     values.offset = x.offset;
-    return binary_task(node.op, kind, reversed != 0 ? Operand() : values, reversed != 0 ? values : Operand(), number,
-                       y);
+    return binary_task(name_of(node.op), kind, reversed != 0 ? Operand() : values, reversed != 0 ? values : Operand(),
+                       number, y);
   }
-  Task task(node.op, {node.op}, y.type);
-  if (is_op(&node, op_affine)) {
+  Task task(name_of(node.op), {name_of(node.op)}, y.type);
+  if (is_op(&node, Op::affine)) {
     const auto [scale, offset] = node.attributes.as<Affine>();
     return task.reads("x", x).writes("y", y).value("scale", scale).value("offset", offset);
   }
   return task.reads("condition", x).reads("left", inputs[1]).reads("right", inputs[2]).writes("y", y);
 }
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
-  return std::ranges::find(ops, node.op) != ops.end();
-}
-
 /// Moving values needs none, nor do a step's totals and its learning rate.
 bool needs_float64(const Node& node) {
-  if (is_one_of(node, {op_strided_read, op_strided_write, op_concatenate, op_take, op_take_batch, op_begin_all_reduce,
-                       op_end_all_reduce, op_custom_kernel})) {
-    return false;
-  }
-  if (is_op(&node, op_cast) && node.inputs[0].type == node.outputs[0].type) return false;
+  if (class_of(node.op) == OpClass::movement || class_of(node.op) == OpClass::opaque) return false;
+  if (is_op(&node, Op::cast) && node.inputs[0].type == node.outputs[0].type) return false;
   const auto is_wide = [](const Operand& operand) { return operand.type == Type::float64; };
-  return (!is_op(&node, op_optimizer_update) && std::ranges::any_of(node.inputs, is_wide)) ||
-         (!is_op(&node, op_accumulate) && std::ranges::any_of(node.outputs, is_wide));
+  return (!is_op(&node, Op::optimizer_update) && std::ranges::any_of(node.inputs, is_wide)) ||
+         (!is_op(&node, Op::accumulate) && std::ranges::any_of(node.outputs, is_wide));
 }
 
 }  // namespace
@@ -106,7 +99,8 @@ void lower_elementwise(Lowering& lowering, const Node& node) {
 
 void lower_uniform(Lowering& lowering, const Node& node) {
   const Operand& y = node.outputs[0];
-  lowering.emit_each(node, Task(node.op, {"uniform"}, y.type).reads("key", node.inputs[0]).writes("y", y), y.size());
+  lowering.emit_each(node, Task(name_of(node.op), {"uniform"}, y.type).reads("key", node.inputs[0]).writes("y", y),
+                     y.size());
 }
 
 // A learning rate's schedule is made of such ops on single values.
@@ -114,8 +108,8 @@ bool lower_without_float64(Lowering& lowering, const Node& node) {
   if (lowering.hardware.has_float64 || !needs_float64(node)) return false;
   const std::string lack = lowering.hardware.facts.hardware + " has no float64";
   const Operand& y = node.outputs[0];
-  if (!is_one_of(node, {op_cast, op_affine, op_unary, op_binary, op_binary_scalar, op_where}) || y.size() != 1) {
-    throw std::runtime_error(lack + ", which " + node.op + " was given; use float32, or another device");
+  if (!is_plain_map(node.op) || y.size() != 1) {
+    throw std::runtime_error(lack + ", which " + name_of(node.op) + " was given; use float32, or another device");
   }
   lowering.notices.tell(lack +
                         ", so single values of that type, such as a scheduled learning rate, are computed in float32");

@@ -14,49 +14,50 @@ void lower_node(Lowering& lowering, const Node& node) {
     return emit_finish(lowering, *place, "elementwise", {node.inputs[0]}, tail);
   }
   static const auto& lowerings =
-      *new std::map<std::string_view, Lower*>{{op_cast, lower_elementwise},
-                                              {op_affine, lower_elementwise},
-                                              {op_unary, lower_elementwise},
-                                              {op_binary, lower_elementwise},
-                                              {op_binary_scalar, lower_elementwise},
-                                              {op_where, lower_elementwise},
-                                              {op_uniform, lower_uniform},
-                                              {op_strided_read, lower_strided},
-                                              {op_strided_write, lower_strided},
-                                              {op_concatenate, lower_concatenate},
-                                              {op_take, lower_take},
-                                              {op_take_batch, lower_take},
-                                              {op_take_grad, lower_take_grad},
-                                              {op_reduce, lower_reduce},
-                                              {op_matmul, lower_matmul},
-                                              {op_conv2d, lower_convolution},
-                                              {op_conv2d_grad_input, lower_convolution},
-                                              {op_conv2d_grad_filter, lower_convolution},
-                                              {op_grouped_conv2d, lower_windows},
-                                              {op_grouped_conv2d_grad_input, lower_windows},
-                                              {op_grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
-                                              {op_max_pool, lower_windows},
-                                              {op_max_pool_grad, lower_windows},
-                                              {op_average_pool, lower_windows},
-                                              {op_average_pool_grad, lower_windows},
-                                              {op_moments, lower_moments},
-                                              {op_batch_norm, lower_batch_norm},
-                                              {op_batch_norm_grad_scale, lower_batch_norm_grad_scale},
-                                              {op_batch_norm_grad_input, lower_batch_norm_grad_input},
-                                              {op_softmax, lower_softmax},
-                                              {op_log_softmax, lower_softmax},
-                                              {op_softmax_cross_entropy, lower_softmax},
-                                              {op_softmax_cross_entropy_grad, lower_softmax},
-                                              {op_advance, lower_advance},
-                                              {op_next_key, lower_next_key},
-                                              {op_accumulate, lower_accumulate},
-                                              {op_moving_average, lower_moving_average},
-                                              {op_optimizer_update, lower_update},
-                                              {op_begin_all_reduce, lower_all_reduce},
-                                              {op_end_all_reduce, lower_all_reduce},
-                                              {op_custom_kernel, lower_custom_kernel}};
+      *new std::map<Op, Lower*>{{Op::cast, lower_elementwise},
+                                {Op::affine, lower_elementwise},
+                                {Op::unary, lower_elementwise},
+                                {Op::binary, lower_elementwise},
+                                {Op::binary_scalar, lower_elementwise},
+                                {Op::where, lower_elementwise},
+                                {Op::uniform, lower_uniform},
+                                {Op::strided_read, lower_strided},
+                                {Op::strided_write, lower_strided},
+                                {Op::concatenate, lower_concatenate},
+                                {Op::take, lower_take},
+                                {Op::take_batch, lower_take},
+                                {Op::take_grad, lower_take_grad},
+                                {Op::reduce, lower_reduce},
+                                {Op::matmul, lower_matmul},
+                                {Op::conv2d, lower_convolution},
+                                {Op::conv2d_grad_input, lower_convolution},
+                                {Op::conv2d_grad_filter, lower_convolution},
+                                {Op::grouped_conv2d, lower_windows},
+                                {Op::grouped_conv2d_grad_input, lower_windows},
+                                {Op::grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
+                                {Op::max_pool, lower_windows},
+                                {Op::max_pool_grad, lower_windows},
+                                {Op::average_pool, lower_windows},
+                                {Op::average_pool_grad, lower_windows},
+                                {Op::moments, lower_moments},
+                                {Op::batch_norm, lower_batch_norm},
+                                {Op::batch_norm_grad_scale, lower_batch_norm_grad_scale},
+                                {Op::batch_norm_grad_input, lower_batch_norm_grad_input},
+                                {Op::softmax, lower_softmax},
+                                {Op::log_softmax, lower_softmax},
+                                {Op::softmax_cross_entropy, lower_softmax},
+                                {Op::softmax_cross_entropy_grad, lower_softmax},
+                                {Op::advance, lower_advance},
+                                {Op::next_key, lower_next_key},
+                                {Op::accumulate, lower_accumulate},
+                                {Op::moving_average, lower_moving_average},
+                                {Op::optimizer_update, lower_update},
+                                {Op::begin_all_reduce, lower_all_reduce},
+                                {Op::end_all_reduce, lower_all_reduce},
+                                {Op::custom_kernel, lower_custom_kernel}};
   const auto found = lowerings.find(node.op);
-  if (found == lowerings.end()) throw std::runtime_error(std::string("the OpenCL backend has no op ") + node.op);
+  if (found == lowerings.end())
+    throw std::runtime_error(std::string("the OpenCL backend has no op ") + name_of(node.op));
   found->second(lowering, node);
 }
 
@@ -66,7 +67,7 @@ bool is_worth_specializing(const Graph& graph) {
   bool trains = false;
   for (const Node& node : graph.nodes) {
     flops += flops_of(node);
-    trains = trains || is_op(&node, op_optimizer_update);
+    trains = trains || is_op(&node, Op::optimizer_update);
   }
   if (graph.nodes.count == 1) return flops >= 1e9;
   return flops >= (trains ? 1e7 : 2e8);

@@ -9,7 +9,7 @@ namespace {
 void emit_strided(const Lowering& lowering, const Node& node, const Operand& x, const Operand& y,
                   const Strided& positions, bool scatters) {
   const Operand& dense = scatters ? x : y;
-  Task task(node.op, {"walk", "strided"}, as_bits(y).type);
+  Task task(name_of(node.op), {"walk", "strided"}, as_bits(y).type);
   task.reads("x", as_bits(x)).writes("y", as_bits(y)).index("start", positions.start).flag("scatters", scatters);
   add_walk(task, dense, {{"strides", positions.strides}});
   lowering.emit_each(node, std::move(task), dense.size());
@@ -47,7 +47,7 @@ void emit_zeros(const Lowering& lowering, const Node& place, const Operand& y) {
 }
 
 void lower_strided(Lowering& lowering, const Node& node) {
-  const bool scatters = is_op(&node, op_strided_write);
+  const bool scatters = is_op(&node, Op::strided_write);
   if (scatters) emit_zeros(lowering, node, node.outputs[0]);
   emit_strided(lowering, node, node.inputs[0], node.outputs[0], node.attributes.as<Strided>(), scatters);
 }
@@ -65,12 +65,12 @@ void lower_take(Lowering& lowering, const Node& node) {
   ProgramBuilder& builder = lowering.builder;
   const Operand& table = node.inputs[0];
   const Node* scaling = builder.sole_reader(node.outputs[0]);
-  const bool scales = is_op(scaling, op_affine) && table.type == Type::uint8 &&
+  const bool scales = is_op(scaling, Op::affine) && table.type == Type::uint8 &&
                       scaling->outputs[0].type == Type::float32 && builder.can_move(*scaling, node);
   const Operand y = scales ? scaling->outputs[0] : as_bits(node.outputs[0]);
-  Task task(node.op, {"take"}, y.type);
+  Task task(name_of(node.op), {"take"}, y.type);
   task.reads("table", as_bits(table)).reads("indices", node.inputs[1]).writes("y", y);
-  task.may_read("cursor", is_op(&node, op_take_batch) ? node.inputs[2] : Operand(), Type::int64);
+  task.may_read("cursor", is_op(&node, Op::take_batch) ? node.inputs[2] : Operand(), Type::int64);
   task.index("rows", table.dims[0]).index("width", table.size() / table.dims[0]);
   if (scales) {
     builder.claim(*scaling);
@@ -86,7 +86,7 @@ void lower_take_grad(Lowering& lowering, const Node& node) {
   const std::int64_t width = y.size() / rows;
   // Each work-item reads all of the indices, so there are only as many as fill the device.
   const std::int64_t rows_each = ceil_div(rows, ceil_div(lowering.hardware.compute_units * 512, width));
-  Task task(node.op, {"take_grad"}, y.type);
+  Task task(name_of(node.op), {"take_grad"}, y.type);
   task.reads("dy", node.inputs[0]).reads("indices", node.inputs[1]).writes("y", y);
   task.index("rows", rows).index("width", width).index("rows_each", rows_each).index("entries", node.inputs[1].size());
   lowering.emit_each(node, std::move(task), ceil_div(rows, rows_each) * width);

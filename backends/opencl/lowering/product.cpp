@@ -83,7 +83,7 @@ Parts parts_for(const Lowering& lowering, const Operand& result, const Tiling& t
 
 /// The pool's kernel takes whole packs, and cannot take the parts of a split sum.
 const Node* pool_to_fuse(const Lowering& lowering, const Node& node, const Product& product, const Fusion& bias) {
-  const Node* pool = is_op(&node, op_conv2d) ? fusable_pool(lowering.builder, node, bias) : nullptr;
+  const Node* pool = is_op(&node, Op::conv2d) ? fusable_pool(lowering.builder, node, bias) : nullptr;
   if (pool == nullptr || product.size.n % 4 != 0 || !are_aligned({bias.epilogue.bias, pool->outputs[1]}))
     return nullptr;
   return choose_tiling(product.size, product.left.type, Splitting::adds_launch, lowering.hardware).splits == 1
@@ -93,7 +93,7 @@ const Node* pool_to_fuse(const Lowering& lowering, const Node& node, const Produ
 
 void emit_activations(Lowering& lowering, const Node& node, Product product) {
   ProgramBuilder& builder = lowering.builder;
-  std::string name = node.op;
+  std::string name = name_of(node.op);
   Fusion fusion = fuse_epilogue(builder, node);
   const Node* pool = pool_to_fuse(lowering, node, product, fusion);
   if (pool != nullptr) {
@@ -125,7 +125,7 @@ void emit_weight_gradients(Lowering& lowering, const Node& node, Product product
   const Parts bias_parts = bias != nullptr ? parts_of(bias->outputs[0]) : Parts();
   if (bias != nullptr) lowering.builder.claim(*bias);
   product.column_sums = bias_parts.values;
-  const std::string name = std::string(node.op) + (bias != nullptr ? "+bias_grad" : "");
+  const std::string name = name_of(node.op) + (bias != nullptr ? "+bias_grad" : "");
   lowering.emit(node, product_task(name, product, tiling, Tail::plain(parts.values), lowering.hardware));
   if (is_split) deliver_gradient(lowering, node, gradient, parts);
   if (is_split && bias != nullptr) deliver_gradient(lowering, node, bias->outputs[0], bias_parts);
@@ -152,29 +152,28 @@ void lower_matmul(Lowering& lowering, const Node& node) {
 }
 
 void lower_convolution(Lowering& lowering, const Node& node) {
-  const bool is_forward = is_op(&node, op_conv2d);
-  const bool is_filter_gradient = is_op(&node, op_conv2d_grad_filter);
+  const bool is_forward = is_op(&node, Op::conv2d);
+  const bool is_by_filter = is_op(&node, Op::conv2d_grad_filter);
   const auto window = node.attributes.as<Window>();
   const Operand& result = node.outputs[0];
-  const Operand& image = node.inputs[is_filter_gradient ? 1 : 0];
-  const Operand& right = node.inputs[is_filter_gradient ? 0 : 1];
-  const Operand& grid = is_filter_gradient ? right : result;
+  const Operand& image = node.inputs[is_by_filter ? 1 : 0];
+  const Operand& right = node.inputs[is_by_filter ? 0 : 1];
+  const Operand& grid = is_by_filter ? right : result;
   const auto patches = [&](int axis, std::int64_t taps, std::int64_t stride, std::int64_t dilation, std::int64_t pad) {
-    if (is_forward || is_filter_gradient)
-      return PatchAxis{image.dims[axis], grid.dims[axis], taps, -pad, stride, dilation};
+    if (is_forward || is_by_filter) return PatchAxis{image.dims[axis], grid.dims[axis], taps, -pad, stride, dilation};
     return PatchAxis{image.dims[axis], grid.dims[axis], taps, pad, 1, -dilation, stride};
   };
   const std::int64_t pixels = grid.size() / grid.last_dim();
   const std::int64_t patch = window.height * window.width * image.last_dim();
-  const Product product{image,
-                        right,
-                        !is_filter_gradient,
-                        !is_forward && !is_filter_gradient,
-                        {is_filter_gradient ? patch : pixels, result.last_dim(), is_filter_gradient ? pixels : patch, 1,
-                         uses_tf32(lowering, node)},
-                        patches(1, window.height, window.stride_h, window.dilation_h, window.pad_top),
-                        patches(2, window.width, window.stride_w, window.dilation_w, window.pad_left)};
-  if (is_filter_gradient) return emit_weight_gradients(lowering, node, product);
+  const Product product{
+      image,
+      right,
+      !is_by_filter,
+      !is_forward && !is_by_filter,
+      {is_by_filter ? patch : pixels, result.last_dim(), is_by_filter ? pixels : patch, 1, uses_tf32(lowering, node)},
+      patches(1, window.height, window.stride_h, window.dilation_h, window.pad_top),
+      patches(2, window.width, window.stride_w, window.dilation_w, window.pad_left)};
+  if (is_by_filter) return emit_weight_gradients(lowering, node, product);
   emit_activations(lowering, node, product);
 }
 

@@ -52,7 +52,7 @@ void emit_channel_fold(const Lowering& lowering, const Node& node, Task rule) {
 /// Names the node's inputs, in order.
 Task normalization_task(const Node& node, std::vector<std::string> sections,
                         std::initializer_list<const char*> inputs) {
-  Task task(node.op, std::move(sections), node.inputs[0].type);
+  Task task(name_of(node.op), std::move(sections), node.inputs[0].type);
   const Operand* input = node.inputs.begin();
   for (const char* name : inputs) task.reads(name, *input++);
   return task.value("epsilon", node.attributes.as<BatchNorm>().epsilon);
@@ -73,7 +73,7 @@ void lower_reduce(Lowering& lowering, const Node& node) {
   const Operand& x = node.inputs[0];
   const Operand& y = node.outputs[0];
   const bool adds = kind == Reduce::sum || kind == Reduce::mean;
-  Task rule(node.op, {adds ? "sum" : "extreme"}, x.type);
+  Task rule(name_of(node.op), {adds ? "sum" : "extreme"}, x.type);
   rule.reads("x", x);
   if (adds) {
     rule.writes("y", y).flag("is_mean", kind == Reduce::mean);
@@ -85,7 +85,7 @@ void lower_reduce(Lowering& lowering, const Node& node) {
 }
 
 void lower_moments(Lowering& lowering, const Node& node) {
-  Task rule(node.op, {"pairs", "moments"}, node.inputs[0].type);
+  Task rule(name_of(node.op), {"pairs", "moments"}, node.inputs[0].type);
   rule.reads("x", node.inputs[0]).writes("mean", node.outputs[0]).writes("variance", node.outputs[1]);
   emit_channel_fold(lowering, node, std::move(rule));
 }
@@ -96,27 +96,27 @@ void lower_batch_norm(Lowering& lowering, const Node& node) {
 }
 
 void lower_batch_norm_grad_scale(Lowering& lowering, const Node& node) {
-  Task rule = normalization_task(node, {"pairs", node.op}, {"dy", "x", "mean", "variance"});
+  Task rule = normalization_task(node, {"pairs", name_of(node.op)}, {"dy", "x", "mean", "variance"});
   rule.writes("dgamma", node.outputs[0]).writes("dbeta", node.outputs[1]);
   emit_channel_fold(lowering, node, std::move(rule));
 }
 
 void lower_batch_norm_grad_input(Lowering& lowering, const Node& node) {
   const Operand& dy = node.inputs[0];
-  Task task = normalization_task(node, {node.op}, {"dy", "x", "mean", "variance", "gamma", "dgamma", "dbeta"});
+  Task task = normalization_task(node, {name_of(node.op)}, {"dy", "x", "mean", "variance", "gamma", "dgamma", "dbeta"});
   task.index("batch_statistics", node.attributes.as<BatchNorm>().batch_statistics);
   task.value("row_share", static_cast<double>(dy.last_dim()) / static_cast<double>(dy.size()));
   emit_normalization(lowering, node, std::move(task));
 }
 
 void lower_softmax(Lowering& lowering, const Node& node) {
-  const bool is_gradient = is_op(&node, op_softmax_cross_entropy_grad);
+  const bool is_gradient = is_op(&node, Op::softmax_cross_entropy_grad);
   const Operand& x = node.inputs[is_gradient ? 1 : 0];
   const std::int64_t lanes = lowering.hardware.lanes;
   const std::int64_t rows = x.size() / x.last_dim();
   const std::int64_t ways = power_of_two_for(x.last_dim(), lanes);
-  Task task(node.op, {"softmax"}, x.type);
-  task.reads("x", x).writes("y", node.outputs[0]).flag("logarithms", is_op(&node, op_log_softmax));
+  Task task(name_of(node.op), {"softmax"}, x.type);
+  task.reads("x", x).writes("y", node.outputs[0]).flag("logarithms", is_op(&node, Op::log_softmax));
   const Operand truth = node.inputs.count > 1 ? node.inputs[node.inputs.count - 1] : Operand();
   task.may_read("labels", truth.type == Type::int32 ? truth : Operand(), Type::int32);
   task.may_read("targets", truth.type != Type::int32 ? truth : Operand(), x.type);

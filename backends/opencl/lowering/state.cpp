@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "lowering/lowering.hpp"
-#include "oribi/backend/all_reduce.hpp"
+#include "oribi/backend/ops.hpp"
 #include "stream.hpp"
 
 namespace oribi::opencl {
@@ -29,20 +29,20 @@ Task update_task(const Node& node, Type type) {
 }  // namespace
 
 void lower_advance(Lowering& lowering, const Node& node) {
-  Task task(node.op, {"advance"}, Type::int64);
+  Task task(name_of(node.op), {"advance"}, Type::int64);
   task.writes("counter", node.outputs[0]).bits("amount", Type::int64, node.attributes.as<std::int64_t>());
   lowering.emit_each(node, std::move(task), 1);
 }
 
 void lower_next_key(Lowering& lowering, const Node& node) {
-  Task task(node.op, {"next_key"}, Type::int64);
+  Task task(name_of(node.op), {"next_key"}, Type::int64);
   task.writes("key", node.outputs[0]).writes("generator", node.outputs[1]);
   lowering.emit_each(node, std::move(task), 1);
 }
 
 void lower_accumulate(Lowering& lowering, const Node& node) {
   const Operand& values = node.inputs[0];
-  Task task(node.op, {"float64_bits", "accumulate"}, values.type);
+  Task task(name_of(node.op), {"float64_bits", "accumulate"}, values.type);
   task.reads("values", values).writes("totals", as_bits(node.outputs[0])).index("count", values.size());
   task.bits("count_bits", Type::int64, std::bit_cast<std::int64_t>(static_cast<double>(values.size())));
   task.define("HAS_FLOAT64", lowering.hardware.has_float64 ? 1 : 0);
@@ -53,7 +53,7 @@ void lower_accumulate(Lowering& lowering, const Node& node) {
 void lower_moving_average(Lowering& lowering, const Node& node) {
   const Operand& average = node.outputs[0];
   const auto momentum = node.attributes.as<double>();
-  Task task(node.op, {"moving_average"}, average.type);
+  Task task(name_of(node.op), {"moving_average"}, average.type);
   task.reads("value", node.inputs[0])
       .writes("average", average)
       .value("momentum", momentum)
@@ -85,7 +85,7 @@ void lower_update(Lowering& lowering, const Node& node) {
 // The values go through the host, which waits for them.
 void lower_all_reduce(Lowering& lowering, const Node& node) {
   const auto run = [values = node.outputs[0], sum = all_reduce_of(node),
-                    begins = is_op(&node, op_begin_all_reduce)](const Launch& launch) {
+                    begins = is_op(&node, Op::begin_all_reduce)](const Launch& launch) {
     cl_command_queue queue = stream_of(launch).queue();
     cl_mem memory = memory_of(values, launch);
     const std::int64_t offset = offset_of(values, launch);
@@ -98,7 +98,7 @@ void lower_all_reduce(Lowering& lowering, const Node& node) {
     check(api().EnqueueWriteBuffer(queue, memory, CL_TRUE, offset, values.bytes(), sum->staging, 0, nullptr, nullptr),
           "to copy to the device");
   };
-  lowering.builder.emit(node, {node.op, {}, {node.outputs.begin(), node.outputs.end()}, run});
+  lowering.builder.emit(node, {name_of(node.op), {}, {node.outputs.begin(), node.outputs.end()}, run});
 }
 
 }  // namespace oribi::opencl

@@ -41,7 +41,7 @@ void emit_finish(const Lowering& lowering, const Node& place, const std::string&
 }
 
 void deliver_gradient(Lowering& lowering, const Node& place, const Operand& gradient, const Parts& parts) {
-  if (is_op(lowering.builder.sole_reader(gradient), op_optimizer_update)) {
+  if (is_op(lowering.builder.sole_reader(gradient), Op::optimizer_update)) {
     lowering.deferred[gradient.buffer] = parts;
   } else {
     emit_finish(lowering, place, "sum_parts", parts, Tail::plain(gradient));

@@ -9,7 +9,7 @@ namespace {
 /// `x` and `y` are the images on either side of the forward op, or their gradients. A pool has no `kernel`.
 Task window_task(const Node& node, const Operand& x, const Operand& y, const Operand* kernel) {
   const auto window = node.attributes.as<Window>();
-  Task task(node.op, {"places", node.op}, x.type);
+  Task task(name_of(node.op), {"places", name_of(node.op)}, x.type);
   task.index("in_h", x.dims[1]).index("in_w", x.dims[2]).index("channels", x.dims[3]);
   task.index("out_h", y.dims[1]).index("out_w", y.dims[2]).index("filters", y.dims[3]);
   task.index("window_h", window.height).index("stride_h", window.stride_h).index("pad_top", window.pad_top);
@@ -25,11 +25,11 @@ Task window_task(const Node& node, const Operand& x, const Operand& y, const Ope
 }  // namespace
 
 void lower_windows(Lowering& lowering, const Node& node) {
-  const std::string_view op = node.op;
+  const Op op = node.op;
   const Operand& input = node.inputs[0];
   const Operand& output = node.outputs[0];
-  const Operand* kernel = op.starts_with(op_grouped_conv2d) ? &node.inputs[1] : nullptr;
-  const bool is_forward = op == op_max_pool || op == op_average_pool || op == op_grouped_conv2d;
+  const Operand* kernel = grouped_convolution.holds(op) ? &node.inputs[1] : nullptr;
+  const bool is_forward = op == Op::max_pool || op == Op::average_pool || op == Op::grouped_conv2d;
   Task task = is_forward ? window_task(node, input, output, kernel) : window_task(node, output, input, kernel);
   task.reads("x", input);
   // The kernel, or a max pool's winners.

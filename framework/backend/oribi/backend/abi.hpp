@@ -1,5 +1,5 @@
 // What the core and a backend exchange. Plain data and function pointers only, so that a backend can be a module
-// built by another compiler. Any change here or in ops.hpp needs a new abi_version.
+// built by another compiler. Any change here, in ops.hpp or in attributes.hpp needs a new abi_version.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 5;
+inline constexpr std::uint32_t abi_version = 6;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
@@ -46,14 +46,21 @@ struct Operand {
   std::int64_t last_dim() const { return rank == 0 ? 1 : dims[rank - 1]; }
 };
 
-/// Holds one of the attribute structs of ops.hpp.
+enum class Op : std::int32_t;
+enum class AttributeType : std::int64_t;
+/// None for a type that only a backend uses.
+template <class T>
+inline constexpr AttributeType attribute_type{};
+
+/// Holds one of the types of attributes.hpp.
 struct Attributes {
+  AttributeType type{};
   std::array<std::int64_t, 20> words{};
 
   template <class T>
   static Attributes of(const T& value) {
     static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(words) && sizeof(T) % 8 == 0);
-    Attributes packed;
+    Attributes packed{attribute_type<T>};
     std::memcpy(packed.words.data(), &value, sizeof(T));
     return packed;
   }
@@ -81,7 +88,7 @@ List<typename Container::value_type> list_of(const Container& items) {
 }
 
 struct Node {
-  const char* op = nullptr;     ///< A name from ops.hpp.
+  Op op{};
   const char* scope = nullptr;  ///< The layer that it came from, or "".
   List<Operand> inputs;
   List<Operand> outputs;

@@ -1,5 +1,5 @@
-// op_custom_kernel: a user's kernel, which a backend compiles from source. Its parameters are a pointer for each input,
-// then one for each output, then the scalars.
+// Op::custom_kernel: a user's kernel, which a backend compiles from source. Its parameters are a pointer for each
+// input, then one for each output, then the scalars.
 #pragma once
 
 #include <array>

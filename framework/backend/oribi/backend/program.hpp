@@ -5,10 +5,9 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "oribi/backend/abi.hpp"
+#include "oribi/backend/ops.hpp"
 
 namespace oribi::backend {
 
@@ -109,7 +108,5 @@ class ProgramBuilder {
   std::int64_t first_scratch_;
   std::vector<std::int64_t> scratch_bytes_;
 };
-
-inline bool is_op(const Node* node, std::string_view op) { return node != nullptr && op == node->op; }
 
 }  // namespace oribi::backend
