@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "graph/padding.hpp"
 #include "graph/uses.hpp"
 #include "oribi/backend/ops.hpp"
 
@@ -185,6 +186,8 @@ void recompute_normalized(Recording& recording) {
 }  // namespace
 
 void simplify(Recording& recording) {
+  remove_dead_code(recording);
+  move_pads_into_convolutions(recording);
   remove_dead_code(recording);
   Uses uses(recording);
   for (Node& node : recording.nodes) {

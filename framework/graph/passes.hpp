@@ -4,7 +4,7 @@
 
 namespace oribi::detail {
 
-/// The rewrites that pay on every backend. They leave the values of results and state as they were.
+/// The rewrites that pay on every backend. Up to rounding, they leave results and state as they were.
 void simplify(Recording& recording);
 
 }  // namespace oribi::detail
