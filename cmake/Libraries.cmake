@@ -82,7 +82,7 @@ function(oribi_add_library name)
     list(APPEND external ${of_part})
   endforeach()
   list(REMOVE_DUPLICATES external)
-  list(TRANSFORM the_HEADERS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(TRANSFORM the_HEADERS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^(include|\\.\\.)")
 
   add_library(${shared} SHARED ${objects})
   add_library(${static} STATIC ${objects})

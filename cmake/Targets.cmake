@@ -63,7 +63,7 @@ function(oribi_configure_target target)
 endfunction()
 
 # One folder's share of the library. A part sees only the headers of the targets that it links, which is what
-# enforces the layering; library/ joins the parts.
+# enforces the layering; bindings/cpp/ joins the parts.
 function(oribi_add_part target)
   add_library(${target} OBJECT ${ARGN})
   oribi_configure_target(${target})

@@ -9,7 +9,7 @@ target_include_directories(oribi_datasets PUBLIC include PRIVATE .)
 target_include_directories(oribi_datasets SYSTEM PRIVATE ${ORIBI_STB_INCLUDE_DIR})
 target_link_libraries(oribi_datasets
   PUBLIC oribi_framework_api
-  PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads ZLIB::ZLIB)
+  PRIVATE oribi_portable Eigen3::Eigen Threads::Threads ZLIB::ZLIB)
 
 if(WIN32)
   target_sources(oribi_datasets PRIVATE sources/http/winhttp.cpp)

@@ -6,7 +6,7 @@
 
 #include "fields.hpp"
 #include "oribi/autograd.hpp"
-#include "oribi/detail/data_access.hpp"
+#include "oribi/detail/matched_data.hpp"
 #include "shared_options.hpp"
 
 namespace oribi {

@@ -4,7 +4,7 @@ find_path(ORIBI_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)  # Headers only.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp conv/*.cpp simd/*.cpp)
 oribi_add_part(oribi_cpu ${sources})
 target_include_directories(oribi_cpu PUBLIC include PRIVATE .)
-target_link_libraries(oribi_cpu PRIVATE oribi_backend_interface Eigen3::Eigen Threads::Threads)
+target_link_libraries(oribi_cpu PRIVATE oribi_compiler Eigen3::Eigen Threads::Threads)
 target_include_directories(oribi_cpu SYSTEM PRIVATE ${ORIBI_HIGHWAY_INCLUDE_DIR})
 set_source_files_properties(simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 oribi_isolate_on_windows(processor.cpp)

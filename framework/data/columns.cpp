@@ -1,4 +1,4 @@
-#include "data/columns.hpp"
+#include "columns.hpp"
 
 #include <array>
 

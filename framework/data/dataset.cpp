@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/provenance.hpp"
-#include "data/views.hpp"
 #include "oribi/detail/lasting.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "provenance.hpp"
+#include "views.hpp"
 
 namespace oribi {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "data/provenance.hpp"
-#include "data/views.hpp"
 #include "oribi/dataset.hpp"
 #include "oribi/detail/text.hpp"
+#include "provenance.hpp"
+#include "views.hpp"
 
 namespace oribi {
 namespace detail {

@@ -1,4 +1,4 @@
-#include "data/loader.hpp"
+#include "loader.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -13,10 +13,10 @@
 #include <thread>
 #include <utility>
 
-#include "data/views.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/interruption.hpp"
 #include "oribi/detail/text.hpp"
+#include "views.hpp"
 
 namespace oribi::detail {
 

@@ -4,12 +4,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/storage.hpp"
-#include "data/matching.hpp"
+#include "matching.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/detail/names.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
+#include "storage.hpp"
 
 namespace oribi::detail {
 namespace {

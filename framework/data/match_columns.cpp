@@ -3,12 +3,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "data/matching.hpp"
-#include "data/transform_view.hpp"
+#include "matching.hpp"
 #include "oribi/detail/names.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
 #include "oribi/ops.hpp"
+#include "transform_view.hpp"
 
 namespace oribi {
 namespace detail {

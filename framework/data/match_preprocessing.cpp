@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/storage.hpp"
-#include "data/matching.hpp"
-#include "data/transform_view.hpp"
+#include "matching.hpp"
 #include "oribi/detail/text.hpp"
+#include "storage.hpp"
+#include "transform_view.hpp"
 
 namespace oribi::detail {
 namespace {

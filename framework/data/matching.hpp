@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "data/views.hpp"
+#include "views.hpp"
 
 namespace oribi::detail {
 

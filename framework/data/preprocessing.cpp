@@ -1,9 +1,9 @@
-#include "data/preprocessing.hpp"
+#include "preprocessing.hpp"
 
 #include <mutex>
 #include <utility>
 
-#include "core/builtins.hpp"
+#include "builtins.hpp"
 #include "oribi/detail/lasting.hpp"
 #include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"

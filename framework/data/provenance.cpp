@@ -1,8 +1,8 @@
-#include "data/provenance.hpp"
+#include "provenance.hpp"
 
 #include <utility>
 
-#include "core/storage.hpp"
+#include "storage.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -1,7 +1,7 @@
 // A data set's signature on the tensors that it gives out, so that a model treats them as it would the data set.
 #pragma once
 
-#include "data/views.hpp"
+#include "views.hpp"
 
 namespace oribi::detail {
 

@@ -1,10 +1,10 @@
-#include "data/transform_view.hpp"
+#include "transform_view.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "data/preprocessing.hpp"
 #include "oribi/detail/text.hpp"
+#include "preprocessing.hpp"
 
 namespace oribi {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "data/views.hpp"
+#include "views.hpp"
 
 namespace oribi::detail {
 

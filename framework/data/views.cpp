@@ -1,14 +1,14 @@
-#include "data/views.hpp"
+#include "views.hpp"
 
 #include <algorithm>
 #include <mutex>
 #include <numeric>
 #include <utility>
 
-#include "data/provenance.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text.hpp"
+#include "provenance.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "data/columns.hpp"
-#include "data/loader.hpp"
+#include "columns.hpp"
+#include "loader.hpp"
 #include "oribi/dataset.hpp"
 #include "oribi/detail/data_access.hpp"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <numbers>
 
-#include "ops/gradients.hpp"
+#include "gradients.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/lasting.hpp"
 

@@ -1,11 +1,11 @@
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "graph/eager.hpp"
-#include "graph/tracer.hpp"
-#include "ops/gradients.hpp"
+#include "eager.hpp"
+#include "gradients.hpp"
+#include "tracer.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/storage.hpp"
-#include "graph/trace.hpp"
 #include "oribi/backend/ops.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/nn.hpp"
 #include "oribi/ops.hpp"
+#include "storage.hpp"
+#include "trace.hpp"
 
 namespace oribi::detail {
 

@@ -10,9 +10,9 @@
 #include <unordered_set>
 #include <utility>
 
-#include "graph/tracer.hpp"
-#include "ops/tape.hpp"
 #include "oribi/detail/per_thread.hpp"
+#include "tape.hpp"
+#include "tracer.hpp"
 
 namespace oribi {
 namespace {

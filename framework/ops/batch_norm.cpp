@@ -1,8 +1,8 @@
-#include "ops/batch_norm.hpp"
+#include "batch_norm.hpp"
 
 #include <utility>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
 
 namespace oribi {

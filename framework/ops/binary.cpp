@@ -1,8 +1,8 @@
-#include "core/settings_state.hpp"
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/elementwise_math.hpp"
+#include "settings_state.hpp"
 
 namespace oribi {
 namespace {

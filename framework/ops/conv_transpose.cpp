@@ -1,7 +1,7 @@
 // A transposed convolution is a convolution's gradient by its input, run forward.
 #include <algorithm>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 namespace {

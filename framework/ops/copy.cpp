@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "graph/tracer.hpp"
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
+#include "tracer.hpp"
 
 namespace oribi {
 namespace {

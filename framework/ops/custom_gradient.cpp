@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
 
 namespace oribi {

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/backend/custom_kernel.hpp"
 #include "oribi/detail/lasting.hpp"

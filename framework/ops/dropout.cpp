@@ -1,4 +1,4 @@
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 namespace {

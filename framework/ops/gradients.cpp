@@ -1,4 +1,4 @@
-#include "ops/gradients.hpp"
+#include "gradients.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Each op's gradient, written in other ops. So a gradient has a gradient too.
 #pragma once
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi::detail {
 

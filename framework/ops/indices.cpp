@@ -1,8 +1,8 @@
-#include "ops/indices.hpp"
+#include "indices.hpp"
 
 #include <cmath>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 namespace {

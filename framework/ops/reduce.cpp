@@ -1,4 +1,4 @@
-#include "ops/apply.hpp"
+#include "apply.hpp"
 #include "oribi/autograd.hpp"
 
 namespace oribi {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <numeric>
 
-#include "core/settings_state.hpp"
-#include "ops/apply.hpp"
+#include "apply.hpp"
+#include "settings_state.hpp"
 
 namespace oribi::detail {
 

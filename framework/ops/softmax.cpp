@@ -1,5 +1,5 @@
-#include "ops/apply.hpp"
-#include "ops/indices.hpp"
+#include "apply.hpp"
+#include "indices.hpp"
 
 namespace oribi {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi::detail {
 

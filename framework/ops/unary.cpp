@@ -1,5 +1,5 @@
-#include "core/settings_state.hpp"
-#include "ops/apply.hpp"
+#include "apply.hpp"
+#include "settings_state.hpp"
 
 namespace oribi {
 namespace {

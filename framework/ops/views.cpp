@@ -1,7 +1,7 @@
 // Shape ops that share their input's memory, and so cost nothing, in a trace or out of it.
 #include <algorithm>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 namespace {

@@ -1,7 +1,7 @@
 // Convolution and pooling: the ops that slide a window over images.
 #include <algorithm>
 
-#include "ops/apply.hpp"
+#include "apply.hpp"
 
 namespace oribi {
 namespace {

@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "file_calls.hpp"
 #include "oribi/detail/lasting.hpp"
 #include "oribi/detail/mutex.hpp"
 #include "oribi/detail/process.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "support/file_calls.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "training/epoch_runner.hpp"
+#include "epoch_runner.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "training/step.hpp"
+#include "step.hpp"
 
 namespace oribi::detail {
 

@@ -1,4 +1,4 @@
-#include "training/feed.hpp"
+#include "feed.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,10 +6,10 @@
 #include <limits>
 #include <optional>
 
-#include "core/device_list.hpp"
-#include "data/columns.hpp"
-#include "data/loader.hpp"
-#include "ops/apply.hpp"
+#include "apply.hpp"
+#include "columns.hpp"
+#include "device_list.hpp"
+#include "loader.hpp"
 #include "oribi/settings.hpp"
 
 namespace oribi::detail {

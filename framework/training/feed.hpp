@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "data/loader.hpp"
+#include "loader.hpp"
 #include "oribi/dataset.hpp"
 
 namespace oribi::detail {

@@ -3,15 +3,15 @@
 #include <tuple>
 #include <utility>
 
-#include "core/random_seed.hpp"
 #include "distributed/job.hpp"
 #include "distributed/same_start.hpp"
+#include "epoch_runner.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/follower.hpp"
 #include "oribi/detail/system.hpp"
-#include "training/epoch_runner.hpp"
-#include "training/progress_printer.hpp"
-#include "training/text_inputs.hpp"
+#include "progress_printer.hpp"
+#include "random_seed.hpp"
+#include "text_inputs.hpp"
 
 namespace oribi {
 namespace detail {

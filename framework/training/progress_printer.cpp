@@ -1,10 +1,10 @@
-#include "training/progress_printer.hpp"
+#include "progress_printer.hpp"
 
 #include <cmath>
 #include <ostream>
 
+#include "model_state.hpp"
 #include "oribi/detail/text.hpp"
-#include "training/model_state.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -1,19 +1,19 @@
-#include "training/step.hpp"
+#include "step.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <numeric>
 #include <utility>
 
-#include "data/views.hpp"
-#include "graph/tracer.hpp"
-#include "ops/apply.hpp"
-#include "ops/indices.hpp"
+#include "apply.hpp"
+#include "indices.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/interruption.hpp"
-#include "training/shape_inference.hpp"
-#include "training/text_inputs.hpp"
+#include "shape_inference.hpp"
+#include "text_inputs.hpp"
+#include "tracer.hpp"
+#include "views.hpp"
 
 namespace oribi {
 namespace detail {

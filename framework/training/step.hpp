@@ -8,8 +8,8 @@
 #include <span>
 
 #include "distributed/shared_update.hpp"
-#include "training/feed.hpp"
-#include "training/model_state.hpp"
+#include "feed.hpp"
+#include "model_state.hpp"
 
 namespace oribi::detail {
 

@@ -1,4 +1,4 @@
-#include "core/modules.hpp"
+#include "modules.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/ops.hpp"

@@ -1,9 +1,9 @@
 // What users write in ORIBI_FLAGS and ~/.oribirc. tests/cli/config.cpp checks which of them wins.
-#include "core/device_state.hpp"
-#include "core/settings_sources.hpp"
+#include "device_state.hpp"
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/random.hpp"
+#include "settings_sources.hpp"
 #include "support/testing.hpp"
 
 namespace oribi::testing {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "../../backends/cpu/processor.hpp"
-#include "core/modules.hpp"
+#include "modules.hpp"
 #include "oribi/backend/shared_library.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/per_thread.hpp"

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "data/views.hpp"
 #include "loopback_server.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
+#include "views.hpp"
 
 namespace oribi::testing {
 namespace {

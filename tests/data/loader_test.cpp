@@ -1,13 +1,13 @@
-#include "data/loader.hpp"
+#include "loader.hpp"
 
 #include <atomic>
 #include <chrono>
 #include <set>
 #include <thread>
 
-#include "data/views.hpp"
 #include "helpers.hpp"
 #include "oribi/augmentation.hpp"
+#include "views.hpp"
 
 namespace oribi::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "data/preprocessing.hpp"
+#include "preprocessing.hpp"
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <set>
 
-#include "data/loader.hpp"
 #include "helpers.hpp"
+#include "loader.hpp"
 #include "oribi/augmentation.hpp"
 
 namespace oribi::testing {

@@ -6,8 +6,8 @@
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/oribi.hpp"
+#include "step.hpp"
 #include "support/testing.hpp"
-#include "training/step.hpp"
 
 namespace oribi::testing {
 namespace {

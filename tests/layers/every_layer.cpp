@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "io/layer_registry.hpp"
+#include "layer_registry.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/oribi.hpp"

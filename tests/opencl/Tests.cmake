@@ -23,7 +23,7 @@ endfunction()
 
 add_executable(opencl_test opencl/devices.cpp)
 oribi_configure_target(opencl_test)
-target_include_directories(opencl_test PRIVATE ../framework)
+target_include_directories(opencl_test PRIVATE ${core_headers})
 target_link_libraries(opencl_test PRIVATE oribi_test_support)
 oribi_test_on_opencl(opencl opencl)
 

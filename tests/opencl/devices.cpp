@@ -7,6 +7,7 @@
 #include <numeric>
 #include <thread>
 
+#include "feed.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/process.hpp"
 #include "oribi/detail/system.hpp"
@@ -17,8 +18,7 @@
 #include "oribi/optimizers.hpp"
 #include "oribi/schedules.hpp"
 #include "support/testing.hpp"
-#include "training/feed.hpp"
-#include "training/totals.hpp"
+#include "totals.hpp"
 
 namespace oribi::testing {
 namespace {

@@ -8,8 +8,8 @@ KEYWORDS = {"operator", "requires", "sizeof", "decltype", "static_assert", "void
 
 
 def headers(pattern="include"):
-    found = [*ROOT.glob(f"*/{pattern}/oribi/**/*.h*"), *ROOT.glob(f"bindings/*/{pattern}/oribi/**/*.h*")]
-    return sorted(path for path in found if not path.relative_to(ROOT).parts[0].startswith("build"))
+    found = [*ROOT.glob(f"*/{pattern}/oribi/**/*.h*"), *ROOT.glob(f"*/*/{pattern}/oribi/**/*.h*")]
+    return sorted(path for path in found if not path.relative_to(ROOT).parts[0].startswith(("build", "backends")))
 
 
 def code_of(path):

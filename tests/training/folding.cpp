@@ -1,8 +1,8 @@
 // Prediction folds and packs its weights once, which must never show.
 #include <numeric>
 
-#include "graph/prediction_plan.hpp"
 #include "oribi/eigen.hpp"
+#include "prediction_plan.hpp"
 #include "training/models.hpp"
 
 namespace oribi::testing {

@@ -1,4 +1,4 @@
-#include "support/file_calls.hpp"
+#include "file_calls.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

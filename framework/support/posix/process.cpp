@@ -13,8 +13,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "file_calls.hpp"
 #include "oribi/detail/text.hpp"
-#include "support/file_calls.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -1,7 +1,7 @@
 // For the folders that do not see the backend interface.
 #pragma once
 
-#include "../../../backend/oribi/backend/lasting.hpp"
+#include "oribi/backend/lasting.hpp"
 
 namespace oribi::detail {
 using backend::lasting;

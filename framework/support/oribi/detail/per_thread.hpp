@@ -1,7 +1,7 @@
 // For the folders that do not see the backend interface.
 #pragma once
 
-#include "../../../backend/oribi/backend/per_thread.hpp"
+#include "oribi/backend/per_thread.hpp"
 
 namespace oribi::detail {
 using backend::PerThread;

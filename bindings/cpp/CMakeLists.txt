@@ -1,0 +1,17 @@
+# The libraries that users link: every part, and the calls that register the built-in ones.
+oribi_add_part(oribi_builtins builtins.cpp)
+target_link_libraries(oribi_builtins PRIVATE oribi_runtime oribi_layers oribi_datasets oribi_cpu)
+
+get_property(core_parts GLOBAL PROPERTY ORIBI_CORE_PARTS)
+get_property(core_headers GLOBAL PROPERTY ORIBI_CORE_HEADERS)
+oribi_add_library(oribi
+  PARTS oribi_builtins ${core_parts} oribi_layers oribi_datasets oribi_report oribi_cpu oribi_c_api
+  HEADERS include ${core_headers} ../../layers/include ../../datasets/include ../../tools/report/include ../c/include)
+
+if(TARGET oribi_cuda)
+  add_library(oribi::cuda_module ALIAS oribi_cuda)
+endif()
+target_compile_options(oribi_cpu PRIVATE $<$<CONFIG:Quick>:-O2>)  # The build type of the wine preset.
+if(ORIBI_SANITIZE AND NOT MSVC)
+  target_compile_options(oribi_cpu PRIVATE -O1)  # Unoptimized kernels would take longer to test than these to compile.
+endif()

@@ -1,0 +1,26 @@
+set(ORIBI_KERAS AUTO CACHE STRING "Build oribi::keras: AUTO (if HDF5 and libarchive are found), ON or OFF")
+if(NOT ORIBI_KERAS)
+  return()
+endif()
+
+# CMake's own module for HDF5 needs a C compiler, and the C library is all that is used.
+find_path(ORIBI_HDF5_INCLUDE_DIR hdf5.h HINTS ${HDF5_ROOT}/include PATH_SUFFIXES hdf5/serial)
+find_library(ORIBI_HDF5_LIBRARY NAMES hdf5_serial hdf5 HINTS ${HDF5_ROOT}/lib)
+find_package(LibArchive 3.3 QUIET)
+if(NOT ORIBI_HDF5_INCLUDE_DIR OR NOT ORIBI_HDF5_LIBRARY OR NOT LibArchive_FOUND)
+  set(missing "HDF5 and libarchive (libhdf5-dev and libarchive-dev on Debian)")
+  if(NOT ORIBI_KERAS STREQUAL "AUTO")
+    message(FATAL_ERROR "ORIBI_KERAS needs ${missing}")
+  endif()
+  message(NOTICE "oribi: building without Keras's files, which need ${missing}")
+  return()
+endif()
+
+find_package(ZLIB REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp containers/*.cpp reading/*.cpp weights/*.cpp writing/*.cpp)
+oribi_add_part(oribi_keras ${sources})
+target_include_directories(oribi_keras PRIVATE . include ../../layers/include)
+target_include_directories(oribi_keras SYSTEM PRIVATE ${ORIBI_HDF5_INCLUDE_DIR})
+target_link_libraries(oribi_keras
+  PRIVATE oribi_framework_api ${ORIBI_HDF5_LIBRARY} LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
+oribi_add_library(keras PARTS oribi_keras HEADERS include)

@@ -1,0 +1,1 @@
+oribi_add_folder(oribi_native_format . oribi_model)

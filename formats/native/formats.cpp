@@ -1,0 +1,158 @@
+// Loading and saving, in whichever format the bytes or the path call for.
+#include "oribi/detail/formats.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <utility>
+
+#include "native_file.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mutex.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
+
+namespace oribi {
+namespace {
+
+using detail::fail;
+using detail::ModelFormat;
+
+constexpr const char* how_to_get_keras =
+    "for those, link oribi::keras and call oribi::keras::register_formats() from <oribi/keras.hpp>";
+
+/// Ends that promise a format. Any other, such as the ".25" of a loss or ".bin", is only part of a name.
+constexpr auto foreign_extensions = std::to_array<std::string_view>(
+    {// Models
+     ".bigdl", ".caffemodel", ".cbm", ".ckpt", ".coreml", ".dlc", ".engine", ".flax", ".ggml", ".gguf", ".hef", ".jit",
+     ".jld2", ".litertlm", ".lite", ".mar", ".meta", ".mlir", ".mlmodel", ".mlmodelc", ".mlpackage", ".mnn", ".ncnn",
+     ".nemo", ".nnef", ".onnx", ".ort", ".ot", ".param", ".params", ".pb", ".pbtxt", ".pdiparams", ".pdmodel",
+     ".pdparams", ".plan", ".pmml", ".prototxt", ".pt", ".pt2", ".pte", ".pth", ".ptl", ".rknn", ".savedmodel",
+     ".skops", ".t7", ".tf", ".tfjs", ".tflite", ".torch", ".torchscript", ".trt", ".ubj", ".uff",
+     // Arrays, tables and objects
+     ".arrow", ".bson", ".cbor", ".db", ".dill", ".feather", ".hdf", ".he5", ".joblib", ".mat", ".msgpack", ".nc",
+     ".npy", ".npz", ".parquet", ".pickle", ".pkl", ".qs", ".rda", ".rdata", ".rds", ".sqlite", ".tfrecord", ".xls",
+     ".xlsx", ".zarr",
+     // Text and pictures
+     ".csv", ".htm", ".html", ".ipynb", ".jpeg", ".jpg", ".json", ".jsonl", ".md", ".pdf", ".png", ".py", ".svg",
+     ".toml", ".tsv", ".txt", ".xml", ".yaml", ".yml",
+     // Archives
+     ".7z", ".bz2", ".gz", ".lz4", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst"});
+
+struct FormatRegistry {
+  detail::Mutex mutex;
+  std::vector<ModelFormat> formats;
+};
+
+FormatRegistry& format_registry() {
+  return detail::lasting([] { return FormatRegistry(); });
+}
+
+std::vector<ModelFormat> registered_formats() {
+  const std::lock_guard lock(format_registry().mutex);
+  return format_registry().formats;
+}
+
+ModelFormat native_format() {
+  return {.name = ".safetensors",
+          .load = detail::load_native_model,
+          .load_weights = detail::load_native_weights,
+          .save = detail::save_native_model,
+          .save_weights = detail::save_native_weights};
+}
+
+ModelFormat format_of_content(std::string_view bytes) {
+  for (const ModelFormat& format : registered_formats()) {
+    if (format.recognizes && format.recognizes(bytes)) return format;
+  }
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x89HDF")) {
+    fail("it is a zip or HDF5 file, such as Keras writes; ", how_to_get_keras);
+  }
+  return native_format();
+}
+
+ModelFormat format_of_path(const std::string& path, bool weights_only) {
+  const std::string lower = detail::ascii_lower(path);
+  const auto ends_path = [&](std::string_view extension) { return lower.ends_with(extension); };
+  std::vector<std::string> choices{".safetensors"};
+  for (const ModelFormat& format : registered_formats()) {
+    const std::vector<std::string>& extensions = weights_only ? format.weights_extensions : format.model_extensions;
+    if (!(weights_only ? format.save_weights : format.save)) continue;
+    if (std::ranges::any_of(extensions, ends_path)) return format;
+    choices.insert(choices.end(), extensions.begin(), extensions.end());
+  }
+  const std::string refusal = detail::text("cannot save ", path, ": oribi writes ", weights_only ? "weights" : "models",
+                                           " as ", detail::join(choices, " or "), ", and that name would pass for a ");
+  if (ends_path(".keras") || ends_path(".h5") || ends_path(".hdf5")) {
+    const bool has_keras =
+        std::ranges::any_of(choices, [](const std::string& end) { return end == ".keras" || end.ends_with(".h5"); });
+    fail(refusal, "Keras file", has_keras ? "" : detail::text("; ", how_to_get_keras));
+  }
+  for (const std::string_view extension : foreign_extensions) {
+    if (ends_path(extension)) fail(refusal, extension, " file");
+  }
+  return native_format();
+}
+
+std::string_view bytes_as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+Model model_from(std::string_view bytes, const std::string& source) {
+  try {
+    const ModelFormat format = format_of_content(bytes);
+    if (!format.load) fail("it is a ", format.name, " file, which holds no whole model");
+    return format.load(bytes);
+  } catch (const Error&) {
+    detail::rethrow_with_context("cannot load " + source);
+  }
+}
+
+void weights_from(Model& model, std::string_view bytes, const std::string& source) {
+  try {
+    if (!model.built()) fail(model.name(), " has no weights yet: start it with Input({...}), or give it data first");
+    const ModelFormat format = format_of_content(bytes);
+    if (!format.load_weights) fail("it is a ", format.name, " file, from which weights alone cannot be read");
+    format.load_weights(model, bytes);
+  } catch (const Error&) {
+    detail::rethrow_with_context("cannot load " + source);
+  }
+}
+
+}  // namespace
+
+void detail::register_format(ModelFormat format) {
+  const std::lock_guard lock(format_registry().mutex);
+  std::vector<ModelFormat>& formats = format_registry().formats;
+  std::erase_if(formats, [&](const ModelFormat& other) { return other.name == format.name; });
+  formats.push_back(std::move(format));
+}
+
+void detail::check_model_extension(const std::string& path) { format_of_path(path, false); }
+
+void detail::check_can_save_model(const std::string& path) {
+  check_model_extension(path);
+  check_can_write(path_of(path));
+}
+
+void Model::save(const std::string& path) const { format_of_path(path, false).save(*this, path); }
+
+void Model::save_weights(const std::string& path) const {
+  if (!built()) fail("cannot save ", path, ": ", name(), " has no weights yet, since it does not know its input shape");
+  format_of_path(path, true).save_weights(*this, path);
+}
+
+void Model::load_weights(const std::string& path) {
+  weights_from(*this, detail::read_file(detail::path_of(path)), path);
+}
+
+void Model::load_weights(std::span<const std::byte> bytes) {
+  weights_from(*this, bytes_as_text(bytes), "the weights from memory");
+}
+
+Model load_model(const std::string& path) { return model_from(detail::read_file(detail::path_of(path)), path); }
+Model load_model(std::span<const std::byte> bytes) { return model_from(bytes_as_text(bytes), "the model from memory"); }
+
+}  // namespace oribi

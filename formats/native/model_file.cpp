@@ -1,0 +1,174 @@
+// A whole model in oribi's own file.
+#include <algorithm>
+#include <set>
+
+#include "file_limits.hpp"
+#include "layer_entry.hpp"
+#include "model_state.hpp"
+#include "native_file.hpp"
+#include "optimizer_state.hpp"
+#include "oribi/detail/checks.hpp"
+
+namespace oribi::detail {
+namespace {
+
+Config describe_variables(const Model& model, NativeWriter& writer) {
+  const std::optional<CompileOptions>& compiled = model.model_state().compiled;
+  std::vector<Config> variables;
+  for (const auto& [path, variable, is_trained] : find_variables(model.state())) {
+    const std::string name = writer.add(path, variable->tensor);
+    std::vector<Config> slots;
+    if (const auto* found = compiled ? compiled->optimizer.state().find_slots(variable->tensor) : nullptr) {
+      for (const Tensor& slot : found->values)
+        slots.emplace_back(writer.add(text("optimizer/", name, '/', slots.size()), slot));
+    }
+    variables.push_back({{"tensor", name}, {"path", path}, {"slots", Config::array(std::move(slots))}});
+  }
+  return Config::array(std::move(variables));
+}
+
+Config describe_callbacks(const ModelState& state, NativeWriter& writer) {
+  const std::vector<CallbackState> states =
+      state.running_callbacks != nullptr ? callback_states(*state.running_callbacks) : state.position.callbacks;
+  std::vector<Config> described;
+  for (const auto& [config, tensors] : states) {
+    std::vector<Config> names;
+    names.reserve(tensors.size());
+    for (const Tensor& tensor : tensors) {
+      names.emplace_back(writer.add(text("callbacks/", described.size(), '/', names.size()), tensor));
+    }
+    described.push_back({{"state", config}, {"tensors", Config::array(std::move(names))}});
+  }
+  return Config::array(std::move(described));
+}
+
+Config describe_position(const ModelState& state, NativeWriter& writer) {
+  const TrainingPosition& position = state.position;
+  const bool in_mid_epoch = position.samples_done > 0 && position.totals.defined();
+  return {{"data_seed", position.data_seed},
+          {"seed", position.seed},
+          {"passes", position.passes},
+          {"epoch", position.epoch},
+          {"samples_done", position.samples_done},
+          {"samples", position.samples},
+          {"totals", in_mid_epoch ? writer.add("training/totals", position.totals) : Config()},
+          {"callbacks", describe_callbacks(state, writer)}};
+}
+
+/// The models inside it, each once and after those inside itself.
+void collect_nested(const Model& model, std::set<const LayerState*>& seen, std::vector<Model>& found) {
+  for (const AnyLayer& layer : model.layers()) {
+    const auto* nested = dynamic_cast<const Model*>(&*layer);
+    if (nested == nullptr || !seen.insert(&nested->state()).second) continue;
+    collect_nested(*nested, seen, found);
+    found.push_back(*nested);
+  }
+}
+
+std::vector<Model> nested_models(const Model& model) {
+  std::set<const LayerState*> seen;
+  std::vector<Model> found;
+  collect_nested(model, seen, found);
+  return found;
+}
+
+Config describe_nested_signatures(const Model& model, NativeWriter& writer) {
+  std::vector<Config> entries;
+  for (const Model& nested : nested_models(model)) entries.push_back(describe_signature(nested, writer.sink()));
+  return Config::array(std::move(entries));
+}
+
+/// The outer one first, since it would overwrite theirs.
+void read_signatures(Model& model, const NativeFile& file) {
+  const Config& description = file.description();
+  if (description.has("signature")) model.set_signature(read_signature(description["signature"], file.source()));
+  if (!description.has("nested_signatures")) return;
+  const std::vector<Config>& entries = description["nested_signatures"].items();
+  std::vector<Model> nested = nested_models(model);
+  if (entries.size() != nested.size())
+    fail("it has ", entries.size(), " signatures for ", nested.size(), " nested models");
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    if (!entries[i].is_null()) nested[i].set_signature(read_signature(entries[i], file.source()));
+  }
+}
+
+/// A count that training can go on from without overflow.
+std::int64_t stored_count(const char* what, std::int64_t value) {
+  constexpr std::int64_t most = std::int64_t{1} << 62;
+  if (value > most) fail(what, " is ", value, ", beyond the limit of ", most);
+  return checked_count(what, value, 0);
+}
+
+Model read_layers(const NativeFile& file) {
+  const WeightsFromFile no_initializers(file.value_count());
+  const AnyLayer top = rebuild_layer(file.description()["model"]);
+  const auto* model = dynamic_cast<const Model*>(&*top);
+  if (model == nullptr) fail("it describes a single ", top->type(), " and not a model");
+  return *model;
+}
+
+void read_variables(const Model& model, NativeFile& file) {
+  const std::vector<FoundVariable> variables = find_variables(model.state());
+  const std::vector<Config>& stored = file.description()["variables"].items();
+  if (stored.size() != variables.size())
+    fail("it has ", stored.size(), " variables, but its layers have ", variables.size());
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    const Tensor& target = variables[i].variable->tensor;
+    file.fill(target, stored[i]["tensor"]);
+    const std::vector<Config>& names = stored[i]["slots"].items();
+    if (names.empty()) continue;
+    const std::vector<Tensor> slots = optimizer_slots(model, target);
+    if (names.size() != slots.size())
+      fail("it has ", names.size(), " optimizer slots for a weight that needs ", slots.size());
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) file.fill(slots[slot], names[slot]);
+  }
+}
+
+void read_position(TrainingPosition& position, const Config& config, const NativeFile& file) {
+  const auto count = [&](const char* key) { return stored_count(key, config[key].as_integer()); };
+  if (config.has("data_seed")) position.data_seed = config["data_seed"].as_integer();
+  if (config.has("seed")) position.seed = config["seed"].as_integer();
+  position.passes = count("passes");
+  position.epoch = count("epoch");
+  position.samples = count("samples");
+  position.samples_done = std::min(count("samples_done"), position.samples);
+  if (config.has("totals")) position.totals = file.tensor(config["totals"]);
+  for (const Config& callback : config["callbacks"].items()) {
+    position.callbacks.push_back({callback["state"], {}});
+    for (const Config& name : callback["tensors"].items())
+      position.callbacks.back().tensors.push_back(file.tensor(name));
+  }
+}
+
+}  // namespace
+
+void save_native_model(const Model& model, const std::string& path) {
+  if (!model.built() && !find_variables(model.state()).empty()) {
+    fail("cannot save ", path, ": ", model.name(), " has weights but no input shape to rebuild them for; start it ",
+         "with Input({...}), or give it data first");
+  }
+  check_model_limits(model.state());
+  NativeWriter writer;
+  const Config description{{"model", describe_layer(model)},
+                           {"variables", describe_variables(model, writer)},
+                           {"compile", describe_compile(model, writer)},
+                           {"position", describe_position(model.model_state(), writer)},
+                           {"signature", describe_signature(model, writer.sink())},
+                           {"nested_signatures", describe_nested_signatures(model, writer)}};
+  writer.save(path, model_key, description);
+}
+
+Model load_native_model(std::string_view bytes) {
+  NativeFile file(bytes);
+  if (!file.holds_model()) fail("it holds only weights; make the model, and call load_weights on it");
+  const Config& description = file.description();
+  Model model = read_layers(file);
+  ModelState& state = model.model_state();
+  if (description.has("compile")) read_compile(model, description["compile"], file);
+  read_variables(model, file);
+  read_position(state.position, description["position"], file);
+  read_signatures(model, file);
+  return model;
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,113 @@
+#include "passes/memory_plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "oribi/backend/abi.hpp"
+
+namespace oribi::detail {
+namespace {
+
+/// Ranges of bytes, in order. Those that touch are joined.
+class ByteRanges {
+ public:
+  void add(std::int64_t begin, std::int64_t end) {
+    const auto first = std::ranges::lower_bound(ranges_, begin, {}, &Range::end);
+    const auto last = std::ranges::upper_bound(first, ranges_.end(), end, {}, &Range::begin);
+    if (first == last) {
+      ranges_.insert(first, {begin, end});
+      return;
+    }
+    *first = {std::min(begin, first->begin), std::max(end, last[-1].end)};
+    ranges_.erase(first + 1, last);
+  }
+
+  /// The lowest offset from `offset` on at which `bytes` are free.
+  std::int64_t gap_from(std::int64_t offset, std::int64_t bytes) const {
+    auto next = std::ranges::upper_bound(ranges_, offset, {}, &Range::end);
+    for (; next != ranges_.end() && next->begin < offset + bytes; ++next) offset = next->end;
+    return offset;
+  }
+
+ private:
+  struct Range {
+    std::int64_t begin, end;
+  };
+  std::vector<Range> ranges_;
+};
+
+/// A segment tree over the kernels, so that placing a buffer need not look at every other one.
+class Occupancy {
+ public:
+  explicit Occupancy(std::size_t kernels) : leaves_(std::bit_ceil(kernels)), nodes_(2 * leaves_) {}
+
+  /// Takes the lowest bytes that are free from kernel `first` through `last`, and returns their offset.
+  std::int64_t place(std::size_t first, std::size_t last, std::int64_t bytes) {
+    find_nodes(first + leaves_, last + leaves_);
+    std::int64_t offset = 0;
+    for (std::int64_t tried = -1; tried != offset;) {
+      tried = offset;
+      for (const Node* node : within_) offset = node->at_times.gap_from(offset, bytes);
+      for (const Node* node : around_) offset = node->throughout.gap_from(offset, bytes);
+    }
+    for (Node* node : within_) {
+      node->throughout.add(offset, offset + bytes);
+      node->at_times.add(offset, offset + bytes);
+    }
+    for (Node* node : around_) node->at_times.add(offset, offset + bytes);
+    return offset;
+  }
+
+ private:
+  /// What is in use during a span of kernels.
+  struct Node {
+    ByteRanges throughout, at_times;
+  };
+
+  void find_nodes(std::size_t first, std::size_t last) {
+    within_.clear();
+    around_.clear();
+    for (std::size_t begin = first, end = last + 1; begin < end; begin /= 2, end /= 2) {
+      if (begin % 2 == 1) within_.push_back(&nodes_[begin++]);
+      if (end % 2 == 1) within_.push_back(&nodes_[--end]);
+    }
+    for (first /= 2, last /= 2; first > 0; first /= 2, last /= 2) {
+      around_.push_back(&nodes_[first]);
+      if (last != first) around_.push_back(&nodes_[last]);
+    }
+  }
+
+  std::size_t leaves_;
+  std::vector<Node> nodes_;
+  std::vector<Node*> within_, around_;  ///< The spans that make up a lifetime, and those that hold one of its ends.
+};
+
+}  // namespace
+
+// Largest first, each in the lowest gap that it fits.
+ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
+  std::vector<std::size_t> pending;
+  std::int64_t latest_start = 0;
+  for (std::size_t i = 0; i < lifetimes.size(); ++i) {
+    if (lifetimes[i].first > lifetimes[i].last || lifetimes[i].bytes == 0) continue;
+    pending.push_back(i);
+    latest_start = std::max(latest_start, lifetimes[i].first);
+  }
+  std::ranges::stable_sort(pending,
+                           [&](std::size_t a, std::size_t b) { return lifetimes[a].bytes > lifetimes[b].bytes; });
+
+  ArenaLayout layout{std::vector<std::int64_t>(lifetimes.size())};
+  Occupancy occupancy(latest_start + 1);
+  for (const std::size_t buffer : pending) {
+    const auto& [bytes, first, last] = lifetimes[buffer];
+    layout.offsets[buffer] = occupancy.place(first, std::min(last, latest_start), aligned_bytes(bytes));
+    layout.bytes = std::max(layout.bytes, layout.offsets[buffer] + aligned_bytes(bytes));
+  }
+  return layout;
+}
+
+std::int64_t aligned_bytes(std::int64_t bytes) {
+  return (bytes + backend::alignment - 1) / backend::alignment * backend::alignment;
+}
+
+}  // namespace oribi::detail

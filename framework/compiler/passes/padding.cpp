@@ -1,0 +1,93 @@
+#include "passes/padding.hpp"
+
+#include <optional>
+
+#include "passes/uses.hpp"
+
+namespace oribi::detail {
+namespace {
+
+using backend::Op;
+using backend::Operand;
+using backend::Window;
+
+/// Images that lie inside larger ones.
+struct Inset {
+  Operand images;
+  std::int64_t top = 0, left = 0;
+};
+
+/// `inner` as images, if `layout` puts it inside each of `outer`'s with all channels. Axes of length 1 may come and go,
+/// as they do around a 1D convolution.
+std::optional<Inset> inset_of(const Operand& inner, const backend::Strided& layout, const Operand& outer) {
+  if (inner.size() == 0) return {};
+  Shape shape{1, 1, 1, 1};
+  Shape corner = shape;
+  std::int64_t stride = 1;
+  std::int64_t next = inner.rank - 1;
+  for (int axis = 3; axis >= 0; --axis) {
+    const std::int64_t length = outer.dims[axis];
+    while (next >= 0 && inner.dims[next] == 1) --next;
+    if (next >= 0 && length > 1 && layout.strides[next] == stride) shape[axis] = inner.dims[next--];
+    corner[axis] = layout.start / stride % length;
+    if (corner[axis] + shape[axis] > length) return {};
+    stride *= length;
+  }
+  if (shape.size() != inner.size() || shape[0] != outer.dims[0] || shape[3] != outer.dims[3]) return {};
+  return Inset{make_operand(inner.buffer, inner.offset, shape, dtype_of(inner)), corner[1], corner[2]};
+}
+
+/// Backends take windows that all touch the image, with no more padding before it than its results need after it.
+bool is_usual_padding(std::int64_t cells, std::int64_t results, std::int64_t span, std::int64_t stride,
+                      std::int64_t before) {
+  const std::int64_t after = ((results - 1) * stride) + span - before - cells;
+  return before < span && after < span && before < after + stride;
+}
+
+/// If it can, puts `inner` in the place of the images of `node`, whose results have the shape of `y`.
+bool take_inset(RecordedNode& node, Operand& images, const Operand& y, const Operand& inner, const RecordedNode& copy) {
+  const std::optional<Inset> inset = inset_of(inner, copy.attributes.as<backend::Strided>(), images);
+  if (!inset) return false;
+  auto window = node.attributes.as<Window>();
+  window.pad_top += inset->top;
+  window.pad_left += inset->left;
+  const std::int64_t rows = ((window.height - 1) * window.dilation_h) + 1;
+  const std::int64_t columns = ((window.width - 1) * window.dilation_w) + 1;
+  if (!is_usual_padding(inset->images.dims[1], y.dims[1], rows, window.stride_h, window.pad_top) ||
+      !is_usual_padding(inset->images.dims[2], y.dims[2], columns, window.stride_w, window.pad_left)) {
+    return false;
+  }
+  images = inset->images;
+  node.attributes = backend::Attributes::of(window);
+  return true;
+}
+
+}  // namespace
+
+void move_pads_into_convolutions(Recording& recording) {
+  std::vector<const RecordedNode*> last_writers(recording.buffers.size());
+  for (const RecordedNode& node : recording.nodes) {
+    for (const Operand& output : node.outputs) last_writers[output.buffer] = &node;
+  }
+  const Uses uses(recording);
+  for (RecordedNode& node : recording.nodes) {
+    if (backend::is_input_gradient(node.op)) {
+      // The gradient of the pad cuts the border off again.
+      Operand& dx = node.outputs[0];
+      RecordedNode* const crop = uses.reader(dx, Op::strided_read, 0);
+      if (crop == nullptr || !uses.is_private(dx, 1)) continue;
+      if (take_inset(node, dx, node.inputs[0], crop->outputs[0], *crop)) crop->outputs.clear();
+    } else if (backend::is_convolution(node.op)) {
+      const bool is_forward = !backend::is_filter_gradient(node.op);
+      Operand& x = node.inputs[is_forward ? 0 : 1];
+      const RecordedNode* const pad = last_writers[x.buffer];
+      if (pad == nullptr || pad->op != Op::strided_write || !recording.is_temporary(x)) continue;
+      // State may have changed since the pad read it.
+      const RecordedNode* const source = last_writers[pad->inputs[0].buffer];
+      if (x.size() != pad->outputs[0].size() || (source != nullptr && source > pad)) continue;
+      take_inset(node, x, is_forward ? node.outputs[0] : node.inputs[0], pad->inputs[0], *pad);
+    }
+  }
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,203 @@
+#include "passes/passes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_set>
+
+#include "oribi/backend/ops.hpp"
+#include "passes/padding.hpp"
+#include "passes/uses.hpp"
+
+namespace oribi::detail {
+namespace {
+
+using backend::Operand;
+using Node = RecordedNode;
+
+void remove_dead_code(Recording& recording) {
+  std::vector<bool> needed(recording.buffers.size());
+  std::vector<Node> live;
+  for (auto node = recording.nodes.rbegin(); node != recording.nodes.rend(); ++node) {
+    const auto matters = [&](const Operand& output) {
+      return needed[output.buffer] || !recording.is_temporary(output);
+    };
+    if (std::ranges::none_of(node->outputs, matters)) continue;
+    for (const Operand& input : node->inputs) needed[input.buffer] = true;
+    live.push_back(std::move(*node));
+  }
+  std::ranges::reverse(live);
+  recording.nodes = std::move(live);
+}
+
+/// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
+Node* gate_after(const Uses& uses, const Node* source, const Operand& y) {
+  if (source == nullptr || !uses.is_private(source->outputs[0], 1)) return nullptr;
+  Node* gate = uses.reader(source->outputs[0], backend::Op::relu_grad, 0);
+  return gate != nullptr && gate == uses.reader(y, backend::Op::relu_grad, 1) ? gate : nullptr;
+}
+
+bool is_relu(const Node& node) {
+  return node.op == backend::Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
+}
+
+Operand temporary_like(Recording& recording, const Operand& model) {
+  return recording.add_buffer(shape_of(model), dtype_of(model), RecordedBuffer::Role::temporary);
+}
+
+/// max_pool(relu(x)) becomes relu(max_pool(x)), and the gradient likewise. The ReLU then works on the pooled values,
+/// and the backward pass no longer needs the large tensor.
+bool pool_before_relu(Recording& recording, Uses& uses, Node& relu) {
+  const Operand y = relu.outputs[0];
+  Node* pool = uses.reader(y, backend::Op::max_pool, 0);
+  if (pool == nullptr) return false;
+  const Operand pooled = pool->outputs[0];
+  const Operand winner = pool->outputs[1];
+  Node* unpool = uses.reader(winner, backend::Op::max_pool_grad, 1);
+  Node* gate = gate_after(uses, unpool, y);
+  const std::size_t backward_uses = gate == nullptr ? 0 : 1;
+  if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(winner, backward_uses)) return false;
+  // With a scale, sums over overlapping windows would round differently.
+  if (gate != nullptr && gate->attributes.as<double>() != 1) return false;
+
+  Operand x = pool->inputs[0];
+  x.buffer = relu.inputs[0].buffer;
+  x.offset = relu.inputs[0].offset;
+  uses.rewrite({&relu, pool}, [&] {
+    const Operand maxima = temporary_like(recording, pooled);
+    std::swap(relu, *pool);
+    relu.inputs = {x};
+    relu.outputs = {maxima, winner};
+    pool->inputs = {maxima};
+    pool->outputs = {pooled};
+  });
+  if (gate == nullptr) return true;
+
+  const Operand dy = unpool->inputs[0];
+  Operand dx = unpool->outputs[0];
+  dx.buffer = gate->outputs[0].buffer;
+  uses.rewrite({unpool, gate}, [&] {
+    const Operand gated = temporary_like(recording, pooled);
+    std::swap(*unpool, *gate);
+    unpool->inputs = {dy, pooled};
+    unpool->outputs = {gated};
+    gate->inputs = {gated, winner};
+    gate->outputs = {dx};
+  });
+  return true;
+}
+
+/// After z = dropout(relu(x)), z > 0 tells both that the unit was active and that it was kept. So the two gradients
+/// become one scaled gate on z, which draws no random numbers and frees the ReLU's output to be fused away.
+void gate_on_dropout(Uses& uses, const Node& relu) {
+  const Operand& y = relu.outputs[0];
+  const Node* forward = uses.reader(y, backend::Op::dropout, 0);
+  if (forward == nullptr) return;
+  for (const Node* backward : uses.readers(forward->inputs[1])) {
+    Node* gate = backward > forward && backward->op == backend::Op::dropout ? gate_after(uses, backward, y) : nullptr;
+    if (gate == nullptr || gate->attributes.as<double>() != 1) continue;
+    uses.rewrite({gate}, [&] { gate->inputs = {backward->inputs[0], forward->outputs[0]}; });
+    gate->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
+    return;
+  }
+}
+
+bool names_buffer(const std::vector<Operand>& operands, const Operand& value) {
+  return std::ranges::find(operands, value.buffer, &Operand::buffer) != operands.end();
+}
+
+/// The buffer of the `dy` from which `node` computes a kernel's gradient, or -1.
+std::int32_t kernel_gradient_source(const Node& node) {
+  if (backend::is_filter_gradient(node.op)) return node.inputs[0].buffer;
+  const bool is_dense = node.op == backend::Op::matmul && node.attributes.as<backend::Matmul>().transpose_a != 0;
+  return is_dense ? node.inputs[1].buffer : -1;
+}
+
+/// Autograd sums a bias's gradient before it gets to the kernel's. Backends claim nodes in order, so the sum moves
+/// behind the kernel's gradient, which can then take it in.
+void delay_bias_gradients(std::vector<Node>& nodes) {
+  std::unordered_set<std::int32_t> later_sources;
+  for (auto after = nodes.end(); after != nodes.begin(); --after) {
+    const Node& sum = after[-1];
+    later_sources.insert(kernel_gradient_source(sum));
+    if (sum.op != backend::Op::reduce || !later_sources.contains(sum.inputs[0].buffer)) continue;
+    const Operand& dy = sum.inputs[0];
+    const auto depends = [&](const Node& node) {
+      return names_buffer(node.inputs, sum.outputs[0]) || names_buffer(node.outputs, sum.outputs[0]) ||
+             names_buffer(node.outputs, dy);
+    };
+    const auto stop = std::find_if(after, nodes.end(), [&](const Node& node) {
+      return depends(node) || kernel_gradient_source(node) == dy.buffer;
+    });
+    if (stop != nodes.end() && !depends(*stop)) std::rotate(after - 1, after, stop + 1);
+  }
+}
+
+/// The nodes that write each buffer.
+using Writers = std::multimap<std::int32_t, const Node*>;
+/// New nodes, by the node that they go in front of.
+using Insertions = std::multimap<const Node*, Node>;
+
+/// The backward pass computes relu(batch_norm(x)) again, since it keeps x anyway.
+void recompute_normalized(Recording& recording, const Uses& uses, const Writers& writers, const Node& norm,
+                          Insertions& insertions) {
+  const Node* const relu =
+      norm.op == backend::Op::batch_norm ? uses.reader(norm.outputs[0], backend::Op::unary, 0) : nullptr;
+  if (relu == nullptr || !is_relu(*relu) || !uses.is_private(norm.outputs[0], 1)) return;
+  const Operand y = relu->outputs[0];
+  const std::vector<Node*>& readers = uses.readers(y);
+  const auto late = std::ranges::find_if(readers, [](const Node* node) {
+    return node->op == backend::Op::relu_grad || backend::is_filter_gradient(node->op);
+  });
+  if (!recording.is_temporary(y) || late == readers.begin() || late == readers.end()) return;
+  for (const Operand& input : norm.inputs) {
+    const auto [first, last] = writers.equal_range(input.buffer);
+    if (std::any_of(first, last, [&](const auto& entry) { return &norm <= entry.second && entry.second < *late; }))
+      return;
+  }
+
+  std::array again{norm, *relu};
+  again[1].inputs[0].buffer = again[0].outputs[0].buffer = temporary_like(recording, y).buffer;
+  again[1].outputs[0].buffer = temporary_like(recording, y).buffer;
+  for (auto reader = late; reader != readers.end(); ++reader) {
+    for (Operand& input : (*reader)->inputs)
+      input.buffer = input.buffer == y.buffer ? again[1].outputs[0].buffer : input.buffer;
+  }
+  for (Node& node : again) insertions.emplace(*late, std::move(node));
+}
+
+void recompute_normalized(Recording& recording) {
+  const Uses uses(recording);
+  Writers writers;
+  for (const Node& node : recording.nodes) {
+    for (const Operand& output : node.outputs) writers.emplace(output.buffer, &node);
+  }
+  Insertions insertions;
+  for (const Node& node : recording.nodes) recompute_normalized(recording, uses, writers, node, insertions);
+  std::vector<Node> nodes;
+  auto next = insertions.begin();
+  for (Node& node : recording.nodes) {
+    for (; next != insertions.end() && next->first == &node; ++next) nodes.push_back(std::move(next->second));
+    nodes.push_back(std::move(node));
+  }
+  recording.nodes = std::move(nodes);
+}
+
+}  // namespace
+
+void simplify(Recording& recording, bool on_host) {
+  remove_dead_code(recording);
+  move_pads_into_convolutions(recording);
+  remove_dead_code(recording);
+  Uses uses(recording);
+  for (Node& node : recording.nodes) {
+    // A ReLU that moves behind a pool is met again there.
+    if (is_relu(node) && !pool_before_relu(recording, uses, node)) gate_on_dropout(uses, node);
+  }
+  remove_dead_code(recording);
+  delay_bias_gradients(recording.nodes);
+  // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
+  if (on_host) recompute_normalized(recording);
+}
+
+}  // namespace oribi::detail

@@ -1,0 +1,68 @@
+// A traced computation: ops in program order over numbered buffers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "oribi/backend/ops.hpp"
+#include "oribi/dtype.hpp"
+#include "oribi/shape.hpp"
+
+namespace oribi::detail {
+
+static_assert(Shape::max_rank == backend::max_rank);
+static_assert(static_cast<int>(DType::uint8) == static_cast<int>(backend::Type::uint8));
+/// Throws for strings.
+void check_numeric(DType dtype);
+inline backend::Type backend_type(DType dtype) {
+  check_numeric(dtype);
+  return static_cast<backend::Type>(dtype);
+}
+
+class DeviceState;
+struct Storage;
+
+struct RecordedBuffer {
+  enum class Role : std::uint8_t {
+    temporary,  ///< Written once and seen by nothing outside; it lives in the arena, if at all.
+    bound,      ///< An input or a result, whose memory each replay brings.
+    captured,   ///< An existing tensor's memory.
+  };
+
+  std::int64_t bytes = 0;
+  Role role = Role::temporary;
+  std::shared_ptr<Storage> storage{};  ///< If captured.
+  bool is_constant = false;            ///< See backend::Buffer.
+};
+
+struct RecordedNode {
+  backend::Op op;
+  std::string scope;
+  std::vector<backend::Operand> inputs;
+  std::vector<backend::Operand> outputs;
+  backend::Attributes attributes;
+};
+
+struct Recording {
+  DeviceState* device = nullptr;
+  std::vector<RecordedBuffer> buffers;
+  std::vector<RecordedNode> nodes;
+  std::vector<backend::Operand> inputs;
+  std::vector<backend::Operand> results;
+
+  bool is_temporary(const backend::Operand& operand) const {
+    return buffers[operand.buffer].role == RecordedBuffer::Role::temporary;
+  }
+  /// An operand on a new buffer.
+  backend::Operand add_buffer(const Shape& shape, DType dtype, RecordedBuffer::Role role);
+  /// One line an op.
+  std::string to_string(const std::string& device_name) const;
+};
+
+backend::Operand make_operand(std::int32_t buffer, std::int64_t offset, const Shape& shape, DType dtype);
+Shape shape_of(const backend::Operand& operand);
+inline DType dtype_of(const backend::Operand& operand) { return static_cast<DType>(operand.type); }
+
+}  // namespace oribi::detail

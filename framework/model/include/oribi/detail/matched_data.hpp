@@ -1,0 +1,19 @@
+// For programs that prepare data for a model ahead of its use.
+#pragma once
+
+#include <cstdint>
+
+#include "oribi/export.h"
+#include "oribi/model.hpp"
+
+namespace oribi::detail {
+
+/// `fit` may teach a model new preprocessing and further classes, and `train_on_batch` further classes.
+enum class Purpose : std::uint8_t { predict, evaluate, train_on_batch, fit };
+
+/// `data` in the form of the model's signature. Its own signature is then the one that the model has after training.
+ORIBI_API Dataset matched_to(const Model& model, const Dataset& data, Purpose purpose);
+/// For `adapt`. The layer remembers the names of the first columns that it meets, and later ones are put in that order.
+ORIBI_API Dataset matched_to_layer(const Layer& layer, const Dataset& data);
+
+}  // namespace oribi::detail

@@ -1,0 +1,143 @@
+// The one way in which data reaches a model.
+#include "matching.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model_state.hpp"
+#include "oribi/detail/text.hpp"
+#include "provenance.hpp"
+
+namespace oribi::detail {
+namespace {
+
+std::optional<Size2D> picture_size_of(const Model& model, std::size_t input) {
+  const ModelGraph& graph = model.model_state().graph;
+  if (input >= graph.input_count) return std::nullopt;
+  const Shape& shape = graph.nodes[input].shapes[0];
+  if (shape.rank() < 3 || shape[1] == any_size || shape[2] == any_size) return std::nullopt;
+  return Size2D(shape[1], shape[2]);
+}
+
+/// A source or a map of the user's may hand on what another data set has preprocessed.
+void note_foreign_preprocessing(DatasetImpl& data) {
+  const auto has_some = [](const InputSignature& input) { return !input.preprocessing.empty(); };
+  if (data.view->size() == 0 || data.view->in_memory() || std::ranges::any_of(data.signature->inputs, has_some)) return;
+  const std::vector<Tensor> inputs = data.read(0, {}).inputs();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const InputSignature& known = provenance_of(inputs[i]);
+    if (!has_some(known)) continue;
+    data.change_signature([&](Signature& signature) {
+      input_to_change(signature, i).resizing = known.resizing;
+      signature.inputs[i].preprocessing = known.preprocessing;
+    });
+  }
+}
+
+bool has_categorical_loss(const Model& model) {
+  const std::vector<Objective>& objectives = model.model_state().objectives.list;
+  return !objectives.empty() && objectives.front().loss.defined() &&
+         objectives.front().loss.name().find("categorical") != std::string::npos;
+}
+
+/// How many classes its first trained output tells apart; 0 if that is not known yet.
+std::size_t class_count_of(const Model& model) {
+  const ModelState& state = model.model_state();
+  if (!model.built() || state.objectives.list.empty()) return 0;
+  const Shape shape = model.output()[state.objectives.list.front().output].shape();
+  return shape.rank() < 2 || shape[-1] == any_size ? 0 : std::max<std::int64_t>(shape[-1], 2);
+}
+
+/// A map may have put something else in their place, as for an autoencoder.
+bool has_labels(const Model& model, const DatasetImpl& data) {
+  if (data.signature->class_names.empty() || data.view->size() == 0) return false;
+  if (data.maps == data.maps_before_class_names || has_categorical_loss(model)) return true;
+  const Tensor y = data.read(0, {}).y;
+  const auto is_row_of = [&](const std::vector<std::string>& names) { return y.size() == std::ssize(names); };
+  return y.defined() && (y.size() == 1 || is_row_of(data.signature->class_names) || is_row_of(model.class_names()));
+}
+
+/// One-hot columns of a table, whose names are those of classes.
+void name_classes_by_columns(const Signature& wanted, DatasetImpl& data) {
+  if (wanted.class_names.empty() || !wanted.target_columns.empty() || !data.signature->class_names.empty() ||
+      data.signature->target_columns.size() < 2) {
+    return;
+  }
+  data.change_signature(
+      [](Signature& signature) { signature.class_names = std::exchange(signature.target_columns, {}); });
+  data.maps_before_class_names = 0;
+}
+
+void match_labels(const Model& model, DatasetImpl& data, Purpose purpose) {
+  const std::vector<std::string>& known = model.class_names();
+  const bool learns = purpose != Purpose::evaluate;
+  if (!has_labels(model, data)) {
+    data.change_signature([&](Signature& signature) { signature.class_names = known; });
+    return;
+  }
+  const std::vector<std::string>& given = data.signature->class_names;
+  const std::size_t count = class_count_of(model);
+  if (!known.empty()) return match_classes(data, known, learns ? count : 0);
+  if (!learns && given.size() < count && (has_categorical_loss(model) || given.size() == 1)) {
+    fail("the model has ", count, " classes without names, so it cannot tell which of them are the data's ",
+         names_text(given), "; give the model its class names");
+  }
+}
+
+}  // namespace
+
+Dataset matched_to(const Model& model, const Dataset& data, Purpose purpose) {
+  const ModelState& state = model.model_state();
+  const Signature& wanted = model.signature();
+  if (!state.signature.conflict.empty()) {
+    fail(model.name(), " cannot tell what to do to its input: ", state.signature.conflict,
+         "; say it with set_signature, or clear the signature");
+  }
+  DatasetImpl matched = DatasetImpl::of(data);
+  std::vector<bool> takes_text;
+  if (is_named_table(matched)) {
+    for (std::size_t i = 0; i < state.graph.input_count; ++i) {
+      takes_text.push_back(state.graph.nodes[i].dtypes[0] == DType::string);
+    }
+  }
+  const Signature only_inputs{.inputs = wanted.inputs};
+  const bool moved = match_columns(matched, purpose == Purpose::predict ? only_inputs : wanted, takes_text);
+
+  const auto has_some = [](const InputSignature& input) { return !input.preprocessing.empty(); };
+  if (purpose == Purpose::fit || std::ranges::any_of(wanted.inputs, has_some)) note_foreign_preprocessing(matched);
+  for (std::size_t i = 0; i < wanted.inputs.size(); ++i) {
+    match_preprocessing(matched, wanted.inputs[i], {i, picture_size_of(model, i), purpose == Purpose::fit, moved});
+  }
+  if (purpose == Purpose::predict) return DatasetImpl::make(std::move(matched));
+
+  name_classes_by_columns(wanted, matched);
+  match_labels(model, matched, purpose);
+  // Data without names is taken to be in the model's order.
+  matched.change_signature([&](Signature& signature) {
+    for (std::size_t i = 0; i < wanted.inputs.size(); ++i) {
+      if (input_of(signature, i).columns.empty()) input_to_change(signature, i).columns = wanted.inputs[i].columns;
+    }
+    if (signature.target_columns.empty()) signature.target_columns = wanted.target_columns;
+  });
+  return DatasetImpl::make(std::move(matched));
+}
+
+bool needs_matching(const Model& model, TensorList x) {
+  const Signature& wanted = model.signature();
+  if (!model.model_state().signature.conflict.empty()) return true;
+  for (std::size_t i = 0; i < wanted.inputs.size(); ++i) {
+    const InputSignature& input = wanted.inputs[i];
+    if (!input.preprocessing.empty()) return true;
+    if (i >= x.size()) continue;
+    const std::vector<std::string>& given = provenance_of(x[i]).columns;
+    if (!input.columns.empty() && !given.empty() && given != input.columns) return true;
+    const std::optional<Size2D> size = input.resizing ? picture_size_of(model, i) : std::nullopt;
+    if (!size || x[i].rank() < 3) continue;
+    const Shape& shape = x[i].shape();
+    const bool fits_as_batch = Size2D(shape[1], shape[2]) == *size;
+    if (!fits_as_batch && (shape.rank() > 3 || Size2D(shape[0], shape[1]) != *size)) return true;
+  }
+  return false;
+}
+
+}  // namespace oribi::detail

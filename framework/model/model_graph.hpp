@@ -1,0 +1,29 @@
+// What Sequential and functional models have in common: a list of calls, built up and then run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oribi/detail/model_access.hpp"
+#include "symbolic.hpp"
+
+namespace oribi::detail {
+
+/// Makes `layer` a part of the model, and counts one more call of it.
+void add_part(const Model& model, const Layer& layer);
+/// `inputs` are the model's numbers for the node's own; none for an Input.
+void add_node(const Model& model, const SymbolicNode& node, std::vector<NodeOutput> inputs);
+/// Marks the model as built, once its nodes and `graph.outputs` are in place.
+void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& outputs);
+
+std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inputs, bool training);
+
+/// Builds the layers of a Sequential that wait for its input. If one fails, they all go on waiting.
+void set_sequential_input(const Model& model, const Symbolic& input);
+
+/// Throws unless the model takes that many.
+void check_input_count(const Model& model, std::size_t count);
+/// Says that input number `index` cannot be a batch of that shape.
+[[noreturn]] void fail_for_input_shape(const Model& model, std::size_t index, const Shape& batch);
+
+}  // namespace oribi::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "passes/memory_plan.hpp"
+#include "passes/recording.hpp"
+#include "storage.hpp"
+
+namespace oribi::detail {
+
+/// A recording compiled by its backend, with its arena laid out. Immutable, so threads may share it.
+class Plan {
+ public:
+  /// Gives the memory, of so many bytes, that a kernel which runs once writes.
+  using PackedMemory =
+      std::function<std::shared_ptr<Storage>(const Recording&, const backend::KernelInfo&, std::int64_t)>;
+
+  /// Only a recording with constant buffers needs `packed_memory`. Its caller runs those kernels.
+  explicit Plan(Recording recording, const PackedMemory& packed_memory = {});
+
+  const Recording& recording() const { return recording_; }
+  DeviceState& device() const { return *recording_.device; }
+  void* program() const { return program_.get(); }
+  std::int64_t arena_bytes() const { return arena_.bytes; }
+  const backend::List<backend::KernelInfo>& kernels() const { return info_.kernels; }
+
+  /// The address of every buffer, given the arena's memory. Those of bound buffers are left for the caller to set.
+  std::vector<backend::Address> addresses(void* arena) const;
+
+ private:
+  void compile();
+  void plan_memory(const PackedMemory& packed_memory);
+
+  Recording recording_;
+  BackendObject program_;
+  backend::ProgramInfo info_;
+  ArenaLayout arena_;
+  std::map<std::int32_t, std::shared_ptr<Storage>> packed_;  ///< By buffer.
+};
+
+/// A plan with memory of its own to run in. Running it allocates nothing.
+class Replay {
+ public:
+  /// Its inputs and results lie behind the temporaries, in one arena. That holds nothing between uses, so this takes
+  /// `shared_arena` if it is large enough. Its users must take turns.
+  explicit Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>& shared_arena = nullptr);
+
+  static std::int64_t bytes_for(const Plan& plan);
+  const std::shared_ptr<Storage>& arena() const { return arena_; }
+
+  const Plan& plan() const { return *plan_; }
+  /// Write the inputs here before a run, and read the results here after it.
+  const std::vector<Tensor>& inputs() const { return inputs_; }
+  const std::vector<Tensor>& results() const { return results_; }
+
+  /// Queues `times` runs on `stream`.
+  void run(void* stream, std::int64_t times = 1);
+  /// Of one kernel, which runs several times for this, on whatever the last run left.
+  double time_kernel(std::int64_t kernel) const;
+  /// The memory that a run updates in place.
+  const std::vector<std::shared_ptr<Storage>>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<Storage> arena_;
+  std::vector<Tensor> inputs_, results_;
+  std::vector<std::shared_ptr<Storage>> state_;
+  std::vector<backend::Address> addresses_;
+  BackendObject prepared_;
+  bool is_prepared_ = false;
+};
+
+}  // namespace oribi::detail

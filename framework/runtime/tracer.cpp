@@ -1,0 +1,83 @@
+#include "tracer.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "oribi/detail/per_thread.hpp"
+#include "oribi/detail/text.hpp"
+
+namespace oribi::detail {
+namespace {
+
+using Role = RecordedBuffer::Role;
+
+std::atomic<std::uint64_t> traces_started{0};
+thread_local Tracer* innermost_tracer = nullptr;
+
+std::string& scope_name() {
+  thread_local PerThread<std::string> name;
+  return *name;
+}
+
+}  // namespace
+
+Tracer::Tracer(const Device& device) : id_(++traces_started), outer_(std::exchange(innermost_tracer, this)) {
+  recording_.device = &device.state();
+}
+
+Tracer::~Tracer() { innermost_tracer = outer_; }
+
+Tracer* Tracer::current() { return innermost_tracer; }
+
+Tensor Tracer::stand_in(const backend::Operand& operand) {
+  auto storage = std::make_shared<Storage>(*recording_.device, operand.bytes());
+  storage->trace = id_;
+  storage->traced_buffer = operand.buffer;
+  return view_of(std::move(storage), 0, shape_of(operand), dtype_of(operand));
+}
+
+Tensor Tracer::add_input(const Shape& shape, DType dtype) {
+  return stand_in(recording_.inputs.emplace_back(recording_.add_buffer(shape, dtype, Role::bound)));
+}
+
+Tensor Tracer::add_temporary(const Shape& shape, DType dtype) {
+  return stand_in(recording_.add_buffer(shape, dtype, Role::temporary));
+}
+
+backend::Operand Tracer::operand_of(const Tensor& tensor) {
+  const TensorImpl& impl = *tensor.impl();
+  std::int32_t buffer = impl.storage->traced_buffer;
+  if (!impl.storage->is_traced()) {
+    const auto [entry, is_new] = captured_.try_emplace(impl.storage.get(), recording_.buffers.size());
+    if (is_new) recording_.buffers.push_back({impl.storage->bytes, Role::captured, impl.storage});
+    buffer = entry->second;
+  } else if (impl.storage->trace != id_) {
+    fail("a traced tensor was used outside the trace that made it");
+  }
+  return make_operand(buffer, impl.offset, impl.shape, impl.dtype);
+}
+
+void Tracer::add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                      const backend::Attributes& attributes) {
+  RecordedNode node{op, OpScope::current(), {}, {}, attributes};
+  for (const Tensor& input : inputs) node.inputs.push_back(operand_of(input));
+  for (const Tensor& output : outputs) node.outputs.push_back(operand_of(output));
+  recording_.nodes.push_back(std::move(node));
+}
+
+Recording Tracer::finish(const std::vector<Tensor>& results) {
+  for (const Tensor& result : results) {
+    const backend::Operand operand = recording_.results.emplace_back(operand_of(result.to(device())));
+    if (recording_.is_temporary(operand)) recording_.buffers[operand.buffer].role = Role::bound;
+  }
+  return std::move(recording_);
+}
+
+SuspendTracing::SuspendTracing() : suspended_(std::exchange(innermost_tracer, nullptr)) {}
+SuspendTracing::~SuspendTracing() { innermost_tracer = suspended_; }
+
+OpScope::OpScope(std::string name) : outer_(std::exchange(scope_name(), std::move(name))) {}
+OpScope::~OpScope() { scope_name() = std::move(outer_); }
+const std::string& OpScope::current() { return scope_name(); }
+
+}  // namespace oribi::detail

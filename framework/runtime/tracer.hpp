@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "oribi/tensor.hpp"
+#include "passes/recording.hpp"
+#include "storage.hpp"
+
+namespace oribi::detail {
+
+/// While one exists, the ops of its thread are recorded and not run, and their results are stand-ins.
+class Tracer {
+ public:
+  explicit Tracer(const Device& device);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer();
+
+  /// The innermost on this thread, or null.
+  static Tracer* current();
+
+  std::uint64_t id() const { return id_; }
+  Device device() const { return Device(*recording_.device); }
+
+  /// A stand-in for the graph's next input.
+  Tensor add_input(const Shape& shape, DType dtype);
+  /// A stand-in for an op's result.
+  Tensor add_temporary(const Shape& shape, DType dtype);
+  /// All tensors are on this device.
+  void add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
+                const backend::Attributes& attributes);
+
+  Recording finish(const std::vector<Tensor>& results);
+
+ private:
+  Tensor stand_in(const backend::Operand& operand);
+  backend::Operand operand_of(const Tensor& tensor);
+
+  std::uint64_t id_;
+  Tracer* outer_;
+  Recording recording_;
+  std::map<const Storage*, std::int32_t> captured_;
+};
+
+/// Runs ops eagerly until the end of the scope, for work that happens once, such as making weights.
+class SuspendTracing {
+ public:
+  SuspendTracing();
+  SuspendTracing(const SuspendTracing&) = delete;
+  SuspendTracing& operator=(const SuspendTracing&) = delete;
+  ~SuspendTracing();
+
+ private:
+  Tracer* suspended_;
+};
+
+/// Labels the ops of this thread until the end of the scope, for printed graphs and kernel names.
+class OpScope {
+ public:
+  explicit OpScope(std::string name);
+  OpScope(const OpScope&) = delete;
+  OpScope& operator=(const OpScope&) = delete;
+  ~OpScope();
+
+  static const std::string& current();
+
+ private:
+  std::string outer_;
+};
+
+}  // namespace oribi::detail

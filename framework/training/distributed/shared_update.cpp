@@ -1,0 +1,74 @@
+#include "distributed/shared_update.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "apply.hpp"
+#include "distributed/job.hpp"
+#include "model_state.hpp"
+#include "oribi/autograd.hpp"
+#include "tracer.hpp"
+
+namespace oribi::detail {
+
+SharedUpdate::SharedUpdate(const Team& team, const Model& model)
+    : team_(&team),
+      model_(model),
+      own_totals_(model.model_state().objectives.result_names, model.device()),
+      no_totals_(own_totals_.sums().clone()) {}
+
+const Totals& SharedUpdate::begin_step() {
+  statistics_.clear();
+  for (const FoundVariable& found : find_variables(model_.state())) {
+    const Tensor& values = found.variable->tensor;
+    if (!found.is_trained && is_floating(values.dtype()))
+      statistics_.push_back({values, values.impl()->storage->version});
+  }
+  own_totals_.sums().assign(no_totals_);
+  return own_totals_;
+}
+
+std::vector<Tensor> SharedUpdate::written_statistics() const {
+  std::vector<bool> is_written;
+  is_written.reserve(statistics_.size());
+  for (const auto& [values, version] : statistics_) is_written.push_back(values.impl()->storage->version != version);
+  // What an eager layer writes may depend on its samples.
+  if (Tracer::current() == nullptr) is_written = on_any_rank(is_written);
+  std::vector<Tensor> written;
+  for (std::size_t i = 0; i < statistics_.size(); ++i) {
+    if (is_written[i]) written.push_back(statistics_[i].values);
+  }
+  return written;
+}
+
+const Buckets& SharedUpdate::buckets_for(const std::vector<Term>& terms) {
+  std::vector<Shape> shapes;
+  shapes.reserve(terms.size());
+  for (const Term& term : terms) shapes.push_back(term.values.shape());
+  const auto found = std::ranges::find(buckets_, shapes, &Buckets::shapes);
+  if (found != buckets_.end()) return *found;
+  return buckets_.emplace_back(*team_, std::move(shapes), model_.state().dtype, model_.device());
+}
+
+void SharedUpdate::finish_step(const Tensor& losses, std::int64_t rows, const Totals& totals) {
+  const double share = static_cast<double>(team_->part_of(rows).count) / static_cast<double>(rows);
+  const double counts = share > 0 ? 1 : 0;
+  const std::vector<Tensor> statistics = written_statistics();
+  const std::vector<Tensor> weights = model_.trainable_weights();
+  const std::vector<Tensor> own_gradients =
+      gradients(losses, weights,
+                full(losses.shape(), share / static_cast<double>(losses.size()), losses.dtype(), losses.device()));
+
+  // In the order in which a step completes them, as far as that can be told alike on all ranks.
+  const NoGrad no_grad;
+  std::vector<Term> terms{{own_totals_.sums(), counts}};
+  for (const Tensor& statistic : statistics) terms.push_back({statistic, share});
+  for (std::size_t i = weights.size(); i-- > 0;) terms.push_back({own_gradients[i], counts});
+  const std::vector<Tensor>& sums = buckets_for(terms).sum(terms);
+
+  model_.optimizer().apply_gradients({sums.rbegin(), sums.rbegin() + std::ssize(weights)}, weights);
+  totals.sums().assign(totals.sums() + cast(sums.front(), DType::float64));
+  for (std::size_t i = 0; i < statistics.size(); ++i) statistics[i].assign(sums[i + 1]);
+}
+
+}  // namespace oribi::detail

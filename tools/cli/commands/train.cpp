@@ -1,0 +1,308 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+
+#include "command_line/compute_flags.hpp"
+#include "command_line/output.hpp"
+#include "command_line/ranks.hpp"
+#include "command_line/signals.hpp"
+#include "commands/commands.hpp"
+#include "oribi/detail/divergence.hpp"
+#include "oribi/detail/files.hpp"
+#include "oribi/detail/matched_data.hpp"
+#include "oribi/detail/system.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
+#include "oribi/npy.hpp"
+#include "oribi/ops.hpp"
+#include "parts/class_targets.hpp"
+#include "parts/compile_flags.hpp"
+#include "parts/file_kinds.hpp"
+#include "parts/flag_advice.hpp"
+#include "parts/labelled_pictures.hpp"
+#include "parts/labelled_rows.hpp"
+#include "parts/model_facts.hpp"
+
+namespace oribi::cli {
+namespace {
+
+struct TrainFlags {
+  std::string model;
+  std::string resume;
+  std::string save;
+  std::vector<std::string> x;
+  std::vector<std::string> y;
+  PictureFolder pictures;
+  LabelledRows rows;
+  std::optional<double> scale;
+  std::optional<double> validation_split;
+  std::optional<std::int64_t> epochs;
+  std::optional<std::int64_t> batch_size;
+  std::optional<std::int64_t> seed;
+  bool no_shuffle = false;
+  bool json = false;
+  bool distributed = false;
+  CompileFlags compile;
+  ComputeFlags compute;
+
+  std::vector<Flag> flags();
+  bool makes_model() const { return model.empty() && resume.empty(); }
+  std::ostream& log() const { return json ? std::cerr : std::cout; }
+};
+
+std::vector<Flag> TrainFlags::flags() {
+  const auto set_size = [this](const std::string& value) {
+    const std::vector<std::int64_t> lengths = parse_lengths(value);
+    if (lengths.size() > 2) throw UsageError("must be such as 64, or 48x64 for the height and the width");
+    pictures.size = Size2D(lengths.front(), lengths.back());
+  };
+  const std::vector<Flag> own{
+      text_flag("--model", "MODEL", "start from this model", model),
+      list_flag("--x", "X.npy", "the samples; repeat it for each input", x),
+      list_flag("--y", "Y.npy", "their targets; repeat it for each output", y),
+      text_flag("--images", "DIR", "a folder with a folder of pictures for each class", pictures.directory),
+      text_flag("--texts", "DIR", "a folder with a folder of text files for each class", rows.texts),
+      text_flag("--csv", "FILE", "a table with a row for each sample", rows.csv),
+      text_flag("--label", "NAME", "its column of classes", rows.table.options.label),
+      list_flag("--target", "NAME", "or a column of numbers to learn; may be repeated", rows.table.options.targets),
+      text_flag("--save", "FILE", "write the model after each epoch, and on Ctrl-C", save),
+      text_flag("--resume", "FILE", "in place of --model: go on exactly where that run stopped", resume),
+      count_flag("--epochs", "1 by default, and 5 to 40 for a new model; with --resume, the total", epochs),
+      count_flag("--batch-size", "samples in a step; 32 by default, or less for a new model and few samples",
+                 batch_size),
+      switch_flag("--no-shuffle", "take the samples in order", no_shuffle),
+      number_flag("--validation-split", "hold out this share of the samples, from the end", validation_split),
+      count_flag("--limit", "use only N samples", pictures.limit),
+      number_flag("--scale", "multiply the input by this, such as 1/255; the model keeps it", scale),
+      {"--image-size", "HxW", "for a new model, or one that leaves it open", set_size},
+      switch_flag("--augment", "shift the pictures by up to a tenth, and mirror half of them", pictures.augments),
+      switch_flag("--skip-damaged", "leave out the pictures that cannot be read", pictures.skip_damaged),
+      switch_flag("--json", "print one JSON object an epoch; all else goes to standard error", json),
+      distributed_flag(distributed),
+      seed_flag(seed)};
+  return own + rows.table.flags() + compile.flags() + compute.flags();
+}
+
+/// What a checkpoint has already taken in.
+std::vector<std::string> flags_that_start_a_run() {
+  return {"--model", "--optimizer", "--learning-rate", "--loss", "--from-logits", "--metric"};
+}
+
+void check_train_flags(TrainFlags& flags, const Arguments& arguments) {
+  const auto refuse = [&](const std::vector<std::string>& names, const char* reason) {
+    for (const std::string& name : names) {
+      if (arguments.has(name)) throw UsageError(name + reason);
+    }
+  };
+  if (flags.rows.csv.empty()) {
+    flags.rows.table.check_unused(arguments);
+    refuse({"--label", "--target"}, " needs --csv");
+  } else {
+    refuse({"--texts"}, " cannot go with --csv");
+    if (arguments.has("--label") == arguments.has("--target")) throw UsageError("--csv needs --label or --target");
+    if (flags.makes_model()) refuse({"--target"}, " needs a --model to train");
+    check_not_overwritten("--save", flags.save, flags.rows.csv);
+  }
+  if (!flags.rows.is_given()) refuse({"--encoding"}, " needs --texts or --csv");
+  if (flags.rows.is_given()) {
+    refuse({"--x", "--y", "--images", "--scale", "--image-size", "--augment", "--skip-damaged"},
+           " cannot go with --texts or --csv");
+  } else if (arguments.has("--images")) {
+    refuse({"--x", "--y"}, " cannot go with --images");
+    if (flags.makes_model()) refuse({"--scale"}, " needs --model: a new model scales its pictures itself");
+  } else {
+    if (flags.x.empty() || flags.y.empty())
+      throw UsageError("the data is missing: give --x and --y, or --images, --texts or --csv");
+    if (flags.makes_model()) throw UsageError("--x and --y need a --model to train");
+    refuse({"--image-size", "--augment", "--skip-damaged"}, " needs --images");
+  }
+  if (!flags.resume.empty()) {
+    refuse(flags_that_start_a_run(), " cannot go with --resume, which goes on with the same run");
+    if (!flags.epochs) throw UsageError("--resume needs --epochs, the total");
+    if (file_starts_with(flags.resume, "PK\3\4") || file_starts_with(flags.resume, "\x89HDF")) {
+      throw UsageError("a Keras file does not say where its run stopped; train on from it with --model");
+    }
+  }
+  if (flags.validation_split >= 1) throw UsageError("--validation-split must be less than 1");
+  for (const std::string& file : flags.x) check_not_overwritten("--save", flags.save, file);
+  for (const std::string& file : flags.y) check_not_overwritten("--save", flags.save, file);
+}
+
+/// Keras's format cannot hold every model, and only writing it tells.
+void try_saving(const Model& model, const std::string& path) {
+  if (!has_ending(path, ".keras")) return;
+  std::filesystem::path trial = detail::path_of(path);
+  trial.replace_filename(detail::path_of(".trial-" + detail::path_text(trial.filename())));
+  try {
+    model.save(detail::path_text(trial));
+  } catch (const Error&) {
+    detail::rethrow_with_context("--save " + path + " would fail");
+  }
+  std::filesystem::remove(trial);
+}
+
+Dataset array_data(const Model& model, const TrainFlags& flags) {
+  check_one_per_input(model, "--x", flags.x.size());
+  check_one_per_output(model, "--y", flags.y.size());
+  std::vector<Tensor> x(flags.x.size());
+  std::vector<Tensor> y(flags.y.size());
+  std::ranges::transform(flags.x, x.begin(), load_npy);
+  std::ranges::transform(flags.y, y.begin(), load_npy);
+  const Dataset data(x, y);
+  return cached_if_small(
+      detail::matched_to(model, data.take(flags.pictures.limit.value_or(data.size())), detail::Purpose::fit));
+}
+
+Model starting_model(TrainFlags& flags) {
+  if (!flags.makes_model()) return load_model(flags.resume.empty() ? flags.model : flags.resume);
+  if (!flags.rows.is_given()) return flags.pictures.new_model();
+  flags.rows.for_keras = has_ending(flags.save, ".keras");
+  return flags.rows.new_model(flags.pictures.limit, flags.validation_split.value_or(0));
+}
+
+Dataset training_data(Model& model, const TrainFlags& flags) {
+  if (flags.rows.is_given())
+    return flags.rows.data_for(model, flags.pictures.limit, flags.validation_split.value_or(0));
+  return flags.x.empty() ? flags.pictures.data_for(model) : array_data(model, flags);
+}
+
+struct RunLength {
+  std::int64_t batch_size;
+  std::int64_t epochs;
+};
+
+/// A new model needs some hundreds of steps, which a small folder gives only with small batches and more epochs.
+RunLength run_length(const TrainFlags& flags, std::int64_t samples) {
+  if (!flags.makes_model()) return {flags.batch_size.value_or(32), flags.epochs.value_or(1)};
+  const std::int64_t batch_size = flags.batch_size.value_or(std::clamp<std::int64_t>(samples / 16, 4, 32));
+  const std::int64_t least_epochs = flags.rows.is_given() ? 5 : 15;
+  return {batch_size, flags.epochs.value_or(std::clamp<std::int64_t>(600 * batch_size / samples, least_epochs, 40))};
+}
+
+/// The callback behind --save, --json and Ctrl-C.
+class TrainWatcher : public Callback {
+ public:
+  explicit TrainWatcher(const TrainFlags& flags) : flags_(&flags) {}
+
+  void on_train_begin(Model& /*model*/, const Progress& progress) override {
+    defer_stop_signals();
+    if (flags_->resume.empty()) return;
+    const std::string file = printable(flags_->resume);
+    flags_->log() << (progress.epoch >= progress.epochs
+                          ? detail::text(file, " has had ", progress.epoch, " epochs, so none are left\n")
+                          : detail::text("Resuming ", file, " in epoch ", progress.epoch + 1, ", after step ",
+                                         progress.step, '\n'));
+  }
+
+  void on_progress(Model& model, const Progress& progress) override {
+    check_loss(progress.logs, progress.epoch);
+    if (stop_was_signalled()) model.interrupt();
+  }
+
+  void on_epoch_end(Model& model, const EpochReport& report) override {
+    check_loss(report.logs, report.epoch);
+    // First, so that whoever reads an epoch's object finds its checkpoint.
+    save(model);
+    if (flags_->json) print_json(epoch_fields(report, model.device()));
+    if (stop_was_signalled()) model.interrupt();
+  }
+
+  void on_train_end(Model& model, const History& history) override {
+    if (history.interrupted || history.epochs.empty()) save(model);
+  }
+
+ private:
+  static constexpr const char* advice = "not saved; look for NaN in the data, or lower --learning-rate";
+
+  static void check_loss(const Logs& logs, std::int64_t epoch) {
+    if (std::isfinite(logs["loss"])) return;
+    detail::fail("the loss became ", logs["loss"], " in epoch ", epoch + 1, ", which was ", advice);
+  }
+
+  /// Ruined weights must not replace the last good checkpoint, which may be the user's only copy. The loss does not
+  /// show what the last step did.
+  void save(const Model& model) const {
+    if (flags_->save.empty()) return;
+    const std::string divergence = detail::divergence_of(model, {});
+    if (!divergence.empty()) detail::fail(divergence, ", so the model was ", advice);
+    model.save(flags_->save);
+  }
+
+  const TrainFlags* flags_;
+};
+
+std::vector<std::string> command_that_goes_on(const Arguments& arguments, const std::string& saved,
+                                              const RunLength& length, std::int64_t epochs_done) {
+  const Arguments rest = arguments.without(flags_that_start_a_run())
+                             .without({"--resume"})
+                             .with("--batch-size", detail::text(length.batch_size));
+  // A Keras file keeps the weights and the optimizer, but not the place in the data.
+  if (has_ending(saved, ".keras")) {
+    return rest.with("--epochs", detail::text(length.epochs - epochs_done)).with("--model", saved).command();
+  }
+  return rest.with("--epochs", detail::text(length.epochs)).with("--resume", saved).command();
+}
+
+void take_scale(Model& model, const TrainFlags& flags) {
+  const std::optional<double> saved = saved_scale(model);
+  if (flags.scale && saved && *flags.scale != *saved) {
+    if (!flags.resume.empty()) {
+      throw UsageError(
+          detail::text("--resume goes on with the run's scale of ", *saved, "; to change it, use --model"));
+    }
+    detail::notice(detail::text("the model's scale of ", *saved, " becomes ", *flags.scale, ", for predictions too"));
+  }
+  set_scale(model, flags.scale);
+}
+
+}  // namespace
+
+void run_train(const Invocation& invocation) {
+  TrainFlags flags;
+  const std::optional<Arguments> arguments =
+      invocation.read({.usage = "oribi train --model MODEL (--x X.npy --y Y.npy | DATA) [flags]\n"
+                                "       oribi train DATA --save FILE [flags]",
+                       .about = "Trains MODEL with the optimizer and loss in its file, unless flags name others.\n"
+                                "DATA is --images DIR, --texts DIR, or --csv FILE with --label NAME. Without\n"
+                                "--model, it makes a small classifier for those pictures or texts.",
+                       .flags = flags.flags()});
+  if (!arguments) return;
+  check_train_flags(flags, *arguments);
+  put_flags_in_notices();
+  handle_stop_signals();
+  if (!join_ranks(flags.distributed)) {
+    flags.save.clear();
+    flags.json = false;
+  }
+  if (!flags.save.empty()) detail::check_can_save_model(flags.save);
+  flags.compute.apply();
+  set_random_seed(flags.seed.value_or(0));
+
+  Model model = starting_model(flags);
+  flags.compile.apply(model);
+  take_scale(model, flags);
+  try_saving(model, flags.save);
+  const Dataset data = training_data(model, flags);
+  if (flags.makes_model()) model.summary(flags.log());
+  flags.log() << detail::text("Data: ", data.size(), " samples", data.class_names().empty() ? "" : " of ",
+                              printable(detail::excerpt(detail::join(data.class_names()), 400)), '\n')
+              << std::flush;
+  if (flags.save.empty()) detail::notice("without --save FILE, the trained model is not kept");
+
+  const RunLength length = run_length(flags, data.size());
+  const History history = model.fit(data, {.batch_size = length.batch_size,
+                                           .epochs = length.epochs,
+                                           .callbacks = {TrainWatcher(flags)},
+                                           .validation_split = flags.validation_split.value_or(0),
+                                           .shuffle = !flags.no_shuffle,
+                                           .resume = !flags.resume.empty(),
+                                           .log = &flags.log(),
+                                           .distributed = flags.distributed});
+  const std::int64_t done = history.epochs.empty() ? 0 : history.epochs.back().epoch + 1;
+  const std::vector<std::string> next = command_that_goes_on(*arguments, flags.save, length, done);
+  flags.log() << ending_text(history.interrupted, flags.save, flags.distributed ? under_mpirun(next) : next)
+              << std::flush;
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,111 @@
+#include "parts/table_flags.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "oribi/detail/matched_data.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
+#include "parts/file_kinds.hpp"
+#include "parts/flag_advice.hpp"
+#include "parts/model_facts.hpp"
+
+namespace oribi::cli {
+namespace {
+
+/// It is for files of text too, so it does not make one a table.
+bool is_about_tables(const Flag& flag) { return flag.name != "--encoding"; }
+
+/// Nothing else would show that two files have them in different orders.
+void tell_order_of_columns(const Dataset& data) {
+  std::vector<std::string> names;
+  for (const InputSignature& input : data.signature().inputs)
+    names.insert(names.end(), input.columns.begin(), input.columns.end());
+  if (names.size() < 2) return;
+  detail::notice("the model names no columns, so it gets them in this order: " +
+                 detail::excerpt(detail::join(names), 200));
+}
+
+}  // namespace
+
+std::vector<Flag> TableFlags::flags() {
+  const auto set_delimiter = [this](const std::string& value) {
+    if (value.size() != 1 && value != "tab") throw UsageError("must be one character, or tab");
+    options.delimiter = value == "tab" ? '\t' : value[0];
+  };
+  const auto set_decimal = [this](const std::string& value) {
+    if (value != "." && value != ",") throw UsageError("must be . or ,");
+    options.decimal = value[0];
+  };
+  const auto set_missing = [this](const std::string& value) {
+    const auto [end, error] =
+        std::from_chars(value.data(), value.data() + value.size(), options.missing_value.emplace());
+    if (error != std::errc() || end != value.data() + value.size()) throw UsageError("must be a number");
+  };
+  return {
+      list_flag("--column", "NAME", "of a CSV file, to feed the model; repeat it, with those of text first", columns),
+      switch_flag("--no-header", "its columns have no names, and go by 1, 2 and so on", no_header),
+      count_flag("--skip-lines", "at its top", skip_lines, 0),
+      {"--delimiter", "CHARACTER", "between its cells, if the file leaves doubt", set_delimiter},
+      {"--decimal", ".|,", "its decimal mark, likewise", set_decimal},
+      {"--missing-value", "X", "for its empty numbers, which are else an error", set_missing},
+      text_flag("--encoding", "NAME", "of it or of text files, such as shift_jis or gbk, if not UTF-8",
+                options.encoding)};
+}
+
+bool TableFlags::are_given(const Arguments& arguments) {
+  return std::ranges::any_of(flags(),
+                             [&](const Flag& flag) { return is_about_tables(flag) && arguments.has(flag.name); });
+}
+
+void TableFlags::check_unused(const Arguments& arguments) {
+  for (const Flag& flag : flags()) {
+    if (is_about_tables(flag) && arguments.has(flag.name)) throw UsageError(flag.name + " needs a CSV file");
+  }
+}
+
+Dataset TableFlags::read(const std::string& path, std::size_t text_inputs) const {
+  datasets::CsvOptions all = options;
+  all.header = !no_header;
+  all.skip_lines = skip_lines.value_or(0);
+  for (std::size_t i = 0; i < columns.size(); ++i) (i < text_inputs ? all.text : all.numbers).push_back(columns[i]);
+  return with_flags_in_errors([&] {
+    Dataset rows = datasets::csv(path, all);
+    rows.get(0);  // These are the columns to be used, so their faults count.
+    return rows;
+  });
+}
+
+Dataset TableFlags::read_for(const Model& model, const std::string& path) const {
+  std::vector<std::string> texts;
+  std::vector<std::string> numbers;
+  std::size_t text_inputs = 0;
+  for (std::size_t i = 0; i < model.input().size(); ++i) {
+    const std::vector<std::string> names = input_signature(model, i).columns;
+    std::vector<std::string>& kind = takes_text(model, i) ? texts : numbers;
+    kind.insert(kind.end(), names.begin(), names.end());
+    text_inputs += takes_text(model, i) ? 1 : 0;
+  }
+  TableFlags picked = *this;
+  if (columns.empty() && !no_header) {
+    picked.columns = texts;
+    picked.columns.insert(picked.columns.end(), numbers.begin(), numbers.end());
+  }
+  const Dataset data = picked.read(path, text_inputs);
+  const std::vector<Tensor> inputs = data.get(0).inputs();
+  const bool has_numbers = inputs.back().dtype() != DType::string;
+  const std::size_t text_count = inputs.size() - (has_numbers ? 1 : 0);
+  const bool goes_by_names = !no_header && !(texts.empty() && numbers.empty());
+  if (!goes_by_names && (text_count != text_inputs || inputs.size() != model.input().size())) {
+    throw UsageError(detail::text(path, " gives ", text_count, " columns of text and ",
+                                  has_numbers ? inputs.back().size() : 0, " of numbers, but the model takes ",
+                                  inputs_text(model), "; pick them with --column"));
+  }
+  if (!goes_by_names && columns.empty()) tell_order_of_columns(data);
+  return detail::matched_to(model, data, detail::Purpose::predict);
+}
+
+bool is_table(const std::string& path) { return has_ending(path, ".csv") || has_ending(path, ".tsv"); }
+
+}  // namespace oribi::cli
