@@ -199,23 +199,6 @@ std::vector<std::string> named_columns(const datasets::CsvOptions& options) {
   return names;
 }
 
-ColumnIndex::ColumnIndex(const std::vector<std::string>& names) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    exact_.emplace(names[i], i);
-    caseless_.emplace(ascii_lower(keyed_.emplace(name_key(names[i]), i)->first), i);
-  }
-}
-
-std::vector<std::size_t> ColumnIndex::find(const std::string& name) const {
-  const std::string key = name_key(name);
-  std::vector<std::size_t> columns;
-  for (auto [at, end] : {exact_.equal_range(name), keyed_.equal_range(key), caseless_.equal_range(ascii_lower(key))}) {
-    for (; at != end; ++at) columns.push_back(at->second);
-    if (!columns.empty()) break;
-  }
-  return columns;
-}
-
 CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& options) {
   std::optional<char> delimiter = announced_delimiter(text);
   const std::int64_t skipped = std::max<std::int64_t>(options.skip_lines, delimiter || cut_closing_fence(text) ? 1 : 0);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,17 +28,6 @@ CsvTable parse_csv_table(std::string_view text, const datasets::CsvOptions& opti
 
 /// The columns that the options name, of whatever kind.
 std::vector<std::string> named_columns(const datasets::CsvOptions& options);
-
-/// Finds columns by their names.
-class ColumnIndex {
- public:
-  explicit ColumnIndex(const std::vector<std::string>& names);
-  /// Those of exactly this name; or else of its `name_key`; or else those that differ from that only in case.
-  std::vector<std::size_t> find(const std::string& name) const;
-
- private:
-  std::multimap<std::string, std::size_t> exact_, keyed_, caseless_;
-};
 
 /// datasets::csv, from a file's bytes. `name` is for messages.
 Dataset parse_csv(std::string_view bytes, const std::string& name, const datasets::CsvOptions& options);

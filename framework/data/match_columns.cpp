@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
 #include "matching.hpp"
@@ -19,38 +18,21 @@ using Names = std::vector<std::string>;
 bool holds_text(const Tensor& x) { return x.dtype() == DType::string; }
 std::int64_t width_of(const Tensor& column) { return column.rank() == 1 ? 1 : column.shape()[1]; }
 
-/// Finds a column by its name, or else by one that differs from it only in case.
-class ColumnFinder {
- public:
-  explicit ColumnFinder(const Names& names) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      exact_.emplace(name_key(names[i]), i);
-      alike_.emplace(ascii_lower(name_key(names[i])), i);
-    }
-  }
-
-  std::optional<std::size_t> find(const std::string& name) const {
-    const std::string key = name_key(name);
-    const auto& places = exact_.contains(key) ? exact_ : alike_;
-    const auto [first, last] = places.equal_range(exact_.contains(key) ? key : ascii_lower(key));
-    if (first == last) return std::nullopt;
-    if (std::next(first) != last) fail("the data has several columns named \"", excerpt(name), '"');
-    return first->second;
-  }
-
- private:
-  std::unordered_multimap<std::string, std::size_t> exact_, alike_;
-};
+std::optional<std::size_t> column_named(const ColumnIndex& index, const std::string& name) {
+  const std::vector<std::size_t> places = index.find(name);
+  if (places.size() > 1) fail("the data has several columns named \"", excerpt(name), '"');
+  return places.empty() ? std::nullopt : std::optional(places.front());
+}
 
 /// The place among `given` of each wanted column. Columns that the user picked may stand in for others, if nothing
 /// speaks for another order.
 std::vector<std::size_t> places_of(const Names& wanted, const Names& given, bool were_picked) {
-  const ColumnFinder finder(given);
+  const ColumnIndex index(given);
   std::vector<std::size_t> places;
   Names missing;
   bool in_order = were_picked && wanted.size() == given.size();
   for (const std::string& name : wanted) {
-    const std::optional<std::size_t> place = finder.find(name);
+    const std::optional<std::size_t> place = column_named(index, name);
     if (!place) missing.push_back(name);
     in_order = in_order && place.value_or(places.size()) == places.size();
     places.push_back(place.value_or(places.size()));
@@ -214,8 +196,8 @@ void match_targets(DatasetImpl& data, const Names& wanted) {
   const std::vector<Tensor> columns = split_columns({table.y});
   std::vector<Tensor> parts;
   for (const std::size_t place : places_of(wanted, given, true)) parts.push_back(columns[place]);
-  if (wanted.size() == given.size() && std::ranges::none_of(wanted, [finder = ColumnFinder(given)](const auto& name) {
-        return finder.find(name).has_value();
+  if (wanted.size() == given.size() && std::ranges::none_of(wanted, [index = ColumnIndex(given)](const auto& name) {
+        return !index.find(name).empty();
       })) {
     return;  // Other targets altogether, which `fit` may teach it.
   }

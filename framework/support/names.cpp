@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "oribi/detail/characters.hpp"
 #include "oribi/detail/unicode.hpp"
@@ -81,6 +82,34 @@ std::string plain_name(std::string_view name) {
 std::string name_key(std::string_view name) {
   std::optional<std::string> number = number_key(trimmed_name(name));
   return number ? std::move(*number) : plain_name(name);
+}
+
+std::string caseless_key(std::string_view name) {
+  const std::string key = ascii_lower(name_key(name));
+  const bool is_ascii = std::ranges::all_of(key, [](unsigned char byte) { return byte < 0x80; });
+  return is_ascii || !is_utf8(key) ? key : nfc_folded(key);
+}
+
+ColumnIndex::ColumnIndex(const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    exact_.emplace(names[i], i);
+    keyed_.emplace(name_key(names[i]), i);
+  }
+}
+
+std::vector<std::size_t> ColumnIndex::find(const std::string& name) const {
+  auto found = exact_.equal_range(name);
+  if (found.first == found.second) found = keyed_.equal_range(name_key(name));
+  if (found.first == found.second) {
+    if (caseless_.empty()) {
+      for (const auto& [spelling, column] : exact_) caseless_.emplace(caseless_key(spelling), column);
+    }
+    found = std::as_const(caseless_).equal_range(caseless_key(name));
+  }
+  std::vector<std::size_t> columns;
+  for (auto at = found.first; at != found.second; ++at) columns.push_back(at->second);
+  std::ranges::sort(columns);
+  return columns;
 }
 
 }  // namespace oribi::detail

@@ -68,6 +68,13 @@ TEST_CASE("columns keep their names behind layers without weights, and from adap
   check_values(saved_and_loaded(model).predict(table("rooms,area\n1,40\n")), {1, 0});
 }
 
+TEST_CASE("a column's name may differ in case, in any script") {
+  Sequential model = fixed_model(Tensor({2, 1}, {1, 10}), "mse");
+  model.fit(table("число,área,price\n1,1,11\n", {.targets = {"price"}}), {.verbose = 0});
+  check_values(model.predict(table("ÁREA,ЧИСЛО\n2,1\n")), {21});
+  check_values(model.predict(Dataset(Tensor({1, 2}, {2, 1})).with_column_names({"Área", "Число"})), {21});
+}
+
 TEST_CASE("weights without a signature leave the model's, and say so") {
   const TemporaryFolder folder;
   fixed_model(Tensor({2, 1}, {1, 100}), "mse").save_weights(folder / "w");

@@ -51,28 +51,37 @@ std::string taken_from_unistring(char* result, std::size_t length) {
   return {result, length};
 }
 
+bool can_compare_names() {
+  static std::atomic_flag has_told;
+  if (!unistring().is_loaded && !has_told.test_and_set()) {
+    notice(text("names are compared as they are spelt: their accents and case need ", unistring_advice));
+  }
+  return unistring().is_loaded;
+}
+
+std::string folded(std::string_view text, const void* form) {
+  std::size_t length = 0;
+  char* const result = unistring().fold(text.data(), text.size(), nullptr, form, nullptr, &length);
+  return taken_from_unistring(result, length);
+}
+
 }  // namespace
 
 std::string nfc(std::string_view text) {
+  if (!can_compare_names()) return std::string(text);
   const Unistring& library = unistring();
-  if (!library.is_loaded) {
-    static std::atomic_flag has_told;
-    if (!has_told.test_and_set()) {
-      notice(detail::text("names are compared as they are spelt: composing their accents needs ", unistring_advice));
-    }
-    return std::string(text);
-  }
   std::size_t length = 0;
   char* const result = library.normalize(library.nfc, text.data(), text.size(), nullptr, &length);
   return taken_from_unistring(result, length);
 }
 
+std::string nfc_folded(std::string_view text) {
+  return can_compare_names() ? folded(text, unistring().nfc) : std::string(text);
+}
+
 std::string nfkc_folded(std::string_view text) {
-  const Unistring& library = unistring();
-  if (!library.is_loaded) fail("finding the words of a text that is not ASCII needs ", unistring_advice);
-  std::size_t length = 0;
-  char* const result = library.fold(text.data(), text.size(), nullptr, library.nfkc, nullptr, &length);
-  return taken_from_unistring(result, length);
+  if (!unistring().is_loaded) fail("finding the words of a text that is not ASCII needs ", unistring_advice);
+  return folded(text, unistring().nfkc);
 }
 
 std::optional<ConvertedText> to_utf8(std::string_view bytes, const std::string& encoding) {

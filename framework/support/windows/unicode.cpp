@@ -54,21 +54,24 @@ ConvertedText from_utf16(std::string_view bytes, bool is_big_endian) {
   return {win32::narrow({units.begin(), std::ranges::mismatch(units, back).in1}), false};
 }
 
-}  // namespace
-
-std::string nfc(std::string_view text) { return win32::narrow(in_normal_form(NormalizationC, win32::wide(text))); }
-
-std::string nfkc_folded(std::string_view text) {
-  std::wstring lower = in_normal_form(NormalizationKC, win32::wide(text));
+std::string folded(std::string_view text, NORM_FORM form) {
+  std::wstring lower = in_normal_form(form, win32::wide(text));
   const auto size = static_cast<int>(lower.size());
   LCMapStringEx(LOCALE_NAME_INVARIANT, LCMAP_LOWERCASE, lower.data(), size, lower.data(), size, nullptr, nullptr, 0);
   // Windows only lowers. These are the letters in common use that folding changes further.
   const std::map<wchar_t, std::wstring> further{
       {0xDF, L"ss"}, {0x1E9E, L"ss"}, {0x130, L"i\u0307"}, {0x3C2, L"\u03C3"}};
-  std::wstring folded;
-  for (const wchar_t unit : lower) folded += further.contains(unit) ? further.at(unit) : std::wstring(1, unit);
-  return win32::narrow(folded);
+  std::wstring result;
+  for (const wchar_t unit : lower) result += further.contains(unit) ? further.at(unit) : std::wstring(1, unit);
+  return win32::narrow(result);
 }
+
+}  // namespace
+
+std::string nfc(std::string_view text) { return win32::narrow(in_normal_form(NormalizationC, win32::wide(text))); }
+
+std::string nfc_folded(std::string_view text) { return folded(text, NormalizationC); }
+std::string nfkc_folded(std::string_view text) { return folded(text, NormalizationKC); }
 
 std::optional<ConvertedText> to_utf8(std::string_view bytes, const std::string& encoding) {
   if (encoding == "utf-16le" || encoding == "utf-16be") return from_utf16(bytes, encoding == "utf-16be");

@@ -16,9 +16,8 @@ namespace {
 
 bool share_a_class(const std::vector<std::string>& known, const std::vector<std::string>& found) {
   std::unordered_set<std::string> keys;
-  for (const std::string& name : known) keys.insert(detail::ascii_lower(detail::name_key(name)));
-  return std::ranges::any_of(
-      found, [&](const std::string& name) { return keys.contains(detail::ascii_lower(detail::name_key(name))); });
+  for (const std::string& name : known) keys.insert(detail::caseless_key(name));
+  return std::ranges::any_of(found, [&](const std::string& name) { return keys.contains(detail::caseless_key(name)); });
 }
 
 std::string list_of(const std::vector<std::string>& names) { return detail::excerpt(detail::join(names), 400); }

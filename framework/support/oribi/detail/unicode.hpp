@@ -12,6 +12,8 @@ namespace oribi::detail {
 
 /// Well-formed UTF-8 in normal form C. Without the library it is the text itself, and a notice says so once.
 ORIBI_API std::string nfc(std::string_view text);
+/// The same, with its case folded.
+std::string nfc_folded(std::string_view text);
 
 /// Well-formed UTF-8 in normal form KC, with its case folded. Throws without the library.
 ORIBI_API std::string nfkc_folded(std::string_view text);
