@@ -87,6 +87,13 @@ class Signature(Case):
         with self.assertRaisesRegex(oribi.Error, "named a"):
             model.class_names = ["a", "a", "b"]
 
+    def test_numbers_as_text_train_no_regression(self):
+        unbuilt = oribi.Sequential([layers.Dense(1)])
+        unbuilt.compile("sgd", "mse")
+        for model in fixed([[1]], "mse"), unbuilt:
+            with self.assertRaisesRegex(ValueError, "3 different strings"):
+                model.fit([[1], [2], [3]], ["1,5", "2,5", "3,5"])
+
     def test_pandas_labels_that_are_numbers(self):
         model, x = fixed(np.eye(3), "sparse_categorical_crossentropy"), np.eye(3)
         model.class_names = [1, 2, 3]

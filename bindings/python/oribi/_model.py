@@ -111,6 +111,19 @@ class Model(Sealed):
         has_rows_of_words = any(array.dtype.kind == "O" and array.size != len(array) for array in arrays)
         return arrays, [] if has_rows_of_words else names
 
+    def _check_has_outputs_for(self, classes: Sequence[str]) -> None:
+        """Numbers that were read as text must not train a regression as if they were classes."""
+        try:
+            end = self._ends("output")[0]
+            width = end.shape[end.rank - 1]
+        except Error:
+            width = [-1, *(config["units"] for layer in self.layers if "units" in (config := layer.get_config()))][-1]
+        if width >= 0 and len(classes) > max(width, 2):
+            raise ValueError(
+                f"y has {len(classes)} different strings, such as {list(classes[:3])}, but the model's output has "
+                f"the width {width}; if they are numbers, convert them"
+            )
+
     def _dataset(self, x: Arrays | Dataset, y: Arrays | None = None, weights: ArrayLike | None = None) -> Dataset:
         if isinstance(x, Dataset):
             if y is not None or weights is not None:
@@ -119,7 +132,10 @@ class Model(Sealed):
         if y is None:
             raise ValueError("y is missing: arrays of inputs need targets")
         targets = self._arrays("output", y)
+        has_strings = targets[0].dtype.kind == "O"
         targets[0], classes = numbered_labels(y, targets[0], self.class_names)
+        if has_strings and not self.class_names:
+            self._check_has_outputs_for(classes)
         if any(target.dtype.kind == "O" for target in targets):
             raise TypeError("only the first output takes labels as strings; number the others' classes")
         inputs, names = self._named_inputs(x)
