@@ -12,6 +12,9 @@
 // Tests ask for absurd amounts of memory, at which AddressSanitizer would otherwise end the process.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer looks for this name.
 extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
+// Two threads may load one library. The loader's lock orders them, but ThreadSanitizer does not see that lock.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): likewise.
+extern "C" const char* __tsan_default_suppressions() { return "race:SharedLibrary::SharedLibrary"; }
 
 namespace {
 
