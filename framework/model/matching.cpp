@@ -19,14 +19,18 @@ std::optional<Size2D> picture_size_of(const Model& model, std::size_t input) {
   return Size2D(shape[1], shape[2]);
 }
 
+bool has_preprocessing(const Signature& signature) {
+  return std::ranges::any_of(signature.inputs,
+                             [](const InputSignature& input) { return !input.preprocessing.empty(); });
+}
+
 /// A source or a map of the user's may hand on what another data set has preprocessed.
 void note_foreign_preprocessing(DatasetImpl& data) {
-  const auto has_some = [](const InputSignature& input) { return !input.preprocessing.empty(); };
-  if (data.view->size() == 0 || data.view->in_memory() || std::ranges::any_of(data.signature->inputs, has_some)) return;
+  if (data.view->size() == 0 || data.view->in_memory() || has_preprocessing(*data.signature)) return;
   const std::vector<Tensor> inputs = data.read(0, {}).inputs();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const InputSignature& known = provenance_of(inputs[i]);
-    if (!has_some(known)) continue;
+    if (known.preprocessing.empty()) continue;
     data.change_signature([&](Signature& signature) {
       input_to_change(signature, i).resizing = known.resizing;
       signature.inputs[i].preprocessing = known.preprocessing;
@@ -103,8 +107,7 @@ Dataset matched_to(const Model& model, const Dataset& data, Purpose purpose) {
   const Signature only_inputs{.inputs = wanted.inputs};
   const bool moved = match_columns(matched, purpose == Purpose::predict ? only_inputs : wanted, takes_text);
 
-  const auto has_some = [](const InputSignature& input) { return !input.preprocessing.empty(); };
-  if (purpose == Purpose::fit || std::ranges::any_of(wanted.inputs, has_some)) note_foreign_preprocessing(matched);
+  if (purpose == Purpose::fit || has_preprocessing(wanted)) note_foreign_preprocessing(matched);
   for (std::size_t i = 0; i < wanted.inputs.size(); ++i) {
     match_preprocessing(matched, wanted.inputs[i], {i, picture_size_of(model, i), purpose == Purpose::fit, moved});
   }
