@@ -1,27 +1,7 @@
-#include "oribi/layers/dense.hpp"
-
-#include "fields.hpp"
-#include "shared_options.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
-namespace {
-
-detail::Fields dense_fields(DenseOptions& o) { return detail::with_kernel_fields(o, {}); }
-
-}  // namespace
-
-Dense::Dense(std::int64_t units, DenseOptions options)
-    : BuiltinLayer("Dense", options),
-      units_(detail::checked_count("Dense: units", units)),
-      options_(std::move(options)) {
-  detail::check_activation(options_.activation);
-}
-
-Dense Dense::from_config(const Config& config) {
-  return Dense(detail::read_argument<std::int64_t>(config, "units"), detail::read_options(config, dense_fields));
-}
-
-Config Dense::config() const { return detail::with_options({{"units", units_}}, options_, dense_fields); }
 
 void Dense::build(const Shape& input_shape) {
   if (input_shape.rank() < 2) detail::fail("needs inputs of shape (batch, ..., features), not ", input_shape);

@@ -1,40 +1,7 @@
-#include "oribi/layers/layer_normalization.hpp"
-
-#include "fields.hpp"
-#include "shared_options.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
-namespace {
-
-detail::Fields layer_normalization_fields(LayerNormalizationOptions& o) {
-  return {{"axis", o.axis},
-          {"epsilon", o.epsilon},
-          {"center", o.center},
-          {"scale", o.scale},
-          {"beta_initializer", o.beta_initializer},
-          {"gamma_initializer", o.gamma_initializer},
-          {"beta_regularizer", o.beta_regularizer},
-          {"gamma_regularizer", o.gamma_regularizer}};
-}
-
-}  // namespace
-
-LayerNormalization::LayerNormalization(LayerNormalizationOptions options)
-    : BuiltinLayer("LayerNormalization", options), options_(std::move(options)) {
-  detail::checked_not_negative("LayerNormalization: epsilon", options_.epsilon);
-  if (!options_.axis.list() || options_.axis.list()->empty())
-    detail::fail("LayerNormalization: needs at least one axis");
-}
-
-LayerNormalization LayerNormalization::from_config(const Config& config) {
-  if (detail::read_argument(config, "rms_scaling", false))
-    detail::fail("LayerNormalization: rms_scaling is not supported");
-  return LayerNormalization(detail::read_options(config, layer_normalization_fields));
-}
-
-Config LayerNormalization::config() const {
-  return detail::with_options(Config::object(), options_, layer_normalization_fields);
-}
 
 void LayerNormalization::build(const Shape& input_shape) {
   const Shape shape = detail::lengths_of(detail::sample_axes(options_.axis, input_shape), input_shape);

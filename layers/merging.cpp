@@ -1,9 +1,7 @@
-#include "oribi/layers/merging.hpp"
-
 #include <algorithm>
 
-#include "oribi/detail/text.hpp"
-#include "oribi/ops.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
 namespace {
@@ -16,9 +14,8 @@ void check_batch_sizes(const std::vector<Tensor>& inputs) {
   }
 }
 
-}  // namespace
-
-std::vector<Tensor> detail::ElementwiseMerge::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+/// Value by value. Samples broadcast: an input with fewer axes gains them after the batch's.
+Tensor merged(const std::vector<Tensor>& inputs, Tensor (*combine)(const Operand&, const Operand&)) {
   check_batch_sizes(inputs);
   const int rank = std::ranges::max(inputs, {}, &Tensor::rank).rank();
   Tensor result;
@@ -26,35 +23,39 @@ std::vector<Tensor> detail::ElementwiseMerge::call_many(const std::vector<Tensor
     while (input.rank() < rank) input = expand_dims(input, 1);
     result = result.defined() ? combine(result, input) : input;
   }
-  return {result};
+  return result;
 }
 
-Tensor Add::combine(const Tensor& a, const Tensor& b) const { return a + b; }
-Tensor Subtract::combine(const Tensor& a, const Tensor& b) const { return a - b; }
-Tensor Multiply::combine(const Tensor& a, const Tensor& b) const { return a * b; }
-Tensor Average::combine(const Tensor& a, const Tensor& b) const { return a + b; }
-Tensor Maximum::combine(const Tensor& a, const Tensor& b) const { return maximum(a, b); }
-Tensor Minimum::combine(const Tensor& a, const Tensor& b) const { return minimum(a, b); }
+}  // namespace
 
-std::vector<Tensor> Subtract::call_many(const std::vector<Tensor>& inputs, bool training) {
+std::vector<Tensor> Add::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+  return {merged(inputs, operator+)};
+}
+
+std::vector<Tensor> Subtract::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
   if (inputs.size() != 2) detail::fail("takes two inputs, but got ", inputs.size());
-  return ElementwiseMerge::call_many(inputs, training);
+  return {merged(inputs, operator-)};
 }
 
-std::vector<Tensor> Average::call_many(const std::vector<Tensor>& inputs, bool training) {
-  return {ElementwiseMerge::call_many(inputs, training).front() / static_cast<double>(inputs.size())};
+std::vector<Tensor> Multiply::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+  return {merged(inputs, operator*)};
 }
 
-Concatenate Concatenate::from_config(const Config& config) {
-  const std::int64_t axis = config.get("axis", -1).as_integer();
-  if (axis < -Shape::max_rank || axis >= Shape::max_rank) detail::fail("Concatenate: there is no axis ", axis);
-  return Concatenate({.axis = static_cast<int>(axis)});
+std::vector<Tensor> Average::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+  return {merged(inputs, operator+) / static_cast<double>(inputs.size())};
+}
+
+std::vector<Tensor> Maximum::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+  return {merged(inputs, maximum)};
+}
+
+std::vector<Tensor> Minimum::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
+  return {merged(inputs, minimum)};
 }
 
 std::vector<Tensor> Concatenate::call_many(const std::vector<Tensor>& inputs, bool /*training*/) {
   check_batch_sizes(inputs);
-  if (axis_ == 0 || axis_ == -inputs.front().rank()) detail::fail("axis ", axis_, " is the batch axis");
-  return {concatenate(inputs, axis_)};
+  return {concatenate(inputs, detail::sample_axes(options_.axis, inputs.front().shape()).front())};
 }
 
 }  // namespace oribi

@@ -1,22 +1,17 @@
-#include "oribi/layers/normalization.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "fields.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/checks.hpp"
 #include "oribi/detail/matched_data.hpp"
-#include "shared_options.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
 namespace {
 
 constexpr double least_deviation = 1e-7;
-
-detail::Fields normalization_fields(NormalizationOptions& o) {
-  return {{"axis", o.axis}, {"invert", o.invert}, {"mean", o.mean}, {"variance", o.variance}};
-}
 
 /// The axes of given statistics line up with the last of `axes`.
 Shape given_statistics_shape(const Shape& given, const std::vector<int>& axes, const Shape& input) {
@@ -62,34 +57,17 @@ class RunningMoments {
 
 }  // namespace
 
-Normalization::Normalization(NormalizationOptions options)
-    : BuiltinLayer("Normalization", options), options_(std::move(options)) {
+void Normalization::prepare() {
   const std::optional<Numbers>& mean = options_.mean;
   const std::optional<Numbers>& variance = options_.variance;
   if (mean.has_value() != variance.has_value()) detail::fail("Normalization: give both mean and variance, or neither");
   if (!mean) return;
-  detail::check_numbers("Normalization: mean", *mean);
-  detail::check_numbers("Normalization: variance", *variance);
   for (const double value : variance->values) detail::checked_not_negative("Normalization: variance", value);
   const std::size_t axes = options_.axis.list() ? options_.axis.list()->size() : 0;
   if (std::cmp_greater(std::max(mean->shape.rank(), variance->shape.rank()), axes)) {
     detail::fail("Normalization: a mean of shape ", mean->shape, " and a variance of shape ", variance->shape,
                  " have more axes than the ", axes, " that `axis` names");
   }
-}
-
-Normalization Normalization::from_config(const Config& config) {
-  NormalizationOptions options = detail::read_options(config, normalization_fields);
-  const auto is_null_axis = [](const Config::Member& member) {
-    return member.first == "axis" && member.second.is_null();
-  };
-  if (std::ranges::any_of(config.members(), is_null_axis)) options.axis = {};
-  return Normalization(std::move(options));
-}
-
-Config Normalization::config() const {
-  const Config config = detail::with_options(Config::object(), options_, normalization_fields);
-  return config.has("axis") ? config : config.with("axis", Config::array());
 }
 
 void Normalization::adapt(const Tensor& x) { adapt(Dataset(x).prefetch(0)); }
@@ -116,7 +94,7 @@ void Normalization::build(const Shape& input_shape) {
   const Shape shape = detail::lengths_of(detail::sample_axes(options_.axis, input_shape), input_shape);
   mean_ = add_weight("mean", shape, {"zeros", false});
   variance_ = add_weight("variance", shape, {"ones", false});
-  add_weight("count", {}, {"zeros", false});
+  count_ = add_weight("count", {}, {"zeros", false});
 }
 
 Tensor Normalization::call(const Tensor& x, bool /*training*/) {

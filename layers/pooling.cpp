@@ -1,120 +1,51 @@
-#include "oribi/layers/pooling.hpp"
-
-#include "fields.hpp"
-#include "shared_options.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
 namespace {
 
-template <class Options>
-detail::Fields pooling_fields(Options& o) {
-  return {{"strides", o.strides}, {"padding", o.padding}};
+/// As an image of one row.
+Tensor pool_sequence(decltype(max_pool)* pool, const Tensor& x, std::int64_t size, const Pooling1DOptions& options) {
+  detail::check_is_sequence(x.shape());
+  return squeeze(pool(expand_dims(x, 1), {1, size}, {Size2D(1, options.strides.value_or(size)), options.padding}), 1);
 }
 
 }  // namespace
 
-namespace detail {
-
-Pooling::Pooling(const char* type, Function pool, std::int64_t pool_size, const Pooling1DOptions& options)
-    : BuiltinLayer(type, options),
-      pool_(pool),
-      is_1d_(true),
-      pool_size_(1, checked_length(text(type, ": pool_size"), pool_size)),
-      options_{Size2D(1, checked_length(text(type, ": strides"), options.strides.value_or(pool_size))),
-               options.padding} {
-  check_choice("padding", options.padding, {"valid", "same"});
+Tensor MaxPooling1D::call(const Tensor& x, bool /*training*/) {
+  return pool_sequence(max_pool, x, pool_size_, options_);
 }
 
-Pooling::Pooling(const char* type, Function pool, Size2D pool_size, const Pooling2DOptions& options)
-    : BuiltinLayer(type, options),
-      pool_(pool),
-      is_1d_(false),
-      pool_size_(checked_size(text(type, ": pool_size"), pool_size)),
-      options_{checked_size(text(type, ": strides"), options.strides.value_or(pool_size)), options.padding} {
-  check_choice("padding", options.padding, {"valid", "same"});
+Tensor MaxPooling2D::call(const Tensor& x, bool /*training*/) {
+  return max_pool(x, pool_size_, {options_.strides, options_.padding});
 }
 
-Config Pooling::config() const {
-  const auto written = [&](Size2D size) { return is_1d_ ? list_of_one(size.width) : Config(size); };
-  return {{"pool_size", written(pool_size_)}, {"strides", written(*options_.strides)}, {"padding", options_.padding}};
+Tensor GlobalMaxPooling1D::call(const Tensor& x, bool /*training*/) {
+  detail::check_is_sequence(x.shape());
+  return max(x, 1, options_.keepdims);
 }
 
-Tensor Pooling::call(const Tensor& x, bool /*training*/) {
-  if (!is_1d_) return pool_(x, pool_size_, options_);
-  check_is_sequence(x.shape());
-  return squeeze(pool_(expand_dims(x, 1), pool_size_, options_), 1);
+Tensor GlobalMaxPooling2D::call(const Tensor& x, bool /*training*/) {
+  detail::check_is_image(x.shape());
+  return max(x, {1, 2}, options_.keepdims);
 }
 
-GlobalPooling::GlobalPooling(const char* type, Function reduce, int spatial_axes, const GlobalPoolingOptions& options)
-    : BuiltinLayer(type, options), reduce_(reduce), spatial_axes_(spatial_axes), keepdims_(options.keepdims) {}
-
-Config GlobalPooling::config() const { return {{"keepdims", keepdims_}}; }
-
-Tensor GlobalPooling::call(const Tensor& x, bool /*training*/) {
-  check_spatial_axes(x.shape(), spatial_axes_);
-  return reduce_(x, spatial_axes_ == 1 ? Axes(1) : Axes{1, 2}, keepdims_);
+Tensor AveragePooling1D::call(const Tensor& x, bool /*training*/) {
+  return pool_sequence(average_pool, x, pool_size_, options_);
 }
 
-}  // namespace detail
-
-MaxPooling1D::MaxPooling1D(std::int64_t pool_size, const Pooling1DOptions& options)
-    : Pooling("MaxPooling1D", max_pool, pool_size, options) {}
-
-MaxPooling1D MaxPooling1D::from_config(const Config& config) {
-  return MaxPooling1D(detail::read_argument<std::int64_t>(config, "pool_size", 2),
-                      detail::read_options(config, pooling_fields<Pooling1DOptions>));
+Tensor AveragePooling2D::call(const Tensor& x, bool /*training*/) {
+  return average_pool(x, pool_size_, {options_.strides, options_.padding});
 }
 
-MaxPooling2D::MaxPooling2D(Size2D pool_size, const Pooling2DOptions& options)
-    : Pooling("MaxPooling2D", max_pool, pool_size, options) {}
-
-MaxPooling2D MaxPooling2D::from_config(const Config& config) {
-  return MaxPooling2D(detail::read_argument<Size2D>(config, "pool_size", 2),
-                      detail::read_options(config, pooling_fields<Pooling2DOptions>));
+Tensor GlobalAveragePooling1D::call(const Tensor& x, bool /*training*/) {
+  detail::check_is_sequence(x.shape());
+  return mean(x, 1, options_.keepdims);
 }
 
-AveragePooling1D::AveragePooling1D(std::int64_t pool_size, const Pooling1DOptions& options)
-    : Pooling("AveragePooling1D", average_pool, pool_size, options) {}
-
-AveragePooling1D AveragePooling1D::from_config(const Config& config) {
-  return AveragePooling1D(detail::read_argument<std::int64_t>(config, "pool_size", 2),
-                          detail::read_options(config, pooling_fields<Pooling1DOptions>));
-}
-
-AveragePooling2D::AveragePooling2D(Size2D pool_size, const Pooling2DOptions& options)
-    : Pooling("AveragePooling2D", average_pool, pool_size, options) {}
-
-AveragePooling2D AveragePooling2D::from_config(const Config& config) {
-  return AveragePooling2D(detail::read_argument<Size2D>(config, "pool_size", 2),
-                          detail::read_options(config, pooling_fields<Pooling2DOptions>));
-}
-
-GlobalMaxPooling1D::GlobalMaxPooling1D(const GlobalPoolingOptions& options)
-    : GlobalPooling("GlobalMaxPooling1D", max, 1, options) {}
-
-GlobalMaxPooling1D GlobalMaxPooling1D::from_config(const Config& config) {
-  return GlobalMaxPooling1D({.keepdims = detail::read_argument(config, "keepdims", false)});
-}
-
-GlobalMaxPooling2D::GlobalMaxPooling2D(const GlobalPoolingOptions& options)
-    : GlobalPooling("GlobalMaxPooling2D", max, 2, options) {}
-
-GlobalMaxPooling2D GlobalMaxPooling2D::from_config(const Config& config) {
-  return GlobalMaxPooling2D({.keepdims = detail::read_argument(config, "keepdims", false)});
-}
-
-GlobalAveragePooling1D::GlobalAveragePooling1D(const GlobalPoolingOptions& options)
-    : GlobalPooling("GlobalAveragePooling1D", mean, 1, options) {}
-
-GlobalAveragePooling1D GlobalAveragePooling1D::from_config(const Config& config) {
-  return GlobalAveragePooling1D({.keepdims = detail::read_argument(config, "keepdims", false)});
-}
-
-GlobalAveragePooling2D::GlobalAveragePooling2D(const GlobalPoolingOptions& options)
-    : GlobalPooling("GlobalAveragePooling2D", mean, 2, options) {}
-
-GlobalAveragePooling2D GlobalAveragePooling2D::from_config(const Config& config) {
-  return GlobalAveragePooling2D({.keepdims = detail::read_argument(config, "keepdims", false)});
+Tensor GlobalAveragePooling2D::call(const Tensor& x, bool /*training*/) {
+  detail::check_is_image(x.shape());
+  return mean(x, {1, 2}, options_.keepdims);
 }
 
 }  // namespace oribi

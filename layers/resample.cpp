@@ -6,7 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "shared_options.hpp"
+#include "option_checks.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -93,10 +94,6 @@ Tensor resample_first_axis(const Tensor& x, std::int64_t length, const std::stri
 }
 
 }  // namespace
-
-void check_resize_interpolation(const std::string& name) {
-  check_choice("interpolation", name, {"nearest", "bilinear", "bicubic", "lanczos3", "lanczos5", "area"});
-}
 
 Tensor resample(const Tensor& images, Size2D size, const std::string& interpolation, bool antialias) {
   const Size2D from = checked_size("the size of images to resize", {images.shape()[1], images.shape()[2]});

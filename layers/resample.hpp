@@ -6,8 +6,6 @@
 
 namespace oribi::detail {
 
-void check_resize_interpolation(const std::string& name);
-
 /// Resizes a batch of images to floats, with the arithmetic of Keras on TensorFlow: pixel centres lie at halves, and
 /// weights that fall outside the image are left out. `antialias` widens the kernel when shrinking.
 Tensor resample(const Tensor& images, Size2D size, const std::string& interpolation, bool antialias);

@@ -1,7 +1,5 @@
-#include "oribi/layers/rescaling.hpp"
-
-#include "fields.hpp"
-#include "shared_options.hpp"
+#include "oribi/layers.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
 namespace {
@@ -18,29 +16,18 @@ Tensor rescaling_operand(const char* what, const Numbers& numbers, const Tensor&
 
 }  // namespace
 
-Rescaling::Rescaling(Numbers scale, const RescalingOptions& options)
-    : BuiltinLayer("Rescaling", options), scale_(std::move(scale)), offset_(options.offset) {
-  detail::check_numbers("Rescaling: the scale", scale_);
-  detail::check_numbers("Rescaling: the offset", offset_);
+void Rescaling::prepare() {
   if (scale_.values == std::vector<double>(scale_.values.size())) {
     detail::fail("Rescaling: the scale is 0, which leaves nothing of the input; for 1 / 255, write 1 / 255.0");
   }
 }
 
-Rescaling Rescaling::from_config(const Config& config) {
-  return Rescaling(detail::read_argument<Numbers>(config, "scale"),
-                   {.offset = detail::read_argument(config, "offset", Numbers(0.0))});
-}
-
-Config Rescaling::config() const {
-  return {{"scale", detail::value_config(scale_)}, {"offset", detail::value_config(offset_)}};
-}
-
 Tensor Rescaling::call(const Tensor& x, bool /*training*/) {
-  if (scale_.shape.rank() == 0 && offset_.shape.rank() == 0) return affine(x, scale_.values[0], offset_.values[0]);
+  const Numbers& offset = options_.offset;
+  if (scale_.shape.rank() == 0 && offset.shape.rank() == 0) return affine(x, scale_.values[0], offset.values[0]);
   const Tensor values = detail::floating(x);
   const Tensor scaled = values * rescaling_operand("scale", scale_, values);
-  return offset_.values == std::vector{0.0} ? scaled : scaled + rescaling_operand("offset", offset_, values);
+  return offset.values == std::vector{0.0} ? scaled : scaled + rescaling_operand("offset", offset, values);
 }
 
 }  // namespace oribi

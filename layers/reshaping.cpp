@@ -1,28 +1,21 @@
-#include "oribi/layers/reshaping.hpp"
-
 #include <algorithm>
 
-#include "fields.hpp"
-#include "shared_options.hpp"
+#include "oribi/detail/text.hpp"
+#include "oribi/layers.hpp"
 
 namespace oribi {
+
+Tensor Identity::call(const Tensor& x, bool /*training*/) { return x; }
 
 Tensor Flatten::call(const Tensor& x, bool /*training*/) {
   return reshape(x, {x.shape()[0], x.shape().erase(0).size()});
 }
 
-Reshape::Reshape(const Shape& target_shape, const LayerOptions& options)
-    : BuiltinLayer("Reshape", options), target_shape_(target_shape) {
-  if (std::ranges::count(target_shape, -1) > 1 ||
-      std::ranges::any_of(target_shape, [](std::int64_t length) { return length < 1 && length != -1; })) {
-    detail::fail("Reshape: the lengths must be 1 or more, but for one that may be -1, not ", target_shape);
+void Reshape::prepare() {
+  if (std::ranges::count(target_shape_, -1) > 1 ||
+      std::ranges::any_of(target_shape_, [](std::int64_t length) { return length < 1 && length != -1; })) {
+    detail::fail("Reshape: the lengths must be 1 or more, but for one that may be -1, not ", target_shape_);
   }
-}
-
-Reshape Reshape::from_config(const Config& config) { return Reshape(config["target_shape"].as_shape()); }
-
-Config Reshape::config() const {
-  return {{"target_shape", Config::array(std::vector<Config>(target_shape_.begin(), target_shape_.end()))}};
 }
 
 Tensor Reshape::call(const Tensor& x, bool /*training*/) {
@@ -37,22 +30,15 @@ Tensor Reshape::call(const Tensor& x, bool /*training*/) {
   return reshape(x, shape.insert(0, x.shape()[0]));
 }
 
-Permute::Permute(std::vector<int> dims, const LayerOptions& options)
-    : BuiltinLayer("Permute", options), dims_(std::move(dims)) {
+void Permute::prepare() {
   if (dims_.size() >= Shape::max_rank) detail::fail("Permute: a sample has at most ", Shape::max_rank - 1, " axes");
   for (int axis = 1; axis <= std::ssize(dims_); ++axis) {
     if (std::ranges::count(dims_, axis) != 1) {
       detail::fail("Permute: dims must name each axis from 1 to ", dims_.size(), " once, not ",
-                   detail::value_config(Axes(dims_)).to_json());
+                   config()["dims"].to_json());
     }
   }
 }
-
-Permute Permute::from_config(const Config& config) {
-  return Permute(*detail::read_argument<Axes>(config, "dims").list());
-}
-
-Config Permute::config() const { return {{"dims", Config::array(std::vector<Config>(dims_.begin(), dims_.end()))}}; }
 
 Tensor Permute::call(const Tensor& x, bool /*training*/) {
   if (x.rank() != std::ssize(dims_) + 1)

@@ -1,21 +1,12 @@
-#include "oribi/layers/resizing.hpp"
-
 #include <algorithm>
 
-#include "fields.hpp"
+#include "option_checks.hpp"
+#include "oribi/layers.hpp"
 #include "resample.hpp"
-#include "shared_options.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi {
 namespace {
-
-detail::Fields resizing_fields(ResizingOptions& o) {
-  return {{"interpolation", o.interpolation},
-          {"crop_to_aspect_ratio", o.crop_to_aspect_ratio},
-          {"pad_to_aspect_ratio", o.pad_to_aspect_ratio},
-          {"fill_value", o.fill_value},
-          {"antialias", o.antialias}};
-}
 
 Tensor repeat_cells(const Tensor& x, Size2D times) {
   const Shape& s = x.shape();
@@ -53,84 +44,38 @@ Tensor pad_to_aspect_ratio(const Tensor& x, Size2D ratio, double fill_value) {
 
 }  // namespace
 
-UpSampling1D::UpSampling1D(std::int64_t size, const LayerOptions& options)
-    : BuiltinLayer("UpSampling1D", options), size_(detail::checked_length("UpSampling1D: size", size)) {}
-
-UpSampling1D UpSampling1D::from_config(const Config& config) {
-  return UpSampling1D(detail::read_argument(config, "size", std::int64_t{2}));
-}
-
-Config UpSampling1D::config() const { return {{"size", size_}}; }
-
 Tensor UpSampling1D::call(const Tensor& x, bool /*training*/) {
   detail::check_is_sequence(x.shape());
   return squeeze(repeat_cells(expand_dims(x, 1), {1, size_}), 1);
 }
 
-UpSampling2D::UpSampling2D(Size2D size, const UpSampling2DOptions& options)
-    : BuiltinLayer("UpSampling2D", options),
-      size_(detail::checked_size("UpSampling2D: size", size)),
-      interpolation_(options.interpolation) {
-  detail::check_resize_interpolation(interpolation_);
-}
-
-UpSampling2D UpSampling2D::from_config(const Config& config) {
-  return UpSampling2D(detail::read_argument(config, "size", Size2D(2)),
-                      {.interpolation = detail::read_argument(config, "interpolation", std::string("nearest"))});
-}
-
-Config UpSampling2D::config() const { return {{"size", size_}, {"interpolation", interpolation_}}; }
-
 Tensor UpSampling2D::call(const Tensor& x, bool /*training*/) {
   detail::check_is_image(x.shape());
-  if (interpolation_ == "nearest") return repeat_cells(x, size_);
+  if (options_.interpolation == "nearest") return repeat_cells(x, size_);
   const Size2D sides = detail::checked_size("the size of images to resize", {x.shape()[1], x.shape()[2]});
-  return detail::resample(x, {sides.height * size_.height, sides.width * size_.width}, interpolation_, false);
+  return detail::resample(x, {sides.height * size_.height, sides.width * size_.width}, options_.interpolation, false);
 }
 
-Resizing::Resizing(std::int64_t height, std::int64_t width, ResizingOptions options)
-    : BuiltinLayer("Resizing", options),
-      size_(detail::checked_size("Resizing: the size", {height, width})),
-      options_(std::move(options)) {
-  detail::check_resize_interpolation(options_.interpolation);
-  detail::checked_finite("Resizing: fill_value", options_.fill_value);
+void Resizing::prepare() {
   if (options_.crop_to_aspect_ratio && options_.pad_to_aspect_ratio) {
     detail::fail("Resizing: crop_to_aspect_ratio and pad_to_aspect_ratio exclude each other");
   }
 }
 
-Resizing Resizing::from_config(const Config& config) {
-  detail::check_choice("fill_mode", detail::read_argument(config, "fill_mode", std::string("constant")), {"constant"});
-  return {detail::read_argument<std::int64_t>(config, "height"), detail::read_argument<std::int64_t>(config, "width"),
-          detail::read_options(config, resizing_fields)};
-}
-
-Config Resizing::config() const {
-  return detail::with_options({{"height", size_.height}, {"width", size_.width}, {"fill_mode", "constant"}}, options_,
-                              resizing_fields);
-}
-
 Tensor Resizing::call(const Tensor& x, bool /*training*/) {
   detail::check_is_image(x.shape());
+  const Size2D size(height_, width_);
   Tensor images = detail::floating(x);
-  if (options_.crop_to_aspect_ratio) images = crop_to_aspect_ratio(images, size_);
-  if (options_.pad_to_aspect_ratio) images = pad_to_aspect_ratio(images, size_, options_.fill_value);
-  return detail::resample(images, size_, options_.interpolation, options_.antialias);
+  if (options_.crop_to_aspect_ratio) images = crop_to_aspect_ratio(images, size);
+  if (options_.pad_to_aspect_ratio) images = pad_to_aspect_ratio(images, size, options_.fill_value);
+  return detail::resample(images, size, options_.interpolation, options_.antialias);
 }
-
-CenterCrop::CenterCrop(std::int64_t height, std::int64_t width, const LayerOptions& options)
-    : BuiltinLayer("CenterCrop", options), size_(detail::checked_size("CenterCrop: the size", {height, width})) {}
-
-CenterCrop CenterCrop::from_config(const Config& config) {
-  return {detail::read_argument<std::int64_t>(config, "height"), detail::read_argument<std::int64_t>(config, "width")};
-}
-
-Config CenterCrop::config() const { return {{"height", size_.height}, {"width", size_.width}}; }
 
 Tensor CenterCrop::call(const Tensor& x, bool /*training*/) {
   detail::check_is_image(x.shape());
-  if (x.shape()[1] >= size_.height && x.shape()[2] >= size_.width) return detail::floating(middle_of(x, size_));
-  return detail::resample(crop_to_aspect_ratio(x, size_), size_, "bilinear", false);
+  const Size2D size(height_, width_);
+  if (x.shape()[1] >= height_ && x.shape()[2] >= width_) return detail::floating(middle_of(x, size));
+  return detail::resample(crop_to_aspect_ratio(x, size), size, "bilinear", false);
 }
 
 }  // namespace oribi

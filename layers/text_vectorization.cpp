@@ -1,5 +1,3 @@
-#include "oribi/layers/text_vectorization.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -8,9 +6,10 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "fields.hpp"
+#include "option_config.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/utf8.hpp"
+#include "oribi/layers.hpp"
 #include "oribi/settings.hpp"
 #include "tokenizer.hpp"
 
@@ -40,55 +39,6 @@ void check_ngram_width(std::int64_t width) {
   if (width < 1 || width > widest_ngram) {
     fail("TextVectorization: ngrams must be from 1 to ", widest_ngram, ", not ", width);
   }
-}
-
-void check_text_options(const TextVectorizationOptions& o) {
-  if (o.max_tokens) detail::checked_count("TextVectorization: max_tokens", *o.max_tokens, 2);
-  if (o.standardize) {
-    detail::check_choice("standardize", *o.standardize,
-                         {"lower_and_strip_punctuation", "lower", "strip_punctuation", "unicode"});
-  }
-  if (o.split) detail::check_choice("split", *o.split, {"whitespace", "character", "unicode"});
-  if (o.ngrams.widths.empty()) fail("TextVectorization: ngrams needs at least one width");
-  std::ranges::for_each(o.ngrams.widths, check_ngram_width);
-  detail::check_choice("output_mode", o.output_mode, {"int", "multi_hot", "count", "tf_idf"});
-  if (o.output_sequence_length) {
-    detail::checked_count("TextVectorization: output_sequence_length", *o.output_sequence_length);
-    if (o.output_mode != "int") fail("TextVectorization: output_sequence_length needs the output_mode \"int\"");
-  }
-  if (o.pad_to_max_tokens && !o.max_tokens) fail("TextVectorization: pad_to_max_tokens needs max_tokens");
-}
-
-detail::Fields text_fields(TextVectorizationOptions& o) {
-  return {{"max_tokens", o.max_tokens},
-          {"output_mode", o.output_mode},
-          {"output_sequence_length", o.output_sequence_length},
-          {"pad_to_max_tokens", o.pad_to_max_tokens}};
-}
-
-/// Here null is a choice of its own, so only an absent key leaves the default.
-void read_step_name(const Config& config, const char* key, std::optional<std::string>& name) {
-  if (std::ranges::count(config.members(), key, &Config::Member::first) == 0) return;
-  name.reset();
-  if (config[key].is_object()) fail("TextVectorization: ", key, " is a function of its own, which is not supported");
-  if (config.has(key)) detail::Field(key, name.emplace()).read(config);
-}
-
-template <class T>
-std::vector<T> read_list(const Config& config, const char* key) {
-  std::vector<T> values;
-  if (!config.has(key)) return values;
-  try {
-    for (const Config& item : config[key].items()) detail::read_value(item, values.emplace_back());
-  } catch (const Error&) {
-    detail::rethrow_with_context(key);
-  }
-  return values;
-}
-
-template <class T>
-Config list_or_null(const std::vector<T>& values) {
-  return values.empty() ? Config() : Config::array({values.begin(), values.end()});
 }
 
 /// Calls `use(row, tokens)` for each sample of a batch.
@@ -129,40 +79,26 @@ Ngrams::Ngrams(std::int64_t up_to) {
   std::iota(widths.begin(), widths.end(), 1);
 }
 
-TextVectorization::TextVectorization(TextVectorizationOptions options)
-    : BuiltinLayer("TextVectorization", options),
-      options_(std::move(options)),
-      vocabulary_(std::make_shared<detail::Vocabulary>()) {
-  check_text_options(options_);
+void TextVectorization::prepare() {
+  if (options_.max_tokens) detail::checked_count("TextVectorization: max_tokens", *options_.max_tokens, 2);
+  if (options_.ngrams.widths.empty()) fail("TextVectorization: ngrams needs at least one width");
+  std::ranges::for_each(options_.ngrams.widths, check_ngram_width);
+  if (options_.output_sequence_length && options_.output_mode != "int") {
+    fail("TextVectorization: output_sequence_length needs the output_mode \"int\"");
+  }
+  if (options_.pad_to_max_tokens && !options_.max_tokens) fail("TextVectorization: pad_to_max_tokens needs max_tokens");
+  vocabulary_ = std::make_shared<detail::Vocabulary>();
   vocabulary_->tokens = special_tokens(options_);
   if (options_.vocabulary.empty() && options_.idf_weights.empty()) return;
   set_vocabulary(std::exchange(options_.vocabulary, {}), std::exchange(options_.idf_weights, {}));
 }
 
-TextVectorization TextVectorization::from_config(const Config& config) {
-  for (const char* key : {"sparse", "ragged"}) {
-    if (detail::read_argument(config, key, false)) fail("TextVectorization: ", key, " is not supported");
-  }
-  TextVectorizationOptions options = detail::read_options(config, text_fields);
-  read_step_name(config, "standardize", options.standardize);
-  read_step_name(config, "split", options.split);
-  if (config.has("ngrams")) {
-    options.ngrams = config["ngrams"].is_array() ? Ngrams(read_list<std::int64_t>(config, "ngrams"))
-                                                 : Ngrams(detail::read_argument<std::int64_t>(config, "ngrams"));
-  }
-  options.vocabulary = read_list<std::string>(config, "vocabulary");
-  options.idf_weights = read_list<double>(config, "idf_weights");
-  return TextVectorization(std::move(options));
+Config TextVectorization::tokens_config() const {
+  return vocabulary_->is_set ? detail::list_config(vocabulary_->tokens) : Config();
 }
 
-Config TextVectorization::config() const {
-  const std::vector<std::int64_t>& widths = options_.ngrams.widths;
-  const Config config{{"standardize", options_.standardize},
-                      {"split", options_.split},
-                      {"ngrams", widths == Ngrams(1).widths ? Config() : list_or_null(widths)},
-                      {"vocabulary", vocabulary_->is_set ? list_or_null(vocabulary_->tokens) : Config()},
-                      {"idf_weights", list_or_null(vocabulary_->idf_weights)}};
-  return detail::with_options(config, options_, text_fields);
+Config TextVectorization::weights_config() const {
+  return vocabulary_->idf_weights.empty() ? Config() : detail::list_config(vocabulary_->idf_weights);
 }
 
 void TextVectorization::adapt(const Tensor& x) { adapt(Dataset(x).prefetch(0)); }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 
 namespace oribi::detail {
 

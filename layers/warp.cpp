@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "shared_options.hpp"
+#include "shared_steps.hpp"
 
 namespace oribi::detail {
 namespace {

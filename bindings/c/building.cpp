@@ -6,8 +6,7 @@
 #include "interrupts.hpp"
 #include "json.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/layers/normalization.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 
 using namespace oribi::c_api;
 

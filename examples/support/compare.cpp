@@ -8,7 +8,7 @@
 #include "flags.hpp"
 #include "oribi/detail/device_kind.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/layers/conv2d.hpp"
+#include "oribi/layers.hpp"
 #include "oribi/settings.hpp"
 #include "session.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "oribi/detail/builtin_layer.hpp"
 #include "oribi/detail/lasting.hpp"
 
 namespace oribi::keras::detail {
@@ -44,7 +43,10 @@ void check_only_options(const Config& config, std::initializer_list<std::string_
   }
 }
 
-bool is_builtin(const Layer& layer) { return dynamic_cast<const oribi::detail::BuiltinLayer*>(&layer) != nullptr; }
+const oribi::detail::LayerTraits* traits_of(const Layer& layer) {
+  const auto* builtin = dynamic_cast<const oribi::detail::BuiltinLayer*>(&layer);
+  return builtin != nullptr ? &builtin->traits() : nullptr;
+}
 
 std::string option_text(const std::string& key, const Config& value) {
   constexpr std::size_t longest = 60;

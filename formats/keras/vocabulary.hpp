@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "oribi/config.hpp"
+#include "oribi/detail/builtin_layer.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/layer.hpp"
 
@@ -27,8 +28,10 @@ bool is_instance(const Config& value);
 /// Throws if the config has another option: then it is of a user's class, whatever the name.
 void check_only_options(const Config& config, std::initializer_list<std::string_view> known);
 
+/// Null unless the layer is built in.
+const oribi::detail::LayerTraits* traits_of(const Layer& layer);
 /// Whether Keras has a layer of the same class.
-bool is_builtin(const Layer& layer);
+inline bool is_builtin(const Layer& layer) { return traits_of(layer) != nullptr; }
 
 /// Such as `data_format="channels_first"`, shortened for a message.
 std::string option_text(const std::string& key, const Config& value);

@@ -38,7 +38,7 @@ class Arrays(Case):
 
 class Layers(Case):
     def test_each_layer_of_the_library_is_here_with_its_defaults(self):
-        registered = set(re.findall(r'"(\w+)"', (ROOT / "layers/register.cpp").read_text()))
+        registered = set(re.findall(r'register_layer\("(\w+)"', (ROOT / "layers/generated.cpp").read_text()))
         merging = {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"}
         values = {"activation": "relu", "dims": [1], "target_shape": [1], "rate": 0.5}
         self.assertGreater(len(registered), 50)

@@ -1,4 +1,4 @@
-"""Checks that docs/api.md has every public name. A member must stand in a paragraph or table row with its class."""
+"""Checks that the references have every public name. A member must stand in a paragraph or table row with its class."""
 
 import re
 import sys
@@ -9,7 +9,8 @@ from headers import ROOT, public_names
 
 
 def passages():
-    for section in re.split(r"^(?=#+ )", (ROOT / "docs" / "api.md").read_text(), flags=re.M):
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("api.md", "layer-reference.md"))
+    for section in re.split(r"^(?=#+ )", pages, flags=re.M):
         heading = section.partition("\n")[0]
         for passage in re.split(r"\n\n|\n(?=\||- )", section):
             yield set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", f"{heading} {passage}"))))

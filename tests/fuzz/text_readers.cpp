@@ -4,7 +4,7 @@
 #include "fuzz/readers.hpp"
 #include "oribi/detail/text_files.hpp"
 #include "oribi/detail/utf8.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 #include "text/csv_table.hpp"
 
 namespace oribi::testing {

@@ -41,7 +41,7 @@ TEST_CASE("bad options and inputs are refused by name") {
       {"Permute", R"({"dims": [2, 1]})", "samples of 2 axes"},
       {"UpSampling2D", R"({"interpolation": "smooth"})", "'smooth'"},
       {"Resizing", R"({"height": 2000000000, "width": 2})", "at most 32768"},
-      {"Resizing", R"({"height": 2, "width": 2, "fill_mode": "wrap"})", "'wrap'"},
+      {"Resizing", R"({"height": 2, "width": 2, "fill_mode": "wrap"})", R"(fill_mode="wrap")"},
       {"Resizing", R"({"height": 2, "width": 2, "crop_to_aspect_ratio": true, "pad_to_aspect_ratio": true})",
        "exclude"},
       {"Rescaling", R"({"scale": [1, 2, 3]})", "scale of shape (3) does not fit"},

@@ -18,6 +18,9 @@ list(TRANSFORM includes PREPEND -I)
 add_test(NAME docs_samples COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/docs/samples.py
   ${CMAKE_CXX_COMPILER} ${includes} -isystem $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 add_test(NAME docs_reference COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/docs/reference.py)
+if(TARGET layer_generator)
+  add_test(NAME generated_layers COMMAND layer_generator ${PROJECT_SOURCE_DIR} --check)
+endif()
 
 # Only so that clang-tidy sees it.
 add_library(oribi_package_app OBJECT EXCLUDE_FROM_ALL app/app.cpp)

@@ -3,7 +3,7 @@
 
 #include "oribi/config.hpp"
 #include "oribi/detail/files.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 #include "support/json_lists.hpp"
 #include "support/testing.hpp"
 

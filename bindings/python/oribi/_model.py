@@ -8,6 +8,7 @@ from typing import Any, Literal, overload
 from numpy.typing import ArrayLike, NDArray
 
 from . import _fitting, _native
+from . import layers as _layers
 from ._arrays import DTYPES, Described, arrays_from, as_array
 from ._config import to_json, whole_number
 from ._errors import Error
@@ -15,11 +16,11 @@ from ._frames import column_names, frame_of_rows, is_series, single_columns
 from ._history import History, history_from, last_row
 from ._interrupts import interruptible
 from ._labels import numbered_labels
+from ._layer import Layer, description_of
 from ._native import Handle, StrPath
 from ._sealed import Sealed
 from .callbacks import Callback
 from .datasets import Dataset, _dataset_of
-from .layers import Layer, _layer_of
 from .losses import Loss
 from .metrics import Metric
 from .optimizers import Optimizer, _optimizer_of
@@ -31,6 +32,12 @@ Shape = tuple[int | None, ...]
 
 def _batch_size(size: int | None) -> int:
     return 0 if size is None else whole_number("batch_size", size, 1)
+
+
+def _layer_of(handle: _native.Handle) -> Layer:
+    layer: Layer = object.__new__(getattr(_layers, description_of(handle)["class_name"], Layer))
+    layer._handle = handle
+    return layer
 
 
 class Model(Sealed):

@@ -1,428 +1,816 @@
+# Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+# fmt: off
 """Layers, with Keras's names, arguments and defaults. Channels come last."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from . import _layer_options as _options
-from . import _native
-from ._arrays import arrays_from, as_array
-from ._config import to_json
-from ._frames import column_names
-from ._interrupts import interruptible
-from ._layer_options import Factor, Margins, Size
-from ._sealed import Sealed
-from .datasets import Dataset, _dataset_of
+from ._layer import Adaptable, Common, Factor, Initializer, Margins, Penalty, Size, Vectorizing
+from ._layer import Input as Input
+from ._layer import Layer as Layer
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Layer(Sealed):
-    """Every layer also takes `name`, `trainable` and, if it is first, `input_shape`."""
-
-    _keras_names = (
-        *("__call__", "build", "call", "compute_mask", "compute_output_shape", "compute_output_spec"),
-        *("activity_regularizer", "bias", "dtype", "embeddings", "kernel", "name", "trainable", "weights"),
-    )
-    _advice = "only trainable can change, so make a new layer, or write one of your own in C++"
-
-    def __init__(self, class_name: str, /, **config: object) -> None:
-        self._handle = _native.Handle("layer").filled_by("layer_create", _native.encode(class_name), to_json(config))
-        self._refuse_shadowed_options()
-
-    def _option_names(self) -> Collection[str]:
-        return _description_of(self._handle)["config"] if hasattr(self, "_handle") else ()
-
-    def __repr__(self) -> str:
-        return f"<oribi.layers.{type(self).__name__} {self.name!r}>"
-
-    @property
-    def name(self) -> str:
-        return _native.text("layer_name", self._handle)
-
-    @property
-    def trainable(self) -> bool:
-        return bool(self.get_config()["trainable"])
-
-    @trainable.setter
-    def trainable(self, trainable: bool) -> None:
-        _native.call("layer_set_trainable", self._handle, int(bool(trainable)))
-
-    def get_config(self) -> dict[str, Any]:
-        return dict(_description_of(self._handle)["config"])
-
-
-class _Adaptable(Layer):
-    def adapt(self, data: ArrayLike | Dataset) -> None:
-        """Fits the layer to these samples, before or after it joins a model."""
-        if isinstance(data, Dataset):
-            samples = data
-        else:
-            array = as_array(data)
-            samples = _dataset_of([array], [], [])._named([] if array.dtype.kind == "O" else column_names(data), [])
-        with interruptible():
-            _native.call("layer_adapt", self._handle, samples._handle)
-
-
-def _description_of(handle: _native.Handle) -> Any:
-    return json.loads(_native.text("layer_config", handle))
-
-
-def _layer_of(handle: _native.Handle) -> Layer:
-    layer: Layer = object.__new__(globals().get(_description_of(handle)["class_name"], Layer))
-    layer._handle = handle
-    return layer
-
-
-class Input(Layer):
-    """The first entry of a Sequential. `shape` is that of one sample; None leaves a length open."""
-
-    def __init__(self, shape: Sequence[int | None], *, dtype: str | None = None, name: str | None = None) -> None:
-        super().__init__("InputLayer", shape=shape, dtype=dtype, name=name)
-
-
-# Dense and convolutions
-
-
 class Dense(Layer):
-    def __init__(self, units: int, activation: str | None = None, **options: Unpack[_options.Kernel]) -> None:
-        super().__init__("Dense", units=units, activation=activation, **options)
+    """`activation(x * kernel + bias)`, over the last axis.
+
+    Args:
+        units: The length of the output's last axis.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        kernel_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        kernel_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, units: int, activation: str | None = "linear", *, use_bias: bool = True,
+                 kernel_initializer: Initializer = "glorot_uniform", bias_initializer: Initializer = "zeros",
+                 kernel_regularizer: Penalty = None, bias_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("Dense", units=units, activation=activation, use_bias=use_bias,
+                         kernel_initializer=kernel_initializer, bias_initializer=bias_initializer,
+                         kernel_regularizer=kernel_regularizer, bias_regularizer=bias_regularizer, **options)
 
 
 class Conv1D(Layer):
-    def __init__(
-        self,
-        filters: int,
-        kernel_size: Size,
-        strides: Size = 1,
-        padding: str = "valid",
-        **options: Unpack[_options.Conv],
-    ) -> None:
-        super().__init__(
-            "Conv1D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding, **options
-        )
+    """A convolution over sequences.
+
+    Args:
+        filters: The number of output channels.
+        kernel_size: The size of a window.
+        strides: The step between windows.
+        padding: With `"causal"`, no output depends on a later step. One of `"valid"`, `"same"`, `"causal"`.
+        dilation_rate: The step between a window's cells.
+        groups: Each group of filters sees only its own share of the channels.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        kernel_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        kernel_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, filters: int, kernel_size: Size, strides: Size = 1, padding: str = "valid", *,
+                 dilation_rate: Size = 1, groups: int = 1, activation: str | None = "linear", use_bias: bool = True,
+                 kernel_initializer: Initializer = "glorot_uniform", bias_initializer: Initializer = "zeros",
+                 kernel_regularizer: Penalty = None, bias_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("Conv1D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding,
+                         dilation_rate=dilation_rate, groups=groups, activation=activation, use_bias=use_bias,
+                         kernel_initializer=kernel_initializer, bias_initializer=bias_initializer,
+                         kernel_regularizer=kernel_regularizer, bias_regularizer=bias_regularizer, **options)
 
 
 class Conv2D(Layer):
-    def __init__(
-        self,
-        filters: int,
-        kernel_size: Size,
-        strides: Size = 1,
-        padding: str = "valid",
-        **options: Unpack[_options.Conv],
-    ) -> None:
-        super().__init__(
-            "Conv2D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding, **options
-        )
+    """A convolution over images.
+
+    Args:
+        filters: The number of output channels.
+        kernel_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        dilation_rate: The step between a window's cells. A number, or a height and a width.
+        groups: Each group of filters sees only its own share of the channels.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        kernel_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        kernel_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, filters: int, kernel_size: Size, strides: Size = 1, padding: str = "valid", *,
+                 dilation_rate: Size = 1, groups: int = 1, activation: str | None = "linear", use_bias: bool = True,
+                 kernel_initializer: Initializer = "glorot_uniform", bias_initializer: Initializer = "zeros",
+                 kernel_regularizer: Penalty = None, bias_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("Conv2D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding,
+                         dilation_rate=dilation_rate, groups=groups, activation=activation, use_bias=use_bias,
+                         kernel_initializer=kernel_initializer, bias_initializer=bias_initializer,
+                         kernel_regularizer=kernel_regularizer, bias_regularizer=bias_regularizer, **options)
 
 
 class Conv2DTranspose(Layer):
-    def __init__(
-        self,
-        filters: int,
-        kernel_size: Size,
-        strides: Size = 1,
-        padding: str = "valid",
-        **options: Unpack[_options.Transposed],
-    ) -> None:
-        super().__init__(
-            "Conv2DTranspose", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding, **options
-        )
+    """The transpose of a convolution. With the padding `"same"`, it multiplies the size by the strides.
+
+    Args:
+        filters: The number of output channels.
+        kernel_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        output_padding: Cells to add at the bottom and right; less than the strides.
+        dilation_rate: The step between a window's cells. A number, or a height and a width.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        kernel_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        kernel_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, filters: int, kernel_size: Size, strides: Size = 1, padding: str = "valid", *,
+                 output_padding: Size | None = None, dilation_rate: Size = 1, activation: str | None = "linear",
+                 use_bias: bool = True, kernel_initializer: Initializer = "glorot_uniform",
+                 bias_initializer: Initializer = "zeros", kernel_regularizer: Penalty = None,
+                 bias_regularizer: Penalty = None, **options: Unpack[Common]) -> None:
+        super().__init__("Conv2DTranspose", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding,
+                         output_padding=output_padding, dilation_rate=dilation_rate, activation=activation,
+                         use_bias=use_bias, kernel_initializer=kernel_initializer, bias_initializer=bias_initializer,
+                         kernel_regularizer=kernel_regularizer, bias_regularizer=bias_regularizer, **options)
 
 
 class DepthwiseConv2D(Layer):
-    def __init__(
-        self, kernel_size: Size, strides: Size = 1, padding: str = "valid", **options: Unpack[_options.Depthwise]
-    ) -> None:
-        super().__init__("DepthwiseConv2D", kernel_size=kernel_size, strides=strides, padding=padding, **options)
+    """Convolves each channel by itself.
+
+    Args:
+        kernel_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        depth_multiplier: The number of filters for each channel.
+        dilation_rate: The step between a window's cells. A number, or a height and a width.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        depthwise_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        depthwise_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, kernel_size: Size, strides: Size = 1, padding: str = "valid", *, depth_multiplier: int = 1,
+                 dilation_rate: Size = 1, activation: str | None = "linear", use_bias: bool = True,
+                 depthwise_initializer: Initializer = "glorot_uniform", bias_initializer: Initializer = "zeros",
+                 depthwise_regularizer: Penalty = None, bias_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("DepthwiseConv2D", kernel_size=kernel_size, strides=strides, padding=padding,
+                         depth_multiplier=depth_multiplier, dilation_rate=dilation_rate, activation=activation,
+                         use_bias=use_bias, depthwise_initializer=depthwise_initializer,
+                         bias_initializer=bias_initializer, depthwise_regularizer=depthwise_regularizer,
+                         bias_regularizer=bias_regularizer, **options)
 
 
 class SeparableConv2D(Layer):
-    def __init__(
-        self,
-        filters: int,
-        kernel_size: Size,
-        strides: Size = 1,
-        padding: str = "valid",
-        **options: Unpack[_options.Separable],
-    ) -> None:
-        super().__init__(
-            "SeparableConv2D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding, **options
-        )
+    """A depthwise convolution, then a 1x1 convolution that mixes the channels.
+
+    Args:
+        filters: The number of output channels.
+        kernel_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        dilation_rate: The step between a window's cells. A number, or a height and a width.
+        depth_multiplier: The number of filters for each channel.
+        activation: The name of a function for the result.
+        use_bias: Whether to learn a bias.
+        depthwise_initializer: Makes that weight's first values.
+        pointwise_initializer: Makes that weight's first values.
+        bias_initializer: Makes that weight's first values.
+        depthwise_regularizer: A penalty on that weight.
+        pointwise_regularizer: A penalty on that weight.
+        bias_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, filters: int, kernel_size: Size, strides: Size = 1, padding: str = "valid", *,
+                 dilation_rate: Size = 1, depth_multiplier: int = 1, activation: str | None = "linear",
+                 use_bias: bool = True, depthwise_initializer: Initializer = "glorot_uniform",
+                 pointwise_initializer: Initializer = "glorot_uniform", bias_initializer: Initializer = "zeros",
+                 depthwise_regularizer: Penalty = None, pointwise_regularizer: Penalty = None,
+                 bias_regularizer: Penalty = None, **options: Unpack[Common]) -> None:
+        super().__init__("SeparableConv2D", filters=filters, kernel_size=kernel_size, strides=strides, padding=padding,
+                         dilation_rate=dilation_rate, depth_multiplier=depth_multiplier, activation=activation,
+                         use_bias=use_bias, depthwise_initializer=depthwise_initializer,
+                         pointwise_initializer=pointwise_initializer, bias_initializer=bias_initializer,
+                         depthwise_regularizer=depthwise_regularizer, pointwise_regularizer=pointwise_regularizer,
+                         bias_regularizer=bias_regularizer, **options)
 
 
 class Embedding(Layer):
-    def __init__(self, input_dim: int, output_dim: int, **options: Unpack[_options.Embeddings]) -> None:
-        super().__init__("Embedding", input_dim=input_dim, output_dim=output_dim, **options)
+    """Turns each whole number from 0 to `input_dim - 1` into a learned vector. Any other number is an error in a
+    model's data; one that a recorded model computes for itself gives NaN.
+
+    Args:
+        input_dim: The number of vectors.
+        output_dim: The length of each vector.
+        embeddings_initializer: Makes that weight's first values.
+        embeddings_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, input_dim: int, output_dim: int, *, embeddings_initializer: Initializer = "random_uniform",
+                 embeddings_regularizer: Penalty = None, **options: Unpack[Common]) -> None:
+        super().__init__("Embedding", input_dim=input_dim, output_dim=output_dim,
+                         embeddings_initializer=embeddings_initializer, embeddings_regularizer=embeddings_regularizer,
+                         **options)
 
 
-# Pooling and shapes
+class MaxPooling1D(Layer):
+    """The maximum of each window of a sequence.
+
+    Args:
+        pool_size: The size of a window.
+        strides: The step between windows; by default their size.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, pool_size: Size = 2, strides: Size | None = None, padding: str = "valid",
+                 **options: Unpack[Common]) -> None:
+        super().__init__("MaxPooling1D", pool_size=pool_size, strides=strides, padding=padding, **options)
 
 
-class _Pooling(Layer):
-    _class_name: str
+class MaxPooling2D(Layer):
+    """The maximum of each window of an image.
 
-    def __init__(
-        self,
-        pool_size: Size = 2,
-        strides: Size | None = None,
-        padding: str = "valid",
-        **options: Unpack[_options.Common],
-    ) -> None:
-        super().__init__(self._class_name, pool_size=pool_size, strides=strides, padding=padding, **options)
+    Args:
+        pool_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows; by default their size. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
 
-
-class MaxPooling1D(_Pooling):
-    _class_name = "MaxPooling1D"
+    def __init__(self, pool_size: Size = 2, strides: Size | None = None, padding: str = "valid",
+                 **options: Unpack[Common]) -> None:
+        super().__init__("MaxPooling2D", pool_size=pool_size, strides=strides, padding=padding, **options)
 
 
-class MaxPooling2D(_Pooling):
-    _class_name = "MaxPooling2D"
+class AveragePooling1D(Layer):
+    """The mean of each window of a sequence. Padded cells do not count.
+
+    Args:
+        pool_size: The size of a window.
+        strides: The step between windows; by default their size.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, pool_size: Size = 2, strides: Size | None = None, padding: str = "valid",
+                 **options: Unpack[Common]) -> None:
+        super().__init__("AveragePooling1D", pool_size=pool_size, strides=strides, padding=padding, **options)
 
 
-class AveragePooling1D(_Pooling):
-    _class_name = "AveragePooling1D"
+class AveragePooling2D(Layer):
+    """The mean of each window of an image. Padded cells do not count.
 
+    Args:
+        pool_size: The size of a window. A number, or a height and a width.
+        strides: The step between windows; by default their size. A number, or a height and a width.
+        padding: Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
 
-class AveragePooling2D(_Pooling):
-    _class_name = "AveragePooling2D"
+    def __init__(self, pool_size: Size = 2, strides: Size | None = None, padding: str = "valid",
+                 **options: Unpack[Common]) -> None:
+        super().__init__("AveragePooling2D", pool_size=pool_size, strides=strides, padding=padding, **options)
 
 
 class GlobalMaxPooling1D(Layer):
-    def __init__(self, *, keepdims: bool = False, **options: Unpack[_options.Common]) -> None:
+    """The maximum of each channel over the whole sequence.
+
+    Args:
+        keepdims: Whether to keep the pooled axes, with length 1.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, *, keepdims: bool = False, **options: Unpack[Common]) -> None:
         super().__init__("GlobalMaxPooling1D", keepdims=keepdims, **options)
 
 
 class GlobalMaxPooling2D(Layer):
-    def __init__(self, *, keepdims: bool = False, **options: Unpack[_options.Common]) -> None:
+    """The maximum of each channel over the whole image.
+
+    Args:
+        keepdims: Whether to keep the pooled axes, with length 1.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, *, keepdims: bool = False, **options: Unpack[Common]) -> None:
         super().__init__("GlobalMaxPooling2D", keepdims=keepdims, **options)
 
 
 class GlobalAveragePooling1D(Layer):
-    def __init__(self, *, keepdims: bool = False, **options: Unpack[_options.Common]) -> None:
+    """The mean of each channel over the whole sequence.
+
+    Args:
+        keepdims: Whether to keep the pooled axes, with length 1.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, *, keepdims: bool = False, **options: Unpack[Common]) -> None:
         super().__init__("GlobalAveragePooling1D", keepdims=keepdims, **options)
 
 
 class GlobalAveragePooling2D(Layer):
-    def __init__(self, *, keepdims: bool = False, **options: Unpack[_options.Common]) -> None:
+    """The mean of each channel over the whole image.
+
+    Args:
+        keepdims: Whether to keep the pooled axes, with length 1.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, *, keepdims: bool = False, **options: Unpack[Common]) -> None:
         super().__init__("GlobalAveragePooling2D", keepdims=keepdims, **options)
 
 
-class ZeroPadding1D(Layer):
-    def __init__(self, padding: Size = 1, **options: Unpack[_options.Common]) -> None:
-        super().__init__("ZeroPadding1D", padding=padding, **options)
+class Identity(Layer):
+    """Passes its input on.
+
+    Args:
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, **options: Unpack[Common]) -> None:
+        super().__init__("Identity", **options)
 
 
-class ZeroPadding2D(Layer):
-    def __init__(self, padding: Margins = 1, **options: Unpack[_options.Common]) -> None:
-        super().__init__("ZeroPadding2D", padding=padding, **options)
+class Flatten(Layer):
+    """Makes each sample one row, which runs through the last axis first.
 
+    Args:
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
 
-class Cropping1D(Layer):
-    def __init__(self, cropping: Size = 1, **options: Unpack[_options.Common]) -> None:
-        super().__init__("Cropping1D", cropping=cropping, **options)
-
-
-class Cropping2D(Layer):
-    def __init__(self, cropping: Margins = 0, **options: Unpack[_options.Common]) -> None:
-        super().__init__("Cropping2D", cropping=cropping, **options)
-
-
-class UpSampling1D(Layer):
-    def __init__(self, size: int = 2, **options: Unpack[_options.Common]) -> None:
-        super().__init__("UpSampling1D", size=size, **options)
-
-
-class UpSampling2D(Layer):
-    def __init__(self, size: Size = 2, *, interpolation: str = "nearest", **options: Unpack[_options.Common]) -> None:
-        super().__init__("UpSampling2D", size=size, interpolation=interpolation, **options)
-
-
-class Resizing(Layer):
-    def __init__(
-        self, height: int, width: int, interpolation: str = "bilinear", **options: Unpack[_options.Resampling]
-    ) -> None:
-        super().__init__("Resizing", height=height, width=width, interpolation=interpolation, **options)
-
-
-class CenterCrop(Layer):
-    def __init__(self, height: int, width: int, **options: Unpack[_options.Common]) -> None:
-        super().__init__("CenterCrop", height=height, width=width, **options)
+    def __init__(self, **options: Unpack[Common]) -> None:
+        super().__init__("Flatten", **options)
 
 
 class Reshape(Layer):
-    def __init__(self, target_shape: Sequence[int], **options: Unpack[_options.Common]) -> None:
+    """Gives each sample another shape. Its values run through the last axis first.
+
+    Args:
+        target_shape: That of one sample. One length may be -1, for the rest.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, target_shape: Sequence[int], **options: Unpack[Common]) -> None:
         super().__init__("Reshape", target_shape=target_shape, **options)
 
 
 class Permute(Layer):
-    def __init__(self, dims: Sequence[int], **options: Unpack[_options.Common]) -> None:
+    """Reorders the axes of each sample.
+
+    Args:
+        dims: The new order of a sample's axes, which count from 1.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, dims: Sequence[int], **options: Unpack[Common]) -> None:
         super().__init__("Permute", dims=dims, **options)
 
 
-class Flatten(Layer):
-    def __init__(self, **options: Unpack[_options.Common]) -> None:
-        super().__init__("Flatten", **options)
+class ZeroPadding1D(Layer):
+    """Adds zeros at the ends of a sequence.
+
+    Args:
+        padding: The cells to add. A number, or one for the start and one for the end.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, padding: Size = 1, **options: Unpack[Common]) -> None:
+        super().__init__("ZeroPadding1D", padding=padding, **options)
 
 
-class Identity(Layer):
-    def __init__(self, **options: Unpack[_options.Common]) -> None:
-        super().__init__("Identity", **options)
+class ZeroPadding2D(Layer):
+    """Adds zeros around an image.
+
+    Args:
+        padding: The cells to add. A number, or rows and columns; either may be a start and an end.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, padding: Margins = 1, **options: Unpack[Common]) -> None:
+        super().__init__("ZeroPadding2D", padding=padding, **options)
 
 
-# Normalization and preprocessing
+class Cropping1D(Layer):
+    """Cuts off the ends of a sequence.
+
+    Args:
+        cropping: The cells to remove. A number, or one for the start and one for the end.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, cropping: Size = 1, **options: Unpack[Common]) -> None:
+        super().__init__("Cropping1D", cropping=cropping, **options)
+
+
+class Cropping2D(Layer):
+    """Cuts off the edges of an image.
+
+    Args:
+        cropping: The cells to remove. A number, or rows and columns; either may be a start and an end.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, cropping: Margins = 0, **options: Unpack[Common]) -> None:
+        super().__init__("Cropping2D", cropping=cropping, **options)
+
+
+class UpSampling1D(Layer):
+    """Repeats each step.
+
+    Args:
+        size: How many times as long the output is.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, size: int = 2, **options: Unpack[Common]) -> None:
+        super().__init__("UpSampling1D", size=size, **options)
+
+
+class UpSampling2D(Layer):
+    """Enlarges an image by whole factors.
+
+    Args:
+        size: How many times as large the output is. A number, or a height and a width.
+        interpolation: How to find values between pixels. One of `"nearest"`, `"bilinear"`, `"bicubic"`, `"lanczos3"`,
+            `"lanczos5"`, `"area"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, size: Size = 2, *, interpolation: str = "nearest", **options: Unpack[Common]) -> None:
+        super().__init__("UpSampling2D", size=size, interpolation=interpolation, **options)
+
+
+class Resizing(Layer):
+    """Brings images to one size.
+
+    Args:
+        height: That of the output.
+        width: That of the output.
+        interpolation: How to find values between pixels. One of `"nearest"`, `"bilinear"`, `"bicubic"`, `"lanczos3"`,
+            `"lanczos5"`, `"area"`.
+        crop_to_aspect_ratio: Whether to cut out the middle, where it would stretch.
+        pad_to_aspect_ratio: Whether to pad instead.
+        fill_value: That of the padding.
+        antialias: Whether to average over all the pixels that shrink into one.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, height: int, width: int, interpolation: str = "bilinear", *, crop_to_aspect_ratio: bool = False,
+                 pad_to_aspect_ratio: bool = False, fill_value: float = 0, antialias: bool = False,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("Resizing", height=height, width=width, interpolation=interpolation,
+                         crop_to_aspect_ratio=crop_to_aspect_ratio, pad_to_aspect_ratio=pad_to_aspect_ratio,
+                         fill_value=fill_value, antialias=antialias, **options)
+
+
+class CenterCrop(Layer):
+    """The middle of each image. One that is too small is cropped to that aspect ratio and enlarged.
+
+    Args:
+        height: That of the output.
+        width: That of the output.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, height: int, width: int, **options: Unpack[Common]) -> None:
+        super().__init__("CenterCrop", height=height, width=width, **options)
 
 
 class BatchNormalization(Layer):
-    def __init__(
-        self, axis: int = -1, momentum: float = 0.99, epsilon: float = 1e-3, **options: Unpack[_options.Moving]
-    ) -> None:
-        super().__init__("BatchNormalization", axis=axis, momentum=momentum, epsilon=epsilon, **options)
+    """Normalizes each channel by the batch's statistics in training, and by their moving averages outside it or when
+    the layer is frozen. The variance is the biased one.
+
+    Args:
+        axis: That of the channels.
+        momentum: That of the moving averages.
+        epsilon: Is added to the variance.
+        center: Whether to learn an offset, `beta`.
+        scale: Whether to learn a factor, `gamma`.
+        beta_initializer: Makes that weight's first values.
+        gamma_initializer: Makes that weight's first values.
+        moving_mean_initializer: Makes that weight's first values.
+        moving_variance_initializer: Makes that weight's first values.
+        beta_regularizer: A penalty on that weight.
+        gamma_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: int = -1, momentum: float = 0.99, epsilon: float = 0.001, *, center: bool = True,
+                 scale: bool = True, beta_initializer: Initializer = "zeros", gamma_initializer: Initializer = "ones",
+                 moving_mean_initializer: Initializer = "zeros", moving_variance_initializer: Initializer = "ones",
+                 beta_regularizer: Penalty = None, gamma_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("BatchNormalization", axis=axis, momentum=momentum, epsilon=epsilon, center=center,
+                         scale=scale, beta_initializer=beta_initializer, gamma_initializer=gamma_initializer,
+                         moving_mean_initializer=moving_mean_initializer,
+                         moving_variance_initializer=moving_variance_initializer, beta_regularizer=beta_regularizer,
+                         gamma_regularizer=gamma_regularizer, **options)
 
 
 class LayerNormalization(Layer):
-    def __init__(self, axis: Size = -1, epsilon: float = 1e-3, **options: Unpack[_options.Normalizing]) -> None:
-        super().__init__("LayerNormalization", axis=axis, epsilon=epsilon, **options)
+    """Normalizes each sample by its own mean and variance.
+
+    Args:
+        axis: What to normalize over. One axis or several.
+        epsilon: Is added to the variance.
+        center: Whether to learn an offset, `beta`.
+        scale: Whether to learn a factor, `gamma`.
+        beta_initializer: Makes that weight's first values.
+        gamma_initializer: Makes that weight's first values.
+        beta_regularizer: A penalty on that weight.
+        gamma_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: Size = -1, epsilon: float = 0.001, *, center: bool = True, scale: bool = True,
+                 beta_initializer: Initializer = "zeros", gamma_initializer: Initializer = "ones",
+                 beta_regularizer: Penalty = None, gamma_regularizer: Penalty = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("LayerNormalization", axis=axis, epsilon=epsilon, center=center, scale=scale,
+                         beta_initializer=beta_initializer, gamma_initializer=gamma_initializer,
+                         beta_regularizer=beta_regularizer, gamma_regularizer=gamma_regularizer, **options)
 
 
-class Normalization(_Adaptable):
-    def __init__(
-        self,
-        axis: Size | None = -1,
-        mean: ArrayLike | None = None,
-        variance: ArrayLike | None = None,
-        invert: bool = False,
-        **options: Unpack[_options.Common],
-    ) -> None:
+class Normalization(Adaptable):
+    """`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no weights. As in
+    Keras, the count is unused.
+
+    Args:
+        axis: Those whose entries have statistics of their own: one, several or none.
+        mean: In place of `adapt`. A number, one for each channel, or a tensor.
+        variance: In place of `adapt`. A number, one for each channel, or a tensor.
+        invert: Whether to undo the normalization.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: Size | None = -1, mean: ArrayLike | None = None, variance: ArrayLike | None = None,
+                 invert: bool = False, **options: Unpack[Common]) -> None:
         super().__init__("Normalization", axis=axis, mean=mean, variance=variance, invert=invert, **options)
 
 
 class Rescaling(Layer):
-    def __init__(self, scale: ArrayLike, offset: ArrayLike = 0, **options: Unpack[_options.Common]) -> None:
+    """`x * scale + offset`, as floats. A scale of `1 / 255.0` makes a model right on raw pictures.
+
+    Args:
+        scale: The factor. A number, one for each channel, or a tensor.
+        offset: Is added after that. A number, one for each channel, or a tensor.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, scale: ArrayLike, offset: ArrayLike = 0.0, **options: Unpack[Common]) -> None:
         super().__init__("Rescaling", scale=scale, offset=offset, **options)
 
 
-class TextVectorization(_Adaptable):
-    def __init__(
-        self,
-        max_tokens: int | None = None,
-        standardize: str | None = "lower_and_strip_punctuation",
-        split: str | None = "whitespace",
-        ngrams: Size | None = None,
-        output_mode: str = "int",
-        output_sequence_length: int | None = None,
-        **options: Unpack[_options.Text],
-    ) -> None:
-        super().__init__(
-            "TextVectorization",
-            max_tokens=max_tokens,
-            standardize=standardize,
-            split=split,
-            ngrams=ngrams,
-            output_mode=output_mode,
-            output_sequence_length=output_sequence_length,
-            **options,
-        )
-
-    def get_vocabulary(self) -> list[str]:
-        """The tokens, by their numbers."""
-        return list(arrays_from("layer_vocabulary", self._handle)[0])
-
-
-# Activations
-
-
 class Activation(Layer):
-    def __init__(self, activation: str, **options: Unpack[_options.Common]) -> None:
+    """Applies a function by its Keras name.
+
+    Args:
+        activation: Such as `"relu"`, `"gelu"` or `"softmax"`. The error for an unknown one lists them all.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, activation: str | None, **options: Unpack[Common]) -> None:
         super().__init__("Activation", activation=activation, **options)
 
 
 class ReLU(Layer):
-    def __init__(
-        self,
-        max_value: float | None = None,
-        negative_slope: float = 0,
-        threshold: float = 0,
-        **options: Unpack[_options.Common],
-    ) -> None:
+    """`min(x, max_value)` above the threshold, and `negative_slope * (x - threshold)` elsewhere.
+
+    Args:
+        max_value: Where the slope of 1 ends.
+        negative_slope: The slope on the left.
+        threshold: Where the slope of 1 starts.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, max_value: float | None = None, negative_slope: float = 0, threshold: float = 0,
+                 **options: Unpack[Common]) -> None:
         super().__init__("ReLU", max_value=max_value, negative_slope=negative_slope, threshold=threshold, **options)
 
 
 class LeakyReLU(Layer):
-    def __init__(self, negative_slope: float = 0.3, **options: Unpack[_options.Common]) -> None:
+    """`x` above 0, and `negative_slope * x` elsewhere.
+
+    Args:
+        negative_slope: The slope on the left.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, negative_slope: float = 0.3, **options: Unpack[Common]) -> None:
         super().__init__("LeakyReLU", negative_slope=negative_slope, **options)
 
 
 class ELU(Layer):
-    def __init__(self, alpha: float = 1, **options: Unpack[_options.Common]) -> None:
+    """`x` above 0, and `alpha * (exp(x) - 1)` elsewhere.
+
+    Args:
+        alpha: The scale of the negative part.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, alpha: float = 1, **options: Unpack[Common]) -> None:
         super().__init__("ELU", alpha=alpha, **options)
 
 
 class PReLU(Layer):
-    def __init__(self, **options: Unpack[_options.Slopes]) -> None:
-        super().__init__("PReLU", **options)
+    """A leaky ReLU that learns its slopes.
+
+    Args:
+        alpha_initializer: Makes that weight's first values.
+        alpha_regularizer: A penalty on that weight.
+        shared_axes: A sample's axes, from 1, that share a slope; 1 and 2 give images one for each channel.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, *, alpha_initializer: Initializer = "zeros", alpha_regularizer: Penalty = None,
+                 shared_axes: Size | None = None, **options: Unpack[Common]) -> None:
+        super().__init__("PReLU", alpha_initializer=alpha_initializer, alpha_regularizer=alpha_regularizer,
+                         shared_axes=shared_axes, **options)
 
 
 class Softmax(Layer):
-    def __init__(self, axis: Size = -1, **options: Unpack[_options.Common]) -> None:
+    """Turns scores into probabilities.
+
+    Args:
+        axis: What sums to 1. One axis or several.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: Size = -1, **options: Unpack[Common]) -> None:
         super().__init__("Softmax", axis=axis, **options)
 
 
-# Random layers, which act in training only
-
-
 class Dropout(Layer):
-    def __init__(
-        self, rate: float, noise_shape: Sequence[int | None] | None = None, **options: Unpack[_options.Seeded]
-    ) -> None:
-        super().__init__("Dropout", rate=rate, noise_shape=noise_shape, **options)
+    """In training, zeroes a share of the values and scales the rest by `1 / (1 - rate)`.
+
+    Args:
+        rate: The share to drop.
+        noise_shape: That of the mask, with the batch axis; it broadcasts. A length left open (`any_size` in C++, `None`
+            in Python, `NA` in R) is the input's.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, rate: float, noise_shape: Sequence[int | None] | None = None, *, seed: int | None = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("Dropout", rate=rate, noise_shape=noise_shape, seed=seed, **options)
 
 
 class SpatialDropout1D(Layer):
-    def __init__(self, rate: float, **options: Unpack[_options.Seeded]) -> None:
-        super().__init__("SpatialDropout1D", rate=rate, **options)
+    """Dropout of whole channels of a sequence.
+
+    Args:
+        rate: The share to drop.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, rate: float, *, seed: int | None = None, **options: Unpack[Common]) -> None:
+        super().__init__("SpatialDropout1D", rate=rate, seed=seed, **options)
 
 
 class SpatialDropout2D(Layer):
-    def __init__(self, rate: float, **options: Unpack[_options.Seeded]) -> None:
-        super().__init__("SpatialDropout2D", rate=rate, **options)
+    """Dropout of whole channels of an image.
+
+    Args:
+        rate: The share to drop.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, rate: float, *, seed: int | None = None, **options: Unpack[Common]) -> None:
+        super().__init__("SpatialDropout2D", rate=rate, seed=seed, **options)
 
 
 class GaussianNoise(Layer):
-    def __init__(self, stddev: float, **options: Unpack[_options.Seeded]) -> None:
-        super().__init__("GaussianNoise", stddev=stddev, **options)
+    """In training, adds normal noise with mean 0.
+
+    Args:
+        stddev: That of the noise.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, stddev: float, *, seed: int | None = None, **options: Unpack[Common]) -> None:
+        super().__init__("GaussianNoise", stddev=stddev, seed=seed, **options)
 
 
 class RandomFlip(Layer):
-    def __init__(self, mode: str = "horizontal_and_vertical", **options: Unpack[_options.Seeded]) -> None:
-        super().__init__("RandomFlip", mode=mode, **options)
+    """In training, mirrors half of the images.
+
+    Args:
+        mode: The directions. One of `"horizontal"`, `"vertical"`, `"horizontal_and_vertical"`.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, mode: str = "horizontal_and_vertical", *, seed: int | None = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("RandomFlip", mode=mode, seed=seed, **options)
 
 
 class RandomRotation(Layer):
-    def __init__(self, factor: Factor, **options: Unpack[_options.Warp]) -> None:
-        super().__init__("RandomRotation", factor=factor, **options)
+    """In training, turns images counterclockwise.
+
+    Args:
+        factor: A share of a full turn. A number for as much either way, or a lower and an upper bound.
+        fill_mode: What lies outside the image. One of `"reflect"`, `"constant"`, `"nearest"`, `"wrap"`.
+        interpolation: How to find values between pixels. One of `"nearest"`, `"bilinear"`.
+        seed: By default, one that the global seed determines.
+        fill_value: That of the mode `"constant"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, factor: Factor, *, fill_mode: str = "reflect", interpolation: str = "bilinear",
+                 seed: int | None = None, fill_value: float = 0, **options: Unpack[Common]) -> None:
+        super().__init__("RandomRotation", factor=factor, fill_mode=fill_mode, interpolation=interpolation, seed=seed,
+                         fill_value=fill_value, **options)
 
 
 class RandomZoom(Layer):
-    def __init__(
-        self, height_factor: Factor, width_factor: Factor | None = None, **options: Unpack[_options.Warp]
-    ) -> None:
-        super().__init__("RandomZoom", height_factor=height_factor, width_factor=width_factor, **options)
+    """In training, zooms out by a positive share, and in by a negative one.
+
+    Args:
+        height_factor: A share of the height. A number for as much either way, or a lower and an upper bound.
+        width_factor: A share of the width; by default the aspect ratio stays. A number for as much either way, or a
+            lower and an upper bound.
+        fill_mode: What lies outside the image. One of `"reflect"`, `"constant"`, `"nearest"`, `"wrap"`.
+        interpolation: How to find values between pixels. One of `"nearest"`, `"bilinear"`.
+        seed: By default, one that the global seed determines.
+        fill_value: That of the mode `"constant"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, height_factor: Factor, width_factor: Factor | None = None, *, fill_mode: str = "reflect",
+                 interpolation: str = "bilinear", seed: int | None = None, fill_value: float = 0,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("RandomZoom", height_factor=height_factor, width_factor=width_factor, fill_mode=fill_mode,
+                         interpolation=interpolation, seed=seed, fill_value=fill_value, **options)
 
 
 class RandomTranslation(Layer):
-    def __init__(self, height_factor: Factor, width_factor: Factor, **options: Unpack[_options.Warp]) -> None:
-        super().__init__("RandomTranslation", height_factor=height_factor, width_factor=width_factor, **options)
+    """In training, shifts images down and right.
+
+    Args:
+        height_factor: A share of the height. A number for as much either way, or a lower and an upper bound.
+        width_factor: A share of the width. A number for as much either way, or a lower and an upper bound.
+        fill_mode: What lies outside the image. One of `"reflect"`, `"constant"`, `"nearest"`, `"wrap"`.
+        interpolation: How to find values between pixels. One of `"nearest"`, `"bilinear"`.
+        seed: By default, one that the global seed determines.
+        fill_value: That of the mode `"constant"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, height_factor: Factor, width_factor: Factor, *, fill_mode: str = "reflect",
+                 interpolation: str = "bilinear", seed: int | None = None, fill_value: float = 0,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("RandomTranslation", height_factor=height_factor, width_factor=width_factor,
+                         fill_mode=fill_mode, interpolation=interpolation, seed=seed, fill_value=fill_value, **options)
 
 
 class RandomContrast(Layer):
-    def __init__(
-        self, factor: Factor, value_range: Sequence[float] = (0, 255), **options: Unpack[_options.Seeded]
-    ) -> None:
-        super().__init__("RandomContrast", factor=factor, value_range=value_range, **options)
+    """In training, multiplies each channel's distance from its mean by `1 - lower` to `1 + upper`.
+
+    Args:
+        factor: `lower` and `upper`, or a number for both.
+        value_range: Results are clipped to it.
+        seed: By default, one that the global seed determines.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, factor: Factor, value_range: Sequence[float] = (0, 255), *, seed: int | None = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("RandomContrast", factor=factor, value_range=value_range, seed=seed, **options)
+
+
+class TextVectorization(Vectorizing):
+    """Turns strings into token numbers or counts. It must read a model's input directly. Its vocabulary is given or
+    found by `adapt`, and is saved with the model.
+
+    Args:
+        max_tokens: The size of the vocabulary at most, counting `[UNK]` and, in the mode `"int"`, the padding.
+        standardize: As in Keras, these change ASCII characters only, but for `"unicode"`, which suits any script. One
+            of `"lower_and_strip_punctuation"`, `"lower"`, `"strip_punctuation"`, `"unicode"`, or none.
+        split: Only `"unicode"` knows spaces beyond ASCII's, and scripts without any. With none, a string is a word. One
+            of `"whitespace"`, `"character"`, `"unicode"`, or none.
+        ngrams: The most words in a token, or a list of the widths wanted.
+        output_mode: Token numbers, with 0 for padding and 1 for unknown tokens; or a value for each token, the first
+            for unknown ones. One of `"int"`, `"multi_hot"`, `"count"`, `"tf_idf"`.
+        output_sequence_length: In the mode `"int"`, the length to cut or pad to; by default that of the longest text.
+        pad_to_max_tokens: In the other modes, whether to give `max_tokens` values. Without it, `adapt` must come before
+            the layer joins a model.
+        vocabulary: In place of `adapt`.
+        idf_weights: One for each token of that vocabulary, in the mode `"tf_idf"`.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, max_tokens: int | None = None, standardize: str | None = "lower_and_strip_punctuation",
+                 split: str | None = "whitespace", ngrams: Size | None = 1, output_mode: str = "int",
+                 output_sequence_length: int | None = None, *, pad_to_max_tokens: bool = False,
+                 vocabulary: Sequence[str] | None = None, idf_weights: Sequence[float] | None = None,
+                 **options: Unpack[Common]) -> None:
+        super().__init__("TextVectorization", max_tokens=max_tokens, standardize=standardize, split=split,
+                         ngrams=ngrams, output_mode=output_mode, output_sequence_length=output_sequence_length,
+                         pad_to_max_tokens=pad_to_max_tokens, vocabulary=vocabulary, idf_weights=idf_weights, **options)

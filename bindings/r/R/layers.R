@@ -1,30 +1,45 @@
-layer_dense <- function(object, units, activation = NULL, use_bias = TRUE, ...) add_layer("Dense", object)
+# Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
 
-layer_embedding <- function(object, input_dim, output_dim, ...) add_layer("Embedding", object)
+layer_dense <- function(object, units, activation = "linear", use_bias = TRUE, ...,
+    kernel_initializer = "glorot_uniform", bias_initializer = "zeros", kernel_regularizer = NULL,
+    bias_regularizer = NULL) {
+  add_layer("Dense", object)
+}
 
 layer_conv_1d <- function(object, filters, kernel_size, strides = 1, padding = "valid", dilation_rate = 1, groups = 1,
-                          activation = NULL, use_bias = TRUE, ...) {
+    activation = "linear", use_bias = TRUE, ..., kernel_initializer = "glorot_uniform", bias_initializer = "zeros",
+    kernel_regularizer = NULL, bias_regularizer = NULL) {
   add_layer("Conv1D", object)
 }
 
 layer_conv_2d <- function(object, filters, kernel_size, strides = 1, padding = "valid", dilation_rate = 1, groups = 1,
-                          activation = NULL, use_bias = TRUE, ...) {
+    activation = "linear", use_bias = TRUE, ..., kernel_initializer = "glorot_uniform", bias_initializer = "zeros",
+    kernel_regularizer = NULL, bias_regularizer = NULL) {
   add_layer("Conv2D", object)
 }
 
 layer_conv_2d_transpose <- function(object, filters, kernel_size, strides = 1, padding = "valid", output_padding = NULL,
-                                    dilation_rate = 1, activation = NULL, use_bias = TRUE, ...) {
+    dilation_rate = 1, activation = "linear", use_bias = TRUE, ..., kernel_initializer = "glorot_uniform",
+    bias_initializer = "zeros", kernel_regularizer = NULL, bias_regularizer = NULL) {
   add_layer("Conv2DTranspose", object)
 }
 
 layer_depthwise_conv_2d <- function(object, kernel_size, strides = 1, padding = "valid", depth_multiplier = 1,
-                                    dilation_rate = 1, activation = NULL, use_bias = TRUE, ...) {
+    dilation_rate = 1, activation = "linear", use_bias = TRUE, ..., depthwise_initializer = "glorot_uniform",
+    bias_initializer = "zeros", depthwise_regularizer = NULL, bias_regularizer = NULL) {
   add_layer("DepthwiseConv2D", object)
 }
 
 layer_separable_conv_2d <- function(object, filters, kernel_size, strides = 1, padding = "valid", dilation_rate = 1,
-                                    depth_multiplier = 1, activation = NULL, use_bias = TRUE, ...) {
+    depth_multiplier = 1, activation = "linear", use_bias = TRUE, ..., depthwise_initializer = "glorot_uniform",
+    pointwise_initializer = "glorot_uniform", bias_initializer = "zeros", depthwise_regularizer = NULL,
+    pointwise_regularizer = NULL, bias_regularizer = NULL) {
   add_layer("SeparableConv2D", object)
+}
+
+layer_embedding <- function(object, input_dim, output_dim, ..., embeddings_initializer = "random_uniform",
+    embeddings_regularizer = NULL) {
+  add_layer("Embedding", object)
 }
 
 layer_max_pooling_1d <- function(object, pool_size = 2, strides = NULL, padding = "valid", ...) {
@@ -43,104 +58,156 @@ layer_average_pooling_2d <- function(object, pool_size = 2, strides = NULL, padd
   add_layer("AveragePooling2D", object)
 }
 
-layer_global_max_pooling_1d <- function(object, keepdims = FALSE, ...) add_layer("GlobalMaxPooling1D", object)
+layer_global_max_pooling_1d <- function(object, keepdims = FALSE, ...) {
+  add_layer("GlobalMaxPooling1D", object)
+}
 
-layer_global_max_pooling_2d <- function(object, keepdims = FALSE, ...) add_layer("GlobalMaxPooling2D", object)
+layer_global_max_pooling_2d <- function(object, keepdims = FALSE, ...) {
+  add_layer("GlobalMaxPooling2D", object)
+}
 
-layer_global_average_pooling_1d <- function(object, keepdims = FALSE, ...) add_layer("GlobalAveragePooling1D", object)
+layer_global_average_pooling_1d <- function(object, keepdims = FALSE, ...) {
+  add_layer("GlobalAveragePooling1D", object)
+}
 
-layer_global_average_pooling_2d <- function(object, keepdims = FALSE, ...) add_layer("GlobalAveragePooling2D", object)
+layer_global_average_pooling_2d <- function(object, keepdims = FALSE, ...) {
+  add_layer("GlobalAveragePooling2D", object)
+}
 
-layer_flatten <- function(object, ...) add_layer("Flatten", object)
+layer_identity <- function(object, ...) {
+  add_layer("Identity", object)
+}
 
-layer_reshape <- function(object, target_shape, ...) add_layer("Reshape", object)
+layer_flatten <- function(object, ...) {
+  add_layer("Flatten", object)
+}
 
-layer_permute <- function(object, dims, ...) add_layer("Permute", object)
+layer_reshape <- function(object, target_shape, ...) {
+  add_layer("Reshape", object)
+}
 
-layer_identity <- function(object, ...) add_layer("Identity", object)
+layer_permute <- function(object, dims, ...) {
+  add_layer("Permute", object)
+}
 
-layer_zero_padding_1d <- function(object, padding = 1, ...) add_layer("ZeroPadding1D", object)
+layer_zero_padding_1d <- function(object, padding = 1, ...) {
+  add_layer("ZeroPadding1D", object)
+}
 
-layer_zero_padding_2d <- function(object, padding = 1, ...) add_layer("ZeroPadding2D", object)
+layer_zero_padding_2d <- function(object, padding = 1, ...) {
+  add_layer("ZeroPadding2D", object)
+}
 
-layer_cropping_1d <- function(object, cropping = 1, ...) add_layer("Cropping1D", object)
+layer_cropping_1d <- function(object, cropping = 1, ...) {
+  add_layer("Cropping1D", object)
+}
 
-layer_cropping_2d <- function(object, cropping = 0, ...) add_layer("Cropping2D", object)
+layer_cropping_2d <- function(object, cropping = 0, ...) {
+  add_layer("Cropping2D", object)
+}
 
-layer_upsampling_1d <- function(object, size = 2, ...) add_layer("UpSampling1D", object)
+layer_upsampling_1d <- function(object, size = 2, ...) {
+  add_layer("UpSampling1D", object)
+}
 
-layer_upsampling_2d <- function(object, size = 2, interpolation = "nearest", ...) add_layer("UpSampling2D", object)
+layer_upsampling_2d <- function(object, size = 2, interpolation = "nearest", ...) {
+  add_layer("UpSampling2D", object)
+}
 
 layer_resizing <- function(object, height, width, interpolation = "bilinear", crop_to_aspect_ratio = FALSE,
-                           pad_to_aspect_ratio = FALSE, fill_value = 0, antialias = FALSE, ...) {
+    pad_to_aspect_ratio = FALSE, fill_value = 0, antialias = FALSE, ...) {
   add_layer("Resizing", object)
 }
 
-layer_center_crop <- function(object, height, width, ...) add_layer("CenterCrop", object)
+layer_center_crop <- function(object, height, width, ...) {
+  add_layer("CenterCrop", object)
+}
 
-layer_rescaling <- function(object, scale, offset = 0, ...) add_layer("Rescaling", object)
+layer_batch_normalization <- function(object, axis = -1, momentum = 0.99, epsilon = 0.001, center = TRUE, scale = TRUE,
+    ..., beta_initializer = "zeros", gamma_initializer = "ones", moving_mean_initializer = "zeros",
+    moving_variance_initializer = "ones", beta_regularizer = NULL, gamma_regularizer = NULL) {
+  add_layer("BatchNormalization", object)
+}
+
+layer_layer_normalization <- function(object, axis = -1, epsilon = 0.001, center = TRUE, scale = TRUE, ...,
+    beta_initializer = "zeros", gamma_initializer = "ones", beta_regularizer = NULL, gamma_regularizer = NULL) {
+  add_layer("LayerNormalization", object)
+}
 
 layer_normalization <- function(object, axis = -1, mean = NULL, variance = NULL, invert = FALSE, ...) {
   add_layer("Normalization", object)
 }
 
-layer_batch_normalization <- function(object, axis = -1, momentum = 0.99, epsilon = 0.001, center = TRUE, scale = TRUE,
-                                      ...) {
-  add_layer("BatchNormalization", object)
+layer_rescaling <- function(object, scale, offset = 0.0, ...) {
+  add_layer("Rescaling", object)
 }
 
-layer_layer_normalization <- function(object, axis = -1, epsilon = 0.001, center = TRUE, scale = TRUE, ...) {
-  add_layer("LayerNormalization", object)
+layer_activation <- function(object, activation, ...) {
+  add_layer("Activation", object)
 }
-
-layer_text_vectorization <- function(object, max_tokens = NULL, standardize = "lower_and_strip_punctuation",
-                                     split = "whitespace", ngrams = NULL, output_mode = "int",
-                                     output_sequence_length = NULL, pad_to_max_tokens = FALSE, vocabulary = NULL,
-                                     idf_weights = NULL, ...) {
-  add_layer("TextVectorization", object)
-}
-
-layer_activation <- function(object, activation, ...) add_layer("Activation", object)
 
 layer_activation_relu <- function(object, max_value = NULL, negative_slope = 0, threshold = 0, ...) {
   add_layer("ReLU", object)
 }
 
-layer_activation_leaky_relu <- function(object, negative_slope = 0.3, ...) add_layer("LeakyReLU", object)
+layer_activation_leaky_relu <- function(object, negative_slope = 0.3, ...) {
+  add_layer("LeakyReLU", object)
+}
 
-layer_activation_elu <- function(object, alpha = 1, ...) add_layer("ELU", object)
+layer_activation_elu <- function(object, alpha = 1, ...) {
+  add_layer("ELU", object)
+}
 
-layer_activation_parametric_relu <- function(object, shared_axes = NULL, ...) add_layer("PReLU", object)
+layer_activation_parametric_relu <- function(object, shared_axes = NULL, ..., alpha_initializer = "zeros",
+    alpha_regularizer = NULL) {
+  add_layer("PReLU", object)
+}
 
-layer_activation_softmax <- function(object, axis = -1, ...) add_layer("Softmax", object)
+layer_activation_softmax <- function(object, axis = -1, ...) {
+  add_layer("Softmax", object)
+}
 
-layer_dropout <- function(object, rate, noise_shape = NULL, seed = NULL, ...) add_layer("Dropout", object)
+layer_dropout <- function(object, rate, noise_shape = NULL, seed = NULL, ...) {
+  add_layer("Dropout", object)
+}
 
-layer_spatial_dropout_1d <- function(object, rate, seed = NULL, ...) add_layer("SpatialDropout1D", object)
+layer_spatial_dropout_1d <- function(object, rate, seed = NULL, ...) {
+  add_layer("SpatialDropout1D", object)
+}
 
-layer_spatial_dropout_2d <- function(object, rate, seed = NULL, ...) add_layer("SpatialDropout2D", object)
+layer_spatial_dropout_2d <- function(object, rate, seed = NULL, ...) {
+  add_layer("SpatialDropout2D", object)
+}
 
-layer_gaussian_noise <- function(object, stddev, seed = NULL, ...) add_layer("GaussianNoise", object)
+layer_gaussian_noise <- function(object, stddev, seed = NULL, ...) {
+  add_layer("GaussianNoise", object)
+}
 
 layer_random_flip <- function(object, mode = "horizontal_and_vertical", seed = NULL, ...) {
   add_layer("RandomFlip", object)
 }
 
 layer_random_rotation <- function(object, factor, fill_mode = "reflect", interpolation = "bilinear", seed = NULL,
-                                  fill_value = 0, ...) {
+    fill_value = 0, ...) {
   add_layer("RandomRotation", object)
 }
 
 layer_random_zoom <- function(object, height_factor, width_factor = NULL, fill_mode = "reflect",
-                              interpolation = "bilinear", seed = NULL, fill_value = 0, ...) {
+    interpolation = "bilinear", seed = NULL, fill_value = 0, ...) {
   add_layer("RandomZoom", object)
 }
 
 layer_random_translation <- function(object, height_factor, width_factor, fill_mode = "reflect",
-                                     interpolation = "bilinear", seed = NULL, fill_value = 0, ...) {
+    interpolation = "bilinear", seed = NULL, fill_value = 0, ...) {
   add_layer("RandomTranslation", object)
 }
 
 layer_random_contrast <- function(object, factor, value_range = c(0, 255), seed = NULL, ...) {
   add_layer("RandomContrast", object)
+}
+
+layer_text_vectorization <- function(object, max_tokens = NULL, standardize = "lower_and_strip_punctuation",
+    split = "whitespace", ngrams = 1, output_mode = "int", output_sequence_length = NULL, pad_to_max_tokens = FALSE,
+    vocabulary = NULL, idf_weights = NULL, ...) {
+  add_layer("TextVectorization", object)
 }

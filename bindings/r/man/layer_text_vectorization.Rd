@@ -1,38 +1,39 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
 \name{layer_text_vectorization}
 \alias{layer_text_vectorization}
-\alias{get_vocabulary}
-\title{Turn Text into Numbers}
+\title{The TextVectorization Layer}
 \description{
-As a model's first layer, it lets \code{\link{fit}} and \code{predict} take character vectors. Its vocabulary is
-given or found by \code{\link{adapt}}, and is saved with the model.
+Turns strings into token numbers or counts. It must read a model's input directly. Its vocabulary is given or found by
+\code{adapt}, and is saved with the model.
 }
 \usage{
 layer_text_vectorization(object, max_tokens = NULL,
-  standardize = "lower_and_strip_punctuation", split = "whitespace",
-  ngrams = NULL, output_mode = "int", output_sequence_length = NULL,
-  pad_to_max_tokens = FALSE, vocabulary = NULL, idf_weights = NULL, ...)
-get_vocabulary(object)
+  standardize = "lower_and_strip_punctuation", split = "whitespace", ngrams = 1,
+  output_mode = "int", output_sequence_length = NULL, pad_to_max_tokens = FALSE,
+  vocabulary = NULL, idf_weights = NULL, ...)
 }
 \arguments{
-  \item{object}{The model to add the layer to. Leave it out to get the layer itself. For \code{get_vocabulary}, the
-    layer.}
-  \item{max_tokens}{The most tokens to keep, counting the one for unknown words and the padding.}
-  \item{standardize}{Or \code{"lower"}, \code{"strip_punctuation"} or \code{NULL}.}
-  \item{split}{Or \code{"character"} or \code{NULL}.}
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{max_tokens}{The size of the vocabulary at most, counting \code{[UNK]} and, in the mode \code{"int"}, the
+    padding.}
+  \item{standardize}{As in Keras, these change ASCII characters only, but for \code{"unicode"}, which suits any script.
+    One of \code{"lower_and_strip_punctuation"}, \code{"lower"}, \code{"strip_punctuation"}, \code{"unicode"}, or none.}
+  \item{split}{Only \code{"unicode"} knows spaces beyond ASCII's, and scripts without any. With none, a string is a
+    word. One of \code{"whitespace"}, \code{"character"}, \code{"unicode"}, or none.}
   \item{ngrams}{The most words in a token, or a list of the widths wanted.}
-  \item{output_mode}{Or \code{"multi_hot"}, \code{"count"} or \code{"tf_idf"}, which give one value for each token.}
-  \item{output_sequence_length}{In \code{"int"} mode, the length to cut or pad to.}
-  \item{pad_to_max_tokens}{In the other modes, whether to give \code{max_tokens} values.}
-  \item{vocabulary, idf_weights}{In place of \code{adapt}.}
+  \item{output_mode}{Token numbers, with 0 for padding and 1 for unknown tokens; or a value for each token, the first
+    for unknown ones. One of \code{"int"}, \code{"multi_hot"}, \code{"count"}, \code{"tf_idf"}.}
+  \item{output_sequence_length}{In the mode \code{"int"}, the length to cut or pad to; by default that of the longest
+    text.}
+  \item{pad_to_max_tokens}{In the other modes, whether to give \code{max_tokens} values. Without it, \code{adapt} must
+    come before the layer joins a model.}
+  \item{vocabulary}{In place of \code{adapt}.}
+  \item{idf_weights}{One for each token of that vocabulary, in the mode \code{"tf_idf"}.}
   \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
 }
 \value{
-The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model. In the result
-of \code{get_vocabulary}, token number \code{i} is entry \code{i + 1}.
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
 }
-\examples{
-words <- layer_text_vectorization(output_sequence_length = 4) |>
-  adapt(c("the cat sat", "the dog ran"))
-get_vocabulary(words)
-oribi_model_sequential() |> words() |> predict("The cat ran!")
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
 }

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 #include "reading/calls.hpp"
 #include "reading/layer_options.hpp"
 #include "vocabulary.hpp"

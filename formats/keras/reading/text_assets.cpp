@@ -4,7 +4,7 @@
 #include <set>
 
 #include "oribi/detail/text_files.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 #include "vocabulary.hpp"
 #include "weights/layouts.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "oribi/layer.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 
 namespace oribi::keras::detail {
 

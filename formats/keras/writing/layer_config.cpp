@@ -87,13 +87,12 @@ Config keras_options_of(const Layer& layer) {
   check_ranges(type, given);
   const Config own = in_keras_form(layer, given);
   const bool fills_nothing = type == "Resizing" && own.get("pad_to_aspect_ratio", false) == false;
+  const Config defaults = Config::parse(traits_of(layer)->defaults);
   Config options = Config::object();
   for (const auto& [key, value] : own.members()) {
     if (fills_nothing && key.starts_with("fill_")) continue;
     if (key == "value_range" && value == Config::array({0.0, 255.0})) continue;
-    if (!is_neutral(key, value) || is_among(key, {"axis", "standardize", "split", "ngrams"})) {
-      options = options.with(key, value);
-    }
+    if (!is_neutral(key, value) || value != defaults.get(key, {})) options = options.with(key, value);
   }
   const Config kept = oribi::detail::kept_training_options(layer);
   for (const auto& [key, value] : kept.members()) {

@@ -17,9 +17,7 @@ using oribi::detail::ModelNode;
 using oribi::detail::NodeOutput;
 
 /// Keras calls these on a list, even of one tensor.
-bool merges(const Layer& layer) {
-  return is_among(layer.type(), {"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply"});
-}
+bool merges(const Layer& layer) { return is_builtin(layer) && traits_of(layer)->takes_list; }
 
 /// The names of a functional model's layers, and the numbers of their calls.
 class NodeNames {
@@ -144,11 +142,8 @@ class ConfigWriter {
     for (const NodeOutput input : node.inputs) tensors.push_back(names.tensor(input));
     const Config argument =
         tensors.size() == 1 && !merges(*node.layer) ? tensors[0] : Config::array(std::move(tensors));
-    const std::string type = node.layer->type();
     // Keras refuses the argument where it means nothing.
-    const bool has_modes = is_among(type, {"BatchNormalization", "Functional", "Sequential"}) ||
-                           type.starts_with("Random") || type.starts_with("Gaussian") ||
-                           type.find("Dropout") != std::string::npos;
+    const bool has_modes = !is_builtin(*node.layer) || traits_of(*node.layer)->has_modes;
     return {{"args", Config::array({argument})},
             {"kwargs", node.training && has_modes ? Config{{"training", *node.training}} : Config::object()}};
   }

@@ -1,21 +1,1292 @@
+// Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+// clang-format off
 #pragma once
 
-#include "oribi/layers/activation.hpp"
-#include "oribi/layers/batch_normalization.hpp"
-#include "oribi/layers/conv1d.hpp"
-#include "oribi/layers/conv2d.hpp"
-#include "oribi/layers/conv2d_transpose.hpp"
-#include "oribi/layers/dense.hpp"
-#include "oribi/layers/depthwise.hpp"
-#include "oribi/layers/dropout.hpp"
-#include "oribi/layers/embedding.hpp"
-#include "oribi/layers/layer_normalization.hpp"
-#include "oribi/layers/margins.hpp"
-#include "oribi/layers/merging.hpp"
-#include "oribi/layers/normalization.hpp"
-#include "oribi/layers/pooling.hpp"
-#include "oribi/layers/random_images.hpp"
-#include "oribi/layers/rescaling.hpp"
-#include "oribi/layers/reshaping.hpp"
-#include "oribi/layers/resizing.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oribi/dataset.hpp"
+#include "oribi/detail/builtin_layer.hpp"
+#include "oribi/detail/text_encoder.hpp"
+#include "oribi/export.h"
+#include "oribi/layers/option_values.hpp"
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+
+namespace oribi {
+
+struct DenseOptions {
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer kernel_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer kernel_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// `activation(x * kernel + bias)`, over the last axis.
+class ORIBI_API Dense : public detail::BuiltinLayer {
+ public:
+  /// `units`: The length of the output's last axis.
+  explicit Dense(std::int64_t units, DenseOptions options = {});
+  static Dense from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t units_;
+  DenseOptions options_;
+  Tensor kernel_;
+  Tensor bias_;
+};
+
+struct Conv1DOptions {
+  /// The step between windows.
+  std::int64_t strides = 1;
+  /// With `"causal"`, no output depends on a later step. One of `"valid"`, `"same"`, `"causal"`.
+  std::string padding = "valid";
+  /// The step between a window's cells.
+  std::int64_t dilation_rate = 1;
+  /// Each group of filters sees only its own share of the channels.
+  std::int64_t groups = 1;
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer kernel_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer kernel_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// A convolution over sequences.
+class ORIBI_API Conv1D : public detail::BuiltinLayer {
+ public:
+  /// `filters`: The number of output channels.
+  /// `kernel_size`: The size of a window.
+  Conv1D(std::int64_t filters, std::int64_t kernel_size, Conv1DOptions options = {});
+  static Conv1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t filters_;
+  std::int64_t kernel_size_;
+  Conv1DOptions options_;
+  Tensor kernel_;
+  Tensor bias_;
+};
+
+struct Conv2DOptions {
+  /// The step between windows. A number, or a height and a width.
+  Size2D strides = 1;
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  /// The step between a window's cells. A number, or a height and a width.
+  Size2D dilation_rate = 1;
+  /// Each group of filters sees only its own share of the channels.
+  std::int64_t groups = 1;
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer kernel_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer kernel_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// A convolution over images.
+class ORIBI_API Conv2D : public detail::BuiltinLayer {
+ public:
+  /// `filters`: The number of output channels.
+  /// `kernel_size`: The size of a window. A number, or a height and a width.
+  Conv2D(std::int64_t filters, Size2D kernel_size, Conv2DOptions options = {});
+  static Conv2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t filters_;
+  Size2D kernel_size_;
+  Conv2DOptions options_;
+  Tensor kernel_;
+  Tensor bias_;
+};
+
+struct Conv2DTransposeOptions {
+  /// The step between windows. A number, or a height and a width.
+  Size2D strides = 1;
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  /// Cells to add at the bottom and right; less than the strides.
+  std::optional<Size2D> output_padding{};
+  /// The step between a window's cells. A number, or a height and a width.
+  Size2D dilation_rate = 1;
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer kernel_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer kernel_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// The transpose of a convolution. With the padding `"same"`, it multiplies the size by the strides.
+class ORIBI_API Conv2DTranspose : public detail::BuiltinLayer {
+ public:
+  /// `filters`: The number of output channels.
+  /// `kernel_size`: The size of a window. A number, or a height and a width.
+  Conv2DTranspose(std::int64_t filters, Size2D kernel_size, Conv2DTransposeOptions options = {});
+  static Conv2DTranspose from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t filters_;
+  Size2D kernel_size_;
+  Conv2DTransposeOptions options_;
+  Tensor kernel_;
+  Tensor bias_;
+};
+
+struct DepthwiseConv2DOptions {
+  /// The step between windows. A number, or a height and a width.
+  Size2D strides = 1;
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  /// The number of filters for each channel.
+  std::int64_t depth_multiplier = 1;
+  /// The step between a window's cells. A number, or a height and a width.
+  Size2D dilation_rate = 1;
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer depthwise_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer depthwise_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Convolves each channel by itself.
+class ORIBI_API DepthwiseConv2D : public detail::BuiltinLayer {
+ public:
+  /// `kernel_size`: The size of a window. A number, or a height and a width.
+  explicit DepthwiseConv2D(Size2D kernel_size, DepthwiseConv2DOptions options = {});
+  static DepthwiseConv2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Size2D kernel_size_;
+  DepthwiseConv2DOptions options_;
+  Tensor kernel_;
+  Tensor bias_;
+};
+
+struct SeparableConv2DOptions {
+  /// The step between windows. A number, or a height and a width.
+  Size2D strides = 1;
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  /// The step between a window's cells. A number, or a height and a width.
+  Size2D dilation_rate = 1;
+  /// The number of filters for each channel.
+  std::int64_t depth_multiplier = 1;
+  /// The name of a function for the result.
+  std::string activation = "linear";
+  /// Whether to learn a bias.
+  bool use_bias = true;
+  Initializer depthwise_initializer = "glorot_uniform";
+  Initializer pointwise_initializer = "glorot_uniform";
+  Initializer bias_initializer = "zeros";
+  Regularizer depthwise_regularizer{};
+  Regularizer pointwise_regularizer{};
+  Regularizer bias_regularizer{};
+  /// A penalty on the output.
+  Regularizer activity_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// A depthwise convolution, then a 1x1 convolution that mixes the channels.
+class ORIBI_API SeparableConv2D : public detail::BuiltinLayer {
+ public:
+  /// `filters`: The number of output channels.
+  /// `kernel_size`: The size of a window. A number, or a height and a width.
+  SeparableConv2D(std::int64_t filters, Size2D kernel_size, SeparableConv2DOptions options = {});
+  static SeparableConv2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t filters_;
+  Size2D kernel_size_;
+  SeparableConv2DOptions options_;
+  Tensor depthwise_kernel_;
+  Tensor pointwise_kernel_;
+  Tensor bias_;
+};
+
+struct EmbeddingOptions {
+  Initializer embeddings_initializer = "random_uniform";
+  Regularizer embeddings_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Turns each whole number from 0 to `input_dim - 1` into a learned vector. Any other number is an error in a model's
+/// data; one that a recorded model computes for itself gives NaN.
+class ORIBI_API Embedding : public detail::BuiltinLayer {
+ public:
+  /// `input_dim`: The number of vectors.
+  /// `output_dim`: The length of each vector.
+  Embedding(std::int64_t input_dim, std::int64_t output_dim, EmbeddingOptions options = {});
+  static Embedding from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t input_dim_;
+  std::int64_t output_dim_;
+  EmbeddingOptions options_;
+  Tensor embeddings_;
+};
+
+struct Pooling1DOptions {
+  /// The step between windows; by default their size.
+  std::optional<std::int64_t> strides{};
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// The maximum of each window of a sequence.
+class ORIBI_API MaxPooling1D : public detail::BuiltinLayer {
+ public:
+  /// `pool_size`: The size of a window.
+  explicit MaxPooling1D(std::int64_t pool_size = 2, Pooling1DOptions options = {});
+  static MaxPooling1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t pool_size_;
+  Pooling1DOptions options_;
+};
+
+struct Pooling2DOptions {
+  /// The step between windows; by default their size. A number, or a height and a width.
+  std::optional<Size2D> strides{};
+  /// Whether windows may reach past the edges. One of `"valid"`, `"same"`.
+  std::string padding = "valid";
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// The maximum of each window of an image.
+class ORIBI_API MaxPooling2D : public detail::BuiltinLayer {
+ public:
+  /// `pool_size`: The size of a window. A number, or a height and a width.
+  explicit MaxPooling2D(Size2D pool_size = 2, Pooling2DOptions options = {});
+  static MaxPooling2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Size2D pool_size_;
+  Pooling2DOptions options_;
+};
+
+/// The mean of each window of a sequence. Padded cells do not count.
+class ORIBI_API AveragePooling1D : public detail::BuiltinLayer {
+ public:
+  /// `pool_size`: The size of a window.
+  explicit AveragePooling1D(std::int64_t pool_size = 2, Pooling1DOptions options = {});
+  static AveragePooling1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t pool_size_;
+  Pooling1DOptions options_;
+};
+
+/// The mean of each window of an image. Padded cells do not count.
+class ORIBI_API AveragePooling2D : public detail::BuiltinLayer {
+ public:
+  /// `pool_size`: The size of a window. A number, or a height and a width.
+  explicit AveragePooling2D(Size2D pool_size = 2, Pooling2DOptions options = {});
+  static AveragePooling2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Size2D pool_size_;
+  Pooling2DOptions options_;
+};
+
+struct GlobalPoolingOptions {
+  /// Whether to keep the pooled axes, with length 1.
+  bool keepdims = false;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// The maximum of each channel over the whole sequence.
+class ORIBI_API GlobalMaxPooling1D : public detail::BuiltinLayer {
+ public:
+  explicit GlobalMaxPooling1D(GlobalPoolingOptions options = {});
+  static GlobalMaxPooling1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  GlobalPoolingOptions options_;
+};
+
+/// The maximum of each channel over the whole image.
+class ORIBI_API GlobalMaxPooling2D : public detail::BuiltinLayer {
+ public:
+  explicit GlobalMaxPooling2D(GlobalPoolingOptions options = {});
+  static GlobalMaxPooling2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  GlobalPoolingOptions options_;
+};
+
+/// The mean of each channel over the whole sequence.
+class ORIBI_API GlobalAveragePooling1D : public detail::BuiltinLayer {
+ public:
+  explicit GlobalAveragePooling1D(GlobalPoolingOptions options = {});
+  static GlobalAveragePooling1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  GlobalPoolingOptions options_;
+};
+
+/// The mean of each channel over the whole image.
+class ORIBI_API GlobalAveragePooling2D : public detail::BuiltinLayer {
+ public:
+  explicit GlobalAveragePooling2D(GlobalPoolingOptions options = {});
+  static GlobalAveragePooling2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  GlobalPoolingOptions options_;
+};
+
+/// Passes its input on.
+class ORIBI_API Identity : public detail::BuiltinLayer {
+ public:
+  explicit Identity(LayerOptions options = {});
+  static Identity from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+};
+
+/// Makes each sample one row, which runs through the last axis first.
+class ORIBI_API Flatten : public detail::BuiltinLayer {
+ public:
+  explicit Flatten(LayerOptions options = {});
+  static Flatten from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+};
+
+/// Gives each sample another shape. Its values run through the last axis first.
+class ORIBI_API Reshape : public detail::BuiltinLayer {
+ public:
+  /// `target_shape`: That of one sample. One length may be -1, for the rest.
+  explicit Reshape(Shape target_shape, LayerOptions options = {});
+  static Reshape from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  Shape target_shape_;
+};
+
+/// Reorders the axes of each sample.
+class ORIBI_API Permute : public detail::BuiltinLayer {
+ public:
+  /// `dims`: The new order of a sample's axes, which count from 1.
+  explicit Permute(std::vector<int> dims, LayerOptions options = {});
+  static Permute from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::vector<int> dims_;
+};
+
+/// Adds zeros at the ends of a sequence.
+class ORIBI_API ZeroPadding1D : public detail::BuiltinLayer {
+ public:
+  /// `padding`: The cells to add. A number, or one for the start and one for the end.
+  explicit ZeroPadding1D(Margin padding = 1, LayerOptions options = {});
+  static ZeroPadding1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Margin padding_;
+};
+
+/// Adds zeros around an image.
+class ORIBI_API ZeroPadding2D : public detail::BuiltinLayer {
+ public:
+  /// `padding`: The cells to add. A number, or rows and columns; either may be a start and an end.
+  explicit ZeroPadding2D(Margins2D padding = 1, LayerOptions options = {});
+  static ZeroPadding2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Margins2D padding_;
+};
+
+/// Cuts off the ends of a sequence.
+class ORIBI_API Cropping1D : public detail::BuiltinLayer {
+ public:
+  /// `cropping`: The cells to remove. A number, or one for the start and one for the end.
+  explicit Cropping1D(Margin cropping = 1, LayerOptions options = {});
+  static Cropping1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Margin cropping_;
+};
+
+/// Cuts off the edges of an image.
+class ORIBI_API Cropping2D : public detail::BuiltinLayer {
+ public:
+  /// `cropping`: The cells to remove. A number, or rows and columns; either may be a start and an end.
+  explicit Cropping2D(Margins2D cropping = 0, LayerOptions options = {});
+  static Cropping2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Margins2D cropping_;
+};
+
+/// Repeats each step.
+class ORIBI_API UpSampling1D : public detail::BuiltinLayer {
+ public:
+  /// `size`: How many times as long the output is.
+  explicit UpSampling1D(std::int64_t size = 2, LayerOptions options = {});
+  static UpSampling1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t size_;
+};
+
+struct UpSampling2DOptions {
+  /// How to find values between pixels. One of `"nearest"`, `"bilinear"`, `"bicubic"`, `"lanczos3"`, `"lanczos5"`,
+  /// `"area"`.
+  std::string interpolation = "nearest";
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Enlarges an image by whole factors.
+class ORIBI_API UpSampling2D : public detail::BuiltinLayer {
+ public:
+  /// `size`: How many times as large the output is. A number, or a height and a width.
+  explicit UpSampling2D(Size2D size = 2, UpSampling2DOptions options = {});
+  static UpSampling2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Size2D size_;
+  UpSampling2DOptions options_;
+};
+
+struct ResizingOptions {
+  /// How to find values between pixels. One of `"nearest"`, `"bilinear"`, `"bicubic"`, `"lanczos3"`, `"lanczos5"`,
+  /// `"area"`.
+  std::string interpolation = "bilinear";
+  /// Whether to cut out the middle, where it would stretch.
+  bool crop_to_aspect_ratio = false;
+  /// Whether to pad instead.
+  bool pad_to_aspect_ratio = false;
+  /// That of the padding.
+  double fill_value = 0;
+  /// Whether to average over all the pixels that shrink into one.
+  bool antialias = false;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Brings images to one size.
+class ORIBI_API Resizing : public detail::BuiltinLayer {
+ public:
+  /// `height`: That of the output.
+  /// `width`: That of the output.
+  Resizing(std::int64_t height, std::int64_t width, ResizingOptions options = {});
+  static Resizing from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t height_;
+  std::int64_t width_;
+  ResizingOptions options_;
+};
+
+/// The middle of each image. One that is too small is cropped to that aspect ratio and enlarged.
+class ORIBI_API CenterCrop : public detail::BuiltinLayer {
+ public:
+  /// `height`: That of the output.
+  /// `width`: That of the output.
+  CenterCrop(std::int64_t height, std::int64_t width, LayerOptions options = {});
+  static CenterCrop from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::int64_t height_;
+  std::int64_t width_;
+};
+
+/// The sum of its inputs.
+class ORIBI_API Add : public detail::BuiltinLayer {
+ public:
+  explicit Add(LayerOptions options = {});
+  static Add from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+/// The first of exactly two inputs, less the second.
+class ORIBI_API Subtract : public detail::BuiltinLayer {
+ public:
+  explicit Subtract(LayerOptions options = {});
+  static Subtract from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+/// The product of its inputs.
+class ORIBI_API Multiply : public detail::BuiltinLayer {
+ public:
+  explicit Multiply(LayerOptions options = {});
+  static Multiply from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+/// The mean of its inputs.
+class ORIBI_API Average : public detail::BuiltinLayer {
+ public:
+  explicit Average(LayerOptions options = {});
+  static Average from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+/// The largest of its inputs, value by value.
+class ORIBI_API Maximum : public detail::BuiltinLayer {
+ public:
+  explicit Maximum(LayerOptions options = {});
+  static Maximum from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+/// The least of its inputs, value by value.
+class ORIBI_API Minimum : public detail::BuiltinLayer {
+ public:
+  explicit Minimum(LayerOptions options = {});
+  static Minimum from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+};
+
+struct ConcatenateOptions {
+  /// Any but that of the batch.
+  int axis = -1;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Joins its inputs along an axis.
+class ORIBI_API Concatenate : public detail::BuiltinLayer {
+ public:
+  explicit Concatenate(ConcatenateOptions options = {});
+  static Concatenate from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+
+ private:
+  ConcatenateOptions options_;
+};
+
+struct BatchNormalizationOptions {
+  /// That of the channels.
+  int axis = -1;
+  /// That of the moving averages.
+  double momentum = 0.99;
+  /// Is added to the variance.
+  double epsilon = 0.001;
+  /// Whether to learn an offset, `beta`.
+  bool center = true;
+  /// Whether to learn a factor, `gamma`.
+  bool scale = true;
+  Initializer beta_initializer = "zeros";
+  Initializer gamma_initializer = "ones";
+  Initializer moving_mean_initializer = "zeros";
+  Initializer moving_variance_initializer = "ones";
+  Regularizer beta_regularizer{};
+  Regularizer gamma_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Normalizes each channel by the batch's statistics in training, and by their moving averages outside it or when the
+/// layer is frozen. The variance is the biased one.
+class ORIBI_API BatchNormalization : public detail::BuiltinLayer {
+ public:
+  explicit BatchNormalization(BatchNormalizationOptions options = {});
+  static BatchNormalization from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  BatchNormalizationOptions options_;
+  Tensor gamma_;
+  Tensor beta_;
+  Tensor moving_mean_;
+  Tensor moving_variance_;
+};
+
+struct LayerNormalizationOptions {
+  /// What to normalize over. One axis or several.
+  Axes axis = -1;
+  /// Is added to the variance.
+  double epsilon = 0.001;
+  /// Whether to learn an offset, `beta`.
+  bool center = true;
+  /// Whether to learn a factor, `gamma`.
+  bool scale = true;
+  Initializer beta_initializer = "zeros";
+  Initializer gamma_initializer = "ones";
+  Regularizer beta_regularizer{};
+  Regularizer gamma_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Normalizes each sample by its own mean and variance.
+class ORIBI_API LayerNormalization : public detail::BuiltinLayer {
+ public:
+  explicit LayerNormalization(LayerNormalizationOptions options = {});
+  static LayerNormalization from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  LayerNormalizationOptions options_;
+  Tensor gamma_;
+  Tensor beta_;
+};
+
+struct NormalizationOptions {
+  /// Those whose entries have statistics of their own: one, several or none.
+  Axes axis = -1;
+  /// In place of `adapt`. A number, one for each channel, or a tensor.
+  std::optional<Numbers> mean{};
+  /// In place of `adapt`. A number, one for each channel, or a tensor.
+  std::optional<Numbers> variance{};
+  /// Whether to undo the normalization.
+  bool invert = false;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// `(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no weights. As in
+/// Keras, the count is unused.
+class ORIBI_API Normalization : public detail::BuiltinLayer {
+ public:
+  explicit Normalization(NormalizationOptions options = {});
+  static Normalization from_config(const Config& config);
+  Config config() const override;
+  /// Takes the statistics of these samples.
+  void adapt(const Tensor& x);
+  void adapt(const Dataset& data);
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  NormalizationOptions options_;
+  Tensor mean_;
+  Tensor variance_;
+  Tensor count_;
+};
+
+struct RescalingOptions {
+  /// Is added after that. A number, one for each channel, or a tensor.
+  Numbers offset = 0.0;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// `x * scale + offset`, as floats. A scale of `1 / 255.0` makes a model right on raw pictures.
+class ORIBI_API Rescaling : public detail::BuiltinLayer {
+ public:
+  /// `scale`: The factor. A number, one for each channel, or a tensor.
+  explicit Rescaling(Numbers scale, RescalingOptions options = {});
+  static Rescaling from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  Numbers scale_;
+  RescalingOptions options_;
+};
+
+/// Applies a function by its Keras name.
+class ORIBI_API Activation : public detail::BuiltinLayer {
+ public:
+  /// `activation`: Such as `"relu"`, `"gelu"` or `"softmax"`. The error for an unknown one lists them all.
+  explicit Activation(std::string activation, LayerOptions options = {});
+  static Activation from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::string activation_;
+};
+
+struct ReLUOptions {
+  /// Where the slope of 1 ends.
+  std::optional<double> max_value{};
+  /// The slope on the left.
+  double negative_slope = 0;
+  /// Where the slope of 1 starts.
+  double threshold = 0;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// `min(x, max_value)` above the threshold, and `negative_slope * (x - threshold)` elsewhere.
+class ORIBI_API ReLU : public detail::BuiltinLayer {
+ public:
+  explicit ReLU(ReLUOptions options = {});
+  static ReLU from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  ReLUOptions options_;
+};
+
+/// `x` above 0, and `negative_slope * x` elsewhere.
+class ORIBI_API LeakyReLU : public detail::BuiltinLayer {
+ public:
+  /// `negative_slope`: The slope on the left.
+  explicit LeakyReLU(double negative_slope = 0.3, LayerOptions options = {});
+  static LeakyReLU from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double negative_slope_;
+};
+
+/// `x` above 0, and `alpha * (exp(x) - 1)` elsewhere.
+class ORIBI_API ELU : public detail::BuiltinLayer {
+ public:
+  /// `alpha`: The scale of the negative part.
+  explicit ELU(double alpha = 1, LayerOptions options = {});
+  static ELU from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double alpha_;
+};
+
+struct PReLUOptions {
+  Initializer alpha_initializer = "zeros";
+  Regularizer alpha_regularizer{};
+  /// A sample's axes, from 1, that share a slope; 1 and 2 give images one for each channel.
+  Axes shared_axes{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// A leaky ReLU that learns its slopes.
+class ORIBI_API PReLU : public detail::BuiltinLayer {
+ public:
+  explicit PReLU(PReLUOptions options = {});
+  static PReLU from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  PReLUOptions options_;
+  Tensor alpha_;
+};
+
+/// Turns scores into probabilities.
+class ORIBI_API Softmax : public detail::BuiltinLayer {
+ public:
+  /// `axis`: What sums to 1. One axis or several.
+  explicit Softmax(Axes axis = -1, LayerOptions options = {});
+  static Softmax from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Axes axis_;
+};
+
+struct DropoutOptions {
+  /// That of the mask, with the batch axis; it broadcasts. A length left open (`any_size` in C++, `None` in Python,
+  /// `NA` in R) is the input's.
+  Shape noise_shape{};
+  /// By default, one that the global seed determines.
+  std::optional<std::uint64_t> seed{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// In training, zeroes a share of the values and scales the rest by `1 / (1 - rate)`.
+class ORIBI_API Dropout : public detail::BuiltinLayer {
+ public:
+  /// `rate`: The share to drop.
+  explicit Dropout(double rate, DropoutOptions options = {});
+  static Dropout from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double rate_;
+  DropoutOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+struct NoiseOptions {
+  /// By default, one that the global seed determines.
+  std::optional<std::uint64_t> seed{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Dropout of whole channels of a sequence.
+class ORIBI_API SpatialDropout1D : public detail::BuiltinLayer {
+ public:
+  /// `rate`: The share to drop.
+  explicit SpatialDropout1D(double rate, NoiseOptions options = {});
+  static SpatialDropout1D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double rate_;
+  NoiseOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+/// Dropout of whole channels of an image.
+class ORIBI_API SpatialDropout2D : public detail::BuiltinLayer {
+ public:
+  /// `rate`: The share to drop.
+  explicit SpatialDropout2D(double rate, NoiseOptions options = {});
+  static SpatialDropout2D from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double rate_;
+  NoiseOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+/// In training, adds normal noise with mean 0.
+class ORIBI_API GaussianNoise : public detail::BuiltinLayer {
+ public:
+  /// `stddev`: That of the noise.
+  explicit GaussianNoise(double stddev, NoiseOptions options = {});
+  static GaussianNoise from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  double stddev_;
+  NoiseOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+struct RandomFlipOptions {
+  /// By default, one that the global seed determines.
+  std::optional<std::uint64_t> seed{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// In training, mirrors half of the images.
+class ORIBI_API RandomFlip : public detail::BuiltinLayer {
+ public:
+  /// `mode`: The directions. One of `"horizontal"`, `"vertical"`, `"horizontal_and_vertical"`.
+  explicit RandomFlip(std::string mode = "horizontal_and_vertical", RandomFlipOptions options = {});
+  static RandomFlip from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  std::string mode_;
+  RandomFlipOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+struct RandomWarpOptions {
+  /// What lies outside the image. One of `"reflect"`, `"constant"`, `"nearest"`, `"wrap"`.
+  std::string fill_mode = "reflect";
+  /// How to find values between pixels. One of `"nearest"`, `"bilinear"`.
+  std::string interpolation = "bilinear";
+  /// By default, one that the global seed determines.
+  std::optional<std::uint64_t> seed{};
+  /// That of the mode `"constant"`.
+  double fill_value = 0;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// In training, turns images counterclockwise.
+class ORIBI_API RandomRotation : public detail::BuiltinLayer {
+ public:
+  /// `factor`: A share of a full turn. A number for as much either way, or a lower and an upper bound.
+  explicit RandomRotation(Factor factor, RandomWarpOptions options = {});
+  static RandomRotation from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Factor factor_;
+  RandomWarpOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+/// In training, zooms out by a positive share, and in by a negative one.
+class ORIBI_API RandomZoom : public detail::BuiltinLayer {
+ public:
+  /// `height_factor`: A share of the height. A number for as much either way, or a lower and an upper bound.
+  /// `width_factor`: A share of the width; by default the aspect ratio stays. A number for as much either way, or a
+  /// lower and an upper bound.
+  explicit RandomZoom(Factor height_factor, OptionalFactor width_factor = std::nullopt, RandomWarpOptions options = {});
+  static RandomZoom from_config(const Config& config);
+  Config config() const override;
+  RandomZoom(Factor height_factor, RandomWarpOptions options);
+  /// Without this, `RandomZoom({lower, upper})` could also mean a copy of `RandomZoom(lower, upper)`.
+  explicit RandomZoom(const double (&height_factor)[2]);
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Factor height_factor_;
+  OptionalFactor width_factor_;
+  RandomWarpOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+/// In training, shifts images down and right.
+class ORIBI_API RandomTranslation : public detail::BuiltinLayer {
+ public:
+  /// `height_factor`: A share of the height. A number for as much either way, or a lower and an upper bound.
+  /// `width_factor`: A share of the width. A number for as much either way, or a lower and an upper bound.
+  RandomTranslation(Factor height_factor, Factor width_factor, RandomWarpOptions options = {});
+  static RandomTranslation from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  Factor height_factor_;
+  Factor width_factor_;
+  RandomWarpOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+struct RandomContrastOptions {
+  /// Results are clipped to it.
+  std::array<double, 2> value_range = {0, 255};
+  /// By default, one that the global seed determines.
+  std::optional<std::uint64_t> seed{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// In training, multiplies each channel's distance from its mean by `1 - lower` to `1 + upper`.
+class ORIBI_API RandomContrast : public detail::BuiltinLayer {
+ public:
+  /// `factor`: `lower` and `upper`, or a number for both.
+  explicit RandomContrast(Factor factor, RandomContrastOptions options = {});
+  static RandomContrast from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  Factor factor_;
+  RandomContrastOptions options_;
+  std::optional<SeedGenerator> generator_;
+};
+
+struct TextVectorizationOptions {
+  /// The size of the vocabulary at most, counting `[UNK]` and, in the mode `"int"`, the padding.
+  std::optional<std::int64_t> max_tokens{};
+  /// As in Keras, these change ASCII characters only, but for `"unicode"`, which suits any script. One of
+  /// `"lower_and_strip_punctuation"`, `"lower"`, `"strip_punctuation"`, `"unicode"`, or none.
+  std::optional<std::string> standardize = "lower_and_strip_punctuation";
+  /// Only `"unicode"` knows spaces beyond ASCII's, and scripts without any. With none, a string is a word. One of
+  /// `"whitespace"`, `"character"`, `"unicode"`, or none.
+  std::optional<std::string> split = "whitespace";
+  /// The most words in a token, or a list of the widths wanted.
+  Ngrams ngrams = 1;
+  /// Token numbers, with 0 for padding and 1 for unknown tokens; or a value for each token, the first for unknown ones.
+  /// One of `"int"`, `"multi_hot"`, `"count"`, `"tf_idf"`.
+  std::string output_mode = "int";
+  /// In the mode `"int"`, the length to cut or pad to; by default that of the longest text.
+  std::optional<std::int64_t> output_sequence_length{};
+  /// In the other modes, whether to give `max_tokens` values. Without it, `adapt` must come before the layer joins a
+  /// model.
+  bool pad_to_max_tokens = false;
+  /// In place of `adapt`.
+  std::vector<std::string> vocabulary{};
+  /// One for each token of that vocabulary, in the mode `"tf_idf"`.
+  std::vector<double> idf_weights{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Turns strings into token numbers or counts. It must read a model's input directly. Its vocabulary is given or found
+/// by `adapt`, and is saved with the model.
+class ORIBI_API TextVectorization : public detail::BuiltinLayer, public detail::TextEncoder {
+ public:
+  explicit TextVectorization(TextVectorizationOptions options = {});
+  static TextVectorization from_config(const Config& config);
+  Config config() const override;
+  /// Takes the most frequent tokens of these strings, or of a data set's first input that holds strings.
+  void adapt(const Tensor& x);
+  void adapt(const Dataset& data);
+  /// `tokens` may start with the special ones, as those of `get_vocabulary` do. Copies share them.
+  void set_vocabulary(const std::vector<std::string>& tokens,
+                      const std::vector<double>& idf_weights = {}) override;
+  /// A token's place in it is its number.
+  std::vector<std::string> get_vocabulary(bool include_special_tokens = true) const;
+  std::int64_t vocabulary_size() const;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  Tensor encode(const Tensor& batch) const override;
+  std::int64_t encoded_length() const override;
+  DType encoded_dtype() const override;
+  void replace_vocabulary(std::vector<std::string> tokens, std::vector<double> idf_weights);
+  Config tokens_config() const;
+  Config weights_config() const;
+  std::shared_ptr<detail::Vocabulary> vocabulary_;
+  TextVectorizationOptions options_;
+};
+
+}  // namespace oribi

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oribi/dataset.hpp"
-#include "oribi/layers/text_vectorization.hpp"
+#include "oribi/layers.hpp"
 
 namespace oribi::cli {
 

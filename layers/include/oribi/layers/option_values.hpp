@@ -50,4 +50,21 @@ struct Factor {
   constexpr Factor(double lower, double upper) : first(lower), second(upper) {}
 };
 
+/// A Factor or none. Unlike a plain optional, it takes `{lower, upper}`.
+struct OptionalFactor : std::optional<Factor> {
+  constexpr OptionalFactor(std::nullopt_t /*none*/) {}
+  constexpr OptionalFactor(Factor factor) : std::optional<Factor>(factor) {}
+  constexpr OptionalFactor(double either_way) : OptionalFactor(Factor(either_way)) {}
+  constexpr OptionalFactor(double lower, double upper) : OptionalFactor(Factor(lower, upper)) {}
+};
+
+/// How many neighbouring words make a token: `2` for one word and for two, `{2, 3}` for just those widths.
+struct ORIBI_API Ngrams {
+  std::vector<std::int64_t> widths;
+
+  Ngrams(std::int64_t up_to);
+  Ngrams(std::initializer_list<std::int64_t> list) : widths(list) {}
+  Ngrams(std::vector<std::int64_t> list) : widths(std::move(list)) {}
+};
+
 }  // namespace oribi

@@ -13,6 +13,8 @@ class Model;
 
 namespace oribi::detail {
 
+struct Vocabulary;
+
 /// A second base of a layer that turns strings into numbers. No device can do that, so a model has it done on the host
 /// before each recorded step or prediction, which then start from the numbers.
 class ORIBI_API TextEncoder {

@@ -1,0 +1,21 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_activation_elu}
+\alias{layer_activation_elu}
+\title{The ELU Layer}
+\description{
+\code{x} above 0, and \code{alpha * (exp(x) - 1)} elsewhere.
+}
+\usage{
+layer_activation_elu(object, alpha = 1, ...)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{alpha}{The scale of the negative part.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

@@ -1,0 +1,26 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_embedding}
+\alias{layer_embedding}
+\title{The Embedding Layer}
+\description{
+Turns each whole number from 0 to \code{input_dim - 1} into a learned vector. Any other number is an error in a model's
+data; one that a recorded model computes for itself gives NaN.
+}
+\usage{
+layer_embedding(object, input_dim, output_dim, ...,
+  embeddings_initializer = "random_uniform", embeddings_regularizer = NULL)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{input_dim}{The number of vectors.}
+  \item{output_dim}{The length of each vector.}
+  \item{embeddings_initializer}{Makes that weight's first values.}
+  \item{embeddings_regularizer}{A penalty on that weight.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

@@ -1,0 +1,20 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_identity}
+\alias{layer_identity}
+\title{The Identity Layer}
+\description{
+Passes its input on.
+}
+\usage{
+layer_identity(object, ...)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

@@ -1,0 +1,21 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_permute}
+\alias{layer_permute}
+\title{The Permute Layer}
+\description{
+Reorders the axes of each sample.
+}
+\usage{
+layer_permute(object, dims, ...)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{dims}{The new order of a sample's axes, which count from 1.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

@@ -1,0 +1,27 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_random_rotation}
+\alias{layer_random_rotation}
+\title{The RandomRotation Layer}
+\description{
+In training, turns images counterclockwise.
+}
+\usage{
+layer_random_rotation(object, factor, fill_mode = "reflect",
+  interpolation = "bilinear", seed = NULL, fill_value = 0, ...)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{factor}{A share of a full turn. A number for as much either way, or a lower and an upper bound.}
+  \item{fill_mode}{What lies outside the image. One of \code{"reflect"}, \code{"constant"}, \code{"nearest"},
+    \code{"wrap"}.}
+  \item{interpolation}{How to find values between pixels. One of \code{"nearest"}, \code{"bilinear"}.}
+  \item{seed}{By default, one that the global seed determines.}
+  \item{fill_value}{That of the mode \code{"constant"}.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

@@ -1,0 +1,21 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_zero_padding_2d}
+\alias{layer_zero_padding_2d}
+\title{The ZeroPadding2D Layer}
+\description{
+Adds zeros around an image.
+}
+\usage{
+layer_zero_padding_2d(object, padding = 1, ...)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{padding}{The cells to add. A number, or rows and columns; either may be a start and an end.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}

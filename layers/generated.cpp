@@ -1,0 +1,1521 @@
+// Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+// clang-format off
+#include <utility>
+
+#include "option_checks.hpp"
+#include "option_config.hpp"
+#include "oribi/layers.hpp"
+
+namespace oribi {
+
+constexpr detail::LayerTraits traits_of_Dense{.type = "Dense",
+    .defaults = R"({"activation":"linear","use_bias":true})"};
+
+Dense::Dense(std::int64_t units, DenseOptions options)
+    : BuiltinLayer(traits_of_Dense, options), units_(std::move(units)), options_(std::move(options)) {
+  detail::checked_count("Dense: units", units_);
+  detail::check_activation_name("Dense: activation", options_.activation);
+}
+
+Dense Dense::from_config(const Config& config) {
+  auto units = detail::blank<std::int64_t>();
+  DenseOptions options;
+  detail::read_required(config, "units", units);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "kernel_initializer", options.kernel_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "kernel_regularizer", options.kernel_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return Dense(std::move(units), std::move(options));
+}
+
+Config Dense::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "units", detail::value_config(units_));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "kernel_initializer", detail::value_config(options_.kernel_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "kernel_regularizer", detail::value_config(options_.kernel_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Conv1D{.type = "Conv1D",
+    .defaults = R"({"strides":1,"padding":"valid","dilation_rate":1,"groups":1,"activation":"linear","use_bias":true})"};
+
+Conv1D::Conv1D(std::int64_t filters, std::int64_t kernel_size, Conv1DOptions options)
+    : BuiltinLayer(traits_of_Conv1D, options), filters_(std::move(filters)), kernel_size_(std::move(kernel_size)),
+      options_(std::move(options)) {
+  detail::checked_count("Conv1D: filters", filters_);
+  detail::check_length("Conv1D: kernel_size", kernel_size_);
+  detail::check_length("Conv1D: strides", options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same", "causal"});
+  detail::check_length("Conv1D: dilation_rate", options_.dilation_rate);
+  detail::checked_count("Conv1D: groups", options_.groups);
+  detail::check_activation_name("Conv1D: activation", options_.activation);
+  prepare();
+}
+
+Conv1D Conv1D::from_config(const Config& config) {
+  auto filters = detail::blank<std::int64_t>();
+  auto kernel_size = detail::blank<std::int64_t>();
+  Conv1DOptions options;
+  detail::read_required(config, "filters", filters);
+  detail::read_required(config, "kernel_size", kernel_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  detail::read_option(config, "dilation_rate", options.dilation_rate);
+  detail::read_option(config, "groups", options.groups);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "kernel_initializer", options.kernel_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "kernel_regularizer", options.kernel_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return {std::move(filters), std::move(kernel_size), std::move(options)};
+}
+
+Config Conv1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "filters", detail::value_config(filters_));
+  detail::set_key(config, "kernel_size", Config::array({kernel_size_}));
+  detail::set_key(config, "strides", Config::array({options_.strides}));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  detail::set_key(config, "dilation_rate", Config::array({options_.dilation_rate}));
+  detail::set_key(config, "groups", detail::value_config(options_.groups));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "kernel_initializer", detail::value_config(options_.kernel_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "kernel_regularizer", detail::value_config(options_.kernel_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Conv2D{.type = "Conv2D",
+    .defaults = R"({"strides":1,"padding":"valid","dilation_rate":1,"groups":1,"activation":"linear","use_bias":true})"};
+
+Conv2D::Conv2D(std::int64_t filters, Size2D kernel_size, Conv2DOptions options)
+    : BuiltinLayer(traits_of_Conv2D, options), filters_(std::move(filters)), kernel_size_(std::move(kernel_size)),
+      options_(std::move(options)) {
+  detail::checked_count("Conv2D: filters", filters_);
+  detail::checked_size("Conv2D: kernel_size", kernel_size_);
+  detail::checked_size("Conv2D: strides", options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+  detail::checked_size("Conv2D: dilation_rate", options_.dilation_rate);
+  detail::checked_count("Conv2D: groups", options_.groups);
+  detail::check_activation_name("Conv2D: activation", options_.activation);
+  prepare();
+}
+
+Conv2D Conv2D::from_config(const Config& config) {
+  auto filters = detail::blank<std::int64_t>();
+  auto kernel_size = detail::blank<Size2D>();
+  Conv2DOptions options;
+  detail::read_required(config, "filters", filters);
+  detail::read_required(config, "kernel_size", kernel_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  detail::read_option(config, "dilation_rate", options.dilation_rate);
+  detail::read_option(config, "groups", options.groups);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "kernel_initializer", options.kernel_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "kernel_regularizer", options.kernel_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return {std::move(filters), std::move(kernel_size), std::move(options)};
+}
+
+Config Conv2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "filters", detail::value_config(filters_));
+  detail::set_key(config, "kernel_size", detail::value_config(kernel_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  detail::set_key(config, "dilation_rate", detail::value_config(options_.dilation_rate));
+  detail::set_key(config, "groups", detail::value_config(options_.groups));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "kernel_initializer", detail::value_config(options_.kernel_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "kernel_regularizer", detail::value_config(options_.kernel_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Conv2DTranspose{.type = "Conv2DTranspose",
+    .defaults = R"({"strides":1,"padding":"valid","dilation_rate":1,"activation":"linear","use_bias":true})"};
+
+Conv2DTranspose::Conv2DTranspose(std::int64_t filters, Size2D kernel_size, Conv2DTransposeOptions options)
+    : BuiltinLayer(traits_of_Conv2DTranspose, options), filters_(std::move(filters)),
+      kernel_size_(std::move(kernel_size)), options_(std::move(options)) {
+  detail::checked_count("Conv2DTranspose: filters", filters_);
+  detail::checked_size("Conv2DTranspose: kernel_size", kernel_size_);
+  detail::checked_size("Conv2DTranspose: strides", options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+  detail::checked_size("Conv2DTranspose: dilation_rate", options_.dilation_rate);
+  detail::check_activation_name("Conv2DTranspose: activation", options_.activation);
+  prepare();
+}
+
+Conv2DTranspose Conv2DTranspose::from_config(const Config& config) {
+  auto filters = detail::blank<std::int64_t>();
+  auto kernel_size = detail::blank<Size2D>();
+  Conv2DTransposeOptions options;
+  detail::read_required(config, "filters", filters);
+  detail::read_required(config, "kernel_size", kernel_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  detail::read_option(config, "output_padding", options.output_padding);
+  detail::read_option(config, "dilation_rate", options.dilation_rate);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "kernel_initializer", options.kernel_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "kernel_regularizer", options.kernel_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return {std::move(filters), std::move(kernel_size), std::move(options)};
+}
+
+Config Conv2DTranspose::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "filters", detail::value_config(filters_));
+  detail::set_key(config, "kernel_size", detail::value_config(kernel_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  detail::set_key(config, "output_padding", detail::value_config(options_.output_padding));
+  detail::set_key(config, "dilation_rate", detail::value_config(options_.dilation_rate));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "kernel_initializer", detail::value_config(options_.kernel_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "kernel_regularizer", detail::value_config(options_.kernel_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_DepthwiseConv2D{.type = "DepthwiseConv2D",
+    .defaults = R"({"strides":1,"padding":"valid","depth_multiplier":1,"dilation_rate":1,"activation":"linear","use_bias":true})"};
+
+DepthwiseConv2D::DepthwiseConv2D(Size2D kernel_size, DepthwiseConv2DOptions options)
+    : BuiltinLayer(traits_of_DepthwiseConv2D, options), kernel_size_(std::move(kernel_size)),
+      options_(std::move(options)) {
+  detail::checked_size("DepthwiseConv2D: kernel_size", kernel_size_);
+  detail::checked_size("DepthwiseConv2D: strides", options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+  detail::checked_count("DepthwiseConv2D: depth_multiplier", options_.depth_multiplier);
+  detail::checked_size("DepthwiseConv2D: dilation_rate", options_.dilation_rate);
+  detail::check_activation_name("DepthwiseConv2D: activation", options_.activation);
+}
+
+DepthwiseConv2D DepthwiseConv2D::from_config(const Config& config) {
+  auto kernel_size = detail::blank<Size2D>();
+  DepthwiseConv2DOptions options;
+  detail::read_required(config, "kernel_size", kernel_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  detail::read_option(config, "depth_multiplier", options.depth_multiplier);
+  detail::read_option(config, "dilation_rate", options.dilation_rate);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "depthwise_initializer", options.depthwise_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "depthwise_regularizer", options.depthwise_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return DepthwiseConv2D(std::move(kernel_size), std::move(options));
+}
+
+Config DepthwiseConv2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "kernel_size", detail::value_config(kernel_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  detail::set_key(config, "depth_multiplier", detail::value_config(options_.depth_multiplier));
+  detail::set_key(config, "dilation_rate", detail::value_config(options_.dilation_rate));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "depthwise_initializer", detail::value_config(options_.depthwise_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "depthwise_regularizer", detail::value_config(options_.depthwise_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_SeparableConv2D{.type = "SeparableConv2D",
+    .defaults = R"({"strides":1,"padding":"valid","dilation_rate":1,"depth_multiplier":1,"activation":"linear","use_bias":true})"};
+
+SeparableConv2D::SeparableConv2D(std::int64_t filters, Size2D kernel_size, SeparableConv2DOptions options)
+    : BuiltinLayer(traits_of_SeparableConv2D, options), filters_(std::move(filters)),
+      kernel_size_(std::move(kernel_size)), options_(std::move(options)) {
+  detail::checked_count("SeparableConv2D: filters", filters_);
+  detail::checked_size("SeparableConv2D: kernel_size", kernel_size_);
+  detail::checked_size("SeparableConv2D: strides", options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+  detail::checked_size("SeparableConv2D: dilation_rate", options_.dilation_rate);
+  detail::checked_count("SeparableConv2D: depth_multiplier", options_.depth_multiplier);
+  detail::check_activation_name("SeparableConv2D: activation", options_.activation);
+}
+
+SeparableConv2D SeparableConv2D::from_config(const Config& config) {
+  auto filters = detail::blank<std::int64_t>();
+  auto kernel_size = detail::blank<Size2D>();
+  SeparableConv2DOptions options;
+  detail::read_required(config, "filters", filters);
+  detail::read_required(config, "kernel_size", kernel_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  detail::read_option(config, "dilation_rate", options.dilation_rate);
+  detail::read_option(config, "depth_multiplier", options.depth_multiplier);
+  detail::read_option(config, "activation", options.activation);
+  detail::read_option(config, "use_bias", options.use_bias);
+  detail::read_option(config, "depthwise_initializer", options.depthwise_initializer);
+  detail::read_option(config, "pointwise_initializer", options.pointwise_initializer);
+  detail::read_option(config, "bias_initializer", options.bias_initializer);
+  detail::read_option(config, "depthwise_regularizer", options.depthwise_regularizer);
+  detail::read_option(config, "pointwise_regularizer", options.pointwise_regularizer);
+  detail::read_option(config, "bias_regularizer", options.bias_regularizer);
+  return {std::move(filters), std::move(kernel_size), std::move(options)};
+}
+
+Config SeparableConv2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "filters", detail::value_config(filters_));
+  detail::set_key(config, "kernel_size", detail::value_config(kernel_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  detail::set_key(config, "dilation_rate", detail::value_config(options_.dilation_rate));
+  detail::set_key(config, "depth_multiplier", detail::value_config(options_.depth_multiplier));
+  detail::set_key(config, "activation", detail::value_config(options_.activation));
+  detail::set_key(config, "use_bias", detail::value_config(options_.use_bias));
+  detail::set_key(config, "depthwise_initializer", detail::value_config(options_.depthwise_initializer));
+  detail::set_key(config, "pointwise_initializer", detail::value_config(options_.pointwise_initializer));
+  detail::set_key(config, "bias_initializer", detail::value_config(options_.bias_initializer));
+  detail::set_key(config, "depthwise_regularizer", detail::value_config(options_.depthwise_regularizer));
+  detail::set_key(config, "pointwise_regularizer", detail::value_config(options_.pointwise_regularizer));
+  detail::set_key(config, "bias_regularizer", detail::value_config(options_.bias_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Embedding{.type = "Embedding", .defaults = R"({"mask_zero":false})"};
+
+Embedding::Embedding(std::int64_t input_dim, std::int64_t output_dim, EmbeddingOptions options)
+    : BuiltinLayer(traits_of_Embedding, options), input_dim_(std::move(input_dim)), output_dim_(std::move(output_dim)),
+      options_(std::move(options)) {
+  detail::checked_count("Embedding: input_dim", input_dim_);
+  detail::checked_count("Embedding: output_dim", output_dim_);
+  prepare();
+}
+
+Embedding Embedding::from_config(const Config& config) {
+  detail::check_fixed(config, "Embedding", "mask_zero", false);
+  auto input_dim = detail::blank<std::int64_t>();
+  auto output_dim = detail::blank<std::int64_t>();
+  EmbeddingOptions options;
+  detail::read_required(config, "input_dim", input_dim);
+  detail::read_required(config, "output_dim", output_dim);
+  detail::read_option(config, "embeddings_initializer", options.embeddings_initializer);
+  detail::read_option(config, "embeddings_regularizer", options.embeddings_regularizer);
+  return {std::move(input_dim), std::move(output_dim), std::move(options)};
+}
+
+Config Embedding::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "input_dim", detail::value_config(input_dim_));
+  detail::set_key(config, "output_dim", detail::value_config(output_dim_));
+  detail::set_key(config, "embeddings_initializer", detail::value_config(options_.embeddings_initializer));
+  detail::set_key(config, "embeddings_regularizer", detail::value_config(options_.embeddings_regularizer));
+  detail::set_key(config, "mask_zero", false);
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_MaxPooling1D{.type = "MaxPooling1D",
+    .defaults = R"({"pool_size":2,"padding":"valid"})"};
+
+MaxPooling1D::MaxPooling1D(std::int64_t pool_size, Pooling1DOptions options)
+    : BuiltinLayer(traits_of_MaxPooling1D, options), pool_size_(std::move(pool_size)), options_(std::move(options)) {
+  detail::check_length("MaxPooling1D: pool_size", pool_size_);
+  if (options_.strides) detail::check_length("MaxPooling1D: strides", *options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+}
+
+MaxPooling1D MaxPooling1D::from_config(const Config& config) {
+  std::int64_t pool_size = 2;
+  Pooling1DOptions options;
+  detail::read_option(config, "pool_size", pool_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  return MaxPooling1D(std::move(pool_size), std::move(options));
+}
+
+Config MaxPooling1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "pool_size", Config::array({pool_size_}));
+  detail::set_key(config, "strides", Config::array({options_.strides.value_or(pool_size_)}));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_MaxPooling2D{.type = "MaxPooling2D",
+    .defaults = R"({"pool_size":2,"padding":"valid"})"};
+
+MaxPooling2D::MaxPooling2D(Size2D pool_size, Pooling2DOptions options)
+    : BuiltinLayer(traits_of_MaxPooling2D, options), pool_size_(std::move(pool_size)), options_(std::move(options)) {
+  detail::checked_size("MaxPooling2D: pool_size", pool_size_);
+  if (options_.strides) detail::checked_size("MaxPooling2D: strides", *options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+}
+
+MaxPooling2D MaxPooling2D::from_config(const Config& config) {
+  Size2D pool_size = 2;
+  Pooling2DOptions options;
+  detail::read_option(config, "pool_size", pool_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  return MaxPooling2D(std::move(pool_size), std::move(options));
+}
+
+Config MaxPooling2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "pool_size", detail::value_config(pool_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides.value_or(pool_size_)));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_AveragePooling1D{.type = "AveragePooling1D",
+    .defaults = R"({"pool_size":2,"padding":"valid"})"};
+
+AveragePooling1D::AveragePooling1D(std::int64_t pool_size, Pooling1DOptions options)
+    : BuiltinLayer(traits_of_AveragePooling1D, options), pool_size_(std::move(pool_size)),
+      options_(std::move(options)) {
+  detail::check_length("AveragePooling1D: pool_size", pool_size_);
+  if (options_.strides) detail::check_length("AveragePooling1D: strides", *options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+}
+
+AveragePooling1D AveragePooling1D::from_config(const Config& config) {
+  std::int64_t pool_size = 2;
+  Pooling1DOptions options;
+  detail::read_option(config, "pool_size", pool_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  return AveragePooling1D(std::move(pool_size), std::move(options));
+}
+
+Config AveragePooling1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "pool_size", Config::array({pool_size_}));
+  detail::set_key(config, "strides", Config::array({options_.strides.value_or(pool_size_)}));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_AveragePooling2D{.type = "AveragePooling2D",
+    .defaults = R"({"pool_size":2,"padding":"valid"})"};
+
+AveragePooling2D::AveragePooling2D(Size2D pool_size, Pooling2DOptions options)
+    : BuiltinLayer(traits_of_AveragePooling2D, options), pool_size_(std::move(pool_size)),
+      options_(std::move(options)) {
+  detail::checked_size("AveragePooling2D: pool_size", pool_size_);
+  if (options_.strides) detail::checked_size("AveragePooling2D: strides", *options_.strides);
+  detail::check_among("padding", options_.padding, {"valid", "same"});
+}
+
+AveragePooling2D AveragePooling2D::from_config(const Config& config) {
+  Size2D pool_size = 2;
+  Pooling2DOptions options;
+  detail::read_option(config, "pool_size", pool_size);
+  detail::read_option(config, "strides", options.strides);
+  detail::read_option(config, "padding", options.padding);
+  return AveragePooling2D(std::move(pool_size), std::move(options));
+}
+
+Config AveragePooling2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "pool_size", detail::value_config(pool_size_));
+  detail::set_key(config, "strides", detail::value_config(options_.strides.value_or(pool_size_)));
+  detail::set_key(config, "padding", detail::value_config(options_.padding));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_GlobalMaxPooling1D{.type = "GlobalMaxPooling1D",
+    .defaults = R"({"keepdims":false})"};
+
+GlobalMaxPooling1D::GlobalMaxPooling1D(GlobalPoolingOptions options)
+    : BuiltinLayer(traits_of_GlobalMaxPooling1D, options), options_(std::move(options)) {
+}
+
+GlobalMaxPooling1D GlobalMaxPooling1D::from_config(const Config& config) {
+  GlobalPoolingOptions options;
+  detail::read_option(config, "keepdims", options.keepdims);
+  return GlobalMaxPooling1D(std::move(options));
+}
+
+Config GlobalMaxPooling1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "keepdims", detail::value_config(options_.keepdims));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_GlobalMaxPooling2D{.type = "GlobalMaxPooling2D",
+    .defaults = R"({"keepdims":false})"};
+
+GlobalMaxPooling2D::GlobalMaxPooling2D(GlobalPoolingOptions options)
+    : BuiltinLayer(traits_of_GlobalMaxPooling2D, options), options_(std::move(options)) {
+}
+
+GlobalMaxPooling2D GlobalMaxPooling2D::from_config(const Config& config) {
+  GlobalPoolingOptions options;
+  detail::read_option(config, "keepdims", options.keepdims);
+  return GlobalMaxPooling2D(std::move(options));
+}
+
+Config GlobalMaxPooling2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "keepdims", detail::value_config(options_.keepdims));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_GlobalAveragePooling1D{.type = "GlobalAveragePooling1D",
+    .defaults = R"({"keepdims":false})"};
+
+GlobalAveragePooling1D::GlobalAveragePooling1D(GlobalPoolingOptions options)
+    : BuiltinLayer(traits_of_GlobalAveragePooling1D, options), options_(std::move(options)) {
+}
+
+GlobalAveragePooling1D GlobalAveragePooling1D::from_config(const Config& config) {
+  GlobalPoolingOptions options;
+  detail::read_option(config, "keepdims", options.keepdims);
+  return GlobalAveragePooling1D(std::move(options));
+}
+
+Config GlobalAveragePooling1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "keepdims", detail::value_config(options_.keepdims));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_GlobalAveragePooling2D{.type = "GlobalAveragePooling2D",
+    .defaults = R"({"keepdims":false})"};
+
+GlobalAveragePooling2D::GlobalAveragePooling2D(GlobalPoolingOptions options)
+    : BuiltinLayer(traits_of_GlobalAveragePooling2D, options), options_(std::move(options)) {
+}
+
+GlobalAveragePooling2D GlobalAveragePooling2D::from_config(const Config& config) {
+  GlobalPoolingOptions options;
+  detail::read_option(config, "keepdims", options.keepdims);
+  return GlobalAveragePooling2D(std::move(options));
+}
+
+Config GlobalAveragePooling2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "keepdims", detail::value_config(options_.keepdims));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Identity{.type = "Identity", .defaults = R"({})"};
+
+Identity::Identity(LayerOptions options)
+    : BuiltinLayer(traits_of_Identity, options) {
+}
+
+Identity Identity::from_config(const Config& /*config*/) {
+  return Identity();
+}
+
+Config Identity::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Flatten{.type = "Flatten", .defaults = R"({})"};
+
+Flatten::Flatten(LayerOptions options)
+    : BuiltinLayer(traits_of_Flatten, options) {
+}
+
+Flatten Flatten::from_config(const Config& /*config*/) {
+  return Flatten();
+}
+
+Config Flatten::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Reshape{.type = "Reshape", .defaults = R"({})"};
+
+Reshape::Reshape(Shape target_shape, LayerOptions options)
+    : BuiltinLayer(traits_of_Reshape, options), target_shape_(std::move(target_shape)) {
+  prepare();
+}
+
+Reshape Reshape::from_config(const Config& config) {
+  auto target_shape = detail::blank<Shape>();
+  detail::read_required(config, "target_shape", target_shape);
+  return Reshape(std::move(target_shape));
+}
+
+Config Reshape::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "target_shape", detail::list_config(target_shape_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Permute{.type = "Permute", .defaults = R"({})"};
+
+Permute::Permute(std::vector<int> dims, LayerOptions options)
+    : BuiltinLayer(traits_of_Permute, options), dims_(std::move(dims)) {
+  prepare();
+}
+
+Permute Permute::from_config(const Config& config) {
+  auto dims = detail::blank<std::vector<int>>();
+  detail::read_required(config, "dims", dims);
+  return Permute(std::move(dims));
+}
+
+Config Permute::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "dims", detail::list_config(dims_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_ZeroPadding1D{.type = "ZeroPadding1D", .defaults = R"({"padding":1})"};
+
+ZeroPadding1D::ZeroPadding1D(Margin padding, LayerOptions options)
+    : BuiltinLayer(traits_of_ZeroPadding1D, options), padding_(std::move(padding)) {
+  detail::check_margin("ZeroPadding1D: padding", padding_);
+}
+
+ZeroPadding1D ZeroPadding1D::from_config(const Config& config) {
+  Margin padding = 1;
+  detail::read_option(config, "padding", padding);
+  return ZeroPadding1D(std::move(padding));
+}
+
+Config ZeroPadding1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "padding", detail::value_config(padding_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_ZeroPadding2D{.type = "ZeroPadding2D", .defaults = R"({"padding":1})"};
+
+ZeroPadding2D::ZeroPadding2D(Margins2D padding, LayerOptions options)
+    : BuiltinLayer(traits_of_ZeroPadding2D, options), padding_(std::move(padding)) {
+  detail::check_margins("ZeroPadding2D: padding", padding_);
+}
+
+ZeroPadding2D ZeroPadding2D::from_config(const Config& config) {
+  Margins2D padding = 1;
+  detail::read_option(config, "padding", padding);
+  return ZeroPadding2D(std::move(padding));
+}
+
+Config ZeroPadding2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "padding", detail::value_config(padding_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Cropping1D{.type = "Cropping1D", .defaults = R"({"cropping":1})"};
+
+Cropping1D::Cropping1D(Margin cropping, LayerOptions options)
+    : BuiltinLayer(traits_of_Cropping1D, options), cropping_(std::move(cropping)) {
+  detail::check_margin("Cropping1D: cropping", cropping_);
+}
+
+Cropping1D Cropping1D::from_config(const Config& config) {
+  Margin cropping = 1;
+  detail::read_option(config, "cropping", cropping);
+  return Cropping1D(std::move(cropping));
+}
+
+Config Cropping1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "cropping", detail::value_config(cropping_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Cropping2D{.type = "Cropping2D", .defaults = R"({"cropping":0})"};
+
+Cropping2D::Cropping2D(Margins2D cropping, LayerOptions options)
+    : BuiltinLayer(traits_of_Cropping2D, options), cropping_(std::move(cropping)) {
+  detail::check_margins("Cropping2D: cropping", cropping_);
+}
+
+Cropping2D Cropping2D::from_config(const Config& config) {
+  Margins2D cropping = 0;
+  detail::read_option(config, "cropping", cropping);
+  return Cropping2D(std::move(cropping));
+}
+
+Config Cropping2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "cropping", detail::value_config(cropping_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_UpSampling1D{.type = "UpSampling1D", .defaults = R"({"size":2})"};
+
+UpSampling1D::UpSampling1D(std::int64_t size, LayerOptions options)
+    : BuiltinLayer(traits_of_UpSampling1D, options), size_(std::move(size)) {
+  detail::check_length("UpSampling1D: size", size_);
+}
+
+UpSampling1D UpSampling1D::from_config(const Config& config) {
+  std::int64_t size = 2;
+  detail::read_option(config, "size", size);
+  return UpSampling1D(std::move(size));
+}
+
+Config UpSampling1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "size", detail::value_config(size_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_UpSampling2D{.type = "UpSampling2D",
+    .defaults = R"({"size":2,"interpolation":"nearest"})"};
+
+UpSampling2D::UpSampling2D(Size2D size, UpSampling2DOptions options)
+    : BuiltinLayer(traits_of_UpSampling2D, options), size_(std::move(size)), options_(std::move(options)) {
+  detail::checked_size("UpSampling2D: size", size_);
+  detail::check_among("interpolation", options_.interpolation,
+      {"nearest", "bilinear", "bicubic", "lanczos3", "lanczos5", "area"});
+}
+
+UpSampling2D UpSampling2D::from_config(const Config& config) {
+  Size2D size = 2;
+  UpSampling2DOptions options;
+  detail::read_option(config, "size", size);
+  detail::read_option(config, "interpolation", options.interpolation);
+  return UpSampling2D(std::move(size), std::move(options));
+}
+
+Config UpSampling2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "size", detail::value_config(size_));
+  detail::set_key(config, "interpolation", detail::value_config(options_.interpolation));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Resizing{.type = "Resizing",
+    .defaults = R"({"fill_mode":"constant","interpolation":"bilinear","crop_to_aspect_ratio":false,"pad_to_aspect_ratio":false,"fill_value":0,"antialias":false})"};
+
+Resizing::Resizing(std::int64_t height, std::int64_t width, ResizingOptions options)
+    : BuiltinLayer(traits_of_Resizing, options), height_(std::move(height)), width_(std::move(width)),
+      options_(std::move(options)) {
+  detail::check_length("Resizing: height", height_);
+  detail::check_length("Resizing: width", width_);
+  detail::check_among("interpolation", options_.interpolation,
+      {"nearest", "bilinear", "bicubic", "lanczos3", "lanczos5", "area"});
+  detail::checked_finite("Resizing: fill_value", options_.fill_value);
+  prepare();
+}
+
+Resizing Resizing::from_config(const Config& config) {
+  detail::check_fixed(config, "Resizing", "fill_mode", "constant");
+  auto height = detail::blank<std::int64_t>();
+  auto width = detail::blank<std::int64_t>();
+  ResizingOptions options;
+  detail::read_required(config, "height", height);
+  detail::read_required(config, "width", width);
+  detail::read_option(config, "interpolation", options.interpolation);
+  detail::read_option(config, "crop_to_aspect_ratio", options.crop_to_aspect_ratio);
+  detail::read_option(config, "pad_to_aspect_ratio", options.pad_to_aspect_ratio);
+  detail::read_option(config, "fill_value", options.fill_value);
+  detail::read_option(config, "antialias", options.antialias);
+  return {std::move(height), std::move(width), std::move(options)};
+}
+
+Config Resizing::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "height", detail::value_config(height_));
+  detail::set_key(config, "width", detail::value_config(width_));
+  detail::set_key(config, "interpolation", detail::value_config(options_.interpolation));
+  detail::set_key(config, "crop_to_aspect_ratio", detail::value_config(options_.crop_to_aspect_ratio));
+  detail::set_key(config, "pad_to_aspect_ratio", detail::value_config(options_.pad_to_aspect_ratio));
+  detail::set_key(config, "fill_value", detail::value_config(options_.fill_value));
+  detail::set_key(config, "antialias", detail::value_config(options_.antialias));
+  detail::set_key(config, "fill_mode", "constant");
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_CenterCrop{.type = "CenterCrop", .defaults = R"({})"};
+
+CenterCrop::CenterCrop(std::int64_t height, std::int64_t width, LayerOptions options)
+    : BuiltinLayer(traits_of_CenterCrop, options), height_(std::move(height)), width_(std::move(width)) {
+  detail::check_length("CenterCrop: height", height_);
+  detail::check_length("CenterCrop: width", width_);
+}
+
+CenterCrop CenterCrop::from_config(const Config& config) {
+  auto height = detail::blank<std::int64_t>();
+  auto width = detail::blank<std::int64_t>();
+  detail::read_required(config, "height", height);
+  detail::read_required(config, "width", width);
+  return {std::move(height), std::move(width)};
+}
+
+Config CenterCrop::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "height", detail::value_config(height_));
+  detail::set_key(config, "width", detail::value_config(width_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Add{.type = "Add", .defaults = R"({})", .takes_list = true};
+
+Add::Add(LayerOptions options)
+    : BuiltinLayer(traits_of_Add, options) {
+}
+
+Add Add::from_config(const Config& /*config*/) {
+  return Add();
+}
+
+Config Add::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Subtract{.type = "Subtract", .defaults = R"({})", .takes_list = true};
+
+Subtract::Subtract(LayerOptions options)
+    : BuiltinLayer(traits_of_Subtract, options) {
+}
+
+Subtract Subtract::from_config(const Config& /*config*/) {
+  return Subtract();
+}
+
+Config Subtract::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Multiply{.type = "Multiply", .defaults = R"({})", .takes_list = true};
+
+Multiply::Multiply(LayerOptions options)
+    : BuiltinLayer(traits_of_Multiply, options) {
+}
+
+Multiply Multiply::from_config(const Config& /*config*/) {
+  return Multiply();
+}
+
+Config Multiply::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Average{.type = "Average", .defaults = R"({})", .takes_list = true};
+
+Average::Average(LayerOptions options)
+    : BuiltinLayer(traits_of_Average, options) {
+}
+
+Average Average::from_config(const Config& /*config*/) {
+  return Average();
+}
+
+Config Average::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Maximum{.type = "Maximum", .defaults = R"({})", .takes_list = true};
+
+Maximum::Maximum(LayerOptions options)
+    : BuiltinLayer(traits_of_Maximum, options) {
+}
+
+Maximum Maximum::from_config(const Config& /*config*/) {
+  return Maximum();
+}
+
+Config Maximum::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Minimum{.type = "Minimum", .defaults = R"({})", .takes_list = true};
+
+Minimum::Minimum(LayerOptions options)
+    : BuiltinLayer(traits_of_Minimum, options) {
+}
+
+Minimum Minimum::from_config(const Config& /*config*/) {
+  return Minimum();
+}
+
+Config Minimum::config() const {
+  Config config = Config::object();
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Concatenate{.type = "Concatenate", .defaults = R"({"axis":-1})",
+    .takes_list = true};
+
+Concatenate::Concatenate(ConcatenateOptions options)
+    : BuiltinLayer(traits_of_Concatenate, options), options_(std::move(options)) {
+}
+
+Concatenate Concatenate::from_config(const Config& config) {
+  ConcatenateOptions options;
+  detail::read_option(config, "axis", options.axis);
+  return Concatenate(std::move(options));
+}
+
+Config Concatenate::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_BatchNormalization{.type = "BatchNormalization",
+    .defaults = R"({"axis":-1,"momentum":0.99,"epsilon":0.001,"center":true,"scale":true})", .has_modes = true};
+
+BatchNormalization::BatchNormalization(BatchNormalizationOptions options)
+    : BuiltinLayer(traits_of_BatchNormalization, options), options_(std::move(options)) {
+  detail::checked_fraction("BatchNormalization: momentum", options_.momentum);
+  detail::checked_not_negative("BatchNormalization: epsilon", options_.epsilon);
+}
+
+BatchNormalization BatchNormalization::from_config(const Config& config) {
+  BatchNormalizationOptions options;
+  detail::read_option(config, "axis", options.axis);
+  detail::read_option(config, "momentum", options.momentum);
+  detail::read_option(config, "epsilon", options.epsilon);
+  detail::read_option(config, "center", options.center);
+  detail::read_option(config, "scale", options.scale);
+  detail::read_option(config, "beta_initializer", options.beta_initializer);
+  detail::read_option(config, "gamma_initializer", options.gamma_initializer);
+  detail::read_option(config, "moving_mean_initializer", options.moving_mean_initializer);
+  detail::read_option(config, "moving_variance_initializer", options.moving_variance_initializer);
+  detail::read_option(config, "beta_regularizer", options.beta_regularizer);
+  detail::read_option(config, "gamma_regularizer", options.gamma_regularizer);
+  return BatchNormalization(std::move(options));
+}
+
+Config BatchNormalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  detail::set_key(config, "momentum", detail::value_config(options_.momentum));
+  detail::set_key(config, "epsilon", detail::value_config(options_.epsilon));
+  detail::set_key(config, "center", detail::value_config(options_.center));
+  detail::set_key(config, "scale", detail::value_config(options_.scale));
+  detail::set_key(config, "beta_initializer", detail::value_config(options_.beta_initializer));
+  detail::set_key(config, "gamma_initializer", detail::value_config(options_.gamma_initializer));
+  detail::set_key(config, "moving_mean_initializer", detail::value_config(options_.moving_mean_initializer));
+  detail::set_key(config, "moving_variance_initializer", detail::value_config(options_.moving_variance_initializer));
+  detail::set_key(config, "beta_regularizer", detail::value_config(options_.beta_regularizer));
+  detail::set_key(config, "gamma_regularizer", detail::value_config(options_.gamma_regularizer));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_LayerNormalization{.type = "LayerNormalization",
+    .defaults = R"({"rms_scaling":false,"axis":-1,"epsilon":0.001,"center":true,"scale":true})"};
+
+LayerNormalization::LayerNormalization(LayerNormalizationOptions options)
+    : BuiltinLayer(traits_of_LayerNormalization, options), options_(std::move(options)) {
+  detail::check_some_axes("LayerNormalization: axis", options_.axis);
+  detail::checked_not_negative("LayerNormalization: epsilon", options_.epsilon);
+}
+
+LayerNormalization LayerNormalization::from_config(const Config& config) {
+  detail::check_fixed(config, "LayerNormalization", "rms_scaling", false);
+  LayerNormalizationOptions options;
+  detail::read_option(config, "axis", options.axis);
+  detail::read_option(config, "epsilon", options.epsilon);
+  detail::read_option(config, "center", options.center);
+  detail::read_option(config, "scale", options.scale);
+  detail::read_option(config, "beta_initializer", options.beta_initializer);
+  detail::read_option(config, "gamma_initializer", options.gamma_initializer);
+  detail::read_option(config, "beta_regularizer", options.beta_regularizer);
+  detail::read_option(config, "gamma_regularizer", options.gamma_regularizer);
+  return LayerNormalization(std::move(options));
+}
+
+Config LayerNormalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  detail::set_key(config, "epsilon", detail::value_config(options_.epsilon));
+  detail::set_key(config, "center", detail::value_config(options_.center));
+  detail::set_key(config, "scale", detail::value_config(options_.scale));
+  detail::set_key(config, "beta_initializer", detail::value_config(options_.beta_initializer));
+  detail::set_key(config, "gamma_initializer", detail::value_config(options_.gamma_initializer));
+  detail::set_key(config, "beta_regularizer", detail::value_config(options_.beta_regularizer));
+  detail::set_key(config, "gamma_regularizer", detail::value_config(options_.gamma_regularizer));
+  detail::set_key(config, "rms_scaling", false);
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Normalization{.type = "Normalization",
+    .defaults = R"({"axis":-1,"invert":false})"};
+
+Normalization::Normalization(NormalizationOptions options)
+    : BuiltinLayer(traits_of_Normalization, options), options_(std::move(options)) {
+  if (options_.mean) detail::check_numbers("Normalization: mean", *options_.mean);
+  if (options_.variance) detail::check_numbers("Normalization: variance", *options_.variance);
+  prepare();
+}
+
+Normalization Normalization::from_config(const Config& config) {
+  NormalizationOptions options;
+  detail::read_nullable(config, "axis", options.axis);
+  detail::read_option(config, "mean", options.mean);
+  detail::read_option(config, "variance", options.variance);
+  detail::read_option(config, "invert", options.invert);
+  return Normalization(std::move(options));
+}
+
+Config Normalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::axes_config(options_.axis));
+  detail::set_key(config, "mean", detail::value_config(options_.mean));
+  detail::set_key(config, "variance", detail::value_config(options_.variance));
+  detail::set_key(config, "invert", detail::value_config(options_.invert));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Rescaling{.type = "Rescaling", .defaults = R"({"offset":0.0})"};
+
+Rescaling::Rescaling(Numbers scale, RescalingOptions options)
+    : BuiltinLayer(traits_of_Rescaling, options), scale_(std::move(scale)), options_(std::move(options)) {
+  detail::check_numbers("Rescaling: scale", scale_);
+  detail::check_numbers("Rescaling: offset", options_.offset);
+  prepare();
+}
+
+Rescaling Rescaling::from_config(const Config& config) {
+  auto scale = detail::blank<Numbers>();
+  RescalingOptions options;
+  detail::read_required(config, "scale", scale);
+  detail::read_option(config, "offset", options.offset);
+  return Rescaling(std::move(scale), std::move(options));
+}
+
+Config Rescaling::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "scale", detail::value_config(scale_));
+  detail::set_key(config, "offset", detail::value_config(options_.offset));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Activation{.type = "Activation", .defaults = R"({})"};
+
+Activation::Activation(std::string activation, LayerOptions options)
+    : BuiltinLayer(traits_of_Activation, options), activation_(std::move(activation)) {
+  detail::check_activation_name("Activation: activation", activation_);
+}
+
+Activation Activation::from_config(const Config& config) {
+  auto activation = detail::blank<std::string>();
+  detail::read_activation(config, "activation", activation);
+  return Activation(std::move(activation));
+}
+
+Config Activation::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "activation", detail::value_config(activation_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_ReLU{.type = "ReLU", .defaults = R"({"negative_slope":0,"threshold":0})"};
+
+ReLU::ReLU(ReLUOptions options)
+    : BuiltinLayer(traits_of_ReLU, options), options_(std::move(options)) {
+  if (options_.max_value) detail::checked_not_negative("ReLU: max_value", *options_.max_value);
+  detail::checked_not_negative("ReLU: negative_slope", options_.negative_slope);
+  detail::checked_not_negative("ReLU: threshold", options_.threshold);
+}
+
+ReLU ReLU::from_config(const Config& config) {
+  ReLUOptions options;
+  detail::read_option(config, "max_value", options.max_value);
+  detail::read_option(config, "negative_slope", options.negative_slope);
+  detail::read_option(config, "threshold", options.threshold);
+  return ReLU(std::move(options));
+}
+
+Config ReLU::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "max_value", detail::value_config(options_.max_value));
+  detail::set_key(config, "negative_slope", detail::value_config(options_.negative_slope));
+  detail::set_key(config, "threshold", detail::value_config(options_.threshold));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_LeakyReLU{.type = "LeakyReLU", .defaults = R"({"negative_slope":0.3})"};
+
+LeakyReLU::LeakyReLU(double negative_slope, LayerOptions options)
+    : BuiltinLayer(traits_of_LeakyReLU, options), negative_slope_(std::move(negative_slope)) {
+  detail::checked_not_negative("LeakyReLU: negative_slope", negative_slope_);
+}
+
+LeakyReLU LeakyReLU::from_config(const Config& config) {
+  double negative_slope = 0.3;
+  detail::read_option(config, "negative_slope", negative_slope);
+  return LeakyReLU(std::move(negative_slope));
+}
+
+Config LeakyReLU::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "negative_slope", detail::value_config(negative_slope_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_ELU{.type = "ELU", .defaults = R"({"alpha":1})"};
+
+ELU::ELU(double alpha, LayerOptions options)
+    : BuiltinLayer(traits_of_ELU, options), alpha_(std::move(alpha)) {
+  detail::checked_finite("ELU: alpha", alpha_);
+}
+
+ELU ELU::from_config(const Config& config) {
+  double alpha = 1;
+  detail::read_option(config, "alpha", alpha);
+  return ELU(std::move(alpha));
+}
+
+Config ELU::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "alpha", detail::value_config(alpha_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_PReLU{.type = "PReLU", .defaults = R"({})"};
+
+PReLU::PReLU(PReLUOptions options)
+    : BuiltinLayer(traits_of_PReLU, options), options_(std::move(options)) {
+}
+
+PReLU PReLU::from_config(const Config& config) {
+  PReLUOptions options;
+  detail::read_option(config, "alpha_initializer", options.alpha_initializer);
+  detail::read_option(config, "alpha_regularizer", options.alpha_regularizer);
+  detail::read_option(config, "shared_axes", options.shared_axes);
+  return PReLU(std::move(options));
+}
+
+Config PReLU::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "alpha_initializer", detail::value_config(options_.alpha_initializer));
+  detail::set_key(config, "alpha_regularizer", detail::value_config(options_.alpha_regularizer));
+  detail::set_key(config, "shared_axes", detail::value_config(options_.shared_axes));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Softmax{.type = "Softmax", .defaults = R"({"axis":-1})"};
+
+Softmax::Softmax(Axes axis, LayerOptions options)
+    : BuiltinLayer(traits_of_Softmax, options), axis_(std::move(axis)) {
+  detail::check_some_axes("Softmax: axis", axis_);
+}
+
+Softmax Softmax::from_config(const Config& config) {
+  Axes axis = -1;
+  detail::read_option(config, "axis", axis);
+  return Softmax(std::move(axis));
+}
+
+Config Softmax::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::axis_or_axes_config(axis_));
+  return config;
+}
+
+constexpr detail::LayerTraits traits_of_Dropout{.type = "Dropout", .defaults = R"({})", .has_modes = true};
+
+Dropout::Dropout(double rate, DropoutOptions options)
+    : BuiltinLayer(traits_of_Dropout, options), rate_(std::move(rate)), options_(std::move(options)) {
+  detail::checked_below_one("Dropout: rate", rate_);
+  detail::check_open_shape("Dropout: noise_shape", options_.noise_shape);
+}
+
+Dropout Dropout::from_config(const Config& config) {
+  auto rate = detail::blank<double>();
+  DropoutOptions options;
+  detail::read_required(config, "rate", rate);
+  detail::read_option(config, "noise_shape", options.noise_shape);
+  detail::read_option(config, "seed", options.seed);
+  return Dropout(std::move(rate), std::move(options));
+}
+
+Config Dropout::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "rate", detail::value_config(rate_));
+  detail::set_key(config, "noise_shape", detail::value_config(options_.noise_shape));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void Dropout::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_SpatialDropout1D{.type = "SpatialDropout1D", .defaults = R"({})",
+    .has_modes = true};
+
+SpatialDropout1D::SpatialDropout1D(double rate, NoiseOptions options)
+    : BuiltinLayer(traits_of_SpatialDropout1D, options), rate_(std::move(rate)), options_(std::move(options)) {
+  detail::checked_below_one("SpatialDropout1D: rate", rate_);
+}
+
+SpatialDropout1D SpatialDropout1D::from_config(const Config& config) {
+  auto rate = detail::blank<double>();
+  NoiseOptions options;
+  detail::read_required(config, "rate", rate);
+  detail::read_option(config, "seed", options.seed);
+  return SpatialDropout1D(std::move(rate), std::move(options));
+}
+
+Config SpatialDropout1D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "rate", detail::value_config(rate_));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void SpatialDropout1D::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_SpatialDropout2D{.type = "SpatialDropout2D", .defaults = R"({})",
+    .has_modes = true};
+
+SpatialDropout2D::SpatialDropout2D(double rate, NoiseOptions options)
+    : BuiltinLayer(traits_of_SpatialDropout2D, options), rate_(std::move(rate)), options_(std::move(options)) {
+  detail::checked_below_one("SpatialDropout2D: rate", rate_);
+}
+
+SpatialDropout2D SpatialDropout2D::from_config(const Config& config) {
+  auto rate = detail::blank<double>();
+  NoiseOptions options;
+  detail::read_required(config, "rate", rate);
+  detail::read_option(config, "seed", options.seed);
+  return SpatialDropout2D(std::move(rate), std::move(options));
+}
+
+Config SpatialDropout2D::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "rate", detail::value_config(rate_));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void SpatialDropout2D::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_GaussianNoise{.type = "GaussianNoise", .defaults = R"({})", .has_modes = true};
+
+GaussianNoise::GaussianNoise(double stddev, NoiseOptions options)
+    : BuiltinLayer(traits_of_GaussianNoise, options), stddev_(std::move(stddev)), options_(std::move(options)) {
+  detail::checked_not_negative("GaussianNoise: stddev", stddev_);
+}
+
+GaussianNoise GaussianNoise::from_config(const Config& config) {
+  auto stddev = detail::blank<double>();
+  NoiseOptions options;
+  detail::read_required(config, "stddev", stddev);
+  detail::read_option(config, "seed", options.seed);
+  return GaussianNoise(std::move(stddev), std::move(options));
+}
+
+Config GaussianNoise::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "stddev", detail::value_config(stddev_));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void GaussianNoise::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_RandomFlip{.type = "RandomFlip",
+    .defaults = R"({"mode":"horizontal_and_vertical"})", .has_modes = true};
+
+RandomFlip::RandomFlip(std::string mode, RandomFlipOptions options)
+    : BuiltinLayer(traits_of_RandomFlip, options), mode_(std::move(mode)), options_(std::move(options)) {
+  detail::check_among("mode", mode_, {"horizontal", "vertical", "horizontal_and_vertical"});
+}
+
+RandomFlip RandomFlip::from_config(const Config& config) {
+  std::string mode = "horizontal_and_vertical";
+  RandomFlipOptions options;
+  detail::read_option(config, "mode", mode);
+  detail::read_option(config, "seed", options.seed);
+  return RandomFlip(std::move(mode), std::move(options));
+}
+
+Config RandomFlip::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "mode", detail::value_config(mode_));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void RandomFlip::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_RandomRotation{.type = "RandomRotation",
+    .defaults = R"({"fill_mode":"reflect","interpolation":"bilinear","fill_value":0})", .has_modes = true};
+
+RandomRotation::RandomRotation(Factor factor, RandomWarpOptions options)
+    : BuiltinLayer(traits_of_RandomRotation, options), factor_(std::move(factor)), options_(std::move(options)) {
+  detail::check_factor("RandomRotation: factor", factor_);
+  detail::check_among("fill_mode", options_.fill_mode, {"reflect", "constant", "nearest", "wrap"});
+  detail::check_among("interpolation", options_.interpolation, {"nearest", "bilinear"});
+  detail::checked_finite("RandomRotation: fill_value", options_.fill_value);
+}
+
+RandomRotation RandomRotation::from_config(const Config& config) {
+  auto factor = detail::blank<Factor>();
+  RandomWarpOptions options;
+  detail::read_rotation(config, "factor", factor);
+  detail::read_option(config, "fill_mode", options.fill_mode);
+  detail::read_option(config, "interpolation", options.interpolation);
+  detail::read_option(config, "seed", options.seed);
+  detail::read_option(config, "fill_value", options.fill_value);
+  return RandomRotation(std::move(factor), std::move(options));
+}
+
+Config RandomRotation::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "factor", detail::value_config(factor_));
+  detail::set_key(config, "fill_mode", detail::value_config(options_.fill_mode));
+  detail::set_key(config, "interpolation", detail::value_config(options_.interpolation));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  detail::set_key(config, "fill_value", detail::value_config(options_.fill_value));
+  return config;
+}
+
+void RandomRotation::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_RandomZoom{.type = "RandomZoom",
+    .defaults = R"({"fill_mode":"reflect","interpolation":"bilinear","fill_value":0})", .has_modes = true};
+
+RandomZoom::RandomZoom(Factor height_factor, OptionalFactor width_factor, RandomWarpOptions options)
+    : BuiltinLayer(traits_of_RandomZoom, options), height_factor_(std::move(height_factor)),
+      width_factor_(std::move(width_factor)), options_(std::move(options)) {
+  detail::check_factor("RandomZoom: height_factor", height_factor_);
+  detail::check_optional_factor("RandomZoom: width_factor", width_factor_);
+  detail::check_among("fill_mode", options_.fill_mode, {"reflect", "constant", "nearest", "wrap"});
+  detail::check_among("interpolation", options_.interpolation, {"nearest", "bilinear"});
+  detail::checked_finite("RandomZoom: fill_value", options_.fill_value);
+}
+
+RandomZoom RandomZoom::from_config(const Config& config) {
+  auto height_factor = detail::blank<Factor>();
+  OptionalFactor width_factor = std::nullopt;
+  RandomWarpOptions options;
+  detail::read_required(config, "height_factor", height_factor);
+  detail::read_option(config, "width_factor", width_factor);
+  detail::read_option(config, "fill_mode", options.fill_mode);
+  detail::read_option(config, "interpolation", options.interpolation);
+  detail::read_option(config, "seed", options.seed);
+  detail::read_option(config, "fill_value", options.fill_value);
+  return RandomZoom(std::move(height_factor), std::move(width_factor), std::move(options));
+}
+
+Config RandomZoom::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "height_factor", detail::value_config(height_factor_));
+  detail::set_key(config, "width_factor", detail::value_config(width_factor_));
+  detail::set_key(config, "fill_mode", detail::value_config(options_.fill_mode));
+  detail::set_key(config, "interpolation", detail::value_config(options_.interpolation));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  detail::set_key(config, "fill_value", detail::value_config(options_.fill_value));
+  return config;
+}
+
+void RandomZoom::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_RandomTranslation{.type = "RandomTranslation",
+    .defaults = R"({"fill_mode":"reflect","interpolation":"bilinear","fill_value":0})", .has_modes = true};
+
+RandomTranslation::RandomTranslation(Factor height_factor, Factor width_factor, RandomWarpOptions options)
+    : BuiltinLayer(traits_of_RandomTranslation, options), height_factor_(std::move(height_factor)),
+      width_factor_(std::move(width_factor)), options_(std::move(options)) {
+  detail::check_factor("RandomTranslation: height_factor", height_factor_);
+  detail::check_factor("RandomTranslation: width_factor", width_factor_);
+  detail::check_among("fill_mode", options_.fill_mode, {"reflect", "constant", "nearest", "wrap"});
+  detail::check_among("interpolation", options_.interpolation, {"nearest", "bilinear"});
+  detail::checked_finite("RandomTranslation: fill_value", options_.fill_value);
+}
+
+RandomTranslation RandomTranslation::from_config(const Config& config) {
+  auto height_factor = detail::blank<Factor>();
+  auto width_factor = detail::blank<Factor>();
+  RandomWarpOptions options;
+  detail::read_required(config, "height_factor", height_factor);
+  detail::read_required(config, "width_factor", width_factor);
+  detail::read_option(config, "fill_mode", options.fill_mode);
+  detail::read_option(config, "interpolation", options.interpolation);
+  detail::read_option(config, "seed", options.seed);
+  detail::read_option(config, "fill_value", options.fill_value);
+  return {std::move(height_factor), std::move(width_factor), std::move(options)};
+}
+
+Config RandomTranslation::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "height_factor", detail::value_config(height_factor_));
+  detail::set_key(config, "width_factor", detail::value_config(width_factor_));
+  detail::set_key(config, "fill_mode", detail::value_config(options_.fill_mode));
+  detail::set_key(config, "interpolation", detail::value_config(options_.interpolation));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  detail::set_key(config, "fill_value", detail::value_config(options_.fill_value));
+  return config;
+}
+
+void RandomTranslation::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_RandomContrast{.type = "RandomContrast",
+    .defaults = R"({"value_range":[0,255]})", .has_modes = true};
+
+RandomContrast::RandomContrast(Factor factor, RandomContrastOptions options)
+    : BuiltinLayer(traits_of_RandomContrast, options), factor_(std::move(factor)), options_(std::move(options)) {
+  prepare();
+}
+
+RandomContrast RandomContrast::from_config(const Config& config) {
+  auto factor = detail::blank<Factor>();
+  RandomContrastOptions options;
+  detail::read_required(config, "factor", factor);
+  detail::read_option(config, "value_range", options.value_range);
+  detail::read_option(config, "seed", options.seed);
+  return RandomContrast(std::move(factor), std::move(options));
+}
+
+Config RandomContrast::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "factor", detail::value_config(factor_));
+  detail::set_key(config, "value_range", detail::list_config(options_.value_range));
+  detail::set_key(config, "seed", detail::value_config(options_.seed));
+  return config;
+}
+
+void RandomContrast::build(const Shape& /*input_shape*/) {
+  generator_ = add_seed_generator(options_.seed);
+}
+
+constexpr detail::LayerTraits traits_of_TextVectorization{.type = "TextVectorization",
+    .defaults = R"({"sparse":false,"ragged":false,"standardize":"lower_and_strip_punctuation","split":"whitespace","ngrams":1,"output_mode":"int","pad_to_max_tokens":false})"};
+
+TextVectorization::TextVectorization(TextVectorizationOptions options)
+    : BuiltinLayer(traits_of_TextVectorization, options), options_(std::move(options)) {
+  if (options_.standardize) detail::check_among("standardize", *options_.standardize,
+      {"lower_and_strip_punctuation", "lower", "strip_punctuation", "unicode"});
+  if (options_.split) detail::check_among("split", *options_.split, {"whitespace", "character", "unicode"});
+  detail::check_among("output_mode", options_.output_mode, {"int", "multi_hot", "count", "tf_idf"});
+  if (options_.output_sequence_length) detail::checked_count("TextVectorization: output_sequence_length",
+      *options_.output_sequence_length);
+  prepare();
+}
+
+TextVectorization TextVectorization::from_config(const Config& config) {
+  detail::check_fixed(config, "TextVectorization", "sparse", false);
+  detail::check_fixed(config, "TextVectorization", "ragged", false);
+  TextVectorizationOptions options;
+  detail::read_option(config, "max_tokens", options.max_tokens);
+  detail::read_step(config, "standardize", options.standardize);
+  detail::read_step(config, "split", options.split);
+  detail::read_option(config, "ngrams", options.ngrams);
+  detail::read_option(config, "output_mode", options.output_mode);
+  detail::read_option(config, "output_sequence_length", options.output_sequence_length);
+  detail::read_option(config, "pad_to_max_tokens", options.pad_to_max_tokens);
+  detail::read_option(config, "vocabulary", options.vocabulary);
+  detail::read_option(config, "idf_weights", options.idf_weights);
+  return TextVectorization(std::move(options));
+}
+
+Config TextVectorization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "max_tokens", detail::value_config(options_.max_tokens));
+  detail::set_key(config, "standardize", detail::value_config(options_.standardize));
+  detail::set_key(config, "split", detail::value_config(options_.split));
+  detail::set_key(config, "ngrams", detail::value_config(options_.ngrams));
+  detail::set_key(config, "output_mode", detail::value_config(options_.output_mode));
+  detail::set_key(config, "output_sequence_length", detail::value_config(options_.output_sequence_length));
+  detail::set_key(config, "pad_to_max_tokens", detail::value_config(options_.pad_to_max_tokens));
+  detail::set_key(config, "vocabulary", tokens_config());
+  detail::set_key(config, "idf_weights", weights_config());
+  detail::set_key(config, "sparse", false);
+  detail::set_key(config, "ragged", false);
+  return config;
+}
+
+void detail::register_builtin_layers() {
+  register_layer("Dense", Dense::from_config);
+  register_layer("Conv1D", Conv1D::from_config);
+  register_layer("Conv2D", Conv2D::from_config);
+  register_layer("Conv2DTranspose", Conv2DTranspose::from_config);
+  register_layer("DepthwiseConv2D", DepthwiseConv2D::from_config);
+  register_layer("SeparableConv2D", SeparableConv2D::from_config);
+  register_layer("Embedding", Embedding::from_config);
+  register_layer("MaxPooling1D", MaxPooling1D::from_config);
+  register_layer("MaxPooling2D", MaxPooling2D::from_config);
+  register_layer("AveragePooling1D", AveragePooling1D::from_config);
+  register_layer("AveragePooling2D", AveragePooling2D::from_config);
+  register_layer("GlobalMaxPooling1D", GlobalMaxPooling1D::from_config);
+  register_layer("GlobalMaxPooling2D", GlobalMaxPooling2D::from_config);
+  register_layer("GlobalAveragePooling1D", GlobalAveragePooling1D::from_config);
+  register_layer("GlobalAveragePooling2D", GlobalAveragePooling2D::from_config);
+  register_layer("Identity", Identity::from_config);
+  register_layer("Flatten", Flatten::from_config);
+  register_layer("Reshape", Reshape::from_config);
+  register_layer("Permute", Permute::from_config);
+  register_layer("ZeroPadding1D", ZeroPadding1D::from_config);
+  register_layer("ZeroPadding2D", ZeroPadding2D::from_config);
+  register_layer("Cropping1D", Cropping1D::from_config);
+  register_layer("Cropping2D", Cropping2D::from_config);
+  register_layer("UpSampling1D", UpSampling1D::from_config);
+  register_layer("UpSampling2D", UpSampling2D::from_config);
+  register_layer("Resizing", Resizing::from_config);
+  register_layer("CenterCrop", CenterCrop::from_config);
+  register_layer("Add", Add::from_config);
+  register_layer("Subtract", Subtract::from_config);
+  register_layer("Multiply", Multiply::from_config);
+  register_layer("Average", Average::from_config);
+  register_layer("Maximum", Maximum::from_config);
+  register_layer("Minimum", Minimum::from_config);
+  register_layer("Concatenate", Concatenate::from_config);
+  register_layer("BatchNormalization", BatchNormalization::from_config);
+  register_layer("LayerNormalization", LayerNormalization::from_config);
+  register_layer("Normalization", Normalization::from_config);
+  register_layer("Rescaling", Rescaling::from_config);
+  register_layer("Activation", Activation::from_config);
+  register_layer("ReLU", ReLU::from_config);
+  register_layer("LeakyReLU", LeakyReLU::from_config);
+  register_layer("ELU", ELU::from_config);
+  register_layer("PReLU", PReLU::from_config);
+  register_layer("Softmax", Softmax::from_config);
+  register_layer("Dropout", Dropout::from_config);
+  register_layer("SpatialDropout1D", SpatialDropout1D::from_config);
+  register_layer("SpatialDropout2D", SpatialDropout2D::from_config);
+  register_layer("GaussianNoise", GaussianNoise::from_config);
+  register_layer("RandomFlip", RandomFlip::from_config);
+  register_layer("RandomRotation", RandomRotation::from_config);
+  register_layer("RandomZoom", RandomZoom::from_config);
+  register_layer("RandomTranslation", RandomTranslation::from_config);
+  register_layer("RandomContrast", RandomContrast::from_config);
+  register_layer("TextVectorization", TextVectorization::from_config);
+}
+
+}  // namespace oribi

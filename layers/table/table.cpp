@@ -1,0 +1,416 @@
+// The built-in layers. After a change here, build the target `generate_layers`.
+#include "table.hpp"
+
+#include "kinds.hpp"
+
+namespace oribi::table {
+namespace {
+
+Option strides(const Kind& size) { return {"strides", size, 1, "The step between windows."}; }
+Option dilation_rate(const Kind& size) { return {"dilation_rate", size, 1, "The step between a window's cells."}; }
+Option kernel_size(const Kind& size) { return {"kernel_size", size, required, "The size of a window."}; }
+
+const Option padding{"padding", choice({"valid", "same"}), "valid", "Whether windows may reach past the edges."};
+
+/// `options`, and those of a layer that has these kernels, a bias and an activation.
+std::vector<Option> with_kernels(std::vector<Option> options, const std::vector<std::string>& kernels = {"kernel"}) {
+  options.push_back({"activation", activation_name, "linear", "The name of a function for the result."});
+  options.push_back({"use_bias", flag, true, "Whether to learn a bias."});
+  for (const std::string& kernel : kernels) options.push_back(initializer(kernel, "glorot_uniform"));
+  options.push_back(initializer("bias", "zeros"));
+  for (const std::string& kernel : kernels) options.push_back(regularizer(kernel));
+  options.push_back(regularizer("bias"));
+  options.push_back({"activity_regularizer", written_as("", {"Regularizer", ""}), none, "A penalty on the output."});
+  return options;
+}
+
+std::vector<Declaration> kernel_layers() {
+  const Option filters{"filters", count, required, "The number of output channels."};
+  const Option groups{"groups", count, 1, "Each group of filters sees only its own share of the channels."};
+  const Option depth_multiplier{"depth_multiplier", count, 1, "The number of filters for each channel."};
+  const Option causal_padding{"padding", choice({"valid", "same", "causal"}), "valid",
+                              "With `\"causal\"`, no output depends on a later step."};
+  const Option output_padding{"output_padding", or_none({"Size2D", "Size"}), none,
+                              "Cells to add at the bottom and right; less than the strides."};
+  return {
+      {.name = "Dense",
+       .meaning = "`activation(x * kernel + bias)`, over the last axis.",
+       .arguments = {{"units", count, required, "The length of the output's last axis."}},
+       .options = with_kernels({}),
+       .positional = 1,
+       .weights = {{"kernel", "inputs, units"}, {"bias"}}},
+      {.name = "Conv1D",
+       .meaning = "A convolution over sequences.",
+       .arguments = {filters, kernel_size(size_1d)},
+       .options = with_kernels({strides(size_1d), causal_padding, dilation_rate(size_1d), groups}),
+       .positional = 2,
+       .weights = {{"kernel", "size, channels / groups, filters"}, {"bias"}},
+       .prepares = true},
+      {.name = "Conv2D",
+       .meaning = "A convolution over images.",
+       .arguments = {filters, kernel_size(size_2d)},
+       .options = with_kernels({strides(size_2d), padding, dilation_rate(size_2d), groups}),
+       .positional = 2,
+       .weights = {{"kernel", "height, width, channels / groups, filters"}, {"bias"}},
+       .prepares = true},
+      {.name = "Conv2DTranspose",
+       .meaning = "The transpose of a convolution. With the padding `\"same\"`, it multiplies the size by the strides.",
+       .arguments = {filters, kernel_size(size_2d)},
+       .options = with_kernels({strides(size_2d), padding, output_padding, dilation_rate(size_2d)}),
+       .positional = 2,
+       .weights = {{"kernel", "height, width, filters, channels"}, {"bias"}},
+       .prepares = true},
+      {.name = "DepthwiseConv2D",
+       .meaning = "Convolves each channel by itself.",
+       .arguments = {kernel_size(size_2d)},
+       .options = with_kernels({strides(size_2d), padding, depth_multiplier, dilation_rate(size_2d)}, {"depthwise"}),
+       .positional = 2,
+       .weights = {{"kernel", "height, width, channels, multiplier"}, {"bias"}}},
+      {.name = "SeparableConv2D",
+       .meaning = "A depthwise convolution, then a 1x1 convolution that mixes the channels.",
+       .arguments = {filters, kernel_size(size_2d)},
+       .options = with_kernels({strides(size_2d), padding, dilation_rate(size_2d), depth_multiplier},
+                               {"depthwise", "pointwise"}),
+       .positional = 2,
+       .weights = {{"depthwise_kernel", "height, width, channels, multiplier"},
+                   {"pointwise_kernel", "1, 1, channels * multiplier, filters"},
+                   {"bias"}}},
+      {.name = "Embedding",
+       .meaning = "Turns each whole number from 0 to `input_dim - 1` into a learned vector. Any other number is an "
+                  "error in a model's data; one that a recorded model computes for itself gives NaN.",
+       .arguments = {{"input_dim", count, required, "The number of vectors."},
+                     {"output_dim", count, required, "The length of each vector."}},
+       .options = {initializer("embeddings", "random_uniform"), regularizer("embeddings")},
+       .fixed = {{"mask_zero", false}},
+       .weights = {{"embeddings", "input_dim, output_dim"}},
+       .prepares = true},
+  };
+}
+
+Declaration pooling(const char* name, const Kind& size, const char* meaning) {
+  Kind step = or_none(size);
+  step.write.replace(step.write.find('$'), 1, "$.value_or(pool_size_)");
+  return {.name = name,
+          .meaning = meaning,
+          .arguments = {{"pool_size", size, 2, "The size of a window."}},
+          .options = {{"strides", step, none, "The step between windows; by default their size."}, padding},
+          .positional = 2,
+          .options_struct = size.cpp == size_2d.cpp ? "Pooling2DOptions" : "Pooling1DOptions"};
+}
+
+Declaration global_pooling(const char* name, const char* meaning) {
+  return {.name = name,
+          .meaning = meaning,
+          .options = {{"keepdims", flag, false, "Whether to keep the pooled axes, with length 1."}},
+          .options_struct = "GlobalPoolingOptions"};
+}
+
+std::vector<Declaration> pooling_layers() {
+  return {
+      pooling("MaxPooling1D", size_1d, "The maximum of each window of a sequence."),
+      pooling("MaxPooling2D", size_2d, "The maximum of each window of an image."),
+      pooling("AveragePooling1D", size_1d, "The mean of each window of a sequence. Padded cells do not count."),
+      pooling("AveragePooling2D", size_2d, "The mean of each window of an image. Padded cells do not count."),
+      global_pooling("GlobalMaxPooling1D", "The maximum of each channel over the whole sequence."),
+      global_pooling("GlobalMaxPooling2D", "The maximum of each channel over the whole image."),
+      global_pooling("GlobalAveragePooling1D", "The mean of each channel over the whole sequence."),
+      global_pooling("GlobalAveragePooling2D", "The mean of each channel over the whole image."),
+  };
+}
+
+std::vector<Declaration> shape_layers() {
+  const Option height{"height", length, required, "That of the output."};
+  const Option width{"width", length, required, "That of the output."};
+  const char* const by_interpolation = "How to find values between pixels.";
+  return {
+      {.name = "Identity", .meaning = "Passes its input on."},
+      {.name = "Flatten", .meaning = "Makes each sample one row, which runs through the last axis first."},
+      {.name = "Reshape",
+       .meaning = "Gives each sample another shape. Its values run through the last axis first.",
+       .arguments = {{"target_shape", written_as("detail::list_config($)", {"Shape", "Sequence[int]"}), required,
+                      "That of one sample. One length may be -1, for the rest."}},
+       .prepares = true},
+      {.name = "Permute",
+       .meaning = "Reorders the axes of each sample.",
+       .arguments = {{"dims", written_as("detail::list_config($)", {"std::vector<int>", "Sequence[int]"}), required,
+                      "The new order of a sample's axes, which count from 1."}},
+       .prepares = true},
+      {.name = "ZeroPadding1D",
+       .meaning = "Adds zeros at the ends of a sequence.",
+       .arguments = {{"padding", margin, 1, "The cells to add."}}},
+      {.name = "ZeroPadding2D",
+       .meaning = "Adds zeros around an image.",
+       .arguments = {{"padding", margins, 1, "The cells to add."}}},
+      {.name = "Cropping1D",
+       .meaning = "Cuts off the ends of a sequence.",
+       .arguments = {{"cropping", margin, 1, "The cells to remove."}}},
+      {.name = "Cropping2D",
+       .meaning = "Cuts off the edges of an image.",
+       .arguments = {{"cropping", margins, 0, "The cells to remove."}}},
+      {.name = "UpSampling1D",
+       .meaning = "Repeats each step.",
+       .arguments = {{"size", length, 2, "How many times as long the output is."}},
+       .r_name = "upsampling_1d"},
+      {.name = "UpSampling2D",
+       .meaning = "Enlarges an image by whole factors.",
+       .arguments = {{"size", size_2d, 2, "How many times as large the output is."}},
+       .options = {{"interpolation", interpolation, "nearest", by_interpolation}},
+       .r_name = "upsampling_2d"},
+      {.name = "Resizing",
+       .meaning = "Brings images to one size.",
+       .arguments = {height, width},
+       .options = {{"interpolation", interpolation, "bilinear", by_interpolation},
+                   {"crop_to_aspect_ratio", flag, false, "Whether to cut out the middle, where it would stretch."},
+                   {"pad_to_aspect_ratio", flag, false, "Whether to pad instead."},
+                   {"fill_value", number, 0, "That of the padding."},
+                   {"antialias", flag, false, "Whether to average over all the pixels that shrink into one."}},
+       .positional = 1,
+       .fixed = {{"fill_mode", "constant"}},
+       .prepares = true},
+      {.name = "CenterCrop",
+       .meaning = "The middle of each image. One that is too small is cropped to that aspect ratio and enlarged.",
+       .arguments = {height, width}},
+  };
+}
+
+std::vector<Declaration> merging_layers() {
+  return {
+      {.name = "Add", .meaning = "The sum of its inputs.", .takes_list = true},
+      {.name = "Subtract", .meaning = "The first of exactly two inputs, less the second.", .takes_list = true},
+      {.name = "Multiply", .meaning = "The product of its inputs.", .takes_list = true},
+      {.name = "Average", .meaning = "The mean of its inputs.", .takes_list = true},
+      {.name = "Maximum", .meaning = "The largest of its inputs, value by value.", .takes_list = true},
+      {.name = "Minimum", .meaning = "The least of its inputs, value by value.", .takes_list = true},
+      {.name = "Concatenate",
+       .meaning = "Joins its inputs along an axis.",
+       .options = {{"axis", one_axis, -1, "Any but that of the batch."}},
+       .takes_list = true},
+  };
+}
+
+std::vector<Declaration> normalization_layers() {
+  const Option channel_axis{"axis", one_axis, -1, "That of the channels."};
+  const Option normalized_axes{"axis", axes, -1, "What to normalize over."};
+  const Option epsilon{"epsilon", not_negative, 1e-3, "Is added to the variance."};
+  const Option center{"center", flag, true, "Whether to learn an offset, `beta`."};
+  const Option scale{"scale", flag, true, "Whether to learn a factor, `gamma`."};
+  const Kind axes_or_none{
+      .cpp = "Axes", .python = "Size | None", .read = "read_nullable", .write = "detail::axes_config($)"};
+  return {
+      {.name = "BatchNormalization",
+       .meaning = "Normalizes each channel by the batch's statistics in training, and by their moving averages outside "
+                  "it or when the layer is frozen. The variance is the biased one.",
+       .options = {channel_axis,
+                   {"momentum", fraction, 0.99, "That of the moving averages."},
+                   epsilon,
+                   center,
+                   scale,
+                   initializer("beta", "zeros"),
+                   initializer("gamma", "ones"),
+                   initializer("moving_mean", "zeros"),
+                   initializer("moving_variance", "ones"),
+                   regularizer("beta"),
+                   regularizer("gamma")},
+       .positional = 3,
+       .weights = {{"gamma"}, {"beta"}, {"moving_mean"}, {"moving_variance"}},
+       .has_modes = true},
+      {.name = "LayerNormalization",
+       .meaning = "Normalizes each sample by its own mean and variance.",
+       .options = {normalized_axes, epsilon, center, scale, initializer("beta", "zeros"), initializer("gamma", "ones"),
+                   regularizer("beta"), regularizer("gamma")},
+       .positional = 2,
+       .fixed = {{"rms_scaling", false}},
+       .weights = {{"gamma"}, {"beta"}}},
+      {.name = "Normalization",
+       .meaning = "`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no "
+                  "weights. As in Keras, the count is unused.",
+       .options = {{"axis", axes_or_none, -1,
+                    "Those whose entries have statistics of their own: one, several or none."},
+                   {"mean", or_none(numbers), none, "In place of `adapt`."},
+                   {"variance", or_none(numbers), none, "In place of `adapt`."},
+                   {"invert", flag, false, "Whether to undo the normalization."}},
+       .positional = 4,
+       .weights = {{"mean"}, {"variance"}, {"count"}},
+       .prepares = true,
+       .python_base = "Adaptable",
+       .public_members = {"/// Takes the statistics of these samples.", "void adapt(const Tensor& x);",
+                          "void adapt(const Dataset& data);"}},
+      {.name = "Rescaling",
+       .meaning = "`x * scale + offset`, as floats. A scale of `1 / 255.0` makes a model right on raw pictures.",
+       .arguments = {{"scale", numbers, required, "The factor."}},
+       .options = {{"offset", numbers, 0.0, "Is added after that."}},
+       .positional = 1,
+       .prepares = true},
+  };
+}
+
+std::vector<Declaration> activation_layers() {
+  return {
+      {.name = "Activation",
+       .meaning = "Applies a function by its Keras name.",
+       .arguments =
+           {{"activation", read_by("read_activation", activation_name), required,
+             "Such as `\"relu\"`, `\"gelu\"` or `\"softmax\"`. The error for an unknown one lists them all."}}},
+      {.name = "ReLU",
+       .meaning = "`min(x, max_value)` above the threshold, and `negative_slope * (x - threshold)` elsewhere.",
+       .options = {{"max_value", or_none(not_negative), none, "Where the slope of 1 ends."},
+                   {"negative_slope", not_negative, 0, "The slope on the left."},
+                   {"threshold", not_negative, 0, "Where the slope of 1 starts."}},
+       .positional = 3,
+       .r_name = "activation_relu"},
+      {.name = "LeakyReLU",
+       .meaning = "`x` above 0, and `negative_slope * x` elsewhere.",
+       .arguments = {{"negative_slope", not_negative, 0.3, "The slope on the left."}},
+       .r_name = "activation_leaky_relu"},
+      {.name = "ELU",
+       .meaning = "`x` above 0, and `alpha * (exp(x) - 1)` elsewhere.",
+       .arguments = {{"alpha", number, 1, "The scale of the negative part."}},
+       .r_name = "activation_elu"},
+      {.name = "PReLU",
+       .meaning = "A leaky ReLU that learns its slopes.",
+       .options = {initializer("alpha", "zeros"),
+                   regularizer("alpha"),
+                   {"shared_axes", Kind{"Axes", "Size | None"}, none,
+                    "A sample's axes, from 1, that share a slope; 1 and 2 give images one for each channel."}},
+       .weights = {{"alpha"}},
+       .r_name = "activation_parametric_relu"},
+      {.name = "Softmax",
+       .meaning = "Turns scores into probabilities.",
+       .arguments = {{"axis", written_as("detail::axis_or_axes_config($)", axes), -1, "What sums to 1."}},
+       .r_name = "activation_softmax"},
+  };
+}
+
+std::vector<Declaration> random_layers() {
+  const Option rate{"rate", below_one, required, "The share to drop."};
+  const Option height_factor{"height_factor", factor, required, "A share of the height."};
+  const std::vector<Option> warp{
+      {"fill_mode", choice({"reflect", "constant", "nearest", "wrap"}), "reflect", "What lies outside the image."},
+      {"interpolation", choice({"nearest", "bilinear"}), "bilinear", "How to find values between pixels."},
+      seed,
+      {"fill_value", number, 0, "That of the mode `\"constant\"`."}};
+  const Kind optional_factor{"OptionalFactor", "Factor | None", "check_optional_factor", {}, factor.forms};
+  return {
+      {.name = "Dropout",
+       .meaning = "In training, zeroes a share of the values and scales the rest by `1 / (1 - rate)`.",
+       .arguments = {rate},
+       .options = {{"noise_shape", Kind{"Shape", "Sequence[int | None] | None", "check_open_shape"}, none,
+                    "That of the mask, with the batch axis; it broadcasts. A length left open (`any_size` in C++, "
+                    "`None` in Python, `NA` in R) is the input's."},
+                   seed},
+       .positional = 1},
+      {.name = "SpatialDropout1D",
+       .meaning = "Dropout of whole channels of a sequence.",
+       .arguments = {rate},
+       .options = {seed},
+       .options_struct = "NoiseOptions"},
+      {.name = "SpatialDropout2D",
+       .meaning = "Dropout of whole channels of an image.",
+       .arguments = {rate},
+       .options = {seed},
+       .options_struct = "NoiseOptions"},
+      {.name = "GaussianNoise",
+       .meaning = "In training, adds normal noise with mean 0.",
+       .arguments = {{"stddev", not_negative, required, "That of the noise."}},
+       .options = {seed},
+       .options_struct = "NoiseOptions"},
+      {.name = "RandomFlip",
+       .meaning = "In training, mirrors half of the images.",
+       .arguments = {{"mode", choice({"horizontal", "vertical", "horizontal_and_vertical"}), "horizontal_and_vertical",
+                      "The directions."}},
+       .options = {seed}},
+      {.name = "RandomRotation",
+       .meaning = "In training, turns images counterclockwise.",
+       .arguments = {{"factor", read_by("read_rotation", factor), required, "A share of a full turn."}},
+       .options = warp,
+       .options_struct = "RandomWarpOptions"},
+      {.name = "RandomZoom",
+       .meaning = "In training, zooms out by a positive share, and in by a negative one.",
+       .arguments = {height_factor,
+                     {"width_factor", optional_factor, none,
+                      "A share of the width; by default the aspect ratio stays."}},
+       .options = warp,
+       .options_struct = "RandomWarpOptions",
+       .public_members = {"RandomZoom(Factor height_factor, RandomWarpOptions options);",
+                          "/// Without this, `RandomZoom({lower, upper})` could also mean a copy of `RandomZoom(lower, "
+                          "upper)`.",
+                          "explicit RandomZoom(const double (&height_factor)[2]);"}},
+      {.name = "RandomTranslation",
+       .meaning = "In training, shifts images down and right.",
+       .arguments = {height_factor, {"width_factor", factor, required, "A share of the width."}},
+       .options = warp,
+       .options_struct = "RandomWarpOptions"},
+      {.name = "RandomContrast",
+       .meaning = "In training, multiplies each channel's distance from its mean by `1 - lower` to `1 + upper`.",
+       .arguments = {{"factor", Kind{"Factor", "Factor"}, required, "`lower` and `upper`, or a number for both."}},
+       .options = {{"value_range", written_as("detail::list_config($)", {"std::array<double, 2>", "Sequence[float]"}),
+                    Config::array({0, 255}), "Results are clipped to it."},
+                   seed},
+       .positional = 1,
+       .prepares = true},
+  };
+}
+
+std::vector<Declaration> text_layers() {
+  const auto step = [](const std::vector<std::string>& names) { return read_by("read_step", or_none(choice(names))); };
+  const Kind tokens{.cpp = "std::vector<std::string>", .python = "Sequence[str] | None", .write = "tokens_config()"};
+  const Kind weights{.cpp = "std::vector<double>", .python = "Sequence[float] | None", .write = "weights_config()"};
+  return {
+      {.name = "TextVectorization",
+       .meaning = "Turns strings into token numbers or counts. It must read a model's input directly. Its vocabulary "
+                  "is given or found by `adapt`, and is saved with the model.",
+       .options =
+           {{"max_tokens", or_none({"std::int64_t", "int"}), none,
+             "The size of the vocabulary at most, counting `[UNK]` and, in the mode `\"int\"`, the padding."},
+            {"standardize", step({"lower_and_strip_punctuation", "lower", "strip_punctuation", "unicode"}),
+             "lower_and_strip_punctuation",
+             "As in Keras, these change ASCII characters only, but for `\"unicode\"`, which suits any script."},
+            {"split", step({"whitespace", "character", "unicode"}), "whitespace",
+             "Only `\"unicode\"` knows spaces beyond ASCII's, and scripts without any. With none, a string is a word."},
+            {"ngrams", Kind{"Ngrams", "Size | None"}, 1, "The most words in a token, or a list of the widths wanted."},
+            {"output_mode", choice({"int", "multi_hot", "count", "tf_idf"}), "int",
+             "Token numbers, with 0 for padding and 1 for unknown tokens; or a value for each token, the first for "
+             "unknown ones."},
+            {"output_sequence_length", or_none(count), none,
+             "In the mode `\"int\"`, the length to cut or pad to; by default that of the longest text."},
+            {"pad_to_max_tokens", flag, false,
+             "In the other modes, whether to give `max_tokens` values. Without it, `adapt` must come before the layer "
+             "joins a model."},
+            {"vocabulary", tokens, none, "In place of `adapt`."},
+            {"idf_weights", weights, none, "One for each token of that vocabulary, in the mode `\"tf_idf\"`."}},
+       .positional = 6,
+       .fixed = {{"sparse", false}, {"ragged", false}},
+       .prepares = true,
+       .python_base = "Vectorizing",
+       .second_base = "detail::TextEncoder",
+       .public_members =
+           {"/// Takes the most frequent tokens of these strings, or of a data set's first input that holds strings.",
+            "void adapt(const Tensor& x);", "void adapt(const Dataset& data);",
+            "/// `tokens` may start with the special ones, as those of `get_vocabulary` do. Copies share them.",
+            "void set_vocabulary(const std::vector<std::string>& tokens,",
+            "                    const std::vector<double>& idf_weights = {}) override;",
+            "/// A token's place in it is its number.",
+            "std::vector<std::string> get_vocabulary(bool include_special_tokens = true) const;",
+            "std::int64_t vocabulary_size() const;"},
+       .private_members = {"Tensor encode(const Tensor& batch) const override;",
+                           "std::int64_t encoded_length() const override;", "DType encoded_dtype() const override;",
+                           "void replace_vocabulary(std::vector<std::string> tokens, std::vector<double> idf_weights);",
+                           "Config tokens_config() const;", "Config weights_config() const;",
+                           "std::shared_ptr<detail::Vocabulary> vocabulary_;"}},
+  };
+}
+
+}  // namespace
+
+std::vector<Group> layer_table() {
+  return {{"Dense, convolutions and embeddings", kernel_layers()},
+          {"Pooling", pooling_layers()},
+          {"Shapes and sizes", shape_layers()},
+          {"Merging", merging_layers()},
+          {"Normalization", normalization_layers()},
+          {"Activations", activation_layers()},
+          {"Random layers", random_layers()},
+          {"Text", text_layers()}};
+}
+
+}  // namespace oribi::table
