@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 
 #include "oribi/cpu/table.hpp"
 
@@ -20,6 +19,8 @@
 #include <xmmintrin.h>
 #if defined(_MSC_VER)
 #include <intrin.h>
+#include <isa_availability.h>
+extern "C" int __isa_available;
 #else
 #include <cpuid.h>
 #endif
@@ -59,47 +60,6 @@ std::uint64_t read_float_mode() { return 0; }
 void write_float_mode(std::uint64_t /*mode*/) {}
 #endif
 
-#if defined(ORIBI_X86_64)
-/// EAX, EBX, ECX and EDX.
-std::array<unsigned, 4> cpuid_leaf(unsigned leaf) {
-  std::array<unsigned, 4> words{};
-#if defined(_MSC_VER)
-  __cpuidex(reinterpret_cast<int*>(words.data()), static_cast<int>(leaf), 0);
-#else
-  auto& [a, b, c, d] = words;
-  __get_cpuid_count(leaf, 0, &a, &b, &c, &d);
-#endif
-  return words;
-}
-
-/// XCR0: the registers that the operating system keeps for each thread.
-unsigned saved_registers() {
-#if defined(_MSC_VER)
-  return static_cast<unsigned>(_xgetbv(0));
-#else
-  unsigned low = 0;
-  asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
-  return low;
-#endif
-}
-
-bool has_bits(unsigned word, std::initializer_list<unsigned> bits) {
-  return std::ranges::all_of(bits, [&](unsigned bit) { return ((word >> bit) & 1U) != 0; });
-}
-#endif
-
-std::string brand_string() {
-  std::array<char, 49> text{};
-#if defined(ORIBI_X86_64)
-  constexpr unsigned first_brand_leaf = 0x80000002;
-  for (unsigned part = 0; part < 3; ++part) {
-    const std::array<unsigned, 4> words = cpuid_leaf(first_brand_leaf + part);
-    std::memcpy(&text[part * sizeof(words)], words.data(), sizeof(words));
-  }
-#endif
-  return text.data();
-}
-
 std::atomic<bool> ignores_target_variable{false};
 
 }  // namespace
@@ -121,7 +81,16 @@ bool limits_address_space() {
 }
 
 std::string processor_name() {
-  const std::string brand = brand_string();
+  std::array<unsigned, 13> words{};  // The last ends the text.
+  for (unsigned at = 0; at < 12; at += 4) {
+    [[maybe_unused]] const unsigned brand_leaf = 0x80000002 + (at / 4);
+#if defined(ORIBI_X86_64) && defined(_MSC_VER)
+    __cpuid(reinterpret_cast<int*>(&words[at]), static_cast<int>(brand_leaf));
+#elif defined(ORIBI_X86_64)
+    __get_cpuid(brand_leaf, &words[at], &words[at + 1], &words[at + 2], &words[at + 3]);
+#endif
+  }
+  const std::string brand = reinterpret_cast<const char*>(words.data());
   const std::size_t first = brand.find_first_not_of(' ');
   return first == std::string::npos ? "CPU" : brand.substr(first, brand.find_last_not_of(' ') + 1 - first);
 }
@@ -137,20 +106,26 @@ std::int64_t physical_memory() {
 }
 
 X86Level x86_level() {
-#if defined(ORIBI_X86_64)
-  const unsigned basic = cpuid_leaf(1)[2];
-  const unsigned extended = cpuid_leaf(0)[0] >= 7 ? cpuid_leaf(7)[1] : 0;
-  if (!has_bits(basic, {9, 19, 20})) return X86Level::none;  // SSSE3, SSE4.1, SSE4.2
-  // FMA, OSXSAVE, AVX; BMI1, AVX2, BMI2; the XMM and YMM registers.
-  if (!has_bits(basic, {12, 27, 28}) || !has_bits(extended, {3, 5, 8}) || !has_bits(saved_registers(), {1, 2})) {
-    return X86Level::sse4;
-  }
-  // F, DQ, BW, VL; the mask and ZMM registers.
-  return has_bits(extended, {16, 17, 30, 31}) && has_bits(saved_registers(), {5, 6, 7}) ? X86Level::avx512
-                                                                                        : X86Level::avx2;
+#if defined(ORIBI_X86_64) && defined(_MSC_VER)
+  const bool sse4 = __isa_available >= __ISA_AVAILABLE_SSE42;
+  const bool avx2 = __isa_available >= __ISA_AVAILABLE_AVX2;
+  const bool avx512 = __isa_available >= __ISA_AVAILABLE_AVX512;
+#elif defined(ORIBI_X86_64)
+  __builtin_cpu_init();  // An app may compute in a constructor of its own.
+  const bool sse4 =
+      __builtin_cpu_supports("ssse3") && __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("sse4.2");
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
 #else
-  return X86Level::none;
+  const bool sse4 = false;
+  const bool avx2 = false;
+  const bool avx512 = false;
 #endif
+  if (!sse4) return X86Level::none;
+  if (!avx2) return X86Level::sse4;
+  return avx512 ? X86Level::avx512 : X86Level::avx2;
 }
 
 void spin_pause() {
