@@ -8,7 +8,7 @@ describe_callback <- function(class_name, arguments = arguments_in(parent.frame(
 # The library's own callback, which lasts from fit to fit.
 library_callback <- function(callback) {
   shared <- attr(callback, "shared")
-  if (is.null(shared$handle)) shared$handle <- .Call(C_callback_create, to_json(callback))
+  if (is.null(shared$handle)) shared$handle <- .Call(C_callback_create, json_object(callback))
   shared$handle
 }
 
