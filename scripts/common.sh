@@ -24,6 +24,7 @@ is_installed() {
     libstb-dev) has_header stb/stb_image.h ;;
     zlib1g-dev) has_header zlib.h ;;
     libcurl4-openssl-dev) has_header curl/curl.h ;;
+    openssl) has_library libcrypto.so ;;
     libunistring-dev) has_library libunistring.so ;;
     libhwy-dev) has_header hwy/highway.h ;;
     libhdf5-dev) has_header hdf5/serial/hdf5.h || has_header hdf5.h ;;
@@ -38,7 +39,7 @@ is_installed() {
     doctest-dev) has_header doctest/doctest.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*" >/dev/null ;;
     r-base-core) has_command R ;;
-    r-cran-generics) Rscript -e 'library(generics)' &>/dev/null ;;
+    r-cran-*) Rscript -e "library(${1#r-cran-})" &>/dev/null ;;
     pkgconf) has_command pkg-config ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
     python3-pip) python3 -m pip --version &>/dev/null ;;
@@ -87,7 +88,7 @@ mpi_packages=(openmpi-bin libopenmpi-dev)
 require_build_packages() {
   require g++ # First, since it is what looks for the headers.
   require cmake ninja-build libeigen3-dev libopenblas0 nlohmann-json3-dev libstb-dev zlib1g-dev \
-    libcurl4-openssl-dev libhwy-dev libunistring-dev libhdf5-dev libarchive-dev opencl-c-headers "$@"
+    libcurl4-openssl-dev openssl libhwy-dev libunistring-dev libhdf5-dev libarchive-dev opencl-c-headers "$@"
 }
 
 require_venv() {

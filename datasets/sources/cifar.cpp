@@ -1,14 +1,16 @@
 // CIFAR-10 and CIFAR-100.
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <sstream>
 
 #include "oribi/datasets.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "sources/archive.hpp"
 #include "sources/image_folder.hpp"
 #include "sources/locate.hpp"
+#include "sources/tar.hpp"
 #include "support/parallel.hpp"
 
 namespace oribi::detail {
@@ -167,15 +169,8 @@ datasets::Splits load_cifar(const CifarLayout& layout, const datasets::Options& 
 }
 
 std::vector<std::string> words_of(std::string_view line) {
-  std::vector<std::string> words(1);
-  for (const char letter : line) {
-    if (letter == ' ') {
-      words.emplace_back();
-    } else {
-      words.back() += letter;
-    }
-  }
-  return words;
+  std::istringstream words{std::string(line)};
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
 }  // namespace

@@ -100,6 +100,7 @@ class MirrorDownload {
 }  // namespace
 
 std::string download(const RemoteFile& file, const std::vector<std::string>& mirrors, const DownloadOptions& options) {
+  sha256("");  // A missing library shows before the wait.
   std::vector<MirrorDownload> downloads;
   downloads.reserve(mirrors.size());
   for (const std::string& mirror : mirrors) downloads.emplace_back(mirror + file.name);

@@ -1,10 +1,11 @@
 #include "sources/idx.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "oribi/detail/text.hpp"
 #include "oribi/ops.hpp"
-#include "sources/archive.hpp"
+#include "sources/gzip.hpp"
 #include "support/bytes.hpp"
 
 namespace oribi::detail {
@@ -24,33 +25,44 @@ void check_idx_magic(std::uint32_t magic, std::uint32_t expected) {
   fail("it is not an IDX file of ", idx_contents(expected), ": its magic number is ", magic, ", not ", expected);
 }
 
+/// Inflated straight into a tensor: a copy would slow the start of every run.
+Tensor file_contents(std::string_view bytes) {
+  Tensor file = empty({0}, DType::uint8);
+  gunzip(bytes, [&](std::int64_t size) {
+    const Tensor old = file;
+    file = size > old.size() ? empty({size}, DType::uint8) : old.rows(0, size);
+    if (size > old.size()) std::ranges::copy(tensor_bytes(old), static_cast<char*>(file.raw_data()));
+    return file.raw_data();
+  });
+  return file;
+}
+
 /// The bytes, with as many axes as the magic number's last byte says.
 Tensor parse_idx(std::string_view bytes, std::uint32_t magic) {
   if (bytes.empty()) fail("the file is empty");
-  ByteStream stream(bytes);
-  check_idx_magic(big_endian(stream.read(4), 0, 4), magic);
-  std::vector<std::int64_t> dims(magic & 0xFFU);
+  const Tensor file = file_contents(bytes);
+  const auto number = [&](std::int64_t at) {
+    if (at + 4 > file.size()) fail("the file is truncated: it ends within its header");
+    return big_endian(tensor_bytes(file), at, 4);
+  };
+  check_idx_magic(number(0), magic);
+  Shape shape;
   double declared = 1;  // Three lengths of 32 bits could overflow an integer.
-  for (std::int64_t& length : dims) {
-    length = big_endian(stream.read(4), 0, 4);
-    declared *= static_cast<double>(length);
+  for (int axis = 0; axis < static_cast<int>(magic & 0xFFU); ++axis) {
+    shape = shape.insert(axis, number(4 + (4 * axis)));
+    declared *= static_cast<double>(shape[axis]);
   }
-  const Shape shape(dims);
   if (declared == 0) fail("it holds no ", idx_contents(magic), ": its header declares the shape ", shape);
-  if (declared > static_cast<double>(stream.most_left())) {
+  const Tensor values = file.rows(4 + (4 * shape.rank()), file.size());
+  if (declared > static_cast<double>(values.size())) {
     fail("the file is truncated: its header declares ", idx_contents(magic), " of shape ", shape, ", but it has only ",
-         bytes.size(), " bytes");
+         file.size(), " bytes");
   }
-  const std::int64_t header_bytes = 4 * (1 + std::ssize(dims));
-  const Tensor file = empty({header_bytes + shape.size()}, DType::uint8);
-  Tensor values = reshape(file.rows(header_bytes, file.size()), magic == idx_images ? shape.insert(3, 1) : shape);
-  if (inflate_at_once(bytes, file.raw_data(), file.size())) return values;
-  stream.read(values.raw_data(), values.size());
-  if (const std::int64_t extra = stream.drain(); extra > 0) {
-    fail("it has ", extra, " bytes more than the ", idx_contents(magic), " of shape ", shape,
+  if (values.size() > shape.size()) {
+    fail("it has ", values.size() - shape.size(), " bytes more than the ", idx_contents(magic), " of shape ", shape,
          " that its header declares");
   }
-  return values;
+  return reshape(values, magic == idx_images ? shape.insert(3, 1) : shape);
 }
 
 }  // namespace

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <fstream>
 
 #include "images/decode.hpp"
 #include "images/formats.hpp"
 #include "oribi/detail/data_access.hpp"
-#include "oribi/detail/picture_files.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
@@ -45,20 +44,15 @@ bool has_image_extension(const std::filesystem::path& path) {
   return std::ranges::count(extensions, ascii_lower(path_text(path.extension()))) > 0;
 }
 
-/// Empty if the file cannot be read.
-std::string first_bytes(const std::filesystem::path& path) {
-  std::string bytes(image_signature_bytes, '\0');
-  std::ifstream file(path, std::ios::binary);
-  file.read(bytes.data(), std::ssize(bytes));
-  bytes.resize(file.gcount());
-  return bytes;
+std::string_view format_of_file(const std::filesystem::path& path) {
+  return image_format(first_bytes(path, image_signature_bytes));
 }
 
 bool is_picture(const std::filesystem::directory_entry& entry) {
   std::error_code ignored;
   // A link to nowhere counts, so that it gets named.
   if (!entry.is_regular_file(ignored)) return !entry.exists(ignored) && has_image_extension(entry.path());
-  return has_image_extension(entry.path()) || !image_format(first_bytes(entry.path())).empty();
+  return has_image_extension(entry.path()) || !format_of_file(entry.path()).empty();
 }
 
 /// Why a picture cannot be decoded; empty if it can.
@@ -102,7 +96,7 @@ std::vector<ClassFile> without_damaged(std::vector<ClassFile> pictures, std::int
 /// Finds empty and foreign files now, and not an hour into training.
 void check_signatures(const std::vector<ClassFile>& pictures) {
   run_tasks(std::ssize(pictures), [&](std::int64_t i) {
-    if (is_decodable_format(image_format(first_bytes(path_of(pictures[i].path))))) return;
+    if (is_decodable_format(format_of_file(path_of(pictures[i].path)))) return;
     const std::string fault = decoding_fault(pictures[i].path);
     if (!fault.empty()) fail(fault, " (set skip_damaged to leave such files out)");
   });

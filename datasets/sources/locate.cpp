@@ -1,11 +1,12 @@
 #include "sources/locate.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "oribi/detail/files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "sources/archive.hpp"
+#include "sources/tar.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -26,11 +27,13 @@ void store_download(const PublishedData& data, const std::filesystem::path& fold
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) fail("cannot make the folder ", path_text(folder), " for ", data.name, ": ", error.message());
-  if (data.members.empty()) {
-    write_file(folder / name, bytes);
-    return;
+  if (data.members.empty()) return write_file(folder / name, bytes);
+  try {
+    for (const auto& [member, contents] : read_tar(bytes, data.members)) write_file(folder / member, contents);
+  } catch (const datasets::UnavailableError&) {
+    write_file(folder / name, bytes);  // For the user to unpack.
+    throw;
   }
-  for (const auto& [member, contents] : read_tar(bytes, data.members)) write_file(folder / member, contents);
 }
 
 void download_missing(const PublishedData& data, const std::filesystem::path& folder, bool verbose) {
@@ -93,6 +96,12 @@ bool is_folder(const std::filesystem::path& path) {
 bool is_plain_file(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored);
+}
+
+std::string first_bytes(const std::filesystem::path& path, std::size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
 }
 
 }  // namespace oribi::detail

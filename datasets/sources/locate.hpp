@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oribi/datasets.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "sources/download.hpp"
 
 namespace oribi::detail {
@@ -33,9 +34,5 @@ std::filesystem::path locate(const PublishedData& data, const datasets::Options&
 
 /// Throws unless the limit is absent or positive. `what` is such as "mnist: limit".
 void check_sample_limit(const std::string& what, std::optional<std::int64_t> limit);
-
-/// These follow links, and are false for what cannot be examined.
-bool is_folder(const std::filesystem::path& path);
-bool is_plain_file(const std::filesystem::path& path);
 
 }  // namespace oribi::detail

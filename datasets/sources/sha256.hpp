@@ -5,7 +5,8 @@
 
 namespace oribi::detail {
 
-/// The SHA-256 digest (FIPS 180-4), as 64 lower-case hexadecimal digits.
+/// The SHA-256 digest as 64 lower-case hexadecimal digits, by libcrypto or Windows's BCrypt. Throws
+/// datasets::UnavailableError without that library.
 std::string sha256(std::string_view bytes);
 
 }  // namespace oribi::detail

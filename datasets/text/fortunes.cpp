@@ -3,9 +3,9 @@
 #include <set>
 #include <utility>
 
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/detail/text_sources.hpp"
 #include "oribi/detail/utf8.hpp"
 #include "text/labelled_texts.hpp"
 

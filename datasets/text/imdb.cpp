@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/detail/text_sources.hpp"
-#include "sources/archive.hpp"
+#include "sources/tar.hpp"
 #include "text/labelled_texts.hpp"
 
 namespace oribi::detail {

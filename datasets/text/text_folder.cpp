@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <utility>
 
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/text_files.hpp"
-#include "oribi/detail/text_sources.hpp"
 #include "oribi/detail/utf8.hpp"
 #include "support/parallel.hpp"
 #include "text/labelled_texts.hpp"
@@ -23,10 +22,7 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 bool starts_like_text(const std::filesystem::path& path) {
-  std::string bytes(1024, '\0');
-  std::ifstream file(path, std::ios::binary);
-  file.read(bytes.data(), std::ssize(bytes));
-  bytes.resize(file.gcount());
+  const std::string bytes = first_bytes(path, 1024);
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
   return bytes.find('\0') == std::string::npos && !bytes.starts_with("%PDF");
 }

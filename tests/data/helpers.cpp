@@ -120,6 +120,10 @@ std::string tar_file(const std::vector<std::pair<std::string, std::string>>& fil
     header.resize(512);
     std::to_chars(&header[124], &header[135], contents.size(), 8);
     header[156] = name.ends_with('/') ? '5' : '0';
+    header.replace(148, 8, 8, ' ');
+    int checksum = 0;
+    for (const unsigned char byte : header) checksum += byte;
+    std::to_chars(&header[148], &header[155], checksum, 8);
     archive += header;
     archive += contents;
     archive.resize((archive.size() + 511) / 512 * 512);

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "helpers.hpp"
+#include "libarchive.hpp"
 #include "oribi/datasets.hpp"
 #include "oribi/images.hpp"
-#include "sources/archive.hpp"
 #include "sources/idx.hpp"
 
 namespace oribi::testing {
@@ -116,6 +116,7 @@ TEST_CASE_FIXTURE(Offline, "CIFAR-10's planes become channels, from each layout 
     for (const auto& [name, bytes] : cifar10_files("cifar10/cifar-10-batches-bin/")) put_file(data / name, bytes);
   }
   SUBCASE("still packed") {
+    if (!can_read_tar()) return;
     put_file(data / "cifar10/cifar-10-binary.tar.gz", gzipped(tar_file(cifar10_files("cifar-10-batches-bin/"))));
   }
   const auto [train, test] = datasets::cifar10({.directory = data / "", .limit = 4});

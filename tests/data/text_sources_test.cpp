@@ -1,5 +1,6 @@
 // Folders of texts, the IMDB reviews and the fortune files.
 #include "helpers.hpp"
+#include "libarchive.hpp"
 #include "loopback_server.hpp"
 #include "oribi/detail/text.hpp"
 #include "sources/sha256.hpp"
@@ -96,6 +97,7 @@ TEST_CASE("text_folder: files in another script need their encoding") {
 }
 
 TEST_CASE_FIXTURE(Offline, "imdb: downloaded once, and only with the right checksum") {
+  if (!can_read_tar()) return;
   const std::string archive = gzipped(tar_file(mock_reviews()));
   const LoopbackServer server(
       [&](const std::string& /*path*/, std::size_t /*earlier*/) { return Reply{.body = archive}; });
@@ -113,6 +115,7 @@ TEST_CASE_FIXTURE(Offline, "imdb: downloaded once, and only with the right check
 }
 
 TEST_CASE_FIXTURE(Offline, "imdb: unpacked, cut short or missing") {
+  if (!can_read_tar()) return;
   const std::string archive = gzipped(tar_file(mock_reviews()));
   put_file(data / "imdb/other", "");
   check_error([&] { datasets::imdb({.directory = data / ""}); }, {"neither aclImdb_v1.tar.gz nor aclImdb/"});

@@ -2,13 +2,14 @@
 #include <filesystem>
 #include <fstream>
 
+#include "data/libarchive.hpp"
 #include "fuzz/readers.hpp"
 #include "images/decode.hpp"
 #include "images/formats.hpp"
 #include "oribi/datasets.hpp"
 #include "oribi/detail/files.hpp"
 #include "oribi/error.hpp"
-#include "sources/archive.hpp"
+#include "sources/gzip.hpp"
 #include "sources/idx.hpp"
 #include "support/testing.hpp"
 
@@ -20,7 +21,7 @@ std::vector<std::string> packed_and_plain(std::string_view ending) {
   std::vector<std::string> seeds;
   for (const std::string& packed : fixture_files("data", ending)) {
     seeds.push_back(packed);
-    seeds.push_back(detail::ByteStream(packed).read(detail::ByteStream(packed).drain()));
+    seeds.push_back(detail::gunzip(packed));
   }
   return seeds;
 }
@@ -39,7 +40,7 @@ void read_idx(std::string_view bytes) {
     throw;
   } catch (const Error&) {
     const Tensor images = detail::parse_idx_images(bytes);
-    expect(images.size() + 16 == detail::ByteStream(bytes).drain(), "the pixels are all that follows the header");
+    expect(images.size() + 16 == std::ssize(detail::gunzip(bytes)), "the pixels are all that follows the header");
   }
 }
 
@@ -114,10 +115,11 @@ void read_picture(std::string_view bytes) {
 }  // namespace
 
 std::vector<Reader> data_readers() {
-  return {{"idx", read_idx, [] { return packed_and_plain(".idx.gz"); }},
-          {"cifar", read_cifar, [] { return packed_and_plain(".tar.gz"); }},
-          {"exif", read_exif, exif_seeds},
-          {"picture", read_picture, picture_seeds}};
+  std::vector<Reader> readers{{"idx", read_idx, [] { return packed_and_plain(".idx.gz"); }},
+                              {"exif", read_exif, exif_seeds},
+                              {"picture", read_picture, picture_seeds}};
+  if (can_read_tar()) readers.push_back({"cifar", read_cifar, [] { return packed_and_plain(".tar.gz"); }});
+  return readers;
 }
 
 }  // namespace oribi::testing

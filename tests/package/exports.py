@@ -40,7 +40,7 @@ def omissions(static):
 
 
 def unwanted_libraries(shared):
-    unwanted = "curl|cuda|cublas|cudnn" + ("" if "keras" in Path(shared).name else "|hdf5|archive")
+    unwanted = "curl|crypto|cuda|cublas|cudnn" + ("" if "keras" in Path(shared).name else "|hdf5|archive")
     for needed in re.findall(r"\(NEEDED\).*\[(.*)\]", output_of("readelf", "-d", shared)):
         if re.search(unwanted, needed):
             yield f"it links {needed}"

@@ -85,6 +85,17 @@ void check_operands(const Arguments& arguments, const std::vector<std::string>& 
   }
 }
 
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size() - 1);
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size() + 2);
+  }
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) std::cout << row[i] << std::string(widths[i] - row[i].size(), ' ');
+    std::cout << row.back() << '\n';
+  }
+}
+
 }  // namespace oribi::cli
 
 int main(int argc, char** argv) {

@@ -7,6 +7,7 @@
 
 #include "html.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -39,8 +40,7 @@ std::string axis_label(const std::string& name) {
   constexpr int longest = 14;
   int characters = 0;
   for (std::size_t at = 0; at < name.size(); ++at) {
-    const bool starts_character = (static_cast<unsigned char>(name[at]) & 0xC0U) != 0x80;
-    if (starts_character && ++characters > longest) return name.substr(0, at) + "…";
+    if (!is_utf8_continuation(name[at]) && ++characters > longest) return name.substr(0, at) + "…";
   }
   return name;
 }

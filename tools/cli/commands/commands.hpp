@@ -32,4 +32,7 @@ void run_doctor(const Invocation& invocation);
 /// The first argument with which the doctor starts this program again, as its child process.
 inline constexpr const char* probe_word = "--doctor-probe";
 
+/// In columns, on standard output.
+void print_table(const std::vector<std::vector<std::string>>& rows);
+
 }  // namespace oribi::cli

@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <iostream>
-
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/diagnostics.hpp"
@@ -17,21 +13,13 @@ void run_devices(const Invocation& invocation) {
                       {switch_flag("--json", "print one JSON object for each device", as_json)}};
   if (!invocation.read(syntax)) return;
 
-  std::vector<std::array<std::string, 4>> rows{{"name", "memory", "capability", "hardware"}};
+  std::vector<std::vector<std::string>> rows{{"name", "memory", "capability", "hardware"}};
   for (const DeviceInfo& device : list_devices()) {
     if (as_json) print_json(detail::device_json(device).members());
     rows.push_back({device.name, detail::bytes_text(device.memory_bytes), printable(device.compute_capability),
                     printable(device.hardware)});
   }
-  if (as_json) return;
-  std::array<std::size_t, 3> widths{};
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size() + 2);
-  }
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) std::cout << row[i] << std::string(widths[i] - row[i].size(), ' ');
-    std::cout << row.back() << '\n';
-  }
+  if (!as_json) print_table(rows);
 }
 
 }  // namespace oribi::cli

@@ -1,13 +1,12 @@
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 
 #include "command_line/compute_flags.hpp"
 #include "commands/commands.hpp"
 #include "oribi/detail/files.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
-#include "oribi/detail/text_sources.hpp"
 #include "oribi/npy.hpp"
 #include "oribi/ops.hpp"
 #include "parts/file_kinds.hpp"
@@ -38,8 +37,7 @@ GivenInput given_texts(const std::vector<std::string>& paths, const std::string&
   for (const std::string& path : paths) {
     if (file_starts_with(path, "\x93NUMPY")) throw UsageError("the model takes text, and not " + path);
     if (is_table(path)) throw UsageError("a CSV file must be the only INPUT");
-    std::error_code ignored;
-    const bool is_folder = std::filesystem::is_directory(detail::path_of(path), ignored);
+    const bool is_folder = detail::is_folder(detail::path_of(path));
     const std::vector<std::string> files = is_folder ? detail::text_files(path) : std::vector(1, path);
     if (files.empty()) detail::fail("the folder ", path, " has no text files");
     input.files.insert(input.files.end(), files.begin(), files.end());

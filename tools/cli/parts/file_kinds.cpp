@@ -1,26 +1,21 @@
 #include "parts/file_kinds.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <filesystem>
-#include <fstream>
 
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi::cli {
 
 bool has_ending(const std::string& path, std::string_view ending) {
-  std::string lower = path;
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return lower.ends_with(ending);
+  return detail::ascii_lower(path).ends_with(ending);
 }
 
 bool file_starts_with(const std::string& path, std::string_view bytes) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(detail::path_of(path), ignored)) return false;
-  std::string first(bytes.size(), '\0');
-  return std::ifstream(detail::path_of(path), std::ios::binary).read(first.data(), std::ssize(first)) && first == bytes;
+  const std::filesystem::path file = detail::path_of(path);
+  return detail::is_plain_file(file) && detail::first_bytes(file, bytes.size()) == bytes;
 }
 
 bool holds_pictures(const std::string& path) {

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
-#include "oribi/detail/picture_files.hpp"
+#include "oribi/detail/sample_files.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
 #include "parts/model_facts.hpp"
@@ -38,8 +37,7 @@ ImageOptions picture_options(const Model& model, std::size_t input) {
 }
 
 std::vector<std::string> picture_paths(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(detail::path_of(path), ignored)) return {path};
+  if (!detail::is_folder(detail::path_of(path))) return {path};
   std::vector<std::string> paths = detail::picture_files(path);
   if (paths.empty()) detail::fail("the folder ", path, " has no JPEG, PNG, BMP or GIF pictures");
   return paths;
