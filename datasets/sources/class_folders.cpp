@@ -43,9 +43,9 @@ void tell_of(std::string_view what, std::vector<std::string> names) {
 }
 
 /// The files that a filter takes, and the others.
-class FileSieve {
+class FileCollector {
  public:
-  explicit FileSieve(FileFilter filter) : filter_(filter) {}
+  explicit FileCollector(FileFilter filter) : filter_(filter) {}
 
   /// `above` holds the folders being walked, so that a link back to one of them is not followed.
   void collect(const std::filesystem::path& folder, std::vector<std::filesystem::path> above) {
@@ -109,10 +109,10 @@ std::vector<std::int32_t> rank_in_classes(std::vector<ClassFile>& files, std::si
 }  // namespace
 
 std::vector<std::string> files_under(const std::filesystem::path& folder, FileFilter filter) {
-  FileSieve sieve(filter);
-  sieve.collect(folder, {});
-  sieve.tell_of_others();
-  return sieve.take();
+  FileCollector collector(filter);
+  collector.collect(folder, {});
+  collector.tell_of_others();
+  return collector.take();
 }
 
 std::vector<std::string> class_folders(const std::filesystem::path& root, const std::vector<std::string>& wanted,
@@ -139,28 +139,28 @@ std::vector<std::string> class_folders(const std::filesystem::path& root, const 
 std::vector<ClassFile> class_files(const std::filesystem::path& root, const std::vector<std::string>& classes,
                                    FileFilter filter) {
   auto spellings = spellings_in(root);
-  FileSieve sieve(filter);
+  FileCollector collector(filter);
   std::vector<ClassFile> files;
   std::vector<std::string> joined;
   std::vector<std::string> unfilled;
   for (std::int32_t label = 0; label < std::ssize(classes); ++label) {
     const std::vector<std::string>& folders = spellings[name_key(classes[label])];
-    for (const std::string& folder : folders) sieve.collect(root / path_of(folder), {root});
+    for (const std::string& folder : folders) collector.collect(root / path_of(folder), {root});
     if (folders.size() > 1) joined.push_back('"' + join(folders, "\" = \"") + '"');
-    std::vector<std::string> paths = sieve.take();
+    std::vector<std::string> paths = collector.take();
     if (paths.empty()) unfilled.push_back(classes[label]);
     for (std::string& path : paths) files.push_back({.path = std::move(path), .label = label});
   }
-  sieve.tell_of_others();
+  collector.tell_of_others();
   tell_of("folders that spell one name are one class", std::move(joined));
   if (!files.empty()) tell_of("classes have no samples", std::move(unfilled));
   // One who picks among the folders expects the rest to be left out.
   if (classes.size() == spellings.size()) tell_of("files in no class folder are left out", loose_files(root, filter));
-  take_turns(files, classes.size());
+  order_round_robin(files, classes.size());
   return files;
 }
 
-void take_turns(std::vector<ClassFile>& files, std::size_t classes) {
+void order_round_robin(std::vector<ClassFile>& files, std::size_t classes) {
   rank_in_classes(files, classes);
   std::ranges::sort(files, {}, [](const ClassFile& file) { return std::pair(file.rank, file.label); });
 }

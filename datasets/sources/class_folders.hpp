@@ -25,12 +25,12 @@ std::vector<std::string> files_under(const std::filesystem::path& folder, FileFi
 std::vector<std::string> class_folders(const std::filesystem::path& root, const std::vector<std::string>& wanted,
                                        const char* contents);
 
-/// The files of those folders, in any spelling, as `take_turns` orders them. Notices name what is left out.
+/// The files of those folders, in any spelling, as `order_round_robin` orders them. Notices name what is left out.
 std::vector<ClassFile> class_files(const std::filesystem::path& root, const std::vector<std::string>& classes,
                                    FileFilter filter);
 
 /// Puts the first file of each class first, then the second of each, and so on.
-void take_turns(std::vector<ClassFile>& files, std::size_t classes);
+void order_round_robin(std::vector<ClassFile>& files, std::size_t classes);
 
 /// Spreads each class evenly from the first place to the last, whatever its size.
 void interleave_classes(std::vector<ClassFile>& files, std::size_t classes);

@@ -70,7 +70,7 @@ Splits fortunes(const Options& options) {
     if (count < held_out_one_in) detail::fail(path, " is not a fortune file: it has only ", count, " sayings");
   }
   const auto split = [&](std::vector<detail::ClassFile>& files, std::optional<std::int64_t> limit) {
-    detail::take_turns(files, classes.size());
+    detail::order_round_robin(files, classes.size());
     const auto read = [&](const std::string& name) { return sayings.at(name); };
     return detail::labelled_texts(files, classes, limit, read).with_name("fortunes");
   };

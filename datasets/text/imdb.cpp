@@ -47,7 +47,7 @@ Dataset packed_reviews(const std::map<std::string, std::string>& reviews, const 
     }
     if (files.empty() || files.back().label != label) fail("the archive holds no reviews in aclImdb/", folder);
   }
-  take_turns(files, classes.size());
+  order_round_robin(files, classes.size());
   return labelled_texts(std::move(files), classes, limit, [&](const std::string& path) { return reviews.at(path); });
 }
 
@@ -60,7 +60,7 @@ Dataset unpacked_reviews(const std::filesystem::path& split, std::optional<std::
     for (std::string& path : text_files(folder)) files.push_back({.path = std::move(path), .label = label});
     if (files.empty() || files.back().label != label) fail(folder, " holds no reviews");
   }
-  take_turns(files, classes.size());
+  order_round_robin(files, classes.size());
   return labelled_texts(std::move(files), classes, limit, [](const std::string& path) { return read_file(path); });
 }
 

@@ -13,8 +13,8 @@
 
 namespace oribi::detail {
 
-/// At most `limit` of the files, which are in the order of `take_turns`, with their classes interleaved. `read` gives
-/// the bytes behind a path, and is called from several threads.
+/// At most `limit` of the files, which are in the order of `order_round_robin`, with their classes interleaved. `read`
+/// gives the bytes behind a path, and is called from several threads.
 Dataset labelled_texts(std::vector<ClassFile> files, const std::vector<std::string>& classes,
                        std::optional<std::int64_t> limit, const std::function<std::string(const std::string&)>& read,
                        const std::string& encoding = "");

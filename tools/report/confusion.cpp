@@ -14,18 +14,18 @@ namespace {
 
 struct ConfusionCell {
   std::int64_t truth;
-  std::int64_t guess;
+  std::int64_t predicted;
   std::int64_t count;
   double share;  ///< Of its row.
 };
 
 /// Those that are not 0, so that a thousand classes cost no more than their samples.
-std::vector<ConfusionCell> confusion_cells(const Verdicts& verdicts) {
+std::vector<ConfusionCell> confusion_cells(const ClassPredictions& predictions) {
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> counts;
-  std::vector<double> totals(verdicts.class_names.size());
-  for (const Verdict& verdict : verdicts.all) {
-    ++counts[{verdict.truth, verdict.guess}];
-    ++totals[verdict.truth];
+  std::vector<double> totals(predictions.class_names.size());
+  for (const ClassPrediction& prediction : predictions.all) {
+    ++counts[{prediction.truth, prediction.predicted}];
+    ++totals[prediction.truth];
   }
   std::vector<ConfusionCell> cells;
   cells.reserve(counts.size());
@@ -86,14 +86,14 @@ std::string matrix_labels_svg(const std::vector<std::string>& names, const Matri
 }
 
 std::string cell_svg(const ConfusionCell& cell, const std::vector<std::string>& names, const MatrixLayout& layout) {
-  const std::int64_t x = cell.guess * layout.cell;
+  const std::int64_t x = cell.predicted * layout.cell;
   const std::int64_t y = cell.truth * layout.cell;
   // The root keeps rare confusions visible, and the cap keeps the counts legible.
   const double opacity = 0.04 + (layout.has_counts ? 0.6 : 0.96) * std::sqrt(cell.share);
-  std::string svg = text("<rect class=\"", cell.truth == cell.guess ? "right" : "wrong", R"(" x=")", x, R"(" y=")", y,
-                         R"(" width=")", layout.cell, R"(" height=")", layout.cell, R"(" fill-opacity=")",
+  std::string svg = text("<rect class=\"", cell.truth == cell.predicted ? "right" : "wrong", R"(" x=")", x, R"(" y=")",
+                         y, R"(" width=")", layout.cell, R"(" height=")", layout.cell, R"(" fill-opacity=")",
                          fixed_text(opacity, 2), "\"><title>true ", html_text(names[cell.truth]), ", predicted ",
-                         html_text(names[cell.guess]), ": ", cell.count, "</title></rect>");
+                         html_text(names[cell.predicted]), ": ", cell.count, "</title></rect>");
   if (layout.has_counts) {
     svg += text(R"(<text class="count" text-anchor="middle" x=")", x + layout.cell / 2, R"(" y=")",
                 y + layout.cell / 2 + 4, "\">", cell.count, "</text>");
@@ -113,23 +113,23 @@ std::string matrix_svg(const std::vector<ConfusionCell>& cells, const std::vecto
 
 std::string commonest_html(std::vector<ConfusionCell> cells, const std::vector<std::string>& names) {
   constexpr std::size_t most = 12;
-  std::erase_if(cells, [](const ConfusionCell& cell) { return cell.truth == cell.guess; });
+  std::erase_if(cells, [](const ConfusionCell& cell) { return cell.truth == cell.predicted; });
   if (cells.empty()) return "";
   std::ranges::stable_sort(cells, std::greater(), &ConfusionCell::count);
   cells.resize(std::min(most, cells.size()));
   std::vector<std::vector<std::string>> rows{{"true", "predicted", "samples", "of that class"}};
   for (const ConfusionCell& cell : cells) {
-    rows.push_back({names[cell.truth], names[cell.guess], text(cell.count), share_text(cell.share)});
+    rows.push_back({names[cell.truth], names[cell.predicted], text(cell.count), share_text(cell.share)});
   }
   return text("<div><p>The commonest confusions</p>\n", html_table(rows, true), "</div>\n");
 }
 
 }  // namespace
 
-std::string confusion_html(const Verdicts& verdicts) {
-  const std::vector<ConfusionCell> cells = confusion_cells(verdicts);
-  return text("<div class=\"beside\">\n", matrix_svg(cells, verdicts.class_names),
-              commonest_html(cells, verdicts.class_names), "</div>\n");
+std::string confusion_html(const ClassPredictions& predictions) {
+  const std::vector<ConfusionCell> cells = confusion_cells(predictions);
+  return text("<div class=\"beside\">\n", matrix_svg(cells, predictions.class_names),
+              commonest_html(cells, predictions.class_names), "</div>\n");
 }
 
 }  // namespace oribi::detail

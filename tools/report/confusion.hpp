@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "verdicts.hpp"
+#include "predictions.hpp"
 
 namespace oribi::detail {
 
 /// The confusion matrix, and a table of the commonest confusions.
-std::string confusion_html(const Verdicts& verdicts);
+std::string confusion_html(const ClassPredictions& predictions);
 
 }  // namespace oribi::detail

@@ -26,20 +26,21 @@ std::string thumbnail_html(const Tensor& x) {
 
 }  // namespace
 
-std::string mistakes_html(const Verdicts& verdicts, const Dataset& data, std::int64_t most) {
-  std::vector<Verdict> wrong = verdicts.all;
-  std::erase_if(wrong, [](const Verdict& verdict) { return verdict.guess == verdict.truth; });
+std::string mistakes_html(const ClassPredictions& predictions, const Dataset& data, std::int64_t most) {
+  std::vector<ClassPrediction> wrong = predictions.all;
+  std::erase_if(wrong, [](const ClassPrediction& prediction) { return prediction.predicted == prediction.truth; });
   if (wrong.empty()) return "<p>There are none.</p>\n";
-  std::ranges::stable_sort(wrong, {}, &Verdict::truth_log_probability);
+  std::ranges::stable_sort(wrong, {}, &ClassPrediction::truth_log_probability);
   wrong.resize(std::min(most, std::ssize(wrong)));
 
   std::string html = "<p>The samples whose true class got the least probability.</p>\n<div class=\"mistakes\">\n";
-  for (const Verdict& verdict : wrong) {
-    html += text("<figure>", thumbnail_html(data.get(verdict.sample).x), "<figcaption>true <b>",
-                 html_text(verdicts.class_names[verdict.truth]), "</b> (",
-                 share_text(std::exp(verdict.truth_log_probability)), ")<br>said <b>",
-                 html_text(verdicts.class_names[verdict.guess]), "</b> (", share_text(verdict.guess_probability),
-                 ")<br><small>sample ", verdict.sample, "</small></figcaption></figure>\n");
+  for (const ClassPrediction& prediction : wrong) {
+    html += text("<figure>", thumbnail_html(data.get(prediction.sample).x), "<figcaption>true <b>",
+                 html_text(predictions.class_names[prediction.truth]), "</b> (",
+                 share_text(std::exp(prediction.truth_log_probability)), ")<br>said <b>",
+                 html_text(predictions.class_names[prediction.predicted]), "</b> (",
+                 share_text(prediction.predicted_probability), ")<br><small>sample ", prediction.sample,
+                 "</small></figcaption></figure>\n");
   }
   return html + "</div>\n";
 }

@@ -25,16 +25,17 @@ std::string outcome_html(const History& history) {
 }
 
 std::string validation_html(const Model& model, const Dataset& data, std::int64_t mistakes) {
-  const std::optional<Verdicts> verdicts = classify(model, data);
-  if (!verdicts) return "";
-  const auto right = std::ranges::count_if(verdicts->all, [](const Verdict& one) { return one.guess == one.truth; });
+  const std::optional<ClassPredictions> predictions = classify(model, data);
+  if (!predictions) return "";
+  const auto right =
+      std::ranges::count_if(predictions->all, [](const ClassPrediction& one) { return one.predicted == one.truth; });
   std::string tally = text("<p>", right, " of ", data.size(), " validation samples are right (",
                            share_text(static_cast<double>(right) / static_cast<double>(data.size())), ").");
-  if (verdicts->unusable > 0) tally += text(" Left out, with NaN or infinite outputs: ", verdicts->unusable, '.');
+  if (predictions->unusable > 0) tally += text(" Left out, with NaN or infinite outputs: ", predictions->unusable, '.');
   tally += "</p>\n";
-  if (verdicts->all.empty()) return html_section("Confusion matrix", tally);
-  return html_section("Confusion matrix", tally + confusion_html(*verdicts)) +
-         (mistakes > 0 ? html_section("Worst mistakes", mistakes_html(*verdicts, data, mistakes)) : "");
+  if (predictions->all.empty()) return html_section("Confusion matrix", tally);
+  return html_section("Confusion matrix", tally + confusion_html(*predictions)) +
+         (mistakes > 0 ? html_section("Worst mistakes", mistakes_html(*predictions, data, mistakes)) : "");
 }
 
 std::string determinism_text(const Settings& current) {

@@ -10,21 +10,21 @@
 namespace oribi::detail {
 
 /// What a classifier made of one sample.
-struct Verdict {
+struct ClassPrediction {
   std::int64_t sample = 0;
   std::int64_t truth = 0;
-  std::int64_t guess = 0;
-  double guess_probability = 0;
+  std::int64_t predicted = 0;
+  double predicted_probability = 0;
   double truth_log_probability = 0;  ///< As a logarithm, which still ranks the very worst.
 };
 
-struct Verdicts {
+struct ClassPredictions {
   std::vector<std::string> class_names;
-  std::vector<Verdict> all;   ///< Without the unusable.
-  std::int64_t unusable = 0;  ///< Samples with an output that is not finite.
+  std::vector<ClassPrediction> all;  ///< Without the unusable.
+  std::int64_t unusable = 0;         ///< Samples with an output that is not finite.
 };
 
 /// Nothing, unless the model gives a row of scores for each sample and the targets are labels or one-hot rows.
-std::optional<Verdicts> classify(const Model& model, const Dataset& data);
+std::optional<ClassPredictions> classify(const Model& model, const Dataset& data);
 
 }  // namespace oribi::detail

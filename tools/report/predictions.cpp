@@ -1,4 +1,4 @@
-#include "verdicts.hpp"
+#include "predictions.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -73,7 +73,7 @@ std::vector<std::string> names_of_classes(const Dataset& data, std::int64_t clas
 
 }  // namespace
 
-std::optional<Verdicts> classify(const Model& model, const Dataset& data) {
+std::optional<ClassPredictions> classify(const Model& model, const Dataset& data) {
   if (data.size() == 0 || model.input().size() > 1 || model.output().size() > 1 || model.output_shape().rank() != 2)
     return std::nullopt;
   const std::int64_t width = model.output_shape()[1];
@@ -88,18 +88,18 @@ std::optional<Verdicts> classify(const Model& model, const Dataset& data) {
   for (std::int64_t i = 0; i < data.size() && !are_logits; ++i)
     are_logits = is_usable(row(i)) && !is_distribution(row(i));
 
-  Verdicts verdicts{.class_names = names_of_classes(matched, classes), .all = {}};
+  ClassPredictions predictions{.class_names = names_of_classes(matched, classes), .all = {}};
   for (std::int64_t sample = 0; sample < data.size(); ++sample) {
     if (!is_usable(row(sample))) {
-      ++verdicts.unusable;
+      ++predictions.unusable;
       continue;
     }
     const std::vector<double> logs = log_probabilities(row(sample), are_logits);
     const std::int64_t truth = (*truths)[sample];
-    const std::int64_t guess = largest_of(logs);
-    verdicts.all.push_back({sample, truth, guess, std::exp(logs[guess]), logs[truth]});
+    const std::int64_t predicted = largest_of(logs);
+    predictions.all.push_back({sample, truth, predicted, std::exp(logs[predicted]), logs[truth]});
   }
-  return verdicts;
+  return predictions;
 }
 
 }  // namespace oribi::detail
