@@ -9,7 +9,7 @@
 namespace oribi {
 
 constexpr detail::LayerTraits traits_of_Dense{.type = "Dense",
-    .defaults = R"({"activation":"linear","use_bias":true})"};
+    .defaults = R"({"activation":"linear","use_bias":true})", .mask = detail::MaskUse::keeps};
 
 Dense::Dense(std::int64_t units, DenseOptions options)
     : BuiltinLayer(traits_of_Dense, options), units_(std::move(units)), options_(std::move(options)) {
@@ -480,7 +480,7 @@ Config GlobalMaxPooling2D::config() const {
 }
 
 constexpr detail::LayerTraits traits_of_GlobalAveragePooling1D{.type = "GlobalAveragePooling1D",
-    .defaults = R"({"keepdims":false})"};
+    .defaults = R"({"keepdims":false})", .mask = detail::MaskUse::refuses};
 
 GlobalAveragePooling1D::GlobalAveragePooling1D(GlobalPoolingOptions options)
     : BuiltinLayer(traits_of_GlobalAveragePooling1D, options), options_(std::move(options)) {
@@ -517,7 +517,8 @@ Config GlobalAveragePooling2D::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Identity{.type = "Identity", .defaults = R"({})"};
+constexpr detail::LayerTraits traits_of_Identity{.type = "Identity", .defaults = R"({})",
+    .mask = detail::MaskUse::keeps};
 
 Identity::Identity(LayerOptions options)
     : BuiltinLayer(traits_of_Identity, options) {
@@ -770,7 +771,8 @@ Config CenterCrop::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Add{.type = "Add", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Add{.type = "Add", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Add::Add(LayerOptions options)
     : BuiltinLayer(traits_of_Add, options) {
@@ -785,7 +787,8 @@ Config Add::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Subtract{.type = "Subtract", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Subtract{.type = "Subtract", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Subtract::Subtract(LayerOptions options)
     : BuiltinLayer(traits_of_Subtract, options) {
@@ -800,7 +803,8 @@ Config Subtract::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Multiply{.type = "Multiply", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Multiply{.type = "Multiply", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Multiply::Multiply(LayerOptions options)
     : BuiltinLayer(traits_of_Multiply, options) {
@@ -815,7 +819,8 @@ Config Multiply::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Average{.type = "Average", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Average{.type = "Average", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Average::Average(LayerOptions options)
     : BuiltinLayer(traits_of_Average, options) {
@@ -830,7 +835,8 @@ Config Average::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Maximum{.type = "Maximum", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Maximum{.type = "Maximum", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Maximum::Maximum(LayerOptions options)
     : BuiltinLayer(traits_of_Maximum, options) {
@@ -845,7 +851,8 @@ Config Maximum::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Minimum{.type = "Minimum", .defaults = R"({})", .takes_list = true};
+constexpr detail::LayerTraits traits_of_Minimum{.type = "Minimum", .defaults = R"({})", .takes_list = true,
+    .mask = detail::MaskUse::refuses};
 
 Minimum::Minimum(LayerOptions options)
     : BuiltinLayer(traits_of_Minimum, options) {
@@ -861,7 +868,7 @@ Config Minimum::config() const {
 }
 
 constexpr detail::LayerTraits traits_of_Concatenate{.type = "Concatenate", .defaults = R"({"axis":-1})",
-    .takes_list = true};
+    .takes_list = true, .mask = detail::MaskUse::refuses};
 
 Concatenate::Concatenate(ConcatenateOptions options)
     : BuiltinLayer(traits_of_Concatenate, options), options_(std::move(options)) {
@@ -880,7 +887,8 @@ Config Concatenate::config() const {
 }
 
 constexpr detail::LayerTraits traits_of_BatchNormalization{.type = "BatchNormalization",
-    .defaults = R"({"axis":-1,"momentum":0.99,"epsilon":0.001,"center":true,"scale":true})", .has_modes = true};
+    .defaults = R"({"axis":-1,"momentum":0.99,"epsilon":0.001,"center":true,"scale":true})", .has_modes = true,
+    .mask = detail::MaskUse::refuses};
 
 BatchNormalization::BatchNormalization(BatchNormalizationOptions options)
     : BuiltinLayer(traits_of_BatchNormalization, options), options_(std::move(options)) {
@@ -921,7 +929,8 @@ Config BatchNormalization::config() const {
 }
 
 constexpr detail::LayerTraits traits_of_LayerNormalization{.type = "LayerNormalization",
-    .defaults = R"({"rms_scaling":false,"axis":-1,"epsilon":0.001,"center":true,"scale":true})"};
+    .defaults = R"({"rms_scaling":false,"axis":-1,"epsilon":0.001,"center":true,"scale":true})",
+    .mask = detail::MaskUse::keeps};
 
 LayerNormalization::LayerNormalization(LayerNormalizationOptions options)
     : BuiltinLayer(traits_of_LayerNormalization, options), options_(std::move(options)) {
@@ -958,7 +967,7 @@ Config LayerNormalization::config() const {
 }
 
 constexpr detail::LayerTraits traits_of_Normalization{.type = "Normalization",
-    .defaults = R"({"axis":-1,"invert":false})"};
+    .defaults = R"({"axis":-1,"invert":false})", .mask = detail::MaskUse::keeps};
 
 Normalization::Normalization(NormalizationOptions options)
     : BuiltinLayer(traits_of_Normalization, options), options_(std::move(options)) {
@@ -985,7 +994,8 @@ Config Normalization::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Rescaling{.type = "Rescaling", .defaults = R"({"offset":0.0})"};
+constexpr detail::LayerTraits traits_of_Rescaling{.type = "Rescaling", .defaults = R"({"offset":0.0})",
+    .mask = detail::MaskUse::keeps};
 
 Rescaling::Rescaling(Numbers scale, RescalingOptions options)
     : BuiltinLayer(traits_of_Rescaling, options), scale_(std::move(scale)), options_(std::move(options)) {
@@ -1009,7 +1019,8 @@ Config Rescaling::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Activation{.type = "Activation", .defaults = R"({})"};
+constexpr detail::LayerTraits traits_of_Activation{.type = "Activation", .defaults = R"({})",
+    .mask = detail::MaskUse::keeps};
 
 Activation::Activation(std::string activation, LayerOptions options)
     : BuiltinLayer(traits_of_Activation, options), activation_(std::move(activation)) {
@@ -1028,7 +1039,8 @@ Config Activation::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_ReLU{.type = "ReLU", .defaults = R"({"negative_slope":0,"threshold":0})"};
+constexpr detail::LayerTraits traits_of_ReLU{.type = "ReLU", .defaults = R"({"negative_slope":0,"threshold":0})",
+    .mask = detail::MaskUse::keeps};
 
 ReLU::ReLU(ReLUOptions options)
     : BuiltinLayer(traits_of_ReLU, options), options_(std::move(options)) {
@@ -1053,7 +1065,8 @@ Config ReLU::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_LeakyReLU{.type = "LeakyReLU", .defaults = R"({"negative_slope":0.3})"};
+constexpr detail::LayerTraits traits_of_LeakyReLU{.type = "LeakyReLU", .defaults = R"({"negative_slope":0.3})",
+    .mask = detail::MaskUse::keeps};
 
 LeakyReLU::LeakyReLU(double negative_slope, LayerOptions options)
     : BuiltinLayer(traits_of_LeakyReLU, options), negative_slope_(std::move(negative_slope)) {
@@ -1072,7 +1085,8 @@ Config LeakyReLU::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_ELU{.type = "ELU", .defaults = R"({"alpha":1})"};
+constexpr detail::LayerTraits traits_of_ELU{.type = "ELU", .defaults = R"({"alpha":1})",
+    .mask = detail::MaskUse::keeps};
 
 ELU::ELU(double alpha, LayerOptions options)
     : BuiltinLayer(traits_of_ELU, options), alpha_(std::move(alpha)) {
@@ -1091,7 +1105,7 @@ Config ELU::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_PReLU{.type = "PReLU", .defaults = R"({})"};
+constexpr detail::LayerTraits traits_of_PReLU{.type = "PReLU", .defaults = R"({})", .mask = detail::MaskUse::keeps};
 
 PReLU::PReLU(PReLUOptions options)
     : BuiltinLayer(traits_of_PReLU, options), options_(std::move(options)) {
@@ -1113,7 +1127,8 @@ Config PReLU::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Softmax{.type = "Softmax", .defaults = R"({"axis":-1})"};
+constexpr detail::LayerTraits traits_of_Softmax{.type = "Softmax", .defaults = R"({"axis":-1})",
+    .mask = detail::MaskUse::refuses};
 
 Softmax::Softmax(Axes axis, LayerOptions options)
     : BuiltinLayer(traits_of_Softmax, options), axis_(std::move(axis)) {
@@ -1132,7 +1147,8 @@ Config Softmax::config() const {
   return config;
 }
 
-constexpr detail::LayerTraits traits_of_Dropout{.type = "Dropout", .defaults = R"({})", .has_modes = true};
+constexpr detail::LayerTraits traits_of_Dropout{.type = "Dropout", .defaults = R"({})", .has_modes = true,
+    .mask = detail::MaskUse::keeps};
 
 Dropout::Dropout(double rate, DropoutOptions options)
     : BuiltinLayer(traits_of_Dropout, options), rate_(std::move(rate)), options_(std::move(options)) {
@@ -1162,7 +1178,7 @@ void Dropout::build(const Shape& /*input_shape*/) {
 }
 
 constexpr detail::LayerTraits traits_of_SpatialDropout1D{.type = "SpatialDropout1D", .defaults = R"({})",
-    .has_modes = true};
+    .has_modes = true, .mask = detail::MaskUse::keeps};
 
 SpatialDropout1D::SpatialDropout1D(double rate, NoiseOptions options)
     : BuiltinLayer(traits_of_SpatialDropout1D, options), rate_(std::move(rate)), options_(std::move(options)) {
@@ -1189,7 +1205,7 @@ void SpatialDropout1D::build(const Shape& /*input_shape*/) {
 }
 
 constexpr detail::LayerTraits traits_of_SpatialDropout2D{.type = "SpatialDropout2D", .defaults = R"({})",
-    .has_modes = true};
+    .has_modes = true, .mask = detail::MaskUse::keeps};
 
 SpatialDropout2D::SpatialDropout2D(double rate, NoiseOptions options)
     : BuiltinLayer(traits_of_SpatialDropout2D, options), rate_(std::move(rate)), options_(std::move(options)) {
@@ -1215,7 +1231,8 @@ void SpatialDropout2D::build(const Shape& /*input_shape*/) {
   generator_ = add_seed_generator(options_.seed);
 }
 
-constexpr detail::LayerTraits traits_of_GaussianNoise{.type = "GaussianNoise", .defaults = R"({})", .has_modes = true};
+constexpr detail::LayerTraits traits_of_GaussianNoise{.type = "GaussianNoise", .defaults = R"({})", .has_modes = true,
+    .mask = detail::MaskUse::keeps};
 
 GaussianNoise::GaussianNoise(double stddev, NoiseOptions options)
     : BuiltinLayer(traits_of_GaussianNoise, options), stddev_(std::move(stddev)), options_(std::move(options)) {

@@ -7,6 +7,7 @@
 #include <cxxabi.h>
 #endif
 
+#include "calls.hpp"
 #include "file_limits.hpp"
 #include "kept_settings.hpp"
 #include "layer_state.hpp"
@@ -63,6 +64,42 @@ const detail::Variable* shared_variable(const LayerState& layer, const std::stri
   return layer.built ? &*found : nullptr;
 }
 
+std::vector<Shape> shapes_of(const std::vector<MaskedTensor>& tensors) {
+  std::vector<Shape> shapes(tensors.size());
+  std::ranges::transform(tensors, shapes.begin(), [](const MaskedTensor& x) { return x.value.shape(); });
+  return shapes;
+}
+
+detail::CallShapes shapes_of(const LayerCall& call) {
+  detail::CallShapes shapes{shapes_of(call.inputs)};
+  for (const auto& [name, tensors] : call.arguments) shapes.arguments[name] = shapes_of(tensors);
+  return shapes;
+}
+
+void open_batch_axes(std::vector<Shape>& shapes) {
+  for (Shape& shape : shapes) {
+    if (shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
+    shape[0] = any_size;
+  }
+}
+
+/// To its device and, for floats, to its type.
+void bring_to(const LayerState& layer, std::vector<MaskedTensor>& tensors) {
+  const auto brought = [&](const Tensor& given) {
+    const bool stays = detail::Tracer::current() != nullptr || given.dtype() == DType::string;
+    const Tensor x = stays ? given : given.to(layer.device.value_or(Device()));
+    return is_floating(x.dtype()) ? cast(x, layer.dtype) : x;
+  };
+  for (auto& [value, mask] : tensors) {
+    value = brought(value);
+    if (!mask.defined()) continue;
+    if (mask.rank() == 0 || std::ranges::mismatch(mask.shape(), value.shape()).in1 != mask.shape().end()) {
+      detail::fail("a mask of shape ", mask.shape(), " does not have the first axes of its input's, ", value.shape());
+    }
+    mask = brought(mask);
+  }
+}
+
 }  // namespace
 
 AddedLosses::AddedLosses() : outer_(std::exchange(innermost_added_losses, this)) {}
@@ -111,15 +148,13 @@ void detail::set_own_trainable(Layer& layer, bool trainable) {
 
 bool Layer::ran_build() const { return build_run_ == state_->build_number; }
 
-void Layer::ensure_built(const std::vector<Shape>& batch_shapes) {
+void Layer::ensure_built(const detail::CallShapes& shapes) {
   if (ran_build()) return;
   LayerState& layer = *state_;
   if (!layer.built) {
-    layer.input_shapes.clear();
-    for (const Shape& shape : batch_shapes) {
-      if (shape.rank() == 0) detail::fail("the input must have a batch axis, but is a scalar");
-      layer.input_shapes.push_back(shape.erase(0).insert(0, any_size));
-    }
+    layer.built_for = shapes;
+    open_batch_axes(layer.built_for.inputs);
+    for (auto& argument : layer.built_for.arguments) open_batch_axes(argument.second);
     layer.name = name();
     layer.dtype = detail::floatx();
     layer.variables.clear();  // Of an attempt that failed.
@@ -128,12 +163,12 @@ void Layer::ensure_built(const std::vector<Shape>& batch_shapes) {
   }
   const detail::SuspendTracing once;
   generators_ = 0;
-  build_many(layer.input_shapes);
+  build_many(layer.built_for.inputs);
   if (!layer.built) layer.built = true;
   build_run_ = layer.build_number;
 }
 
-void detail::LayerAccess::build(Layer& layer, const std::vector<Shape>& shapes) {
+void detail::LayerAccess::build(Layer& layer, const CallShapes& shapes) {
   try {
     inherit_from(InsideLayer::current(), layer);
     const InsideLayer inside(&layer.state());
@@ -152,28 +187,35 @@ std::vector<Tensor> Layer::call_many(const std::vector<Tensor>& inputs, bool tra
   return {call(inputs.front(), training)};
 }
 
-std::vector<Tensor> Layer::outputs_of(TensorList x, bool training) {
+std::vector<MaskedTensor> Layer::call_with(const LayerCall& call) {
+  const Tensor mask = compute_mask(call);
+  std::vector<MaskedTensor> outputs = detail::without_masks(call_many(detail::values_of(call.inputs), call.training));
+  if (!outputs.empty()) outputs.front().mask = mask;
+  return outputs;
+}
+
+std::vector<Shape> Layer::argument_shapes(const std::string& name) const {
+  const auto& arguments = state_->built_for.arguments;
+  return arguments.contains(name) ? arguments.at(name) : std::vector<Shape>();
+}
+
+std::vector<MaskedTensor> Layer::apply(LayerCall call) {
   LayerState& layer = *state_;
   LayerState* caller = detail::InsideLayer::current();
   try {
-    if (x.empty()) detail::fail("got no input");
+    if (call.inputs.empty()) detail::fail("got no input");
+    detail::settle_arguments(*this, call);
     inherit_from(caller, *this);
     const detail::InsideLayer inside(&layer);
-    std::vector<Shape> shapes;
-    for (const Tensor& input : x) shapes.push_back(input.shape());
-    ensure_built(shapes);
+    if (!ran_build()) ensure_built(shapes_of(call));
     const detail::OpScope scope(layer.name);
-    std::vector<Tensor> inputs;
-    for (const Tensor& given : x) {
-      const bool stays = detail::Tracer::current() != nullptr || given.dtype() == DType::string;
-      const Tensor input = stays ? given : given.to(layer.device.value_or(Device()));
-      inputs.push_back(is_floating(input.dtype()) ? cast(input, layer.dtype) : input);
-    }
-    std::vector<Tensor> outputs = call_many(inputs, training);
-    if (outputs.empty() || !std::ranges::all_of(outputs, &Tensor::defined)) {
+    bring_to(layer, call.inputs);
+    for (auto& argument : call.arguments) bring_to(layer, argument.second);
+    std::vector<MaskedTensor> outputs = call_with(call);
+    if (outputs.empty() || !std::ranges::all_of(outputs, &Tensor::defined, &MaskedTensor::value)) {
       detail::fail("call() returned an undefined tensor");
     }
-    for (const Tensor& output : outputs) {
+    for (const auto& [output, mask] : outputs) {
       if (innermost_added_losses == nullptr || layer.activity_regularizer.is_none()) break;
       const std::int64_t samples = output.rank() == 0 ? 1 : std::max<std::int64_t>(output.shape()[0], 1);
       add_loss(layer.activity_regularizer(cast(output, layer.dtype)) / static_cast<double>(samples));
@@ -184,6 +226,10 @@ std::vector<Tensor> Layer::outputs_of(TensorList x, bool training) {
   } catch (const Error&) {
     detail::rethrow_with_context(name());
   }
+}
+
+std::vector<Tensor> Layer::outputs_of(TensorList x, bool training) {
+  return detail::values_of(apply({detail::without_masks(x), training}));
 }
 
 Tensor Layer::operator()(TensorList x, bool training) {

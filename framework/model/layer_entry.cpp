@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "calls.hpp"
 #include "file_limits.hpp"
 #include "model_state.hpp"
 #include "oribi/detail/kept_settings.hpp"
@@ -77,9 +78,17 @@ class LayerDescriber {
     std::vector<Config> calls;
     for (const detail::ModelNode& node : detail::graph_of(model).nodes) {
       if (node.inputs.empty()) continue;
-      calls.push_back({{"layer", places.at(&node.layer->state())},
-                       {"inputs", references(node.inputs)},
-                       {"training", node.training}});
+      std::vector<detail::NodeOutput> inputs = node.inputs;
+      std::vector<Config::Member> arguments;
+      for (const auto& [name, values] : detail::take_arguments(node.form.keywords, inputs)) {
+        arguments.emplace_back(name, references(values));
+      }
+      Config call{
+          {"layer", places.at(&node.layer->state())}, {"inputs", references(inputs)}, {"training", node.form.training}};
+      if (!arguments.empty()) call = call.with("arguments", Config::object(std::move(arguments)));
+      const std::map<std::string, Config>& constants = node.form.constants;
+      calls.push_back(constants.empty() ? call
+                                        : call.with("constants", Config::object({constants.begin(), constants.end()})));
     }
     return Config::array(std::move(calls));
   }
@@ -160,6 +169,10 @@ class LayerRebuilder {
     for (const Config& call : config["calls"].items()) {
       CallOptions options;
       if (call.has("training")) options.training = call["training"].as_bool();
+      const Config arguments = call.get("arguments", Config::object());
+      for (const auto& [name, values] : arguments.members()) options.arguments[name] = referred(nodes, values);
+      const Config constants = call.get("constants", Config::object());
+      options.constants = {constants.members().begin(), constants.members().end()};
       nodes.push_back(numbered(layers, call["layer"], "layer")(referred(nodes, call["inputs"]), options));
     }
     Model model(inputs, referred(nodes, config["outputs"]));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,6 +24,11 @@ struct Variable {
   Regularizer regularizer{};
 };
 
+struct CallShapes {
+  std::vector<Shape> inputs{};
+  std::map<std::string, std::vector<Shape>> arguments{};
+};
+
 struct LayerState : std::enable_shared_from_this<LayerState> {
   std::string name;                       ///< Empty until it is given one or is built.
   bool name_is_final = false;             ///< It is the user's, or has been made unique among the parts of a layer.
@@ -36,9 +42,9 @@ struct LayerState : std::enable_shared_from_this<LayerState> {
   Shape declared_input;          ///< The `input_shape` option.
 
   bool built = false;
-  int build_number = 0;             ///< Goes up when its weights are dropped, to make every copy build again.
-  bool complete = false;            ///< It has been called, so all of its parts are known.
-  std::vector<Shape> input_shapes;  ///< What it was built for.
+  int build_number = 0;   ///< Goes up when its weights are dropped, to make every copy build again.
+  bool complete = false;  ///< It has been called, so all of its parts are known.
+  CallShapes built_for;   ///< With `any_size` for the batch.
   std::optional<Device> device;
   DType dtype = DType::float32;
   std::vector<Variable> variables;
@@ -72,7 +78,7 @@ void note_layers_changed();
 /// What the framework may do to a layer, and its users may not.
 struct LayerAccess {
   /// Builds it as a call on batches of these shapes would.
-  static void build(Layer& layer, const std::vector<Shape>& shapes);
+  static void build(Layer& layer, const CallShapes& shapes);
   static std::weak_ptr<SymbolicNode>& node(Layer& layer) { return layer.node_; }
 };
 

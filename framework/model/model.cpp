@@ -79,9 +79,7 @@ void Model::build_many(const std::vector<Shape>& input_shapes) {
   detail::set_sequential_input(*this, Input(input_shapes.front().erase(0)));
 }
 
-std::vector<Tensor> Model::call_many(const std::vector<Tensor>& inputs, bool training) {
-  return detail::run_graph(*this, inputs, training);
-}
+std::vector<MaskedTensor> Model::call_with(const LayerCall& call) { return detail::run_graph(*this, call); }
 
 std::string Model::type() const { return model_->is_functional ? "Functional" : "Sequential"; }
 const std::vector<AnyLayer>& Model::layers() const { return model_->layers; }

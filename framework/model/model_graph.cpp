@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "batch_norm.hpp"
+#include "calls.hpp"
 #include "file_limits.hpp"
 #include "model_state.hpp"
 #include "oribi/detail/text.hpp"
@@ -77,7 +78,7 @@ void add_node(const Model& model, const SymbolicNode& node, std::vector<NodeOutp
   if (node.is_input()) state.index_counts.resize(++state.graph.input_count);
   state.text_readers.resize(state.graph.input_count);
   for (std::size_t i = 0; i < inputs.size(); ++i) note_use_of_input(state, *node.layer, i, inputs[i]);
-  ModelNode added{node.layer, std::move(inputs), node.training};
+  ModelNode added{node.layer, std::move(inputs), node.form};
   for (const auto& [shape, dtype] : node.outputs) {
     added.shapes.push_back(shape.insert(0, any_size));
     added.dtypes.push_back(dtype);
@@ -100,7 +101,8 @@ void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& ou
   own.note_change();
 }
 
-std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inputs, bool training) {
+std::vector<MaskedTensor> run_graph(const Model& model, const LayerCall& call) {
+  const std::vector<Tensor> inputs = values_of(call.inputs);
   check_input_count(model, inputs.size());
   const ModelGraph& graph = model.model_state().graph;
   std::vector<std::size_t> uses_left(graph.nodes.size());
@@ -110,28 +112,30 @@ std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inp
   }
 
   std::optional<CopyStatistics> copies;
-  if (training && calls_share_variables(model)) copies.emplace();
-  std::vector<std::vector<Tensor>> values(graph.nodes.size());
+  if (call.training && calls_share_variables(model)) copies.emplace();
+  std::vector<std::vector<MaskedTensor>> values(graph.nodes.size());
   const auto take = [&](const std::vector<NodeOutput>& wanted) {
-    std::vector<Tensor> taken;
+    std::vector<MaskedTensor> taken;
     for (const auto& [node, index] : wanted) {
       taken.push_back(values[node][index]);
       if (--uses_left[node] == 0) values[node].clear();
     }
     return taken;
   };
-  for (std::size_t i = 0; i < inputs.size(); ++i) values[i] = {converted_input(model, i, inputs[i])};
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    values[i] = {{converted_input(model, i, inputs[i]), call.inputs[i].mask}};
   for (std::size_t i = inputs.size(); i < graph.nodes.size(); ++i) {
     const ModelNode& node = graph.nodes[i];
     values[i] = take(node.inputs);
-    if (as_text_encoder(*node.layer) != nullptr && !is_text(values[i].front())) continue;  // It was encoded ahead.
-    values[i] = node.layer->outputs_of(values[i], node.training.value_or(training));
+    if (as_text_encoder(*node.layer) != nullptr && !is_text(values[i][0].value)) continue;  // It was encoded ahead.
+    values[i] =
+        node.layer->apply(make_call(node.form, std::move(values[i]), node.form.training.value_or(call.training)));
     if (values[i].size() != node.shapes.size()) {
       fail(node.layer->name(), " was built to give ", node.shapes.size(), " outputs but gave ", values[i].size());
     }
   }
-  std::vector<Tensor> outputs = take(graph.outputs);
-  for (const Tensor& output : outputs) {
+  std::vector<MaskedTensor> outputs = take(graph.outputs);
+  for (const auto& [output, mask] : outputs) {
     // What a model computes is no longer its data.
     const bool is_input = std::ranges::count(inputs, output.impl(), &Tensor::impl) > 0;
     if (output.impl()->provenance && !is_input) output.impl()->provenance = nullptr;

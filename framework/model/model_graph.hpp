@@ -16,7 +16,8 @@ void add_node(const Model& model, const SymbolicNode& node, std::vector<NodeOutp
 /// Marks the model as built, once its nodes and `graph.outputs` are in place.
 void finish_graph(const Model& model, const Symbolic& inputs, const Symbolic& outputs);
 
-std::vector<Tensor> run_graph(const Model& model, const std::vector<Tensor>& inputs, bool training);
+/// A mask goes with its tensor from call to call.
+std::vector<MaskedTensor> run_graph(const Model& model, const LayerCall& call);
 
 /// Builds the layers of a Sequential that wait for its input. If one fails, they all go on waiting.
 void set_sequential_input(const Model& model, const Symbolic& input);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "calls.hpp"
 #include "file_limits.hpp"
 #include "model_state.hpp"
 #include "oribi/autograd.hpp"
@@ -16,7 +17,8 @@ namespace oribi::detail {
 namespace {
 
 /// Calls the layer on stand-ins, or on zeros if it needs values, with `open` for the lengths that are left open.
-std::vector<TensorSpec> probe(Layer& layer, const std::vector<TensorSpec>& samples, std::int64_t open) {
+std::vector<TensorSpec> probe(Layer& layer, const CallForm& form, const std::vector<TensorSpec>& samples,
+                              std::int64_t open) {
   constexpr std::int64_t batch = 2;
   claim_calls_from_file(layer.state().calls);
   const NoGrad no_grad;
@@ -30,7 +32,7 @@ std::vector<TensorSpec> probe(Layer& layer, const std::vector<TensorSpec>& sampl
     inputs.push_back(tracer ? tracer->add_input(shape, sample.dtype) : zeros(shape, sample.dtype));
   }
   std::vector<TensorSpec> outputs;
-  for (const Tensor& output : layer.outputs_of(inputs)) {
+  for (const Tensor& output : values_of(layer.apply(make_call(form, without_masks(inputs), false)))) {
     if (output.rank() == 0 || output.shape()[0] != batch) {
       fail(layer.name(), " must keep the batch axis, but turns shape ", inputs.front().shape(), " into ",
            output.shape());
@@ -41,11 +43,11 @@ std::vector<TensorSpec> probe(Layer& layer, const std::vector<TensorSpec>& sampl
 }
 
 /// An output's length is open if it differs between two tries.
-std::vector<TensorSpec> probe_twice(Layer& layer, const std::vector<TensorSpec>& samples, std::int64_t first,
-                                    std::int64_t second) {
+std::vector<TensorSpec> probe_twice(Layer& layer, const CallForm& form, const std::vector<TensorSpec>& samples,
+                                    std::int64_t first, std::int64_t second) {
   TentativeBuilds builds;
-  std::vector<TensorSpec> outputs = probe(layer, samples, first);
-  const std::vector<TensorSpec> others = probe(layer, samples, second);
+  std::vector<TensorSpec> outputs = probe(layer, form, samples, first);
+  const std::vector<TensorSpec> others = probe(layer, form, samples, second);
   const auto rank_of = [](const TensorSpec& spec) { return spec.shape.rank(); };
   if (!std::ranges::equal(outputs, others, {}, rank_of, rank_of)) {
     fail(layer.name(), ": the number or ranks of its outputs change with the lengths of its input");
@@ -59,7 +61,7 @@ std::vector<TensorSpec> probe_twice(Layer& layer, const std::vector<TensorSpec>&
   return outputs;
 }
 
-std::vector<TensorSpec> probe_open(Layer& layer, const std::vector<TensorSpec>& samples) {
+std::vector<TensorSpec> probe_open(Layer& layer, const CallForm& form, const std::vector<TensorSpec>& samples) {
   // Lengths with many divisors, so that pools and reshapes come out even. Large ones cost nothing only in a trace.
   std::vector<std::pair<std::int64_t, std::int64_t>> tries{{96, 192}};
   if (layer.traceable()) tries.insert(tries.end(), {{960, 1920}, {6720, 13440}});
@@ -73,7 +75,7 @@ std::vector<TensorSpec> probe_open(Layer& layer, const std::vector<TensorSpec>& 
   std::exception_ptr first_error;
   for (const auto& [first, second] : tries) {
     try {
-      return probe_twice(layer, samples, first, second);
+      return probe_twice(layer, form, samples, first, second);
     } catch (const Error&) {
       if (!first_error) first_error = std::current_exception();
     }
@@ -114,7 +116,8 @@ bool fits_shape(const Shape& shape, const Shape& declared) {
   return std::ranges::equal(shape, declared, [](std::int64_t a, std::int64_t b) { return a == b || b == any_size; });
 }
 
-std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samples, const Device& device) {
+std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samples, const Device& device,
+                                      const CallForm& form) {
   LayerState& state = layer.state();
   if (!state.built) state.device = device;
   if (state.device != device) {
@@ -122,9 +125,9 @@ std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samp
          device.name());
   }
   claim_calls_from_file(std::ssize(samples));
-  std::vector<Shape> shapes;
-  shapes.reserve(samples.size());
-  for (const TensorSpec& sample : samples) shapes.push_back(sample.shape.insert(0, any_size));
+  CallShapes shapes;
+  for (const TensorSpec& sample : samples) shapes.inputs.push_back(sample.shape.insert(0, any_size));
+  shapes.arguments = take_arguments(form.keywords, shapes.inputs);
   TentativeBuilds builds;
   LayerAccess::build(layer, shapes);
 
@@ -138,7 +141,8 @@ std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samp
     if (samples[i].dtype == DType::string) samples[i] = encoded_spec(*text_reader_of(layer, i));
   }
   if (as_text_encoder(layer) != nullptr) outputs = samples;
-  if (outputs.empty()) outputs = has_open_length(samples) ? probe_open(layer, samples) : probe(layer, samples, 0);
+  if (outputs.empty())
+    outputs = has_open_length(samples) ? probe_open(layer, form, samples) : probe(layer, form, samples, 0);
   for (const TensorSpec& output : outputs) check_sample_from_file(output.shape);
   builds.keep();
   return outputs;

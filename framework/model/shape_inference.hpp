@@ -4,14 +4,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "oribi/layer.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "trace.hpp"
 
 namespace oribi::detail {
 
 /// Builds the layer on `device` if need be. The specs are those of one sample, and their lengths may be `any_size`. If
 /// it throws, the layer stays as it was.
-std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samples, const Device& device);
+std::vector<TensorSpec> infer_outputs(Layer& layer, std::vector<TensorSpec> samples, const Device& device,
+                                      const CallForm& form = {});
 
 bool has_open_length(const std::vector<TensorSpec>& samples);
 /// `shape` with `length` in place of each `any_size`.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "calls.hpp"
 #include "file_limits.hpp"
 #include "layer_registry.hpp"
 #include "layer_state.hpp"
@@ -51,11 +52,11 @@ Symbolic record_call(const std::shared_ptr<SymbolicNode>& node) {
 
 }  // namespace
 
-SymbolicNode::SymbolicNode(AnyLayer called, std::vector<SymbolicValue> arguments, std::optional<bool> mode,
+SymbolicNode::SymbolicNode(AnyLayer called, std::vector<SymbolicValue> arguments, CallForm how,
                            std::vector<TensorSpec> results)
     : layer(std::move(called)),
       inputs(std::move(arguments)),
-      training(mode),
+      form(std::move(how)),
       outputs(std::move(results)),
       number(++symbolic_nodes_made) {}
 
@@ -98,7 +99,7 @@ Symbolic Input(const Shape& shape, const InputOptions& options) {
   const InputLayer layer({.input_shape = shape, .name = options.name});
   const DType dtype = options.dtype && !is_floating(*options.dtype) ? *options.dtype : detail::floatx();
   detail::check_sample_from_file(shape);
-  return record_call(std::make_shared<SymbolicNode>(layer, std::vector<SymbolicValue>(), std::nullopt,
+  return record_call(std::make_shared<SymbolicNode>(layer, std::vector<SymbolicValue>(), detail::CallForm(),
                                                     std::vector<detail::TensorSpec>{{shape, dtype}}));
 }
 
@@ -111,9 +112,23 @@ std::vector<detail::TensorSpec> detail::sample_specs(const Symbolic& x) {
 
 Symbolic detail::connect(const AnyLayer& layer, const Symbolic& x, const CallOptions& options, const Device& device) {
   if (x.size() == 0) fail(layer->name(), " was called on an empty Symbolic; start from Input({...})");
-  check_text_inputs(*layer, sample_specs(x));
-  return record_call(std::make_shared<SymbolicNode>(layer, x.values(), options.training,
-                                                    infer_outputs(*layer, sample_specs(x), device)));
+  CallForm form{.training = options.training, .constants = options.constants};
+  std::vector<Symbolic> parts(1, x);
+  try {
+    for (const auto& constant : options.constants) check_argument(*layer, constant.first, false);
+    for (const auto& [name, tensors] : options.arguments) {
+      check_argument(*layer, name, true);
+      if (tensors.size() == 0) fail("the argument '", name, "' is an empty Symbolic");
+      form.keywords.insert(form.keywords.end(), tensors.size(), name);
+      parts.push_back(tensors);
+    }
+  } catch (const Error&) {
+    rethrow_with_context(layer->name());
+  }
+  const Symbolic all(parts);
+  check_text_inputs(*layer, sample_specs(all));
+  return record_call(std::make_shared<SymbolicNode>(layer, all.values(), form,
+                                                    infer_outputs(*layer, sample_specs(all), device, form)));
 }
 
 AnyLayer::AnyLayer(const Symbolic& input) {

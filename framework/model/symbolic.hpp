@@ -3,10 +3,9 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
-#include "oribi/layer.hpp"
+#include "oribi/detail/model_access.hpp"
 #include "trace.hpp"
 
 namespace oribi::detail {
@@ -14,8 +13,7 @@ namespace oribi::detail {
 struct ModelState;
 
 struct SymbolicNode {
-  SymbolicNode(AnyLayer called, std::vector<SymbolicValue> arguments, std::optional<bool> mode,
-               std::vector<TensorSpec> results);
+  SymbolicNode(AnyLayer called, std::vector<SymbolicValue> arguments, CallForm how, std::vector<TensorSpec> results);
   SymbolicNode(const SymbolicNode&) = delete;
   SymbolicNode& operator=(const SymbolicNode&) = delete;
   ~SymbolicNode();
@@ -24,7 +22,7 @@ struct SymbolicNode {
 
   AnyLayer layer;
   std::vector<SymbolicValue> inputs;
-  std::optional<bool> training;
+  CallForm form;
   std::vector<TensorSpec> outputs;        ///< Of one sample.
   std::uint64_t number;                   ///< Later calls have higher ones.
   std::weak_ptr<const ModelState> model;  ///< The first one that has this Input as its first.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "apply.hpp"
+#include "calls.hpp"
 #include "indices.hpp"
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
@@ -147,7 +148,14 @@ void learn_names(const Model& model, const Signature& of_batch) {
 /// The forward pass, the loss and the metrics. Gives the loss of each sample.
 Tensor compute_losses(Model& model, const Sample& batch, bool training, const Totals& totals) {
   const AddedLosses added;
-  const std::vector<Tensor> predictions = model.outputs_of(fit_to_inputs(model, batch.inputs()), training);
+  const std::vector<MaskedTensor> outputs =
+      model.apply({without_masks(fit_to_inputs(model, batch.inputs())), training});
+  for (const Objective& objective : model.model_state().objectives.list) {
+    if (!outputs[objective.output].mask.defined()) continue;
+    fail("the output ", model.output_names()[objective.output],
+         " has a mask, which losses and metrics do not implement");
+  }
+  const std::vector<Tensor> predictions = values_of(outputs);
 
   const OpScope scope("loss");
   // A value that is already a mean must still count once for each sample, or a short batch would weigh too much.

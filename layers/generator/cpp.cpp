@@ -123,6 +123,7 @@ std::string traits_of(const Declaration& layer) {
   Lines fields{text(".type = \"", layer.name, '"'), text(".defaults = R\"(", defaults.to_json(), ")\"")};
   if (layer.takes_list) fields.emplace_back(".takes_list = true");
   if (layer.has_modes || has_seed(layer)) fields.emplace_back(".has_modes = true");
+  if (layer.mask != drops) fields.push_back(".mask = detail::MaskUse::" + layer.mask);
   return listed(text("\nconstexpr detail::LayerTraits traits_of_", layer.name, '{'), fields, "};", 4);
 }
 

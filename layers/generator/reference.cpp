@@ -9,7 +9,8 @@ constexpr const char* reference_start = R"( -->
 
 Every built-in layer, with its arguments, its options in the order that C++ needs, and its weights in theirs. An option
 without a default is empty. The options of `X` are an `XOptions` unless the row names another struct, and end with
-`input_shape`, `trainable = true` and `name`. [layers.md](layers.md) has examples and the differences from Keras.
+`input_shape`, `trainable = true` and `name`. The last column says what it does with its input's
+[mask](guide.md#masks-and-call-arguments). [layers.md](layers.md) has examples and the differences from Keras.
 )";
 
 std::string layer_row(const Declaration& layer) {
@@ -26,7 +27,7 @@ std::string layer_row(const Declaration& layer) {
   }
   return text("| `", layer.name, '(', join(arguments), ")` | ", layer.meaning, " | ",
               layer.options_struct.empty() ? "" : text('`', layer.options_struct, "`: "), join(options), " | ",
-              join(weights), " |\n");
+              join(weights), " | ", layer.mask, " |\n");
 }
 
 /// An option that means several things in the group has a row for each, which names its layers.
@@ -52,7 +53,7 @@ void write_reference(const std::vector<Group>& groups, Files& files) {
   std::string& page = files["docs/layer-reference.md"];
   page = text("<!-- ", generated_notice, reference_start);
   for (const Group& group : groups) {
-    page += text("\n## ", group.title, "\n\n| layer | does | options | weights |\n|---|---|---|---|\n");
+    page += text("\n## ", group.title, "\n\n| layer | does | options | weights | a mask |\n|---|---|---|---|---|\n");
     for (const Declaration& layer : group.layers) page += layer_row(layer);
     page += "\n| argument or option | meaning |\n|---|---|\n" + option_rows(group);
   }

@@ -38,7 +38,8 @@ std::vector<Declaration> kernel_layers() {
        .arguments = {{"units", count, required, "The length of the output's last axis."}},
        .options = with_kernels({}),
        .positional = 1,
-       .weights = {{"kernel", "inputs, units"}, {"bias"}}},
+       .weights = {{"kernel", "inputs, units"}, {"bias"}},
+       .mask = keeps},
       {.name = "Conv1D",
        .meaning = "A convolution over sequences.",
        .arguments = {filters, kernel_size(size_1d)},
@@ -98,10 +99,11 @@ Declaration pooling(const char* name, const Kind& size, const char* meaning) {
           .options_struct = size.cpp == size_2d.cpp ? "Pooling2DOptions" : "Pooling1DOptions"};
 }
 
-Declaration global_pooling(const char* name, const char* meaning) {
+Declaration global_pooling(const char* name, const char* meaning, const char* mask = drops) {
   return {.name = name,
           .meaning = meaning,
           .options = {{"keepdims", flag, false, "Whether to keep the pooled axes, with length 1."}},
+          .mask = mask,
           .options_struct = "GlobalPoolingOptions"};
 }
 
@@ -113,7 +115,7 @@ std::vector<Declaration> pooling_layers() {
       pooling("AveragePooling2D", size_2d, "The mean of each window of an image. Padded cells do not count."),
       global_pooling("GlobalMaxPooling1D", "The maximum of each channel over the whole sequence."),
       global_pooling("GlobalMaxPooling2D", "The maximum of each channel over the whole image."),
-      global_pooling("GlobalAveragePooling1D", "The mean of each channel over the whole sequence."),
+      global_pooling("GlobalAveragePooling1D", "The mean of each channel over the whole sequence.", refuses),
       global_pooling("GlobalAveragePooling2D", "The mean of each channel over the whole image."),
   };
 }
@@ -123,7 +125,7 @@ std::vector<Declaration> shape_layers() {
   const Option width{"width", length, required, "That of the output."};
   const char* const by_interpolation = "How to find values between pixels.";
   return {
-      {.name = "Identity", .meaning = "Passes its input on."},
+      {.name = "Identity", .meaning = "Passes its input on.", .mask = keeps},
       {.name = "Flatten", .meaning = "Makes each sample one row, which runs through the last axis first."},
       {.name = "Reshape",
        .meaning = "Gives each sample another shape. Its values run through the last axis first.",
@@ -174,17 +176,21 @@ std::vector<Declaration> shape_layers() {
 }
 
 std::vector<Declaration> merging_layers() {
+  const auto merging = [](const char* name, const char* meaning) {
+    return Declaration{.name = name, .meaning = meaning, .takes_list = true, .mask = refuses};
+  };
   return {
-      {.name = "Add", .meaning = "The sum of its inputs.", .takes_list = true},
-      {.name = "Subtract", .meaning = "The first of exactly two inputs, less the second.", .takes_list = true},
-      {.name = "Multiply", .meaning = "The product of its inputs.", .takes_list = true},
-      {.name = "Average", .meaning = "The mean of its inputs.", .takes_list = true},
-      {.name = "Maximum", .meaning = "The largest of its inputs, value by value.", .takes_list = true},
-      {.name = "Minimum", .meaning = "The least of its inputs, value by value.", .takes_list = true},
+      merging("Add", "The sum of its inputs."),
+      merging("Subtract", "The first of exactly two inputs, less the second."),
+      merging("Multiply", "The product of its inputs."),
+      merging("Average", "The mean of its inputs."),
+      merging("Maximum", "The largest of its inputs, value by value."),
+      merging("Minimum", "The least of its inputs, value by value."),
       {.name = "Concatenate",
        .meaning = "Joins its inputs along an axis.",
        .options = {{"axis", one_axis, -1, "Any but that of the batch."}},
-       .takes_list = true},
+       .takes_list = true,
+       .mask = refuses},
   };
 }
 
@@ -213,14 +219,16 @@ std::vector<Declaration> normalization_layers() {
                    regularizer("gamma")},
        .positional = 3,
        .weights = {{"gamma"}, {"beta"}, {"moving_mean"}, {"moving_variance"}},
-       .has_modes = true},
+       .has_modes = true,
+       .mask = refuses},
       {.name = "LayerNormalization",
        .meaning = "Normalizes each sample by its own mean and variance.",
        .options = {normalized_axes, epsilon, center, scale, initializer("beta", "zeros"), initializer("gamma", "ones"),
                    regularizer("beta"), regularizer("gamma")},
        .positional = 2,
        .fixed = {{"rms_scaling", false}},
-       .weights = {{"gamma"}, {"beta"}}},
+       .weights = {{"gamma"}, {"beta"}},
+       .mask = keeps},
       {.name = "Normalization",
        .meaning = "`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no "
                   "weights. As in Keras, the count is unused.",
@@ -232,6 +240,7 @@ std::vector<Declaration> normalization_layers() {
        .positional = 4,
        .weights = {{"mean"}, {"variance"}, {"count"}},
        .prepares = true,
+       .mask = keeps,
        .python_base = "Adaptable",
        .public_members = {"/// Takes the statistics of these samples.", "void adapt(const Tensor& x);",
                           "void adapt(const Dataset& data);"}},
@@ -240,7 +249,8 @@ std::vector<Declaration> normalization_layers() {
        .arguments = {{"scale", numbers, required, "The factor."}},
        .options = {{"offset", numbers, 0.0, "Is added after that."}},
        .positional = 1,
-       .prepares = true},
+       .prepares = true,
+       .mask = keeps},
   };
 }
 
@@ -248,23 +258,26 @@ std::vector<Declaration> activation_layers() {
   return {
       {.name = "Activation",
        .meaning = "Applies a function by its Keras name.",
-       .arguments =
-           {{"activation", read_by("read_activation", activation_name), required,
-             "Such as `\"relu\"`, `\"gelu\"` or `\"softmax\"`. The error for an unknown one lists them all."}}},
+       .arguments = {{"activation", read_by("read_activation", activation_name), required,
+                      "Such as `\"relu\"`, `\"gelu\"` or `\"softmax\"`. The error for an unknown one lists them all."}},
+       .mask = keeps},
       {.name = "ReLU",
        .meaning = "`min(x, max_value)` above the threshold, and `negative_slope * (x - threshold)` elsewhere.",
        .options = {{"max_value", or_none(not_negative), none, "Where the slope of 1 ends."},
                    {"negative_slope", not_negative, 0, "The slope on the left."},
                    {"threshold", not_negative, 0, "Where the slope of 1 starts."}},
        .positional = 3,
+       .mask = keeps,
        .r_name = "activation_relu"},
       {.name = "LeakyReLU",
        .meaning = "`x` above 0, and `negative_slope * x` elsewhere.",
        .arguments = {{"negative_slope", not_negative, 0.3, "The slope on the left."}},
+       .mask = keeps,
        .r_name = "activation_leaky_relu"},
       {.name = "ELU",
        .meaning = "`x` above 0, and `alpha * (exp(x) - 1)` elsewhere.",
        .arguments = {{"alpha", number, 1, "The scale of the negative part."}},
+       .mask = keeps,
        .r_name = "activation_elu"},
       {.name = "PReLU",
        .meaning = "A leaky ReLU that learns its slopes.",
@@ -273,10 +286,12 @@ std::vector<Declaration> activation_layers() {
                    {"shared_axes", Kind{"Axes", "Size | None"}, none,
                     "A sample's axes, from 1, that share a slope; 1 and 2 give images one for each channel."}},
        .weights = {{"alpha"}},
+       .mask = keeps,
        .r_name = "activation_parametric_relu"},
       {.name = "Softmax",
        .meaning = "Turns scores into probabilities.",
        .arguments = {{"axis", written_as("detail::axis_or_axes_config($)", axes), -1, "What sums to 1."}},
+       .mask = refuses,
        .r_name = "activation_softmax"},
   };
 }
@@ -298,21 +313,25 @@ std::vector<Declaration> random_layers() {
                     "That of the mask, with the batch axis; it broadcasts. A length left open (`any_size` in C++, "
                     "`None` in Python, `NA` in R) is the input's."},
                    seed},
-       .positional = 1},
+       .positional = 1,
+       .mask = keeps},
       {.name = "SpatialDropout1D",
        .meaning = "Dropout of whole channels of a sequence.",
        .arguments = {rate},
        .options = {seed},
+       .mask = keeps,
        .options_struct = "NoiseOptions"},
       {.name = "SpatialDropout2D",
        .meaning = "Dropout of whole channels of an image.",
        .arguments = {rate},
        .options = {seed},
+       .mask = keeps,
        .options_struct = "NoiseOptions"},
       {.name = "GaussianNoise",
        .meaning = "In training, adds normal noise with mean 0.",
        .arguments = {{"stddev", not_negative, required, "That of the noise."}},
        .options = {seed},
+       .mask = keeps,
        .options_struct = "NoiseOptions"},
       {.name = "RandomFlip",
        .meaning = "In training, mirrors half of the images.",

@@ -37,6 +37,11 @@ struct Weight {
   std::string shape{};
 };
 
+/// What a layer does with its input's mask: see MaskUse. Keras's `supports_masking` is `keeps`.
+inline constexpr const char* drops = "drops";
+inline constexpr const char* keeps = "keeps";
+inline constexpr const char* refuses = "refuses";
+
 /// A file in layers/ defines its `call`, and its `build` if it has weights. There an argument is the member NAME_, and
 /// an option is `options_.NAME`. A layer with a `seed` has a `generator_`.
 struct Declaration {
@@ -50,6 +55,7 @@ struct Declaration {
   bool prepares = false;    ///< It defines `prepare`, with which its constructor ends: for checks of several options.
   bool takes_list = false;  ///< It defines `call_many` in place of `call`.
   bool has_modes = false;   ///< `training` changes what it does. A `seed` implies that.
+  std::string mask = drops;
 
   // Only where the usual is not enough.
   std::string options_struct{};  ///< For one that several layers share.

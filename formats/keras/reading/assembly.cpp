@@ -57,10 +57,10 @@ class Wiring {
     return found;
   }
 
-  const LayerCall& call_of(const CallKey& key) const {
+  const PlannedCall& call_of(const CallKey& key) const {
     const auto part = parts_.find(key.first);
     if (part == parts_.end()) fail("the model uses a layer '", key.first, "' that it does not have");
-    const std::vector<LayerCall>& calls = part->second->blueprint->calls;
+    const std::vector<PlannedCall>& calls = part->second->blueprint->calls;
     if (key.second < 0 || key.second >= std::ssize(calls)) fail(key.first, " has no call number ", key.second);
     return calls[key.second];
   }
@@ -83,7 +83,7 @@ class Wiring {
     }
   }
 
-  Symbolic apply(const Part& part, const LayerCall& call) const {
+  Symbolic apply(const Part& part, const PlannedCall& call) const {
     if (call.inputs.empty()) fail(part.blueprint->name, " is called without a tensor");
     Symbolic x = made_tensors(call.inputs);
     // An operator lines up the last axes, and a merging layer the first.

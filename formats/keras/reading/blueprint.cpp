@@ -45,7 +45,7 @@ void count_calls_from_zero(Blueprint& model, bool has_keras_3_nodes) {
   for (Blueprint& layer : model.layers) {
     if (has_keras_3_nodes ? layer.kind == Kind::functional : is_model(layer)) first[layer.name] = 1;
     if (has_keras_3_nodes) continue;
-    for (LayerCall& call : layer.calls) {
+    for (PlannedCall& call : layer.calls) {
       for (TensorSource& input : call.inputs) sources.push_back(&input);
     }
   }
@@ -53,6 +53,13 @@ void count_calls_from_zero(Blueprint& model, bool has_keras_3_nodes) {
     if (source->call <= 0) first.erase(source->layer);
   }
   for (TensorSource* source : sources) source->call -= static_cast<std::int64_t>(first.count(source->layer));
+}
+
+using oribi::detail::MaskUse;
+
+MaskUse mask_use_of(const Blueprint& layer) {
+  const bool is_known = layer.kind == Kind::layer && !layer.steps.empty() && is_builtin(*layer.steps.front());
+  return is_known ? traits_of(*layer.steps.front())->mask : MaskUse::refuses;
 }
 
 /// The mask of `mask_zero` changes nothing if it is dropped before any layer or loss looks at it.
@@ -63,7 +70,7 @@ void check_masks(const Blueprint& model, Findings& findings) {
     if (model.kind == Kind::sequential) {
       readers.emplace(layer.name, i + 1 < model.layers.size() ? &model.layers[i + 1] : &model);
     }
-    for (const LayerCall& call : layer.calls) {
+    for (const PlannedCall& call : layer.calls) {
       for (const TensorSource& input : call.inputs) readers.emplace(input.layer, &layer);
     }
   }
@@ -76,11 +83,9 @@ void check_masks(const Blueprint& model, Findings& findings) {
       for (auto found = begin; found != end; ++found) {
         const Blueprint& reader = *found->second;
         if (!seen.insert(&reader).second) continue;
-        if (is_among(reader.keras_class, {"Activation", "Dense", "Dropout", "GaussianNoise", "LayerNormalization",
-                                          "LeakyReLU", "ReLU", "SpatialDropout1D"})) {
-          masked.push_back(&reader);
-        } else if (!is_among(reader.keras_class, {"AveragePooling1D", "Conv1D", "Flatten", "GlobalMaxPooling1D",
-                                                  "MaxPooling1D", "Permute", "Reshape"})) {
+        const MaskUse use = mask_use_of(reader);
+        if (use == MaskUse::keeps) masked.push_back(&reader);
+        if (use == MaskUse::refuses) {
           findings.refusals.push_back(
               text(maker.name, " (", maker.keras_class, "): the mask of mask_zero=true reaches ",
                    &reader == &model ? "the output of " : "", reader.name, ", and oribi does not implement masking"));

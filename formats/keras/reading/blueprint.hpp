@@ -26,7 +26,7 @@ struct TensorSource {
   std::int64_t output = 0;
 };
 
-struct LayerCall {
+struct PlannedCall {
   std::vector<TensorSource> inputs{};
   std::optional<bool> training{};
 };
@@ -39,7 +39,7 @@ struct Blueprint {
   std::string name{};
   bool trainable = true;
   std::optional<std::int64_t> shared_id{};  ///< The same wherever one layer occurs in several models.
-  std::vector<LayerCall> calls{};           ///< In the functional model that holds it.
+  std::vector<PlannedCall> calls{};         ///< In the functional model that holds it.
 
   std::vector<AnyLayer> steps{};  ///< The layer, not built yet, and then those that stand for its activation.
   bool makes_mask = false;

@@ -130,8 +130,8 @@ std::vector<TensorSource> read_model_ends(const Config& ends, std::vector<std::s
   return tensors;
 }
 
-LayerCall layer_call(const WrittenCall& written, const std::string& keras_class, KerasVersion version) {
-  LayerCall call;
+PlannedCall layer_call(const WrittenCall& written, const std::string& keras_class, KerasVersion version) {
+  PlannedCall call;
   const auto take = [&](const Argument& argument) {
     if (argument.tensors.empty()) fail("it is called with a constant, ", option_text("argument", argument.constant));
     call.inputs.insert(call.inputs.end(), argument.tensors.begin(), argument.tensors.end());
@@ -174,7 +174,7 @@ void make_arithmetic(const Config& entry, const std::vector<WrittenCall>& calls,
     }
   }
   if (operands.size() != (symbol == '~' ? 1 : 2)) fail("it has ", operands.size(), " operands");
-  LayerCall& call = layer.calls.emplace_back();
+  PlannedCall& call = layer.calls.emplace_back();
   for (const Argument& operand : operands) {
     if (operand.tensors.size() > 1) fail("an operand is a list of tensors");
     call.inputs.insert(call.inputs.end(), operand.tensors.begin(), operand.tensors.end());

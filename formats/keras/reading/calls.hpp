@@ -27,7 +27,7 @@ std::vector<WrittenCall> read_inbound_nodes(const Config& nodes);
 std::vector<TensorSource> read_model_ends(const Config& ends, std::vector<std::string>& keys);
 
 /// Throws for arguments that oribi's layers do not take.
-LayerCall layer_call(const WrittenCall& written, const std::string& keras_class, KerasVersion version);
+PlannedCall layer_call(const WrittenCall& written, const std::string& keras_class, KerasVersion version);
 
 /// Whether the entry stands for an operator or function applied to tensors, and not for a layer.
 bool is_operation(const Config& entry);

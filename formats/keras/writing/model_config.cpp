@@ -145,7 +145,7 @@ class ConfigWriter {
     // Keras refuses the argument where it means nothing.
     const bool has_modes = !is_builtin(*node.layer) || traits_of(*node.layer)->has_modes;
     return {{"args", Config::array({argument})},
-            {"kwargs", node.training && has_modes ? Config{{"training", *node.training}} : Config::object()}};
+            {"kwargs", node.form.training && has_modes ? Config{{"training", *node.form.training}} : Config::object()}};
   }
 
   Config functional(const Model& model, const Config& config) {
@@ -165,6 +165,8 @@ class ConfigWriter {
         add(input_entry(node, names.name_of(*node.layer)), *node.layer);
         inputs.push_back({i, 0});
       } else {
+        for (const std::string& name : node.form.keywords)
+          refuse(*node.layer, "it is called with the argument " + name);
         calls[&node.layer->state()].push_back(inbound_node(node, names));
       }
     }

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@
 namespace oribi {
 
 namespace detail {
+struct CallShapes;
 struct LayerAccess;
 struct LayerState;
 }  // namespace detail
@@ -39,6 +41,21 @@ struct WeightOptions {
   Regularizer regularizer{};
 };
 
+/// A tensor, and perhaps a mask: that has the tensor's first axes, such as (batch, steps), and is 0 at places to skip.
+struct MaskedTensor {
+  Tensor value;
+  Tensor mask{};
+};
+
+/// All that a layer is called with.
+struct LayerCall {
+  std::vector<MaskedTensor> inputs;
+  bool training = false;
+  /// Further tensors by name, such as "initial_state". One named "mask" becomes that of the inputs.
+  std::map<std::string, std::vector<MaskedTensor>> arguments{};
+  std::map<std::string, Config> constants{};  ///< Arguments that are no tensors, such as "use_causal_mask".
+};
+
 /// Derive from this for a layer of your own: make weights in `build` and compute in `call`. Layers that it holds as
 /// members and calls become part of it. Copies of a layer share its weights, name and `trainable`.
 class ORIBI_API Layer {
@@ -52,6 +69,8 @@ class ORIBI_API Layer {
   Tensor operator()(TensorList x, bool training = false);
   /// The same, for a layer with any number of outputs.
   std::vector<Tensor> outputs_of(TensorList x, bool training = false);
+  /// The same, with masks and arguments.
+  std::vector<MaskedTensor> apply(LayerCall call);
   /// Builds the layer and makes a copy of it a step of a functional model. A class of your own must have been given
   /// to `register_layer`, or be called as `AnyLayer(layer)(x)`.
   Symbolic operator()(const Symbolic& x, const CallOptions& options = {}) const;
@@ -86,6 +105,8 @@ class ORIBI_API Layer {
   /// Return true if `call` only applies ops to its input and weights: it reads no tensor's values and no host state
   /// that changes. A model is recorded once and replayed, which is much faster, only if all of its layers say so.
   virtual bool traceable() const { return false; }
+  /// The names of the arguments and constants that it takes. Others are refused.
+  virtual std::vector<std::string> call_arguments() const { return {}; }
 
   detail::LayerState& state() const { return *state_; }
 
@@ -96,7 +117,13 @@ class ORIBI_API Layer {
   /// Override these two in place of those above for several inputs or outputs.
   virtual void build_many(const std::vector<Shape>& input_shapes);
   virtual std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training);
+  /// The mask of the first output of `call` or `call_many`. By default none, as in Keras.
+  virtual Tensor compute_mask(const LayerCall& /*call*/) const { return {}; }
+  /// Override this in place of `call`, `call_many` and `compute_mask` to read masks or arguments.
+  virtual std::vector<MaskedTensor> call_with(const LayerCall& call);
 
+  /// For use in `build`: the shapes of that argument in the first call. Empty if it had none.
+  std::vector<Shape> argument_shapes(const std::string& name) const;
   /// For use in `build`.
   Tensor add_weight(const std::string& name, const Shape& shape, const WeightOptions& options = {});
   /// For use in `build`: random state that is saved with the model.
@@ -110,7 +137,7 @@ class ORIBI_API Layer {
   friend struct detail::LayerAccess;
 
   bool ran_build() const;
-  void ensure_built(const std::vector<Shape>& batch_shapes);
+  void ensure_built(const detail::CallShapes& shapes);
 
   std::shared_ptr<detail::LayerState> state_;
   int build_run_ = -1;  ///< Per copy: each needs its own members set, though the weights are made once.

@@ -168,7 +168,7 @@ class ORIBI_API Model : public Layer {
  protected:
   explicit Model(const LayerOptions& options);
   void build_many(const std::vector<Shape>& input_shapes) override;
-  std::vector<Tensor> call_many(const std::vector<Tensor>& inputs, bool training) override;
+  std::vector<MaskedTensor> call_with(const LayerCall& call) override;
 
  private:
   std::shared_ptr<detail::ModelState> model_;

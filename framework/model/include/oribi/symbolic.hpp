@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "oribi/config.hpp"
 #include "oribi/dtype.hpp"
 #include "oribi/export.h"
 #include "oribi/shape.hpp"
@@ -59,7 +61,9 @@ struct InputOptions {
 ORIBI_API Symbolic Input(const Shape& shape, const InputOptions& options = {});
 
 struct CallOptions {
-  std::optional<bool> training{};  ///< Fixes the mode of this call, whether or not the model is training.
+  std::optional<bool> training{};               ///< Fixes the mode of this call, whether or not the model is training.
+  std::map<std::string, Symbolic> arguments{};  ///< These two are as in LayerCall.
+  std::map<std::string, Config> constants{};
 };
 
 }  // namespace oribi

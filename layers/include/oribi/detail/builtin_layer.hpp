@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "oribi/export.h"
@@ -7,12 +8,16 @@
 
 namespace oribi::detail {
 
+/// What a layer does with its input's mask. It refuses one that Keras would use, while that is not implemented.
+enum class MaskUse : std::uint8_t { drops, keeps, refuses };
+
 /// What a layer's declaration says, for the readers and writers of other formats.
 struct LayerTraits {
   const char* type;
   const char* defaults;     ///< A JSON object, without null, initializers and regularizers.
   bool takes_list = false;  ///< Of inputs, even of one.
   bool has_modes = false;   ///< `training` changes what it does.
+  MaskUse mask = MaskUse::drops;
 };
 
 /// The base of the layers that come with oribi, which can all be traced.
@@ -29,6 +34,8 @@ class ORIBI_API BuiltinLayer : public Layer {
       : Layer({options.input_shape, options.trainable, options.name}), traits_(&traits) {
     if constexpr (requires { options.activity_regularizer; }) set_activity_regularizer(options.activity_regularizer);
   }
+
+  Tensor compute_mask(const LayerCall& call) const override;
 
  private:
   const LayerTraits* traits_;

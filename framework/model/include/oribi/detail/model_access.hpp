@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,11 +28,18 @@ struct NodeOutput {
   std::size_t index = 0;
 };
 
+/// What a call in a model makes of its list of inputs.
+struct CallForm {
+  std::optional<bool> training{};
+  std::vector<std::string> keywords{};  ///< For each of the last inputs, the argument that it belongs to.
+  std::map<std::string, Config> constants{};
+};
+
 /// One call of a layer in a model.
 struct ModelNode {
   AnyLayer layer;                    ///< Of type "InputLayer" for one of the model's inputs.
   std::vector<NodeOutput> inputs{};  ///< From earlier nodes.
-  std::optional<bool> training{};
+  CallForm form{};
   std::vector<Shape> shapes{};  ///< Of its outputs, with `any_size` for the batch and open lengths.
   std::vector<DType> dtypes{};
 };
