@@ -966,6 +966,26 @@ Config LayerNormalization::config() const {
   return config;
 }
 
+constexpr detail::LayerTraits traits_of_UnitNormalization{.type = "UnitNormalization", .defaults = R"({"axis":-1})",
+    .mask = detail::MaskUse::keeps};
+
+UnitNormalization::UnitNormalization(UnitNormalizationOptions options)
+    : BuiltinLayer(traits_of_UnitNormalization, options), options_(std::move(options)) {
+  detail::check_some_axes("UnitNormalization: axis", options_.axis);
+}
+
+UnitNormalization UnitNormalization::from_config(const Config& config) {
+  UnitNormalizationOptions options;
+  detail::read_option(config, "axis", options.axis);
+  return UnitNormalization(std::move(options));
+}
+
+Config UnitNormalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  return config;
+}
+
 constexpr detail::LayerTraits traits_of_Normalization{.type = "Normalization",
     .defaults = R"({"axis":-1,"invert":false})", .mask = detail::MaskUse::keeps};
 
@@ -1515,6 +1535,7 @@ void detail::register_builtin_layers() {
   register_layer("Concatenate", Concatenate::from_config);
   register_layer("BatchNormalization", BatchNormalization::from_config);
   register_layer("LayerNormalization", LayerNormalization::from_config);
+  register_layer("UnitNormalization", UnitNormalization::from_config);
   register_layer("Normalization", Normalization::from_config);
   register_layer("Rescaling", Rescaling::from_config);
   register_layer("Activation", Activation::from_config);

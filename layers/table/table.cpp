@@ -229,6 +229,11 @@ std::vector<Declaration> normalization_layers() {
        .fixed = {{"rms_scaling", false}},
        .weights = {{"gamma"}, {"beta"}},
        .mask = keeps},
+      {.name = "UnitNormalization",
+       .meaning = "Scales each sample to an L2 norm of 1. Zeros stay zeros.",
+       .options = {normalized_axes},
+       .positional = 1,
+       .mask = keeps},
       {.name = "Normalization",
        .meaning = "`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no "
                   "weights. As in Keras, the count is unused.",

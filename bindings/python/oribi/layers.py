@@ -533,6 +533,18 @@ class LayerNormalization(Layer):
                          beta_regularizer=beta_regularizer, gamma_regularizer=gamma_regularizer, **options)
 
 
+class UnitNormalization(Layer):
+    """Scales each sample to an L2 norm of 1. Zeros stay zeros.
+
+    Args:
+        axis: What to normalize over. One axis or several.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: Size = -1, **options: Unpack[Common]) -> None:
+        super().__init__("UnitNormalization", axis=axis, **options)
+
+
 class Normalization(Adaptable):
     """`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no weights. As in
     Keras, the count is unused.

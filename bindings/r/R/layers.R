@@ -134,6 +134,10 @@ layer_layer_normalization <- function(object, axis = -1, epsilon = 0.001, center
   add_layer("LayerNormalization", object)
 }
 
+layer_unit_normalization <- function(object, axis = -1, ...) {
+  add_layer("UnitNormalization", object)
+}
+
 layer_normalization <- function(object, axis = -1, mean = NULL, variance = NULL, invert = FALSE, ...) {
   add_layer("Normalization", object)
 }

@@ -833,6 +833,28 @@ class ORIBI_API LayerNormalization : public detail::BuiltinLayer {
   Tensor beta_;
 };
 
+struct UnitNormalizationOptions {
+  /// What to normalize over. One axis or several.
+  Axes axis = -1;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Scales each sample to an L2 norm of 1. Zeros stay zeros.
+class ORIBI_API UnitNormalization : public detail::BuiltinLayer {
+ public:
+  explicit UnitNormalization(UnitNormalizationOptions options = {});
+  static UnitNormalization from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  UnitNormalizationOptions options_;
+};
+
 struct NormalizationOptions {
   /// Those whose entries have statistics of their own: one, several or none.
   Axes axis = -1;
