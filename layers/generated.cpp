@@ -986,6 +986,45 @@ Config UnitNormalization::config() const {
   return config;
 }
 
+constexpr detail::LayerTraits traits_of_GroupNormalization{.type = "GroupNormalization",
+    .defaults = R"({"groups":32,"axis":-1,"epsilon":0.001,"center":true,"scale":true})",
+    .mask = detail::MaskUse::refuses};
+
+GroupNormalization::GroupNormalization(std::int64_t groups, GroupNormalizationOptions options)
+    : BuiltinLayer(traits_of_GroupNormalization, options), groups_(std::move(groups)), options_(std::move(options)) {
+  detail::checked_positive("GroupNormalization: epsilon", options_.epsilon);
+  prepare();
+}
+
+GroupNormalization GroupNormalization::from_config(const Config& config) {
+  std::int64_t groups = 32;
+  GroupNormalizationOptions options;
+  detail::read_option(config, "groups", groups);
+  detail::read_option(config, "axis", options.axis);
+  detail::read_option(config, "epsilon", options.epsilon);
+  detail::read_option(config, "center", options.center);
+  detail::read_option(config, "scale", options.scale);
+  detail::read_option(config, "beta_initializer", options.beta_initializer);
+  detail::read_option(config, "gamma_initializer", options.gamma_initializer);
+  detail::read_option(config, "beta_regularizer", options.beta_regularizer);
+  detail::read_option(config, "gamma_regularizer", options.gamma_regularizer);
+  return GroupNormalization(std::move(groups), std::move(options));
+}
+
+Config GroupNormalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "groups", detail::value_config(groups_));
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  detail::set_key(config, "epsilon", detail::value_config(options_.epsilon));
+  detail::set_key(config, "center", detail::value_config(options_.center));
+  detail::set_key(config, "scale", detail::value_config(options_.scale));
+  detail::set_key(config, "beta_initializer", detail::value_config(options_.beta_initializer));
+  detail::set_key(config, "gamma_initializer", detail::value_config(options_.gamma_initializer));
+  detail::set_key(config, "beta_regularizer", detail::value_config(options_.beta_regularizer));
+  detail::set_key(config, "gamma_regularizer", detail::value_config(options_.gamma_regularizer));
+  return config;
+}
+
 constexpr detail::LayerTraits traits_of_Normalization{.type = "Normalization",
     .defaults = R"({"axis":-1,"invert":false})", .mask = detail::MaskUse::keeps};
 
@@ -1536,6 +1575,7 @@ void detail::register_builtin_layers() {
   register_layer("BatchNormalization", BatchNormalization::from_config);
   register_layer("LayerNormalization", LayerNormalization::from_config);
   register_layer("UnitNormalization", UnitNormalization::from_config);
+  register_layer("GroupNormalization", GroupNormalization::from_config);
   register_layer("Normalization", Normalization::from_config);
   register_layer("Rescaling", Rescaling::from_config);
   register_layer("Activation", Activation::from_config);

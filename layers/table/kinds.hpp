@@ -32,6 +32,7 @@ inline Kind choice(std::vector<std::string> choices) {
 inline const Kind flag{"bool", "bool"};
 inline const Kind number{"double", "float", "checked_finite"};
 inline const Kind not_negative{"double", "float", "checked_not_negative"};
+inline const Kind positive{"double", "float", "checked_positive"};
 inline const Kind fraction{"double", "float", "checked_fraction"};
 inline const Kind below_one{"double", "float", "checked_below_one"};
 inline const Kind count{"std::int64_t", "int", "checked_count"};

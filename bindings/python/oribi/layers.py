@@ -545,6 +545,31 @@ class UnitNormalization(Layer):
         super().__init__("UnitNormalization", axis=axis, **options)
 
 
+class GroupNormalization(Layer):
+    """Normalizes each group of a sample's channels by its own mean and variance.
+
+    Args:
+        groups: How many; -1 gives each channel its own.
+        axis: That of the channels.
+        epsilon: Is added to the variance.
+        center: Whether to learn an offset, `beta`.
+        scale: Whether to learn a factor, `gamma`.
+        beta_initializer: Makes that weight's first values.
+        gamma_initializer: Makes that weight's first values.
+        beta_regularizer: A penalty on that weight.
+        gamma_regularizer: A penalty on that weight.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, groups: int = 32, axis: int = -1, epsilon: float = 0.001, center: bool = True,
+                 scale: bool = True, *, beta_initializer: Initializer = "zeros",
+                 gamma_initializer: Initializer = "ones", beta_regularizer: Penalty = None,
+                 gamma_regularizer: Penalty = None, **options: Unpack[Common]) -> None:
+        super().__init__("GroupNormalization", groups=groups, axis=axis, epsilon=epsilon, center=center, scale=scale,
+                         beta_initializer=beta_initializer, gamma_initializer=gamma_initializer,
+                         beta_regularizer=beta_regularizer, gamma_regularizer=gamma_regularizer, **options)
+
+
 class Normalization(Adaptable):
     """`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no weights. As in
     Keras, the count is unused.

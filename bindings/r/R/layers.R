@@ -138,6 +138,11 @@ layer_unit_normalization <- function(object, axis = -1, ...) {
   add_layer("UnitNormalization", object)
 }
 
+layer_group_normalization <- function(object, groups = 32, axis = -1, epsilon = 0.001, center = TRUE, scale = TRUE, ...,
+    beta_initializer = "zeros", gamma_initializer = "ones", beta_regularizer = NULL, gamma_regularizer = NULL) {
+  add_layer("GroupNormalization", object)
+}
+
 layer_normalization <- function(object, axis = -1, mean = NULL, variance = NULL, invert = FALSE, ...) {
   add_layer("Normalization", object)
 }

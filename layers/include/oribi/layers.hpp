@@ -855,6 +855,44 @@ class ORIBI_API UnitNormalization : public detail::BuiltinLayer {
   UnitNormalizationOptions options_;
 };
 
+struct GroupNormalizationOptions {
+  /// That of the channels.
+  int axis = -1;
+  /// Is added to the variance.
+  double epsilon = 0.001;
+  /// Whether to learn an offset, `beta`.
+  bool center = true;
+  /// Whether to learn a factor, `gamma`.
+  bool scale = true;
+  Initializer beta_initializer = "zeros";
+  Initializer gamma_initializer = "ones";
+  Regularizer beta_regularizer{};
+  Regularizer gamma_regularizer{};
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Normalizes each group of a sample's channels by its own mean and variance.
+class ORIBI_API GroupNormalization : public detail::BuiltinLayer {
+ public:
+  /// `groups`: How many; -1 gives each channel its own.
+  explicit GroupNormalization(std::int64_t groups = 32, GroupNormalizationOptions options = {});
+  static GroupNormalization from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  void prepare();
+  std::int64_t groups_;
+  GroupNormalizationOptions options_;
+  Tensor gamma_;
+  Tensor beta_;
+};
+
 struct NormalizationOptions {
   /// Those whose entries have statistics of their own: one, several or none.
   Axes axis = -1;

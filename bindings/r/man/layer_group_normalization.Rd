@@ -1,0 +1,31 @@
+% Generated from layers/table/table.cpp by the target generate_layers. Do not edit.
+\name{layer_group_normalization}
+\alias{layer_group_normalization}
+\title{The GroupNormalization Layer}
+\description{
+Normalizes each group of a sample's channels by its own mean and variance.
+}
+\usage{
+layer_group_normalization(object, groups = 32, axis = -1, epsilon = 0.001,
+  center = TRUE, scale = TRUE, ..., beta_initializer = "zeros",
+  gamma_initializer = "ones", beta_regularizer = NULL, gamma_regularizer = NULL)
+}
+\arguments{
+  \item{object}{The model to add the layer to. Leave it out to get the layer itself.}
+  \item{groups}{How many; -1 gives each channel its own.}
+  \item{axis}{That of the channels. Axes count from 1, which is that of the samples, or from the end with -1.}
+  \item{epsilon}{Is added to the variance.}
+  \item{center}{Whether to learn an offset, \code{beta}.}
+  \item{scale}{Whether to learn a factor, \code{gamma}.}
+  \item{beta_initializer}{Makes that weight's first values.}
+  \item{gamma_initializer}{Makes that weight's first values.}
+  \item{beta_regularizer}{A penalty on that weight.}
+  \item{gamma_regularizer}{A penalty on that weight.}
+  \item{\dots}{\code{name}, \code{trainable}, \code{activity_regularizer} and, for a first layer, \code{input_shape}.}
+}
+\value{
+The model, invisibly. Without \code{object}, a layer, which is a function that adds itself to a model.
+}
+\seealso{
+\code{\link{oribi_model_sequential}}, \code{\link{adapt}}
+}
