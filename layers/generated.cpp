@@ -1025,6 +1025,29 @@ Config GroupNormalization::config() const {
   return config;
 }
 
+constexpr detail::LayerTraits traits_of_RMSNormalization{.type = "RMSNormalization",
+    .defaults = R"({"axis":-1,"epsilon":1e-06})"};
+
+RMSNormalization::RMSNormalization(RMSNormalizationOptions options)
+    : BuiltinLayer(traits_of_RMSNormalization, options), options_(std::move(options)) {
+  detail::check_some_axes("RMSNormalization: axis", options_.axis);
+  detail::checked_not_negative("RMSNormalization: epsilon", options_.epsilon);
+}
+
+RMSNormalization RMSNormalization::from_config(const Config& config) {
+  RMSNormalizationOptions options;
+  detail::read_option(config, "axis", options.axis);
+  detail::read_option(config, "epsilon", options.epsilon);
+  return RMSNormalization(std::move(options));
+}
+
+Config RMSNormalization::config() const {
+  Config config = Config::object();
+  detail::set_key(config, "axis", detail::value_config(options_.axis));
+  detail::set_key(config, "epsilon", detail::value_config(options_.epsilon));
+  return config;
+}
+
 constexpr detail::LayerTraits traits_of_Normalization{.type = "Normalization",
     .defaults = R"({"axis":-1,"invert":false})", .mask = detail::MaskUse::keeps};
 
@@ -1576,6 +1599,7 @@ void detail::register_builtin_layers() {
   register_layer("LayerNormalization", LayerNormalization::from_config);
   register_layer("UnitNormalization", UnitNormalization::from_config);
   register_layer("GroupNormalization", GroupNormalization::from_config);
+  register_layer("RMSNormalization", RMSNormalization::from_config);
   register_layer("Normalization", Normalization::from_config);
   register_layer("Rescaling", Rescaling::from_config);
   register_layer("Activation", Activation::from_config);

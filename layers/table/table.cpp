@@ -249,6 +249,12 @@ std::vector<Declaration> normalization_layers() {
        .weights = {{"gamma"}, {"beta"}},
        .prepares = true,
        .mask = refuses},  // Keras 3 ignores it, but Keras 2 leaves masked places out of the statistics.
+      {.name = "RMSNormalization",
+       .meaning = "Divides each sample by the root of its mean square, and learns a factor.",
+       .options = {{"axis", axes, -1, "What to normalize over, which must come last."},
+                   {"epsilon", not_negative, 1e-6, "Is added to the mean square."}},
+       .positional = 2,
+       .weights = {{"scale"}}},
       {.name = "Normalization",
        .meaning = "`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no "
                   "weights. As in Keras, the count is unused.",

@@ -57,6 +57,7 @@ TEST_CASE("bad options and inputs are refused by name") {
       {"LayerNormalization", R"({"rms_scaling": true})", "rms_scaling"},
       {"GroupNormalization", R"({"groups": 0})", "groups must be 1 or more, or -1"},
       {"GroupNormalization", R"({"groups": 4})", "6 channels do not divide into 4 groups"},
+      {"RMSNormalization", R"({"axis": 2})", "must name the last axes"},
       {"Embedding", R"({"input_dim": 3, "output_dim": 2, "mask_zero": true})", "mask_zero"},
       {"ReLU", R"({"max_value": -1})", "max_value"},
       {"PReLU", R"({"shared_axes": [4]})", "has no axis 4"},

@@ -570,6 +570,19 @@ class GroupNormalization(Layer):
                          beta_regularizer=beta_regularizer, gamma_regularizer=gamma_regularizer, **options)
 
 
+class RMSNormalization(Layer):
+    """Divides each sample by the root of its mean square, and learns a factor.
+
+    Args:
+        axis: What to normalize over, which must come last. One axis or several.
+        epsilon: Is added to the mean square.
+        **options: `name`, `trainable`, `activity_regularizer` and, for a first layer, `input_shape`.
+    """
+
+    def __init__(self, axis: Size = -1, epsilon: float = 1e-06, **options: Unpack[Common]) -> None:
+        super().__init__("RMSNormalization", axis=axis, epsilon=epsilon, **options)
+
+
 class Normalization(Adaptable):
     """`(x - mean) / sqrt(variance)`, with statistics that `adapt` finds. If they are given, it has no weights. As in
     Keras, the count is unused.

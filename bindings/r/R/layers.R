@@ -143,6 +143,10 @@ layer_group_normalization <- function(object, groups = 32, axis = -1, epsilon = 
   add_layer("GroupNormalization", object)
 }
 
+layer_rms_normalization <- function(object, axis = -1, epsilon = 1e-06, ...) {
+  add_layer("RMSNormalization", object)
+}
+
 layer_normalization <- function(object, axis = -1, mean = NULL, variance = NULL, invert = FALSE, ...) {
   add_layer("Normalization", object)
 }

@@ -893,6 +893,32 @@ class ORIBI_API GroupNormalization : public detail::BuiltinLayer {
   Tensor beta_;
 };
 
+struct RMSNormalizationOptions {
+  /// What to normalize over, which must come last. One axis or several.
+  Axes axis = -1;
+  /// Is added to the mean square.
+  double epsilon = 1e-06;
+  Shape input_shape{};
+  bool trainable = true;
+  std::string name{};
+};
+
+/// Divides each sample by the root of its mean square, and learns a factor.
+class ORIBI_API RMSNormalization : public detail::BuiltinLayer {
+ public:
+  explicit RMSNormalization(RMSNormalizationOptions options = {});
+  static RMSNormalization from_config(const Config& config);
+  Config config() const override;
+
+ protected:
+  void build(const Shape& input_shape) override;
+  Tensor call(const Tensor& x, bool training) override;
+
+ private:
+  RMSNormalizationOptions options_;
+  Tensor scale_;
+};
+
 struct NormalizationOptions {
   /// Those whose entries have statistics of their own: one, several or none.
   Axes axis = -1;
