@@ -15,14 +15,14 @@ namespace {
 constexpr std::int64_t most_layers_in_file = 10000;
 constexpr std::int64_t most_nested_models = 32;
 
-struct FileAllowance {
+struct FileBudget {
   std::int64_t values;
   bool fresh_seeds;
   /// A layer is made, connected, and tried on up to two sizes.
   std::int64_t calls = 6 * most_layers_in_file;
 };
 
-thread_local std::optional<FileAllowance> file_allowance;
+thread_local std::optional<FileBudget> file_budget;
 
 [[noreturn]] void fail_for_layer_count() {
   fail("the model has more than ", most_layers_in_file, " layers, the limit for a file");
@@ -32,34 +32,34 @@ thread_local std::optional<FileAllowance> file_allowance;
 
 WeightsFromFile::WeightsFromFile(std::int64_t values, bool fresh_seeds) {
   constexpr std::int64_t room_for_constants = 256 << 20;
-  file_allowance = FileAllowance{values, fresh_seeds};
+  file_budget = FileBudget{values, fresh_seeds};
   limit_tensors_of_thread(std::max(room_for_constants, std::min(values, std::int64_t{1} << 56) * 8));
 }
 
 WeightsFromFile::~WeightsFromFile() {
-  file_allowance.reset();
+  file_budget.reset();
   limit_tensors_of_thread(0);
 }
 
-bool is_reading_file() { return file_allowance.has_value(); }
-bool seeds_come_from_file() { return file_allowance && !file_allowance->fresh_seeds; }
+bool is_reading_file() { return file_budget.has_value(); }
+bool seeds_come_from_file() { return file_budget && !file_budget->fresh_seeds; }
 
 void claim_weight_from_file(const std::string& name, const Shape& shape) {
-  if (!file_allowance) return;
-  if (shape.size() > file_allowance->values) {
+  if (!file_budget) return;
+  if (shape.size() > file_budget->values) {
     fail("the weight '", name, "' of shape ", shape, " has more values than the file holds");
   }
-  file_allowance->values -= shape.size();
+  file_budget->values -= shape.size();
 }
 
 void claim_calls_from_file(std::int64_t calls) {
-  if (!file_allowance) return;
-  if (calls > file_allowance->calls) fail_for_layer_count();
-  file_allowance->calls -= calls;
+  if (!file_budget) return;
+  if (calls > file_budget->calls) fail_for_layer_count();
+  file_budget->calls -= calls;
 }
 
 void check_sample_from_file(const Shape& sample) {
-  if (file_allowance && with_open_lengths(sample, 1).size() >= std::int64_t{1} << 31) {
+  if (file_budget && with_open_lengths(sample, 1).size() >= std::int64_t{1} << 31) {
     fail("a sample of shape ", sample, " is too large: the limit for a file is 2^31 values");
   }
 }

@@ -8,13 +8,13 @@ namespace oribi::detail {
 using namespace std::chrono_literals;
 
 EpochRunner::EpochRunner(Model& model, const Dataset& data, const FitOptions& options,
-                         const std::vector<AnyCallback>& callbacks, const Team* team)
+                         const std::vector<AnyCallback>& callbacks, const ProcessGroup* group)
     : model_(&model),
       position_(&model.model_state().position),
       callbacks_(&callbacks),
-      team_(team),
+      group_(group),
       device_(&model.device().state()),
-      steps_(model, data, batch_size_for(options.batch_size, data.batch_size()), true, options.class_weight, team),
+      steps_(model, data, batch_size_for(options.batch_size, data.batch_size()), true, options.class_weight, group),
       samples_(data.size()),
       shuffle_(options.shuffle),
       progress_{position_->epoch, options.epochs, steps_for(position_->samples_done), steps_for(samples_)} {
@@ -56,7 +56,8 @@ Intent EpochRunner::next_burst() const {
   const bool watches =
       std::ranges::any_of(*callbacks_, [](const AnyCallback& callback) { return callback->watches_batches(); });
   return agreed_intent(
-      *model_, team_, {.watches_batches = watches, .steps = watches ? 1 : std::min(burst_steps_, steps_.next_steps())});
+      *model_, group_,
+      {.watches_batches = watches, .steps = watches ? 1 : std::min(burst_steps_, steps_.next_steps())});
 }
 
 void EpochRunner::run_burst(const Intent& intent, EpochReport& report) {
@@ -116,7 +117,7 @@ EpochReport EpochRunner::run() {
   report.logs = steps_.totals().means();
   report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   report.data_wait_seconds = steps_.feed().wait_seconds();
-  if (team_ != nullptr) team_->agree(report);
+  if (group_ != nullptr) group_->agree(report);
 
   sample_usage();
   report.gpu_memory_bytes = memory_used_;

@@ -14,7 +14,7 @@ namespace oribi::detail {
 class EpochRunner {
  public:
   EpochRunner(Model& model, const Dataset& data, const FitOptions& options, const std::vector<AnyCallback>& callbacks,
-              const Team* team);
+              const ProcessGroup* group);
 
   /// Where the model's training position stands, for callbacks.
   const Progress& progress() const { return progress_; }
@@ -43,7 +43,7 @@ class EpochRunner {
   Model* model_;
   TrainingPosition* position_;
   const std::vector<AnyCallback>* callbacks_;
-  const Team* team_;  ///< Null for a single process.
+  const ProcessGroup* group_;  ///< Null for a single process.
   DeviceState* device_;
   StepRunner steps_;
   std::int64_t samples_;

@@ -35,14 +35,14 @@ std::vector<AnyCallback> ordered_callbacks(const FitOptions& options) {
   return callbacks;
 }
 
-void add_printer(std::vector<AnyCallback>& callbacks, const FitOptions& options, const Team* team) {
+void add_printer(std::vector<AnyCallback>& callbacks, const FitOptions& options, const ProcessGroup* group) {
   if (options.verbose == 0 || is_follower()) return;
   std::ostream& log = options.log != nullptr ? *options.log : std::cout;
   const bool on_terminal =
       (&log == &std::cout && standard_output_is_terminal()) || (&log == &std::cerr && standard_error_is_terminal());
   callbacks.insert(callbacks.begin(),
                    ProgressPrinter(log, options.verbose == 1 || (options.verbose == -1 && on_terminal),
-                                   team != nullptr ? team->description() : ""));
+                                   group != nullptr ? group->description() : ""));
 }
 
 void find_start(TrainingPosition& position, const FitOptions& options, std::int64_t samples) {
@@ -140,14 +140,14 @@ Dataset checked_validation_data(const Model& model, const Dataset& data) {
 }
 
 History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, std::int64_t epochs,
-                   const std::vector<AnyCallback>& callbacks, const Team* team) {
+                   const std::vector<AnyCallback>& callbacks, const ProcessGroup* group) {
   TrainingPosition& position = model.model_state().position;
   History history;
-  while (position.epoch < epochs && !agreed_intent(model, team).ends()) {
+  while (position.epoch < epochs && !agreed_intent(model, group).ends()) {
     for (const AnyCallback& callback : callbacks) callback->on_epoch_begin(model, position.epoch);
     EpochReport report = training.run();
     const bool is_whole = position.samples_done == position.samples;
-    if (!is_whole && (report.steps == 0 || agreed_intent(model, team).interrupts)) break;
+    if (!is_whole && (report.steps == 0 || agreed_intent(model, group).interrupts)) break;
     report.learning_rate = model.optimizer().learning_rate();
     if (validation != nullptr) {
       for (const auto& [name, value] : validation->evaluate()) report.logs.set("val_" + name, value);
@@ -158,7 +158,7 @@ History run_epochs(Model& model, EpochRunner& training, StepRunner* validation, 
     history.epochs.push_back(report);
     for (const AnyCallback& callback : callbacks) callback->on_epoch_end(model, report);
   }
-  history.interrupted = agreed_intent(model, team).interrupts && position.epoch < epochs;
+  history.interrupted = agreed_intent(model, group).interrupts && position.epoch < epochs;
   return history;
 }
 
@@ -195,34 +195,34 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   train = detail::with_encoded_text(*this, train);
   detail::check_first_sample(*this, train, options.class_weight);
   if (held_out) held_out = detail::checked_validation_data(*this, *held_out);
-  const auto team = options.distributed
-                        ? std::make_unique<detail::Team>(*this, detail::terms_of_fit(*this, train, held_out, options))
-                        : nullptr;
+  const auto group = options.distributed ? std::make_unique<detail::ProcessGroup>(
+                                               *this, detail::terms_of_fit(*this, train, held_out, options))
+                                         : nullptr;
   std::optional<detail::StepRunner> validation;
   if (held_out) {
     try {
       const auto rows =
           detail::batch_size_for(options.validation_batch_size, held_out->batch_size().value_or(batch_size));
-      validation.emplace(*this, *held_out, rows, false, detail::ClassWeights(), team.get());
+      validation.emplace(*this, *held_out, rows, false, detail::ClassWeights(), group.get());
     } catch (const Error&) {
       detail::rethrow_with_context("validation data");
     }
   }
   detail::find_start(model_->position, options, train.size());
-  if (team) detail::start_from_rank_0(*this);
-  detail::add_printer(callbacks, options, team.get());
-  detail::EpochRunner training(*this, train, options, callbacks, team.get());
+  if (group) detail::start_from_rank_0(*this);
+  detail::add_printer(callbacks, options, group.get());
+  detail::EpochRunner training(*this, train, options, callbacks, group.get());
   setup.keep();
 
   for (const AnyCallback& callback : callbacks) callback->on_train_begin(*this, training.progress());
   if (options.resume) detail::restore_callbacks(callbacks, model_->position.callbacks);
-  if (team) detail::switch_seeds(*this);
+  if (group) detail::switch_seeds(*this);
   History history =
-      detail::run_epochs(*this, training, validation ? &*validation : nullptr, options.epochs, callbacks, team.get());
-  if (team) detail::switch_seeds(*this);
+      detail::run_epochs(*this, training, validation ? &*validation : nullptr, options.epochs, callbacks, group.get());
+  if (group) detail::switch_seeds(*this);
   model_->position.callbacks = detail::callback_states(callbacks);
   for (const AnyCallback& callback : callbacks) callback->on_train_end(*this, history);
-  if (team) team->finish();
+  if (group) group->finish();
   return history;
 }
 

@@ -247,27 +247,27 @@ Dataset checked_not_empty(const char* who, const Dataset& data) {
 }
 
 StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-                       ClassWeights class_weight, const Team* team)
+                       ClassWeights class_weight, const ProcessGroup* group)
     : model_(model),
       samples_(data.size()),
       batch_size_(std::min(batch_size, samples_)),
       training_(training),
       class_weight_(std::move(class_weight)),
-      team_(team),
+      group_(group),
       totals_(objectives_of(model, "a step").result_names, model.device()) {
-  if (team != nullptr && training) shared_update_.emplace(*team, model);
-  // Evaluation has no update to share, so each rank goes through its part of the data at its own pace.
-  if (team != nullptr && !training) batch_size_ = (batch_size_ - 1) / team->ranks().count + 1;
+  if (group != nullptr && training) shared_update_.emplace(*group, model);
+  // Evaluation has no update to share, so each rank goes through its shard of the data at its own pace.
+  if (group != nullptr && !training) batch_size_ = (batch_size_ - 1) / group->ranks().count + 1;
   feed_ = Feed::make(data, model.device(), own_rows(batch_size_),
                      [model](const Table& samples) { check_samples(model, samples); });
 }
 
 std::int64_t StepRunner::own_rows(std::int64_t samples) const {
-  return shared_update_ ? team_->rows_for(samples, batch_size_) : samples;
+  return shared_update_ ? group_->rows_for(samples, batch_size_) : samples;
 }
 
 void StepRunner::begin(std::span<const std::int64_t> order, const ReadContext& context) {
-  feed_->begin(shared_update_ ? team_->own_order(order, batch_size_) : std::vector(order.begin(), order.end()),
+  feed_->begin(shared_update_ ? group_->own_order(order, batch_size_) : std::vector(order.begin(), order.end()),
                context);
 }
 
@@ -314,19 +314,19 @@ std::int64_t StepRunner::run(std::int64_t wanted) {
 }
 
 Logs StepRunner::evaluate() {
-  const Part part = team_ != nullptr ? team_->part_of(samples_) : Part{0, samples_};
-  std::vector<std::int64_t> order(part.count);
-  std::iota(order.begin(), order.end(), part.first);
+  const Shard shard = group_ != nullptr ? group_->shard_of(samples_) : Shard{0, samples_};
+  std::vector<std::int64_t> order(shard.count);
+  std::iota(order.begin(), order.end(), shard.first);
   totals_.reset();
-  if (part.count > 0) feed_->begin(order, {});
+  if (shard.count > 0) feed_->begin(order, {});
   const Device device = model_.device();
   const std::int64_t burst = is_interruptible() ? batch_size_ * (device.is_cpu() ? 1 : 64) : samples_;
-  for (std::int64_t left = part.count; left > 0;) {
+  for (std::int64_t left = shard.count; left > 0;) {
     left -= run(std::min(left, burst));
     if (left > 0 && is_interruptible()) device.synchronize();
     check_interruption();
   }
-  if (team_ != nullptr) totals_.sums().assign(team_->sum(totals_.sums()));
+  if (group_ != nullptr) totals_.sums().assign(group_->sum(totals_.sums()));
   return totals_.means();
 }
 

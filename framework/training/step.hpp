@@ -26,11 +26,12 @@ void check_samples(const Model& model, const Table& samples);
 void check_first_sample(const Model& model, const Dataset& data, const ClassWeights& class_weight = {});
 
 /// Steps over a data set that has been matched to the model and had its text encoded, traced once for each batch size
-/// and then replayed. With a team, all counts of samples are those of the whole team, and this rank computes its part.
+/// and then replayed. With a group, all counts of samples are those of the whole group, and this rank computes its
+/// shard.
 class StepRunner {
  public:
   StepRunner(const Model& model, const Dataset& data, std::int64_t batch_size, bool training,
-             ClassWeights class_weight = {}, const Team* team = nullptr);
+             ClassWeights class_weight = {}, const ProcessGroup* group = nullptr);
 
   const Feed& feed() const { return *feed_; }
   const Totals& totals() const { return totals_; }
@@ -40,7 +41,7 @@ class StepRunner {
   void begin(std::span<const std::int64_t> order, const ReadContext& context);
   /// The most steps that the next `run` can queue.
   std::int64_t next_steps() const;
-  /// Queues steps over at most `wanted` samples, and returns how many they take. A team that trains takes them
+  /// Queues steps over at most `wanted` samples, and returns how many they take. A group that trains takes them
   /// all, and must want no more than `next_steps` allows on any rank.
   std::int64_t run(std::int64_t wanted);
   /// All samples in order, from zeroed totals.
@@ -57,8 +58,8 @@ class StepRunner {
   std::int64_t batch_size_;
   bool training_;
   ClassWeights class_weight_;
-  const Team* team_;
-  std::optional<SharedUpdate> shared_update_;  ///< For training in a team.
+  const ProcessGroup* group_;
+  std::optional<SharedUpdate> shared_update_;  ///< For training in a group.
   Totals totals_;
   std::unique_ptr<Feed> feed_;
 

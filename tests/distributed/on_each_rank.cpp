@@ -100,9 +100,9 @@ TEST_CASE("the ranks reach the weights and results of one process") {
     model.layers().front()->set_trainable(false);
   }});
   const std::vector<Variant> variants{
-      {"even parts", {.batch_size = 6}, points(30)},
-      {"uneven parts, and a last batch of one", {.batch_size = 7}},
-      {"parts that are always empty", {.batch_size = 1, .validation_data = points(1, 3)}, points(5)},
+      {"even shards", {.batch_size = 6}, points(30)},
+      {"uneven shards, and a last batch of one", {.batch_size = 7}},
+      {"shards that are always empty", {.batch_size = 1, .validation_data = points(1, 3)}, points(5)},
       {"a batch beyond the data, in order", {.batch_size = 100, .shuffle = false}},
       {"streamed data", {.batch_size = 25}, points(301).map([](const Sample& sample) { return sample; })},
       {.name = "eager steps", .options = {.batch_size = 7}, .eager = true},
@@ -129,20 +129,20 @@ TEST_CASE("many steps queued at once keep their sums in order") {
   alone.fit(data, {.batch_size = 3, .verbose = 0, .shuffle = false});
 
   const Model shared = classifier(0, body_of_two_buckets, gentle());
-  detail::Team team(shared, {});
-  detail::StepRunner steps(shared, data, 3, true, {}, &team);
+  detail::ProcessGroup group(shared, {});
+  detail::StepRunner steps(shared, data, 3, true, {}, &group);
   std::vector<std::int64_t> order(data.size());
   std::iota(order.begin(), order.end(), 0);
   steps.begin(order, {});
   steps.run(data.size());
   check_same_weights(shared, alone, 1e-5);
-  team.finish();
+  group.finish();
 }
 
 TEST_CASE("a bucket's sum starts before the backward pass ends") {
   Model model = classifier(0, body_of_two_buckets, descent());
-  detail::Team team(model, {});
-  detail::SharedUpdate update(team, model);
+  detail::ProcessGroup group(model, {});
+  detail::SharedUpdate update(group, model);
   const detail::Totals totals({"loss", "accuracy"}, model.device());
   const auto step = [&](const std::vector<Tensor>& x) {
     update.begin_step();
@@ -159,10 +159,10 @@ TEST_CASE("a bucket's sum starts before the backward pass ends") {
   }
   // Three products forward, two back for each of the last two layers, and one for the first.
   CHECK(outline == "mmmmmmm(m())");
-  team.finish();
+  group.finish();
 }
 
-TEST_CASE("moving statistics are the parts' statistics, weighted by their sizes") {
+TEST_CASE("moving statistics are the shards' statistics, weighted by their sizes") {
   for (const std::int64_t samples : {2, 7}) {
     const auto body = []() -> std::vector<AnyLayer> { return {BatchNormalization({.momentum = 0})}; };
     Model model = classifier(distributed_rank(), body, descent());
@@ -172,9 +172,9 @@ TEST_CASE("moving statistics are the parts' statistics, weighted by their sizes"
     const Tensor x = cast(data.tensors().x, DType::float64);
     Tensor squares = zeros({features}, DType::float64);
     for (std::int64_t first = 0, ranks_left = distributed_size(); first < samples; --ranks_left) {
-      const Tensor part = x.rows(first, first + (samples - first + ranks_left - 1) / ranks_left);
-      squares = squares + sum(square(part - mean(part, {0})), {0});
-      first += part.shape()[0];
+      const Tensor shard = x.rows(first, first + (samples - first + ranks_left - 1) / ranks_left);
+      squares = squares + sum(square(shard - mean(shard, {0})), {0});
+      first += shard.shape()[0];
     }
     const std::vector<Tensor> weights = model.get_weights();
     check_close(weights[2], mean(x, {0}));

@@ -32,7 +32,7 @@ const std::map<std::string, ZipEntries>& keras_archives() {
         continue;
       const std::string file = detail::read_file(path);
       found[(path.parent_path().filename() / path.stem()).generic_string()] = keras::detail::read_zip(
-          file, {"config.json", "metadata.json", "model.weights.h5"}, keras::detail::Allowance(file));
+          file, {"config.json", "metadata.json", "model.weights.h5"}, keras::detail::UnpackBudget(file));
     }
     return found;
   }();
@@ -62,8 +62,8 @@ std::vector<std::string> keras_config_seeds() {
 
 /// Reads the root's header, and whatever else starts as an object's header does.
 void read_hdf5_headers(std::string_view bytes) {
-  keras::detail::Allowance allowance(bytes);
-  keras::detail::Hdf5Headers headers(bytes, allowance);
+  keras::detail::UnpackBudget budget(bytes);
+  keras::detail::Hdf5Headers headers(bytes, budget);
   if (const auto root = headers.root_address()) headers.read(*root);
   constexpr std::string_view one_link("\1\0\0\0", 4);
   for (std::size_t at = 0; at + 16 <= bytes.size(); at += 8) {

@@ -162,7 +162,7 @@ void set_attribute(std::int64_t file, const char* group, const char* name, const
 }
 
 std::string root_attribute(const std::string& bytes, const std::string& name) {
-  return keras::detail::read_hdf5(bytes, keras::detail::Allowance(bytes)).groups.at("").at(name).at(0);
+  return keras::detail::read_hdf5(bytes, keras::detail::UnpackBudget(bytes)).groups.at("").at(name).at(0);
 }
 
 std::string with_attribute(const std::string& bytes, const char* name, const std::string& from, const std::string& to) {

@@ -16,7 +16,7 @@ namespace oribi::testing {
 namespace {
 
 std::map<std::string, Tensor> arrays_in(const std::string& bytes) {
-  return keras::detail::read_hdf5(bytes, keras::detail::Allowance(bytes)).arrays;
+  return keras::detail::read_hdf5(bytes, keras::detail::UnpackBudget(bytes)).arrays;
 }
 
 TEST_CASE("the content decides the format, and not the extension") {
@@ -103,7 +103,7 @@ TEST_CASE("a long list of names is split over several attributes") {
 TEST_CASE("Keras 2's file of weights alone has its layers at the root") {
   const std::string whole = file_of(keras_2, "nested.h5");
   const std::vector<std::string> names =
-      keras::detail::read_hdf5(whole, keras::detail::Allowance(whole)).groups.at("model_weights").at("layer_names");
+      keras::detail::read_hdf5(whole, keras::detail::UnpackBudget(whole)).groups.at("model_weights").at("layer_names");
   const std::string weights = with_hdf5(whole, [&](hid_t file) {
     for (const char* name : {"model_config", "training_config"}) set_attribute(file, "/", name, {});
     for (const std::string& name : names) {

@@ -132,8 +132,8 @@ herr_t note_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* 
 
 class Hdf5Reader {
  public:
-  Hdf5Reader(std::string_view bytes, Allowance allowance)
-      : allowance_(allowance), headers_(bytes, allowance_), objects_left_(std::ssize(bytes) / 64) {
+  Hdf5Reader(std::string_view bytes, UnpackBudget budget)
+      : budget_(budget), headers_(bytes, budget_), objects_left_(std::ssize(bytes) / 64) {
     const std::optional<Hdf5Object> header = headers_.read(headers_.root_address().value_or(0));
     const Handle file = open_image(bytes);
     read_group(Handle(H5Gopen2(file, "/", H5P_DEFAULT)), header, "", 0);
@@ -150,7 +150,7 @@ class Hdf5Reader {
     checked(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note_name<H5L_info_t>, &names));
     for (const std::string& name : names) {
       const std::string inner = path.empty() ? name : text(path, '/', name);
-      allowance_.spend(static_cast<double>(inner.size()), "the HDF5 names");
+      budget_.spend(static_cast<double>(inner.size()), "the HDF5 names");
       // Hard links can make a small file a vast tree.
       if (--objects_left_ < 0) fail("the HDF5 data lists more objects than it has room for");
       const std::optional<Hdf5Object> header = headers_.read(address_of(group, name, inner));
@@ -191,7 +191,7 @@ class Hdf5Reader {
     const auto count = static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(space)));
     if (H5Tget_class(type) != H5T_STRING || count == 0) return {};
     const std::size_t width = H5Tget_size(type);
-    allowance_.spend(static_cast<double>(count) * static_cast<double>(width + sizeof(std::string)), name);
+    budget_.spend(static_cast<double>(count) * static_cast<double>(width + sizeof(std::string)), name);
     std::vector<std::string> strings;
     strings.reserve(count);
     if (checked(H5Tis_variable_str(type)) > 0) {
@@ -201,7 +201,7 @@ class Hdf5Reader {
         strings.emplace_back(pointer != nullptr ? pointer : "");
         H5free_memory(pointer);
       }
-      for (const std::string& string : strings) allowance_.spend(static_cast<double>(string.size()), name);
+      for (const std::string& string : strings) budget_.spend(static_cast<double>(string.size()), name);
       return strings;
     }
     std::string padded(count * width, '\0');
@@ -243,7 +243,7 @@ class Hdf5Reader {
       bytes *= static_cast<double>(chunk.at(axis));
       count *= std::ceil(static_cast<double>(shape[axis]) / static_cast<double>(chunk.at(axis)));
     }
-    allowance_.spend(count * (bytes + bookkeeping_per_chunk), text("the chunks of '", path, "'"));
+    budget_.spend(count * (bytes + bookkeeping_per_chunk), text("the chunks of '", path, "'"));
     std::vector<H5Z_filter_t> filters = filters_of(creation);
     std::erase(filters, H5Z_FILTER_FLETCHER32);
     const bool is_deflated = !filters.empty() && filters.back() == H5Z_FILTER_DEFLATE;
@@ -261,7 +261,7 @@ class Hdf5Reader {
       }
       hsize_t length = 0;
       if (H5Dget_chunk_storage_size(array, corner.data(), &length) < 0 || length == 0) continue;  // Never written.
-      allowance_.spend(static_cast<double>(length), text("the chunks of '", path, "'"));
+      budget_.spend(static_cast<double>(length), text("the chunks of '", path, "'"));
       stored.resize(length);
       std::uint32_t skipped_filters = 0;
 #if H5_VERSION_GE(2, 0, 0)
@@ -286,7 +286,7 @@ class Hdf5Reader {
     checked(H5Sget_simple_extent_dims(space, lengths.data(), nullptr));
     auto bytes = static_cast<double>(size_of(dtype));
     for (const hsize_t length : lengths) bytes *= static_cast<double>(std::max<hsize_t>(length, 1));
-    allowance_.spend(bytes, text("'", path, "'"));
+    budget_.spend(bytes, text("'", path, "'"));
     return Shape(std::vector<std::int64_t>(lengths.begin(), lengths.begin() + rank));
   }
 
@@ -323,7 +323,7 @@ class Hdf5Reader {
     }
   }
 
-  Allowance allowance_;
+  UnpackBudget budget_;
   Hdf5Headers headers_;
   std::int64_t objects_left_;
 };
@@ -332,10 +332,10 @@ class Hdf5Reader {
 
 bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF\r\n\x1a\n"); }
 
-Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance) {
+Hdf5Contents read_hdf5(std::string_view bytes, UnpackBudget budget) {
   if (!is_hdf5(bytes)) fail("the weights are not HDF5 data");
   const Hdf5Session session;
-  Hdf5Reader reader(bytes, allowance);
+  Hdf5Reader reader(bytes, budget);
   return std::move(reader.contents);
 }
 

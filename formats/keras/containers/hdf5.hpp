@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "containers/allowance.hpp"
+#include "containers/unpack_budget.hpp"
 #include "oribi/tensor.hpp"
 
 namespace oribi::keras::detail {
@@ -29,7 +29,7 @@ struct Hdf5Text {
 bool is_hdf5(std::string_view bytes);
 
 /// Refuses all that would reach outside these bytes: links, external storage, virtual data sets, filter plugins.
-Hdf5Contents read_hdf5(std::string_view bytes, Allowance allowance);
+Hdf5Contents read_hdf5(std::string_view bytes, UnpackBudget budget);
 
 /// Undated, so that the same arrays give the same bytes.
 std::string hdf5_bytes(const std::map<std::string, Tensor>& arrays, const std::vector<std::string>& groups = {},

@@ -15,7 +15,7 @@ enum MessageType : std::uint8_t {
 };
 enum TypeClass : std::uint8_t { string_class = 3, opaque_class = 5, variable_length_class = 9 };
 
-/// What each message and string counts against the allowance, so that no loop in a file runs long.
+/// What each message and string counts against the budget, so that no loop in a file runs long.
 constexpr double bookkeeping_bytes = 64;
 
 void require_intact(bool condition, const char* what) {
@@ -65,7 +65,7 @@ void check_chunk_layout(std::string_view layout) {
 
 }  // namespace
 
-Hdf5Headers::Hdf5Headers(std::string_view file, Allowance& allowance) : file_(file), allowance_(allowance) {
+Hdf5Headers::Hdf5Headers(std::string_view file, UnpackBudget& budget) : file_(file), budget_(budget) {
   const std::uint64_t version = number_at(file, 8, 1);
   if (version > 1) return;
   require_intact(number_at(file, 13, 2) == 0x0808, "its addresses do not have 8 bytes");
@@ -86,7 +86,7 @@ std::optional<Hdf5Object> Hdf5Headers::read(std::uint64_t address) {
     std::string_view rest = blocks.back();
     blocks.pop_back();
     while (!rest.empty()) {
-      allowance_.spend(bookkeeping_bytes, "the HDF5 headers");
+      budget_.spend(bookkeeping_bytes, "the HDF5 headers");
       const std::uint64_t type = number_at(rest, 0, 2);
       const std::string_view message = part_of(rest, 8, number_at(rest, 2, 2));
       require_intact((number_at(rest, 4, 1) & 2U) == 0, "a header refers to a shared message");
@@ -144,7 +144,7 @@ void Hdf5Headers::read_attribute(std::string_view message, Hdf5Contents::Attribu
   for (std::uint64_t i = 0; i < static_cast<std::uint64_t>(count); ++i) {
     const std::string_view stored = part_of(message, at + i * width, width);
     const std::string_view string = is_variable ? heap_string(stored) : up_to_null(stored);
-    allowance_.spend(bookkeeping_bytes + static_cast<double>(string.size()), name);
+    budget_.spend(bookkeeping_bytes + static_cast<double>(string.size()), name);
     strings.emplace_back(string);
   }
 }
@@ -159,7 +159,7 @@ std::string_view Hdf5Headers::heap_string(std::string_view reference) {
     const std::string_view objects = part_of(file_, address, number_at(file_, address + 8, 8));
     // Index 0 is the free space at the end.
     for (std::uint64_t at = 16; at + 16 <= objects.size() && number_at(objects, at, 2) != 0;) {
-      allowance_.spend(bookkeeping_bytes, "the HDF5 strings");
+      budget_.spend(bookkeeping_bytes, "the HDF5 strings");
       const std::string_view object = part_of(objects, at + 16, number_at(objects, at + 8, 8));
       heap->second[number_at(objects, at, 2)] = object;
       at += 16 + padded_to_8(object.size());

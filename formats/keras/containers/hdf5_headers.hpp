@@ -7,8 +7,8 @@
 #include <optional>
 #include <string_view>
 
-#include "containers/allowance.hpp"
 #include "containers/hdf5.hpp"
+#include "containers/unpack_budget.hpp"
 
 namespace oribi::keras::detail {
 
@@ -19,7 +19,7 @@ struct Hdf5Object {
 
 class Hdf5Headers {
  public:
-  Hdf5Headers(std::string_view file, Allowance& allowance);
+  Hdf5Headers(std::string_view file, UnpackBudget& budget);
 
   /// None for a newer kind of file, whose headers have checksums.
   std::optional<std::uint64_t> root_address() const { return root_address_; }
@@ -32,7 +32,7 @@ class Hdf5Headers {
   std::string_view heap_string(std::string_view reference);
 
   std::string_view file_;
-  Allowance& allowance_;
+  UnpackBudget& budget_;
   std::optional<std::uint64_t> root_address_;
   std::map<std::uint64_t, std::map<std::uint64_t, std::string_view>> heaps_;  ///< By address, and then by index.
 };

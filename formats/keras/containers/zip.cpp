@@ -46,9 +46,9 @@ std::string base_name(archive_entry* entry) {
   return name.substr(name.find('/') + 1);
 }
 
-std::string entry_contents(const Archive& zip, archive_entry* entry, const std::string& name, Allowance& allowance) {
+std::string entry_contents(const Archive& zip, archive_entry* entry, const std::string& name, UnpackBudget& budget) {
   const auto declared = static_cast<std::size_t>(archive_entry_size(entry));
-  allowance.spend(static_cast<double>(declared), name);
+  budget.spend(static_cast<double>(declared), name);
   // The spare byte shows an entry that is longer than it says, and reading to its end checks its CRC.
   std::string contents(declared + 1, '\0');
   std::size_t filled = 0;
@@ -76,7 +76,7 @@ la_ssize_t append_to_string(archive* /*zip*/, void* target, const void* bytes, s
 
 bool is_zip(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
 
-ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted, Allowance allowance) {
+ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted, UnpackBudget budget) {
   const Archive zip(archive_read_new(), archive_read_free);
   if (!zip) throw std::bad_alloc();
   archive_read_support_format_zip_seekable(zip.get());
@@ -91,7 +91,7 @@ ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted,
     const std::string name = base_name(entry);
     if (!wanted.contains(name) && !is_vocabulary(name)) continue;
     if (entries.contains(name)) fail("the zip archive holds ", name, " twice");
-    entries[name] = entry_contents(zip, entry, name, allowance);
+    entries[name] = entry_contents(zip, entry, name, budget);
   }
   return entries;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "containers/allowance.hpp"
+#include "containers/unpack_budget.hpp"
 
 namespace oribi::keras::detail {
 
@@ -17,7 +17,7 @@ bool is_zip(std::string_view bytes);
 
 /// Those of the `wanted` files that it holds, at its top or, as when a folder was zipped, one level down. Also
 /// each vocabulary.txt, by its path from "assets/" on.
-ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted, Allowance allowance);
+ZipEntries read_zip(std::string_view bytes, const std::set<std::string>& wanted, UnpackBudget budget);
 
 /// Uncompressed and undated, so that the same entries give the same bytes.
 std::string zip_bytes(const ZipEntries& entries);

@@ -34,21 +34,21 @@ struct KerasFile {
 };
 
 KerasFile unpack(std::string_view bytes) try {
-  const Allowance allowance(bytes);
+  const UnpackBudget budget(bytes);
   KerasFile file;
   if (is_hdf5(bytes)) {
-    file.weights = read_hdf5(bytes, allowance);
+    file.weights = read_hdf5(bytes, budget);
     file.signature = StoredSignature(file.weights);
     file.config = text_attribute(file.weights, "", "model_config");
     file.training_config = text_attribute(file.weights, "", "training_config");
     file.metadata = {{"keras_version", text_attribute(file.weights, "", "keras_version")}};
     return file;
   }
-  ZipEntries entries = read_zip(bytes, {"config.json", "metadata.json", "model.weights.h5"}, allowance);
+  ZipEntries entries = read_zip(bytes, {"config.json", "metadata.json", "model.weights.h5"}, budget);
   for (const char* needed : {"config.json", "model.weights.h5"}) {
     if (!entries.contains(needed)) fail("it is a zip archive without ", needed, ", so not a whole .keras file");
   }
-  file.weights = read_hdf5(entries["model.weights.h5"], allowance);
+  file.weights = read_hdf5(entries["model.weights.h5"], budget);
   file.signature = StoredSignature(file.weights);
   file.config = std::move(entries["config.json"]);
   if (entries.contains("metadata.json")) file.metadata = parse_keras_json(entries["metadata.json"]);

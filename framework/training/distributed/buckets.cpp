@@ -37,7 +37,7 @@ bool must_keep_order(const RecordedNode& a, const RecordedNode& b) {
 
 }  // namespace
 
-Buckets::Buckets(const Team& team, std::vector<Shape> shapes, DType dtype, const Device& device)
+Buckets::Buckets(const ProcessGroup& group, std::vector<Shape> shapes, DType dtype, const Device& device)
     : shapes_(std::move(shapes)), device_(device) {
   const SuspendTracing once;
   turn_ = zeros({}, DType::int32, device);
@@ -46,7 +46,7 @@ Buckets::Buckets(const Team& team, std::vector<Shape> shapes, DType dtype, const
   for (std::size_t term = 0; term < shapes_.size(); ++term) {
     filled += room_in_bucket(shapes_[term]);
     if (filled < enough && term + 1 < shapes_.size()) continue;
-    add_bucket(team, term + 1, dtype);
+    add_bucket(group, term + 1, dtype);
     filled = 0;
   }
 }
@@ -57,14 +57,14 @@ Buckets::~Buckets() {
   device.table().wait_stream(device.handle(), device.main_stream());
 }
 
-void Buckets::add_bucket(const Team& team, std::size_t end_term, DType dtype) {
+void Buckets::add_bucket(const ProcessGroup& group, std::size_t end_term, DType dtype) {
   Bucket& bucket = buckets_.emplace_back(Bucket{sums_.size(), end_term});
   std::int64_t size = 0;
   for (std::size_t term = bucket.first_term; term < end_term; ++term) size += room_in_bucket(shapes_[term]);
   size = std::max<std::int64_t>(size, 1);
   bucket.values = zeros({size}, dtype, device_);
-  bucket.all_reduce = {.ranks = &team.ranks(), .link = team.link(), .type = backend_type(dtype), .count = size};
-  if (team.link() == nullptr && !device_.is_cpu()) {
+  bucket.all_reduce = {.ranks = &group.ranks(), .link = group.link(), .type = backend_type(dtype), .count = size};
+  if (group.link() == nullptr && !device_.is_cpu()) {
     bucket.staging = pinned_tensor({size}, dtype, device_);
     bucket.all_reduce.staging = bucket.staging.raw_data();
   }

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "distributed/team.hpp"
+#include "distributed/process_group.hpp"
 #include "oribi/backend/ops.hpp"
 #include "trace.hpp"
 
@@ -20,7 +20,7 @@ struct Term {
 class Buckets {
  public:
   /// Buckets are filled in the order of `shapes`, so those that are ready first should come first.
-  Buckets(const Team& team, std::vector<Shape> shapes, DType dtype, const Device& device);
+  Buckets(const ProcessGroup& group, std::vector<Shape> shapes, DType dtype, const Device& device);
   Buckets(const Buckets&) = delete;
   Buckets& operator=(const Buckets&) = delete;
   ~Buckets();
@@ -38,7 +38,7 @@ class Buckets {
     backend::AllReduce all_reduce{};
   };
 
-  void add_bucket(const Team& team, std::size_t end_term, DType dtype);
+  void add_bucket(const ProcessGroup& group, std::size_t end_term, DType dtype);
 
   std::vector<Shape> shapes_;
   Device device_;

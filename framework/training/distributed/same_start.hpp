@@ -10,7 +10,7 @@
 
 namespace oribi::detail {
 
-/// What must be the same on all ranks, for Team.
+/// What must be the same on all ranks, for ProcessGroup.
 std::vector<std::string> terms_of_fit(const Model& model, const Dataset& data, const std::optional<Dataset>& held_out,
                                       const FitOptions& options);
 

@@ -11,8 +11,8 @@
 
 namespace oribi::detail {
 
-SharedUpdate::SharedUpdate(const Team& team, const Model& model)
-    : team_(&team),
+SharedUpdate::SharedUpdate(const ProcessGroup& group, const Model& model)
+    : group_(&group),
       model_(model),
       own_totals_(model.model_state().objectives.result_names, model.device()),
       no_totals_(own_totals_.sums().clone()) {}
@@ -47,11 +47,11 @@ const Buckets& SharedUpdate::buckets_for(const std::vector<Term>& terms) {
   for (const Term& term : terms) shapes.push_back(term.values.shape());
   const auto found = std::ranges::find(buckets_, shapes, &Buckets::shapes);
   if (found != buckets_.end()) return *found;
-  return buckets_.emplace_back(*team_, std::move(shapes), model_.state().dtype, model_.device());
+  return buckets_.emplace_back(*group_, std::move(shapes), model_.state().dtype, model_.device());
 }
 
 void SharedUpdate::finish_step(const Tensor& losses, std::int64_t rows, const Totals& totals) {
-  const double share = static_cast<double>(team_->part_of(rows).count) / static_cast<double>(rows);
+  const double share = static_cast<double>(group_->shard_of(rows).count) / static_cast<double>(rows);
   const double counts = share > 0 ? 1 : 0;
   const std::vector<Tensor> statistics = written_statistics();
   const std::vector<Tensor> weights = model_.trainable_weights();

@@ -13,11 +13,11 @@ namespace oribi::detail {
 /// that any step can be the last.
 class SharedUpdate {
  public:
-  SharedUpdate(const Team& team, const Model& model);
+  SharedUpdate(const ProcessGroup& group, const Model& model);
 
-  /// Ops, before the forward pass. Gives the totals for this rank's part of the batch.
+  /// Ops, before the forward pass. Gives the totals for this rank's shard of the batch.
   const Totals& begin_step();
-  /// Ops. `losses` are those of this rank's part of a batch of `rows`.
+  /// Ops. `losses` are those of this rank's shard of a batch of `rows`.
   void finish_step(const Tensor& losses, std::int64_t rows, const Totals& totals);
 
  private:
@@ -30,7 +30,7 @@ class SharedUpdate {
   std::vector<Tensor> written_statistics() const;
   const Buckets& buckets_for(const std::vector<Term>& terms);
 
-  const Team* team_;
+  const ProcessGroup* group_;
   Model model_;
   Totals own_totals_;
   Tensor no_totals_;

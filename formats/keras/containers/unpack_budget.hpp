@@ -11,9 +11,9 @@ using oribi::detail::fail;
 using oribi::detail::text;
 
 /// How much memory unpacking a file may take. Weights hardly compress, so a real file stays far below it.
-class Allowance {
+class UnpackBudget {
  public:
-  explicit Allowance(std::string_view file) : limit_((std::int64_t{64} << 20) + 16 * std::ssize(file)) {}
+  explicit UnpackBudget(std::string_view file) : limit_((std::int64_t{64} << 20) + 16 * std::ssize(file)) {}
 
   /// Call before allocating. In floating point, since declared sizes can overflow any integer.
   void spend(double bytes, std::string_view what) {

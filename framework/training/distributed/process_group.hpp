@@ -21,19 +21,19 @@ struct Intent {
 };
 
 /// Consecutive samples.
-struct Part {
+struct Shard {
   std::int64_t first = 0;
   std::int64_t count = 0;
 };
 
-/// The ranks of a job, while they fit one model. All of them call its functions together, but for those on parts.
-class Team {
+/// The ranks of a job, while they fit one model. All of them call its functions together, but for those on shards.
+class ProcessGroup {
  public:
   /// Waits for the others, and throws on all of them unless their `terms` are the same. Each is such as "3 epochs".
-  Team(const Model& model, const std::vector<std::string>& terms);
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team();
+  ProcessGroup(const Model& model, const std::vector<std::string>& terms);
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  ~ProcessGroup();
 
   /// Waits for the others. Without this, the job fails when the process ends.
   void finish();
@@ -44,9 +44,9 @@ class Team {
   /// Such as "2 ranks, with gradients summed by MPI".
   std::string description() const;
 
-  /// This rank's part of so many samples. Parts differ by one sample at most.
-  Part part_of(std::int64_t samples) const;
-  /// The samples that this rank's steps over `samples` take. Where its part of a batch is empty it takes one, whose
+  /// This rank's shard of so many samples. Shards differ by one sample at most.
+  Shard shard_of(std::int64_t samples) const;
+  /// The samples that this rank's steps over `samples` take. Where its shard of a batch is empty it takes one, whose
   /// results do not count, so that its step has the same form and draws as many random keys as the others'.
   std::int64_t rows_for(std::int64_t samples, std::int64_t batch_size) const;
   /// Those samples.
@@ -69,7 +69,7 @@ class Team {
   std::string summed_by_ = "MPI";
 };
 
-/// The model's requests to stop, and the rest of `own`, as all ranks see them. There may be no team.
-Intent agreed_intent(const Model& model, const Team* team, Intent own = {});
+/// The model's requests to stop, and the rest of `own`, as all ranks see them. There may be no group.
+Intent agreed_intent(const Model& model, const ProcessGroup* group, Intent own = {});
 
 }  // namespace oribi::detail

@@ -1,4 +1,4 @@
-#include "distributed/team.hpp"
+#include "distributed/process_group.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,7 +45,7 @@ std::string first_difference(const std::vector<std::string>& terms) {
 
 }  // namespace
 
-Team::Team(const Model& model, const std::vector<std::string>& terms)
+ProcessGroup::ProcessGroup(const Model& model, const std::vector<std::string>& terms)
     : model_(model), ranks_(&job().ranks), was_follower_(is_follower()) {
   take_job();
   if (const std::string difference = first_difference(terms); !difference.empty()) {
@@ -56,9 +56,9 @@ Team::Team(const Model& model, const std::vector<std::string>& terms)
   set_follower(ranks_->rank > 0);
 }
 
-Team::~Team() { set_follower(was_follower_); }
+ProcessGroup::~ProcessGroup() { set_follower(was_follower_); }
 
-void Team::connect() {
+void ProcessGroup::connect() {
   const DeviceState& device = model_.device().state();
   const char* answer = nullptr;
   device.check(device.table().connect(device.handle(), ranks_, &link_, &answer));
@@ -66,41 +66,41 @@ void Team::connect() {
   if (link_ == nullptr && ranks_->rank == 0) notice(text("gradients go through the host's memory, because ", answer));
 }
 
-void Team::finish() {
+void ProcessGroup::finish() {
   from_each_rank<char>({0});
   release_job();
 }
 
-std::string Team::description() const {
+std::string ProcessGroup::description() const {
   return text(ranks_->count, ranks_->count == 1 ? " rank" : " ranks", ", with gradients summed by ", summed_by_);
 }
 
-Part Team::part_of(std::int64_t samples) const {
+Shard ProcessGroup::shard_of(std::int64_t samples) const {
   const std::int64_t each = samples / ranks_->count;
   const std::int64_t rest = samples % ranks_->count;
   return {ranks_->rank * each + std::min<std::int64_t>(ranks_->rank, rest), each + (ranks_->rank < rest ? 1 : 0)};
 }
 
-std::int64_t Team::rows_for(std::int64_t samples, std::int64_t batch_size) const {
+std::int64_t ProcessGroup::rows_for(std::int64_t samples, std::int64_t batch_size) const {
   const auto rows_in = [&](std::int64_t batch) {
-    return batch == 0 ? 0 : std::max<std::int64_t>(part_of(batch).count, 1);
+    return batch == 0 ? 0 : std::max<std::int64_t>(shard_of(batch).count, 1);
   };
   return samples / batch_size * rows_in(batch_size) + rows_in(samples % batch_size);
 }
 
-std::vector<std::int64_t> Team::own_order(std::span<const std::int64_t> order, std::int64_t batch_size) const {
+std::vector<std::int64_t> ProcessGroup::own_order(std::span<const std::int64_t> order, std::int64_t batch_size) const {
   std::vector<std::int64_t> own;
   own.reserve(rows_for(std::ssize(order), batch_size));
   for (std::int64_t start = 0; start < std::ssize(order); start += batch_size) {
-    Part part = part_of(std::min(batch_size, std::ssize(order) - start));
-    if (part.count == 0) part = {0, 1};
-    const auto samples = order.subspan(start + part.first, part.count);
+    Shard shard = shard_of(std::min(batch_size, std::ssize(order) - start));
+    if (shard.count == 0) shard = {0, 1};
+    const auto samples = order.subspan(start + shard.first, shard.count);
     own.insert(own.end(), samples.begin(), samples.end());
   }
   return own;
 }
 
-Intent Team::agree(const Intent& own) const {
+Intent ProcessGroup::agree(const Intent& own) const {
   struct Vote {
     Intent intent;
     double learning_rate;
@@ -119,24 +119,24 @@ Intent Team::agree(const Intent& own) const {
   return all;
 }
 
-void Team::agree(EpochReport& report) const {
+void ProcessGroup::agree(EpochReport& report) const {
   for (double* seconds : {&report.seconds, &report.data_wait_seconds}) {
     *seconds = std::ranges::max(from_each_rank<double>({*seconds}));
   }
   report.ranks = ranks_->count;
 }
 
-Tensor Team::sum(const Tensor& own) const {
+Tensor ProcessGroup::sum(const Tensor& own) const {
   const std::vector<double> all = from_each_rank(own.values());
   std::vector<double> sums(own.size());
   for (std::size_t i = 0; i < all.size(); ++i) sums[i % sums.size()] += all[i];
   return {own.shape(), sums};
 }
 
-Intent agreed_intent(const Model& model, const Team* team, Intent own) {
+Intent agreed_intent(const Model& model, const ProcessGroup* group, Intent own) {
   own.stops = model.model_state().stop_requested;
   own.interrupts = model.model_state().interrupt_requested;
-  return team != nullptr ? team->agree(own) : own;
+  return group != nullptr ? group->agree(own) : own;
 }
 
 }  // namespace oribi::detail
