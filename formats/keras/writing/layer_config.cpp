@@ -57,14 +57,17 @@ Config spread_like(const Config& numbers, const Config& other) {
   return Config::array(std::move(items));
 }
 
+Config counted_from_front(const Config& axes, int rank) {
+  std::vector<Config> items = axes.items();
+  for (Config& axis : items) axis = (axis.as_integer() + rank) % rank;
+  return Config::array(std::move(items));
+}
+
 /// The same options in the form that Keras insists on.
 Config in_keras_form(const Layer& layer, const Config& options) {
   const std::string type = layer.type();
   if (type == "PReLU" && options.has("shared_axes") && layer.built()) {
-    const int rank = layer.weights().front().rank() + 1;
-    std::vector<Config> axes = options["shared_axes"].items();
-    for (Config& axis : axes) axis = (axis.as_integer() + rank) % rank;
-    return options.with("shared_axes", Config::array(std::move(axes)));
+    return options.with("shared_axes", counted_from_front(options["shared_axes"], layer.weights().front().rank() + 1));
   }
   if (type == "Normalization" && options.has("mean")) {
     return options.with("mean", spread_like(options["mean"], options["variance"]))
@@ -74,6 +77,10 @@ Config in_keras_form(const Layer& layer, const Config& options) {
     return options.with("vocabulary", {})
         .with("idf_weights", {})
         .with("vocabulary_size", options["vocabulary"].items().size());
+  }
+  // Up to 3.15, Keras sorts the axes as they are written.
+  if (const Config axis = options.get("axis", {}); axis.is_array() && axis.items().size() > 1 && layer.built()) {
+    return options.with("axis", counted_from_front(axis, layer.output().shape().rank()));
   }
   return options;
 }
