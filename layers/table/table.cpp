@@ -285,7 +285,7 @@ std::vector<Declaration> activation_layers() {
       {.name = "Activation",
        .meaning = "Applies a function by its Keras name.",
        .arguments = {{"activation", read_by("read_activation", activation_name), required,
-                      "Such as `\"relu\"`, `\"gelu\"` or `\"softmax\"`. The error for an unknown one lists them all."}},
+                      R"(Such as `"relu"`, `"gelu"` or `"softmax"`. The error for an unknown one lists them all.)"}},
        .mask = keeps},
       {.name = "ReLU",
        .meaning = "`min(x, max_value)` above the threshold, and `negative_slope * (x - threshold)` elsewhere.",
