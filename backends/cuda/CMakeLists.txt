@@ -52,9 +52,19 @@ if(ORIBI_WARNINGS_AS_ERRORS)
 endif()
 
 find_path(ORIBI_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV CUDNN_HOME PATH_SUFFIXES include)
-if(ORIBI_CUDNN_INCLUDE_DIR)
-  target_include_directories(oribi_cuda SYSTEM PRIVATE ${ORIBI_CUDNN_INCLUDE_DIR})
-  target_compile_definitions(oribi_cuda PRIVATE $<$<COMPILE_LANGUAGE:CXX>:ORIBI_HAS_CUDNN>)
-else()
+if(NOT ORIBI_CUDNN_INCLUDE_DIR)
   message(NOTICE "oribi: building without cuDNN, because the headers of cuDNN 9 were not found.")
+  return()
 endif()
+find_path(ORIBI_CUDNN_FRONTEND_INCLUDE_DIR cudnn_frontend.h PATH_SUFFIXES include
+  HINTS ${PROJECT_BINARY_DIR}/cudnn-frontend ${ORIBI_CUDNN_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+if(NOT ORIBI_CUDNN_FRONTEND_INCLUDE_DIR)
+  message(NOTICE "oribi: building without cuDNN, because the headers of cudnn-frontend were not found. To get them:\n"
+    "  pip install --no-deps --target ${PROJECT_BINARY_DIR}/cudnn-frontend nvidia-cudnn-frontend==1.18.0")
+  return()
+endif()
+target_include_directories(oribi_cuda SYSTEM PRIVATE ${ORIBI_CUDNN_INCLUDE_DIR} ${ORIBI_CUDNN_FRONTEND_INCLUDE_DIR})
+target_compile_definitions(oribi_cuda PRIVATE $<$<COMPILE_LANGUAGE:CXX>:ORIBI_HAS_CUDNN>)
+# The frontend's macros must reach no other file. It only describes work, and takes long to optimize.
+set_source_files_properties(libraries/cudnn.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)

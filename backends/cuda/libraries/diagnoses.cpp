@@ -201,7 +201,7 @@ Examined examine_cudnn(const Inspection& inspection) {
   inspection.begin("cuDNN");
   Finding whole{.subject = "cuDNN"};
   if (built_with().cudnn_version == 0) {
-    whole.cause = "oribi was built without the headers of cuDNN 9";
+    whole.cause = "oribi was built without the headers of cuDNN 9 or of cudnn-frontend";
     return refuse(inspection, whole, Severity::warning, "run scripts/setup-cuda, and build in a new folder");
   }
   Examined library = try_loading(nvidia_file("cudnn", cudnn_major()), whole);
