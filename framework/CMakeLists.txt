@@ -31,6 +31,8 @@ oribi_add_folder(oribi_portable support/portable ${CMAKE_DL_LIBS})
 oribi_add_folder(oribi_support support oribi_portable)
 oribi_add_folder(oribi_ir ir oribi_portable)
 oribi_add_folder(oribi_compiler compiler oribi_ir)
+file(GLOB sources CONFIGURE_DEPENDS compiler/fuser/*.cpp)
+target_sources(oribi_compiler PRIVATE ${sources})
 oribi_add_folder(oribi_passes compiler/passes oribi_compiler oribi_support)
 oribi_add_folder(oribi_runtime runtime oribi_passes)
 oribi_add_folder(oribi_ops ops oribi_runtime)
@@ -41,7 +43,14 @@ file(GLOB sources CONFIGURE_DEPENDS training/callbacks/*.cpp training/distribute
 target_sources(oribi_training PRIVATE ${sources})
 target_link_libraries(oribi_support PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
+# Only the modules of GPUs print and compile source.
+file(GLOB sources CONFIGURE_DEPENDS compiler/printer/*.cpp)
+oribi_add_part(oribi_printer ${sources})
+target_include_directories(oribi_printer PUBLIC compiler/printer)
+target_link_libraries(oribi_printer PUBLIC oribi_compiler)
+oribi_limit_optimization(2 oribi_printer)
+
 # All that a module may use. It compiles this in, so that it needs no link to the core.
 add_library(oribi_backend_interface INTERFACE)
-target_link_libraries(oribi_backend_interface INTERFACE oribi_compiler
-  $<TARGET_OBJECTS:oribi_portable> $<TARGET_OBJECTS:oribi_ir> $<TARGET_OBJECTS:oribi_compiler>)
+target_link_libraries(oribi_backend_interface INTERFACE oribi_printer $<TARGET_OBJECTS:oribi_portable>
+  $<TARGET_OBJECTS:oribi_ir> $<TARGET_OBJECTS:oribi_compiler> $<TARGET_OBJECTS:oribi_printer>)

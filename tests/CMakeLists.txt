@@ -9,7 +9,7 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE
 # For tests of internals.
 set(core_headers $<TARGET_PROPERTY:oribi_training,INTERFACE_INCLUDE_DIRECTORIES> ${PROJECT_SOURCE_DIR}/formats/native
   ${PROJECT_SOURCE_DIR}/tools/doctor)
-set(backend_headers $<TARGET_PROPERTY:oribi_compiler,INTERFACE_INCLUDE_DIRECTORIES>)
+set(backend_headers $<TARGET_PROPERTY:oribi_printer,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_library(oribi_test_support OBJECT support/main.cpp support/testing.cpp)
 oribi_configure_target(oribi_test_support)
@@ -99,20 +99,11 @@ endif()
 oribi_add_test_program(fuzz)
 include(fuzz/Fuzzer.cmake)
 
-oribi_add_test_program(choice_cache)
-target_sources(choice_cache_test PRIVATE ../backends/cuda/choice_cache.cpp)
-target_include_directories(choice_cache_test PRIVATE ../backends/cuda ${backend_headers})
-
-oribi_add_test_program(formulas)
-target_sources(formulas_test PRIVATE
-  ../backends/cuda/formulas/formula.cpp ../backends/cuda/formulas/grouping.cpp ../backends/cuda/lowering/narrowing.cpp)
-target_include_directories(formulas_test PRIVATE ../backends/cuda ${backend_headers})
-
 oribi_add_test_program(custom_kernel)
 oribi_test_on_gpu(custom_kernel)
 target_sources(custom_kernel_test PRIVATE ../backends/cuda/libraries/nvrtc.cpp)
 target_include_directories(custom_kernel_test PRIVATE ../backends/cuda ${backend_headers})
-target_link_libraries(custom_kernel_test PRIVATE Threads::Threads)
+target_link_libraries(custom_kernel_test PRIVATE Threads::Threads $<TARGET_OBJECTS:oribi_printer>)
 
 add_subdirectory(stand_in)
 foreach(name core training)

@@ -5,15 +5,10 @@
 
 namespace oribi::cpu {
 
-void lower_begin_all_reduce(ProgramBuilder& builder, const Node& node) {
-  emit(builder, node, [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
+void lower_all_reduce(ProgramBuilder& builder, const Node& node) {
+  emit(builder, node, [values = node.outputs[0], sum = all_reduce_of(node), op = node.op](const Launch& launch) {
+    if (op == Op::end_all_reduce) return sum->ranks->end_sum(launch.data<char>(values));
     sum->ranks->begin_sum(launch.data<char>(values), sum->type, sum->count);
-  });
-}
-
-void lower_end_all_reduce(ProgramBuilder& builder, const Node& node) {
-  emit(builder, node, [values = node.outputs[0], sum = all_reduce_of(node)](const Launch& launch) {
-    sum->ranks->end_sum(launch.data<char>(values));
   });
 }
 

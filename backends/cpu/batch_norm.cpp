@@ -58,7 +58,7 @@ struct TwoTerms {
 /// Stores `value(position, channel)` everywhere in the slice of the output, and applies the epilogue.
 template <class F, class Value>
 void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue, const Value& value) {
-  const FusedOutput<F> y(epilogue, slice);
+  const EpilogueRun<F> y(epilogue, slice);
   const Index channels = x.last_dim();
   const Range all = slice.share(x.size() / slice.batch / channels);
   const Index step = ceil_div(cached_elements, channels);
@@ -69,12 +69,12 @@ void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue
         for (Index c = 0; c < channels; ++c) to[row * channels + c] = value(row * channels + c, c);
       }
     });
-    y.finish({rows.begin * channels, rows.end * channels});
+    y.finish_rest({rows.begin * channels, rows.end * channels});
   }
 }
 
 Stage channel_stage(const Node& node, const Operand& x) {
-  Stage stage = elementwise_stage(name_of(node.op), x);
+  Stage stage = elementwise_stage(name_of(node.op), x.dims[0], x.size());
   stage.most_parts = std::min(stage.most_parts, x.size() / stage.samples / x.last_dim());
   return stage;
 }
@@ -108,7 +108,7 @@ void lower_moments(ProgramBuilder& builder, const Node& node) {
   emit(builder, node, run, {sums.scratch()});
 }
 
-void lower_batch_norm(ProgramBuilder& builder, const Node& node) {
+void lower_batch_norm(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand x = node.inputs[0];
   const Operand scales = builder.scratch(x.type, x.last_dim());
   const std::vector<Operand> in = inputs_of(node);
@@ -120,13 +120,12 @@ void lower_batch_norm(ProgramBuilder& builder, const Node& node) {
       }
     });
   };
-  builder.emit(node, {"channel_factors", {in[2], in[3]}, {scales}, find_scales});
+  builder.emit({"channel_factors", {in[2], in[3]}, {scales}, find_scales});
 
-  const Fusion fusion = fuse_epilogue(builder, node);
   Stage stage = channel_stage(node, x);
   stage.sample_reads = {x};
   stage.reads = {scales, in[1], in[4]};
-  stage.run = [=, epilogue = fusion.epilogue](const Slice& slice) {
+  stage.run = [=](const Slice& slice) {
     dispatch_float(x.type, [&]<class F>() {
       const F* const values = slice.data<F>(x);
       const F* const mean = slice.launch->data<F>(in[1]);
@@ -136,7 +135,7 @@ void lower_batch_norm(ProgramBuilder& builder, const Node& node) {
                       [=](Index at, Index c) { return (values[at] - mean[c]) * scale[c] + beta[c]; });
     });
   };
-  emit(builder, fusion, std::move(stage));
+  emit(builder, epilogue, std::move(stage));
 }
 
 void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
@@ -161,7 +160,7 @@ void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
   emit(builder, node, run, {sums.scratch()});
 }
 
-void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node) {
+void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand x = node.inputs[1];
   const Index channels = x.last_dim();
   const double per_row = static_cast<double>(channels) / static_cast<double>(x.size());
@@ -179,13 +178,12 @@ void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node) {
       }
     });
   };
-  builder.emit(node, {"channel_factors", {in.begin() + 3, in.end()}, {factors}, find_factors});
+  builder.emit({"channel_factors", {in.begin() + 3, in.end()}, {factors}, find_factors});
 
-  const Fusion fusion = fuse_epilogue(builder, node);
   Stage stage = channel_stage(node, x);
   stage.sample_reads = {in[0], x};
   stage.reads = {factors, in[2]};
-  stage.run = [=, epilogue = fusion.epilogue](const Slice& slice) {
+  stage.run = [=](const Slice& slice) {
     dispatch_float(x.type, [&]<class F>() {
       const F* const dy = slice.data<F>(in[0]);
       const F* const values = slice.data<F>(x);
@@ -202,7 +200,7 @@ void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node) {
       }
     });
   };
-  emit(builder, fusion, std::move(stage));
+  emit(builder, epilogue, std::move(stage));
 }
 
 }  // namespace oribi::cpu

@@ -7,8 +7,7 @@
 #include <new>
 
 #include "blas.hpp"
-#include "lowering.hpp"
-#include "oribi/backend/custom_kernel.hpp"
+#include "fused/evaluator.hpp"
 #include "oribi/backend/lasting.hpp"
 #include "oribi/cpu/table.hpp"
 #include "processor.hpp"
@@ -17,67 +16,6 @@
 
 namespace oribi::cpu {
 namespace {
-
-struct OpEntry {
-  Op op;
-  Lowering* lower;
-  Lowering* lower_float64 = nullptr;  ///< Where float64 has a kernel of its own.
-};
-
-constexpr auto op_entries = std::to_array<OpEntry>({
-    {Op::cast, lower_cast},
-    {Op::affine, lower_affine},
-    {Op::unary, lower_unary},
-    {Op::binary, lower_binary},
-    {Op::binary_scalar, lower_binary_scalar},
-    {Op::where, lower_where},
-    {Op::uniform, lower_uniform},
-    {Op::strided_read, lower_strided_read},
-    {Op::strided_write, lower_strided_write},
-    {Op::concatenate, lower_concatenate},
-    {Op::take, lower_take},
-    {Op::take_grad, lower_take_grad},
-    {Op::take_batch, lower_take_batch},
-    {Op::reduce, lower_reduce},
-    {Op::matmul, lower_matmul, reference::lower_matmul},
-    {Op::conv2d, lower_conv, reference::lower_conv},
-    {Op::conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
-    {Op::conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
-    {Op::grouped_conv2d, lower_conv, reference::lower_conv},
-    {Op::grouped_conv2d_grad_input, lower_conv, reference::lower_conv_grad_input},
-    {Op::grouped_conv2d_grad_filter, lower_conv_grad_filter, reference::lower_conv_grad_filter},
-    {Op::max_pool, lower_max_pool, reference::lower_max_pool},
-    {Op::max_pool_grad, lower_max_pool_grad, reference::lower_max_pool_grad},
-    {Op::average_pool, lower_average_pool, reference::lower_average_pool},
-    {Op::average_pool_grad, lower_average_pool_grad, reference::lower_average_pool_grad},
-    {Op::moments, lower_moments},
-    {Op::batch_norm, lower_batch_norm},
-    {Op::batch_norm_grad_scale, lower_batch_norm_grad_scale},
-    {Op::batch_norm_grad_input, lower_batch_norm_grad_input},
-    {Op::softmax, lower_softmax},
-    {Op::log_softmax, lower_softmax},
-    {Op::softmax_cross_entropy, lower_cross_entropy},
-    {Op::softmax_cross_entropy_grad, lower_cross_entropy_grad},
-    {Op::advance, lower_advance},
-    {Op::next_key, lower_next_key},
-    {Op::accumulate, lower_accumulate},
-    {Op::moving_average, lower_moving_average},
-    {Op::optimizer_update, lower_optimizer_update},
-    {Op::begin_all_reduce, lower_begin_all_reduce},
-    {Op::end_all_reduce, lower_end_all_reduce},
-});
-
-void lower_node(ProgramBuilder& builder, const Node& node) {
-  if (lower_stages(builder, node)) return;
-  for (const OpEntry& entry : op_entries) {
-    if (entry.op != node.op) continue;
-    const bool is_reference = entry.lower_float64 != nullptr && node.outputs[0].type == Type::float64;
-    (is_reference ? entry.lower_float64 : entry.lower)(builder, node);
-    return;
-  }
-  if (is_op(&node, Op::custom_kernel)) fail_without_source(node, "the CPU");
-  throw std::invalid_argument(std::string("the CPU backend has no kernel for the op '") + name_of(node.op) + "'");
-}
 
 /// Reused memory is often still in another core's cache, and slow to claim. So a small program reuses none.
 std::int32_t kernels_to_keep(const backend::Graph& graph, const Options& options) {
@@ -119,9 +57,13 @@ class CpuDevice final : public backend::Device {
     std::memmove(to, static_cast<const char*>(from.memory) + from.offset, static_cast<std::size_t>(bytes));
   }
 
+  bool claims(const Node& composite) const noexcept override { return claims_composite(composite.op); }
+
   std::unique_ptr<Program> compile(const backend::Graph& graph, const Options& options) override {
     ProgramBuilder builder(graph, options);
-    builder.lower_all([&](const Node& node) { lower_node(builder, node); });
+    lower_graph(builder, {.claim = [&](const Node& node) { return claim(builder, node); },
+                          .lower = [&](const Expression& expression) { lower_expression(builder, expression); },
+                          .recomputes = false});
     join_stages(builder);
     return builder.finish(kernels_to_keep(graph, options));
   }

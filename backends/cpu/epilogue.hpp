@@ -1,54 +1,50 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 
-#include "lowering.hpp"
-#include "simd/kernels.hpp"
-#include "stage.hpp"
+#include "fused/evaluator.hpp"
 
 namespace oribi::cpu {
 
-/// So many values stay in the first-level cache from one loop to the next.
-inline constexpr Index cached_elements = 2048;
+/// What a kernel does to its results while they are in cache. Products can do the first two in registers.
+struct Epilogue {
+  Operand bias{};
+  bool relu = false;
+  Operand output{};                         ///< Where the kernel puts its results.
+  std::shared_ptr<const Evaluator> rest{};  ///< Null if nothing follows.
+
+  /// With the rest that the fuser found for a claim's result.
+  Epilogue followed_by(const Operand& result, const Expression& expression) const;
+  /// Adds its operands and its name.
+  void describe(Stage& stage) const;
+};
 
 /// An epilogue in one run of its kernel. The kernel stores plain results in `data()`, then calls `finish` on each
-/// stretch of them while it is still in cache. Or it applies `ending()` in registers, and calls `finish_late`.
+/// stretch of them. Or it applies `activation()` in registers, and calls `finish_rest`.
 template <class F>
-class FusedOutput {
+class EpilogueRun {
  public:
-  FusedOutput(const Epilogue& epilogue, const Launch& launch) : FusedOutput(epilogue, Slice{.launch = &launch}) {}
-  /// Positions then count from the slice's first sample.
-  FusedOutput(const Epilogue& epilogue, const Slice& slice);
+  /// Positions count from the slice's first sample.
+  EpilogueRun(const Epilogue& epilogue, const Slice& slice);
 
   F* data() const { return data_; }
-  simd::Ending ending() const
-    requires std::is_same_v<F, float>
-  {
-    return {bias_, epilogue_.relu};
-  }
-  /// These apply the stages, in place, to these flat positions.
+  simd::Activation activation() const { return {bias_, epilogue_.relu}; }
   void finish(Range range) const;
-  void finish_late(Range range) const;
+  void finish_rest(Range range) const {
+    if (epilogue_.rest) epilogue_.rest->map(memory_, {origin_ + range.begin, origin_ + range.end});
+  }
 
  private:
-  void add_bias(Range range) const;
-
   const Epilogue& epilogue_;
   Index origin_;  ///< The position of `data_` in the whole output.
   F* data_;
-  const F* bias_;
-  const std::int64_t* dropout_key_;
-  const F* gate_;
+  const float* bias_;
+  Evaluator::Memory memory_;
 };
 
-extern template class FusedOutput<float>;
-extern template class FusedOutput<double>;
+extern template class EpilogueRun<float>;
+extern template class EpilogueRun<double>;
 
-inline bool has_late_stages(const Epilogue& epilogue) {
-  return epilogue.dropout_key.buffer >= 0 || epilogue.gate.buffer >= 0;
-}
-
-/// Emits a stage whose first output passes through the epilogue, and adds that one's operands and name to it.
-void emit(ProgramBuilder& builder, const Fusion& fusion, Stage stage);
+void emit(ProgramBuilder& builder, const Epilogue& epilogue, Stage stage);
 
 }  // namespace oribi::cpu

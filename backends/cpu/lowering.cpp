@@ -7,7 +7,7 @@ namespace oribi::cpu {
 
 void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch) {
   scratch.insert(scratch.begin(), node.outputs.begin(), node.outputs.end());
-  builder.emit(node, {name_of(node.op), {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
+  builder.emit({name_of(node.op), {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
 }
 
 Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
@@ -29,7 +29,7 @@ Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::strin
     add(weights.offset);
     add(floats);
   }
-  builder.emit(node, std::move(kernel));
+  builder.emit(std::move(kernel));
   return packed;
 }
 

@@ -1,4 +1,4 @@
-// Each op has one function here that emits its kernel; device.cpp lists them by name.
+// The functions that emit the CPU's own kernels. claims.cpp says which ops they are for.
 #pragma once
 
 #include <functional>
@@ -29,27 +29,25 @@ void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operan
 Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
                      Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill);
 
+bool claims_composite(Op op);
+std::optional<Claim> claim(ProgramBuilder& builder, const Node& node);
+
+struct Epilogue;
 using Lowering = void(ProgramBuilder& builder, const Node& node);
+using LoweringWithEpilogue = void(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue);
 
-/// Emits `node` with the stages that follow it, if it is an epilogue stage: dropout and relu_grad always are.
-bool lower_stages(ProgramBuilder& builder, const Node& node);
+Lowering lower_pad, lower_concatenate, lower_take, lower_take_grad;
+Lowering lower_moments, lower_batch_norm_grad_scale, lower_optimizer_update, lower_all_reduce;
+LoweringWithEpilogue lower_batch_norm, lower_batch_norm_grad_input;
 
-Lowering lower_cast, lower_affine, lower_unary, lower_binary, lower_binary_scalar, lower_where, lower_uniform;
-Lowering lower_strided_read, lower_strided_write, lower_concatenate, lower_take, lower_take_grad, lower_take_batch;
-Lowering lower_reduce;
-Lowering lower_moments, lower_batch_norm, lower_batch_norm_grad_scale, lower_batch_norm_grad_input;
-Lowering lower_softmax, lower_cross_entropy, lower_cross_entropy_grad;
-Lowering lower_advance, lower_next_key, lower_accumulate, lower_moving_average, lower_optimizer_update;
-Lowering lower_begin_all_reduce, lower_end_all_reduce;
+// For float32. The last two take input gradients too.
+LoweringWithEpilogue lower_matmul, lower_conv, lower_pool;
+/// `dbias` may be absent.
+void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Operand& dbias);
 
-// For float32. `lower_conv` takes input gradients too.
-Lowering lower_matmul, lower_conv, lower_conv_grad_filter;
-Lowering lower_max_pool, lower_max_pool_grad, lower_average_pool, lower_average_pool_grad;
-
-// For float64.
 namespace reference {
-Lowering lower_matmul, lower_conv, lower_conv_grad_input, lower_conv_grad_filter;
-Lowering lower_max_pool, lower_max_pool_grad, lower_average_pool, lower_average_pool_grad;
+/// For products and pools in float64.
+Lowering lower;
 }  // namespace reference
 
 }  // namespace oribi::cpu

@@ -96,7 +96,7 @@ struct MatmulKernel {
   }
 
   void operator()(const Launch& launch) const {
-    const FusedOutput<float> c(epilogue, launch);
+    const EpilogueRun<float> c(epilogue, {.launch = &launch});
     threads.run(ceil_div(plan.tasks(), grain()), [&](Index bundle, Index slot) {
       const Range tasks = Range{0, plan.tasks()}.piece(bundle, grain());
       for (Index task = tasks.begin; task < tasks.end; ++task) {
@@ -111,7 +111,7 @@ struct MatmulKernel {
     });
   }
 
-  void run_task(const Launch& launch, Index task, const FusedOutput<float>& c, float* own) const {
+  void run_task(const Launch& launch, Index task, const EpilogueRun<float>& c, float* own) const {
     const Index m = plan.m.length;
     const Index n = plan.n.length;
     const Index k = plan.k.length;
@@ -132,13 +132,13 @@ struct MatmulKernel {
       blas_gemm({rows.size(), columns.size(), depth.size(), left.from(rows.begin, depth.begin),
                  right.from(depth.begin, columns.begin), result + corner, n});
     } else {
-      multiply(left, right, {rows, columns, depth}, result + item * m * n, is_whole ? c.ending() : simd::Ending{}, own);
+      multiply(left, right, {rows, columns, depth}, result + item * m * n, is_whole ? c.activation() : simd::Activation{}, own);
     }
 
     const Index together = columns.size() == n ? rows.size() : 1;
     for (Index i = 0; is_whole && i < rows.size(); i += together) {
       const Range values{corner + i * n, corner + i * n + together * columns.size()};
-      method == Method::blas ? c.finish(values) : c.finish_late(values);
+      method == Method::blas ? c.finish(values) : c.finish_rest(values);
     }
   }
 
@@ -146,7 +146,7 @@ struct MatmulKernel {
     Range rows, columns, depth;
   };
 
-  void multiply(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c, simd::Ending ending,
+  void multiply(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c, simd::Activation activation,
                 float* own) const {
     const Index row_blocks = ceil_div(box.rows.size(), block_rows);
     const Index depth_blocks = ceil_div(box.depth.size(), block_depth);
@@ -171,7 +171,7 @@ struct MatmulKernel {
         block.columns = std::min(block_columns, box.columns.end - column);
         block.b = panels_of(right, depth, {column, column + block.columns}, own + copied_a_floats());
         block.c = c + rows.begin * plan.n.length + column;
-        if (depth.end == box.depth.end) block.ending = ending.from(column);
+        if (depth.end == box.depth.end) block.activation = activation.from(column);
         kernels->multiply(block);
       }
     }
@@ -191,12 +191,11 @@ struct MatmulKernel {
 
 }  // namespace
 
-void lower_matmul(ProgramBuilder& builder, const Node& node) {
+void lower_matmul(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const MatmulPlan plan = plan_matmul(node);
-  const Fusion fusion = fuse_epilogue(builder, node);
   const Operand& b = node.inputs[1];
   MatmulKernel kernel{
-      plan, method_for(plan, builder.is_constant(b)), node.inputs[0], b, fusion.epilogue, threads_of(builder)};
+      plan, method_for(plan, builder.is_constant(b)), node.inputs[0], b, epilogue, threads_of(builder)};
   const Index slots = kernel.threads.slots(ceil_div(plan.tasks(), kernel.grain()));
   if (kernel.method == Method::blas) prepare_blas(slots);
   if (kernel.method == Method::packed_ahead) {
@@ -209,11 +208,9 @@ void lower_matmul(ProgramBuilder& builder, const Node& node) {
   }
   kernel.partials = builder.scratch(Type::float32, (plan.k.count() - 1) * node.outputs[0].size());
   kernel.scratch = builder.scratch(Type::float32, slots * kernel.slot_floats());
-  builder.emit(*fusion.place, {name_of(node.op) + fusion.epilogue.suffix(),
-                               fusion.epilogue.reads_with({kernel.a, kernel.b}),
-                               {fusion.epilogue.output, kernel.partials, kernel.scratch},
-                               kernel,
-                               flops_of(node)});
+  Stage whole{.name = name_of(node.op), .flops = flops_of(node), .reads = {kernel.a, kernel.b}, .writes = {kernel.partials, kernel.scratch}};
+  epilogue.describe(whole);
+  builder.emit(kernel_of(whole, kernel));
 }
 
 }  // namespace oribi::cpu

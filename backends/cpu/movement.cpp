@@ -37,18 +37,8 @@ void sum_taken_rows(const F* dy, const std::int32_t* indices, Index count, Index
 
 }  // namespace
 
-void lower_strided_read(ProgramBuilder& builder, const Node& node) {
-  const Walk walk(node.outputs[0], node.attributes.as<Strided>());
-  emit(builder, node,
-       [=, x = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-         threads.split(y.size(), task_elements, [&](Range range) {
-           dispatch(y.type, [&]<class T>() { walk.gather(launch.data<T>(x), range, launch.data<T>(y) + range.begin); });
-         });
-       });
-}
-
-void lower_strided_write(ProgramBuilder& builder, const Node& node) {
-  const Walk walk(node.inputs[0], node.attributes.as<Strided>());
+void lower_pad(ProgramBuilder& builder, const Node& node) {
+  const Walk walk(Path::inside(node.inputs[0], node.outputs[0], node.attributes.as<Region>()));
   emit(
       builder, node, [=, x = node.inputs[0], y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
         threads.split(y.bytes(), 8 * task_elements,
@@ -79,18 +69,10 @@ void lower_concatenate(ProgramBuilder& builder, const Node& node) {
 
 void lower_take(ProgramBuilder& builder, const Node& node) {
   const Operand table = node.inputs[0];
-  const Operand indices = node.inputs[1];
-  emit(builder, node, [=, y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-    take_rows(threads, launch, table, launch.data<std::int32_t>(indices), indices.size(), y);
-  });
-}
-
-void lower_take_batch(ProgramBuilder& builder, const Node& node) {
-  const Operand table = node.inputs[0];
   const Operand order = node.inputs[1];
-  const Operand cursor = node.inputs[2];
+  const Operand cursor = node.op == Op::take_batch ? node.inputs[2] : Operand();
   emit(builder, node, [=, y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
-    const Index first = std::clamp<Index>(*launch.data<std::int64_t>(cursor), 0, order.size());
+    const Index first = cursor.buffer < 0 ? 0 : std::clamp<Index>(*launch.data<std::int64_t>(cursor), 0, order.size());
     take_rows(threads, launch, table, launch.data<std::int32_t>(order) + first, order.size() - first, y);
   });
 }

@@ -15,29 +15,28 @@ namespace {
 
 /// Emits a stage whose `fill(slice, line, row)` computes one row of the output. Lines are numbered through the slice.
 template <class Fill>
-void emit_lines(ProgramBuilder& builder, const Node& node, const Geometry& geometry, const Operand& winners,
+void emit_lines(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue, const Geometry& geometry, const Operand& winners,
                 Fill fill) {
   constexpr double cycles_per_cell = 0.3;
   const Operand& output = node.outputs[0];
-  const Fusion fusion = fuse_epilogue(builder, node);
   Stage stage{.name = name_of(node.op),
               .samples = geometry.batch,
               .most_parts = output.dims[1],
               .cycles = cycles_per_cell * static_cast<double>(geometry.pixels() * geometry.patch_size()),
               .sample_reads = {node.inputs.begin(), node.inputs.end()},
               .sample_writes = {winners}};
-  stage.run = [fill, epilogue = fusion.epilogue, rows = output.dims[1],
+  stage.run = [fill, epilogue, rows = output.dims[1],
                line_size = output.dims[2] * output.dims[3]](const Slice& slice) {
-    const FusedOutput<float> y(epilogue, slice);
+    const EpilogueRun<float> y(epilogue, slice);
     const Range lines = slice.share(rows);
     const Index step = ceil_div(cached_elements, line_size);
     for (Index first = lines.begin; first < lines.end; first += step) {
       const Index end = std::min(first + step, lines.end);
       for (Index line = first; line < end; ++line) fill(slice, line, y.data() + line * line_size);
-      y.finish({first * line_size, end * line_size});
+      y.finish_rest({first * line_size, end * line_size});
     }
   };
-  emit(builder, fusion, std::move(stage));
+  emit(builder, epilogue, std::move(stage));
 }
 
 /// The rows of the input under one line of windows.
@@ -99,14 +98,12 @@ char* winners_of(const Slice& slice, const Operand& winners, Index line) {
   return slice.data<char>(winners) + line * winners.dims[2] * winners.dims[3] * size_of(winners.type);
 }
 
-}  // namespace
-
-void lower_max_pool(ProgramBuilder& builder, const Node& node) {
+void lower_max_pool(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand x = node.inputs[0];
   const Geometry geometry(x, node.outputs[0], node.attributes.as<Window>());
   const bool is_unread = builder.is_internal(node.outputs[1]) && builder.readers(node.outputs[1]).empty();
   const Operand winners = is_unread ? Operand{} : node.outputs[1];
-  emit_lines(builder, node, geometry, winners,
+  emit_lines(builder, node, epilogue, geometry, winners,
              [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* y) {
                const RowsUnder rows(geometry.rows, line);
                kernels.max_pool(pool_line(geometry, rows.taps.begin, winners),
@@ -115,10 +112,10 @@ void lower_max_pool(ProgramBuilder& builder, const Node& node) {
              });
 }
 
-void lower_average_pool(ProgramBuilder& builder, const Node& node) {
+void lower_average_pool(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand x = node.inputs[0];
   const Geometry geometry(x, node.outputs[0], node.attributes.as<Window>());
-  emit_lines(builder, node, geometry, {}, [=](const Slice& slice, Index line, float* y) {
+  emit_lines(builder, node, epilogue, geometry, {}, [=](const Slice& slice, Index line, float* y) {
     const RowsUnder rows(geometry.rows, line);
     vectorized([=, from = slice.data(x) + rows.first * geometry.row_size()] {
       average_line(geometry, from, rows.taps.size(), y);
@@ -127,7 +124,7 @@ void lower_average_pool(ProgramBuilder& builder, const Node& node) {
 }
 
 // Each line of dx gathers from the windows over it, so no two tasks write to one place.
-void lower_max_pool_grad(ProgramBuilder& builder, const Node& node) {
+void lower_max_pool_grad(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand dy = node.inputs[0];
   const Operand winners = node.inputs[1];
   const Geometry geometry(node.outputs[0], dy, node.attributes.as<Window>());
@@ -135,7 +132,7 @@ void lower_max_pool_grad(ProgramBuilder& builder, const Node& node) {
   const bool overlaps = columns.taps > columns.stride || geometry.rows.taps > geometry.rows.stride;
   const Index covered =
       overlaps || columns.taps < columns.stride ? 0 : std::min(columns.origin(columns.output), columns.input);
-  emit_lines(builder, node, geometry, {}, [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* dx) {
+  emit_lines(builder, node, epilogue, geometry, {}, [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* dx) {
     const Index row = line % geometry.rows.input;
     const bool is_read = geometry.rows.readers({row, row + 1}).size() > 0;
     std::fill(dx + (is_read ? covered * geometry.channels : 0), dx + geometry.row_size(), 0.0F);
@@ -146,10 +143,10 @@ void lower_max_pool_grad(ProgramBuilder& builder, const Node& node) {
   });
 }
 
-void lower_average_pool_grad(ProgramBuilder& builder, const Node& node) {
+void lower_average_pool_grad(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const Operand dy = node.inputs[0];
   const Geometry geometry(node.outputs[0], dy, node.attributes.as<Window>());
-  emit_lines(builder, node, geometry, {}, [=](const Slice& slice, Index line, float* dx) {
+  emit_lines(builder, node, epilogue, geometry, {}, [=](const Slice& slice, Index line, float* dx) {
     std::fill_n(dx, geometry.row_size(), 0.0F);
     for_each_reader(geometry.rows, line, [&](Index reader, Index /*tap*/) {
       vectorized([=, from = slice.data(dy) + reader * dy.dims[2] * dy.dims[3]] {
@@ -157,6 +154,14 @@ void lower_average_pool_grad(ProgramBuilder& builder, const Node& node) {
       });
     });
   });
+}
+
+}  // namespace
+
+void lower_pool(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
+  if (node.op == Op::max_pool) return lower_max_pool(builder, node, epilogue);
+  if (node.op == Op::max_pool_grad) return lower_max_pool_grad(builder, node, epilogue);
+  (node.op == Op::average_pool ? lower_average_pool : lower_average_pool_grad)(builder, node, epilogue);
 }
 
 }  // namespace oribi::cpu

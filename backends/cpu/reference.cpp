@@ -104,8 +104,6 @@ void write_winner(const Launch& launch, const Operand& winners, const Tap& tap, 
   }
 }
 
-}  // namespace
-
 void lower_matmul(ProgramBuilder& builder, const Node& node) {
   const Operand a = node.inputs[0];
   const Operand b = node.inputs[1];
@@ -185,6 +183,18 @@ void lower_average_pool_grad(ProgramBuilder& builder, const Node& node) {
       pixel(launch, dx, tap.input)[c] += pixel(launch, dy, tap.output)[c] / static_cast<double>(tap.cells);
     }
   });
+}
+
+}  // namespace
+
+void lower(ProgramBuilder& builder, const Node& node) {
+  if (node.op == Op::matmul) return lower_matmul(builder, node);
+  if (is_input_gradient(node.op)) return lower_conv_grad_input(builder, node);
+  if (is_filter_gradient(node.op)) return lower_conv_grad_filter(builder, node);
+  if (is_convolution(node.op)) return lower_conv(builder, node);
+  if (node.op == Op::max_pool) return lower_max_pool(builder, node);
+  if (node.op == Op::max_pool_grad) return lower_max_pool_grad(builder, node);
+  (node.op == Op::average_pool ? lower_average_pool : lower_average_pool_grad)(builder, node);
 }
 
 }  // namespace oribi::cpu::reference

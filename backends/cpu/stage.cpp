@@ -255,31 +255,33 @@ Index group_for(Index wanted, Index each) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(ceil_div(wanted, each))));
 }
 
-Stage elementwise_stage(std::string name, const Operand& output, double cycles_per_element) {
+Stage elementwise_stage(std::string name, Index samples, Index size) {
   constexpr Index worth_a_call = 512;
-  const Index samples = output.rank > 1 ? output.dims[0] : 1;
-  const Index each = output.size() / samples;
+  constexpr double cycles_per_element = 0.4;
   return {.name = std::move(name),
           .samples = samples,
-          .group = group_for(worth_a_call, each),
-          .most_parts = ceil_div(each, worth_a_call),
-          .cycles = cycles_per_element * static_cast<double>(output.size())};
+          .group = group_for(worth_a_call, size / samples),
+          .most_parts = ceil_div(size / samples, worth_a_call),
+          .cycles = cycles_per_element * static_cast<double>(size)};
 }
 
-void emit(ProgramBuilder& builder, const Node& place, Stage stage) {
-  Kernel kernel{stage.name, stage.reads, stage.writes, {}, stage.flops};
+Kernel kernel_of(const Stage& stage, Run run) {
+  Kernel kernel{stage.name, stage.reads, stage.writes, std::move(run), stage.flops};
   kernel.reads.insert(kernel.reads.end(), stage.sample_reads.begin(), stage.sample_reads.end());
   kernel.writes.insert(kernel.writes.end(), stage.sample_writes.begin(), stage.sample_writes.end());
+  return kernel;
+}
+
+void emit(ProgramBuilder& builder, Stage stage) {
+  Kernel kernel = kernel_of(stage, {});
   kernel.run = WaitingStage{std::move(stage)};
-  builder.emit(place, std::move(kernel));
+  builder.emit(std::move(kernel));
 }
 
 void join_stages(ProgramBuilder& builder) {
-  builder.rewrite([&](std::vector<Kernel> kernels) {
-    ChainMaker maker(builder, kernels);
-    for (Kernel& kernel : kernels) maker.add(std::move(kernel));
-    return maker.finish();
-  });
+  ChainMaker maker(builder, builder.kernels());
+  for (Kernel& kernel : builder.kernels()) maker.add(std::move(kernel));
+  builder.kernels() = maker.finish();
 }
 
 }  // namespace oribi::cpu

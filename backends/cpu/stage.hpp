@@ -69,10 +69,13 @@ struct Stage {
 /// The least power of two of samples, with `each` units each, that make `wanted` units.
 Index group_for(Index wanted, Index each);
 
-/// A stage over the elements of `output`, yet without operands and `run`. Its units are elements.
-Stage elementwise_stage(std::string name, const Operand& output, double cycles_per_element = 0.4);
+/// A stage over so many elements in all, yet without operands and `run`. Its units are elements.
+Stage elementwise_stage(std::string name, Index samples, Index size);
 
-void emit(ProgramBuilder& builder, const Node& place, Stage stage);
+/// With the stage's name and operands.
+Kernel kernel_of(const Stage& stage, Run run);
+
+void emit(ProgramBuilder& builder, Stage stage);
 
 /// Turns the stages among a program's kernels into chains. No program runs without this.
 void join_stages(ProgramBuilder& builder);

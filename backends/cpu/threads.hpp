@@ -4,13 +4,17 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "oribi/backend/abi.hpp"
+
 namespace oribi::cpu {
 
 using Index = std::int64_t;
 
-constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+using backend::ceil_div;
 constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }
 
+/// So many values stay in the first-level cache from one loop to the next.
+inline constexpr Index cached_elements = 2048;
 /// About how many elements of a simple loop are worth handing to another thread.
 inline constexpr Index task_elements = 32768;
 /// How many items of `elements` each make such a task.

@@ -10,18 +10,9 @@ namespace oribi::cpu {
 /// Pairs the elements of a dense array, in order, with strided positions in another.
 class Walk {
  public:
-  /// Axes that move together are merged, so that runs are as long as they can be.
-  Walk(const Operand& dense, const Strided& strided) : start_(strided.start) {
-    dims_[0] = 1;
-    for (Index axis = dense.rank - 1; axis >= 0; --axis) {
-      const Index length = dense.dims[axis];
-      if (length == 1) continue;
-      if (dims_[last_] == 1 || strided.strides[axis] != strides_[last_] * dims_[last_]) {
-        if (dims_[last_] != 1) dims_[++last_] = 1;
-        strides_[last_] = strided.strides[axis];
-      }
-      dims_[last_] *= length;
-    }
+  explicit Walk(const Path& path) : start_(path.start), last_(std::max<Index>(std::ssize(path.axes) - 1, 0)) {
+    std::ranges::transform(path.axes, dims_.begin(), &Path::Axis::length);
+    std::ranges::transform(path.axes, strides_.begin(), &Path::Axis::stride);
   }
 
   /// dense[i - range.begin] = strided[position of i].
@@ -73,8 +64,8 @@ class Walk {
   }
 
   Index start_;
-  Index last_ = 0;
-  std::array<Index, max_rank> dims_{};  ///< Innermost first, like the strides.
+  Index last_;
+  std::array<Index, max_rank> dims_{1};  ///< Innermost first, like the strides.
   std::array<Index, max_rank> strides_{};
 };
 

@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <string>
 
+#include "kernels/constants.hpp"
 #include "runtime.hpp"
 
 namespace oribi::cuda {
-
-enum class Pass : std::uint8_t { forward, grad_input, grad_filter };
 
 /// One of the three products of y = conv(x, w). A dense layer is the case of 1x1 images.
 struct Convolution {

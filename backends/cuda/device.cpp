@@ -20,11 +20,6 @@ cudaDeviceProp properties_of(int index) {
   return properties;
 }
 
-std::filesystem::path choices_file(const std::string& cache_directory) {
-  if (cache_directory.empty()) return {};
-  return std::filesystem::path(std::u8string(cache_directory.begin(), cache_directory.end())) / "cuda-choices.txt";
-}
-
 std::string cudnn_description(const Options& options) {
   if (options.cudnn == Cudnn::off) return "cuDNN off";
   check_cudnn_is_there(options);
@@ -58,9 +53,10 @@ class CudaDevice : public Device {
   static void inspect(const Inspection& inspection) { inspect_libraries(inspection); }
 
   CudaDevice(int index, const Host& host)
-      : index_(index), providers_(properties_of(index).name, choices_file(host.cache_directory)) {
+      : index_(index), providers_(properties_of(index).name, CompileCache::of_user(host.cache_directory)) {
     CudaDevice::activate();
     const Hardware& found = hardware();  // Fails now, and not in the first step, if this build cannot run here.
+    has_bfloat16_ = found.has_tensor_cores();
     if (found.is_held_back()) host.notice(older_code_diagnosis(found.card, found.code).c_str());
   }
 
@@ -116,6 +112,8 @@ class CudaDevice : public Device {
           "while running kernels");
   }
 
+  bool has_bfloat16() const noexcept override { return has_bfloat16_; }
+
   std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {
     const ProfilerRange range("oribi: compile");
     return cuda::compile(graph, options, providers_);
@@ -150,6 +148,7 @@ class CudaDevice : public Device {
   static cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
 
   int index_;
+  bool has_bfloat16_ = false;
   Providers providers_;
 };
 

@@ -1,40 +1,68 @@
 #include "replay_graph.hpp"
 
 #include <algorithm>
+#include <bitset>
+#include <limits>
+#include <map>
+#include <optional>
 
 namespace oribi::cuda {
 namespace {
 
-bool overlap(const std::vector<Operand>& first, const std::vector<Operand>& second, const Launch& at) {
-  const auto meet = [&](const Operand& a, const Operand& b) {
-    if (a.buffer < 0 || b.buffer < 0) return false;
-    const auto start = [&](const Operand& operand) { return reinterpret_cast<std::intptr_t>(at.data<char>(operand)); };
-    return start(a) < start(b) + b.bytes() && start(b) < start(a) + a.bytes();
-  };
-  return std::ranges::find_first_of(first, second, meet) != first.end();
-}
-
-/// For each of `repeats` runs of the kernels, the earlier ones that it must wait for directly.
-std::vector<std::vector<std::size_t>> dependencies(const std::vector<Kernel>& kernels, const Launch& at, int repeats) {
-  const std::size_t count = kernels.size();
-  std::vector<std::vector<bool>> conflicts(count, std::vector<bool>(count));
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t j = 0; j <= i; ++j) {
-      const Kernel& a = kernels[i];
-      const Kernel& b = kernels[j];
-      conflicts[i][j] = conflicts[j][i] =
-          overlap(a.writes, b.writes, at) || overlap(a.writes, b.reads, at) || overlap(a.reads, b.writes, at);
+/// Who has touched each stretch of memory since it was last written.
+class Accesses {
+ public:
+  /// Notes an access of kernel `own`, and adds those that it must follow.
+  void add(std::intptr_t begin, std::intptr_t end, bool writes, std::size_t own, std::vector<std::size_t>& earlier) {
+    const auto first = cut_at(begin);
+    const auto last = cut_at(end);
+    for (auto stretch = first; stretch != last; ++stretch) {
+      auto& [writer, readers] = stretch->second;
+      if (writer) earlier.push_back(*writer);
+      if (writes) earlier.insert(earlier.end(), readers.begin(), readers.end());
+      readers.push_back(own);
     }
+    if (!writes) return;
+    first->second = {own, {}};
+    stretches_.erase(std::next(first), last);
   }
-  std::vector<std::vector<std::size_t>> direct(count * repeats);
-  for (std::size_t later = 0; later < direct.size(); ++later) {
-    // Each kernel conflicts with its own previous run, so one run back is far enough to look.
-    const std::size_t oldest = later > count ? later - count : 0;
-    std::vector<bool> implied(later);
-    for (std::size_t earlier = later; earlier-- > oldest;) {
-      if (!implied[earlier] && !conflicts[later % count][earlier % count]) continue;
-      if (!implied[earlier]) direct[later].push_back(earlier);
-      for (const std::size_t ancestor : direct[earlier]) implied[ancestor] = true;
+
+ private:
+  struct Users {
+    std::optional<std::size_t> writer;
+    std::vector<std::size_t> readers;
+  };
+
+  std::map<std::intptr_t, Users>::iterator cut_at(std::intptr_t address) {
+    return stretches_.try_emplace(address, std::prev(stretches_.upper_bound(address))->second).first;
+  }
+
+  std::map<std::intptr_t, Users> stretches_{{std::numeric_limits<std::intptr_t>::min(), {}}};  ///< By their starts.
+};
+
+/// For each of `repeats` runs of the kernels, the earlier ones that it must wait for. It leaves out those that another
+/// of them waits for, as far back as it looks.
+std::vector<std::vector<std::size_t>> dependencies(const std::vector<Kernel>& kernels, const Launch& at, int repeats) {
+  constexpr std::size_t window = 4096;
+  std::vector<std::vector<std::size_t>> direct(kernels.size() * repeats);
+  std::vector<std::bitset<window>> ancestors(std::min(window, direct.size()));  // Bit d is the kernel d before.
+  Accesses accesses;
+  for (std::size_t own = 0; own < direct.size(); ++own) {
+    const Kernel& kernel = kernels[own % kernels.size()];
+    std::vector<std::size_t> earlier;
+    for (const bool writes : {false, true}) {
+      for (const Operand& operand : writes ? kernel.writes : kernel.reads) {
+        const auto start = reinterpret_cast<std::intptr_t>(at.data<char>(operand));
+        if (operand.buffer >= 0) accesses.add(start, start + operand.bytes(), writes, own, earlier);
+      }
+    }
+    std::ranges::sort(earlier, std::greater());
+    earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
+    std::bitset<window>& implied = ancestors[own % window] = 1;
+    for (const std::size_t other : earlier) {
+      if (own - other < window && implied[own - other]) continue;
+      direct[own].push_back(other);
+      if (own - other < window) implied |= ancestors[other % window] << (own - other);
     }
   }
   return direct;

@@ -45,7 +45,7 @@ double time_kernels(const std::vector<Kernel>& kernels, const Address* addresses
 }
 
 std::optional<double> time_alone(const Node& node, const Options& options,
-                                 const std::function<void(ProgramBuilder&, const Node&)>& emit) {
+                                 const std::function<std::unique_ptr<Program>(ProgramBuilder&, const Node&)>& compile) {
   std::vector<Operand> operands(node.inputs.begin(), node.inputs.end());
   operands.insert(operands.end(), node.outputs.begin(), node.outputs.end());
   std::vector<Buffer> buffers;
@@ -60,8 +60,7 @@ std::optional<double> time_alone(const Node& node, const Options& options,
                   {operands.data() + node.inputs.count, node.outputs.count},
                   node.attributes};
   ProgramBuilder builder({list_of(buffers), {&copy, 1}}, options);
-  emit(builder, copy);
-  const std::unique_ptr<Program> program = builder.finish();
+  const std::unique_ptr<Program> program = compile(builder, copy);
   for (const std::int64_t bytes : program->info().scratch_bytes) buffers.push_back({bytes});
 
   std::vector<Address> addresses;

@@ -1,19 +1,13 @@
 #include "compiler.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <exception>
-#include <filesystem>
 #include <stdexcept>
-#include <thread>
 
 namespace oribi::opencl {
 namespace {
 
 /// A CPU's driver has few programs to compile, and PoCL would compile each a second time to give its binary.
-std::filesystem::path binaries_folder(const Hardware& hardware, const std::string& cache_directory) {
-  if (cache_directory.empty() || !hardware.specializes) return {};
-  return std::filesystem::path(std::u8string(cache_directory.begin(), cache_directory.end())) / "kernels";
+CompileCache cache_for(const Hardware& hardware, const std::string& cache_directory) {
+  return CompileCache::of_user(hardware.specializes ? cache_directory : "");
 }
 
 /// Empty if the driver keeps it to itself.
@@ -46,7 +40,7 @@ Compiler::Compiler(const Hardware& hardware, cl_context context, const std::stri
       context_(context),
       options_(hardware.rounds_correctly ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
                                          : "-cl-std=CL1.2 -w"),
-      binaries_(binaries_folder(hardware, cache_directory)) {}
+      binaries_(cache_for(hardware, cache_directory)) {}
 
 std::shared_ptr<CompiledKernel> Compiler::find(const std::string& key) {
   const std::scoped_lock lock(mutex_);
@@ -93,41 +87,17 @@ Owned<cl_program> Compiler::from_cache_or_source(const std::string& source) cons
 }
 
 std::vector<std::shared_ptr<CompiledKernel>> Compiler::own_kernels(const std::vector<std::string>& sources) {
-  std::vector<std::shared_ptr<CompiledKernel>> kernels(sources.size());
-  const auto first_like = [&](std::size_t i) -> std::size_t {
-    return std::ranges::find(sources, sources[i]) - sources.begin();
-  };
-  std::vector<std::size_t> missing;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    kernels[i] = find(sources[i]);
-    if (!kernels[i] && first_like(i) == i) missing.push_back(i);
+  std::unordered_map<std::string_view, std::shared_ptr<CompiledKernel>> found;
+  std::vector<const std::string*> missing;
+  for (const std::string& source : sources) {
+    if (const auto [entry, is_new] = found.try_emplace(source, find(source)); is_new && !entry->second) missing.push_back(&source);
   }
-  if (missing.empty()) return kernels;
-
-  std::vector<std::exception_ptr> errors(missing.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t turn = next++; turn < missing.size(); turn = next++) {
-      const std::string& source = sources[missing[turn]];
-      try {
-        kernels[missing[turn]] = keep(source, from_cache_or_source(source), "launch");
-      } catch (...) {
-        errors[turn] = std::current_exception();
-      }
-    }
-  };
-  {
-    const std::size_t threads = hardware_->facts.is_gpu ? std::min(std::thread::hardware_concurrency(), 8U) : 1;
-    std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min(threads, missing.size()); ++i) helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (!kernels[i]) kernels[i] = kernels[first_like(i)];
-  }
+  compile_in_parallel(missing.size(), hardware_->facts.is_gpu ? 8 : 1, [&](std::size_t i) {
+    found.at(*missing[i]) = keep(*missing[i], from_cache_or_source(*missing[i]), "launch");
+  });
+  std::vector<std::shared_ptr<CompiledKernel>> kernels;
+  kernels.reserve(sources.size());
+  for (const std::string& source : sources) kernels.push_back(found.at(source));
   return kernels;
 }
 

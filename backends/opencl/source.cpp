@@ -7,13 +7,6 @@
 namespace oribi::opencl {
 namespace {
 
-std::string_view section_text(std::string_view name) {
-  static const auto& sections = *new std::map<std::string_view, std::string_view>{
-#include "sections.inc"
-  };
-  return sections.at(name);
-}
-
 std::string define_line(const std::string& macro, const std::string& text) {
   return "#define " + macro + " " + text + "\n";
 }
@@ -24,7 +17,7 @@ class SourceWriter {
       : specialized_(specialized),
         long_indices_(hardware.always_indexes_in_64_bits),
         definitions_(define_line("LANES", std::to_string(hardware.lanes)) +
-                     define_line("MOST_AXES", std::to_string(max_rank)) +
+                     
                      define_line("SPECIALIZED", specialized ? "1" : "0")) {
     definitions_ += section_text("prelude");
   }
@@ -42,11 +35,8 @@ class SourceWriter {
     }
     for (const Task::Number& number : task.numbers) {
       const std::string type = number.type ? type_name(*number.type) : index_type;
-      const bool is_array = number.words.size() > 1;
-      fields += "  " + type + " " + number.name + (is_array ? "[MOST_AXES];\n" : ";\n");
-      values += is_array ? "{" : "";
-      for (const std::int64_t bits : number.words) values += converted(type, word(bits)) + ", ";
-      values += is_array ? "}, " : "";
+      fields += "  " + type + " " + number.name + ";\n";
+      values += converted(type, word(number.word)) + ", ";
     }
     add_definitions(task, id, index_type, fields);
 
@@ -59,7 +49,7 @@ class SourceWriter {
               (is_last ? ", shared);\n  }\n" : ", shared);\n  } else ");
   }
 
-  Source finish() {
+  ProgramText finish() {
     const std::size_t memories = signature_.memories.size();
     std::string text = definitions_ + "typedef struct {\n  long offsets[" + std::to_string(memories) + "];\n";
     if (!signature_.words.empty()) text += "  long words[" + std::to_string(signature_.words.size()) + "];\n";
@@ -99,27 +89,16 @@ class SourceWriter {
   void add_definitions(const Task& task, const std::string& id, const std::string& index_type,
                        const std::string& fields) {
     const std::string type = type_name(task.type);
-    const bool is_float = task.type == Type::float32 || task.type == Type::float64;
-    const std::string unsigned_type = task.type == Type::int64 ? "ulong" : "uint";
     std::vector<std::pair<std::string, std::string>> macros{{"Args", "Args" + id},
                                                             {"I", index_type},
                                                             {"U", "u" + index_type},
                                                             {"T", type},
                                                             {"T2", type + "2"},
-                                                            {"T4", type + "4"},
-                                                            {"IS_FLOAT", is_float ? "1" : "0"},
-                                                            {"WRAPPING", is_float ? type : unsigned_type}};
+                                                            {"T4", type + "4"}};
     macros.insert(macros.end(), task.macros.begin(), task.macros.end());
     for (const auto& [macro, text] : macros) definitions_ += define_line(macro, text);
     definitions_ += "typedef struct {\n" + fields + "} Args;\n";
-    for (const std::string& name : task.sections) {
-      std::string_view text = section_text(name);
-      for (std::size_t mark = text.find('$'); mark != std::string_view::npos; mark = text.find('$')) {
-        definitions_.append(text.substr(0, mark)).append(id);
-        text.remove_prefix(mark + 1);
-      }
-      definitions_ += text;
-    }
+    for (const char letter : task.text) letter == '$' ? definitions_ += id : definitions_ += letter;
     for (const auto& [macro, text] : macros) definitions_ += "#undef " + macro + "\n";
   }
 
@@ -134,7 +113,7 @@ class SourceWriter {
 
 }  // namespace
 
-Source write_source(const std::vector<const Task*>& tasks, const Hardware& hardware, bool specialized) {
+ProgramText write_source(const std::vector<const Task*>& tasks, const Hardware& hardware, bool specialized) {
   SourceWriter writer(hardware, specialized);
   for (const Task* task : tasks) writer.add(*task, task == tasks.back());
   return writer.finish();

@@ -19,12 +19,12 @@ struct Signature {
 /// Every device takes this many 8-byte arguments. A buffer counts as two, with its offset.
 inline constexpr std::size_t most_words = 128;
 
-struct Source {
+struct ProgramText {
   std::string text;
   Signature signature;
 };
 
 /// A specialized program has the tasks' numbers as constants. Any other has one task, and serves all of its shapes.
-Source write_source(const std::vector<const Task*>& tasks, const Hardware& hardware, bool specialized);
+ProgramText write_source(const std::vector<const Task*>& tasks, const Hardware& hardware, bool specialized);
 
 }  // namespace oribi::opencl

@@ -2,103 +2,60 @@
 
 #include <algorithm>
 
-#include "oribi/backend/ops.hpp"
-
 namespace oribi::backend {
-namespace {
 
-enum class Stage : std::uint8_t { none, bias, relu, dropout, gate };
-
-/// Which stage `node` is, when applied to its first input, whose last axis has `channels` entries.
-Stage stage_of(const Node& node, std::int64_t channels) {
-  if (is_op(&node, Op::binary) && node.attributes.as<Binary>() == Binary::add) {
-    const Operand& x = node.inputs[0];
-    const Operand& bias = node.inputs[1];
-    const bool is_float = x.type == Type::float32 || x.type == Type::float64 || x.type == Type::bfloat16;
-    const bool is_bias = bias.rank == 1 && bias.size() == channels && x.rank > 1 && x.last_dim() == channels;
-    return is_float && is_bias ? Stage::bias : Stage::none;
-  }
-  if (is_op(&node, Op::unary) && node.attributes.as<Unary>() == Unary::relu) return Stage::relu;
-  if (is_op(&node, Op::dropout)) return Stage::dropout;
-  return is_op(&node, Op::relu_grad) ? Stage::gate : Stage::none;
+Operand claim_bias(const ProgramBuilder& builder, Claim& claim) {
+  const Operand& result = claim.last_output();
+  const Node* add = builder.sole_reader(result);
+  if (!is_op(add, Op::binary, Binary::add) || !same_values(add->inputs[0], result)) return {};
+  const Operand& bias = add->inputs[1];
+  const bool is_bias = bias.rank == 1 && bias.size() == result.last_dim() && add->inputs[0].last_dim() == bias.size() &&
+                       bias.type != Type::bfloat16;
+  return is_bias && claim.extend(builder, add) ? bias : Operand();
 }
 
-void add_stage(Epilogue& epilogue, Stage stage, const Node& node) {
-  if (stage == Stage::bias) epilogue.bias = node.inputs[1];
-  if (stage == Stage::relu) epilogue.relu = true;
-  if (stage == Stage::dropout) {
-    epilogue.dropout_key = node.inputs[1];
-    epilogue.dropout_rate = node.attributes.as<double>();
-  }
-  if (stage == Stage::gate) {
-    epilogue.gate = node.inputs[1];
-    epilogue.gate_scale = node.attributes.as<double>();
-  }
-  epilogue.output = node.outputs[0];
-}
-
-Fusion extend_chain(ProgramBuilder& builder, const Node& first, Epilogue epilogue, Stage reached) {
-  std::vector<const Node*> group{&first};
-  while (const Node* next = builder.sole_reader(epilogue.output)) {
-    const Stage stage = stage_of(*next, first.outputs[0].last_dim());
-    if (stage <= reached || next->inputs[0].buffer != epilogue.output.buffer) break;
-    const auto can_wait = [&](const Node* member) { return builder.can_move(*member, *next, group); };
-    if (!std::ranges::all_of(group, can_wait)) break;
-    builder.claim(*next);
-    add_stage(epilogue, stage, *next);
-    group.push_back(next);
-    reached = stage;
-  }
-  return {epilogue, group.back()};
-}
-
-}  // namespace
-
-std::string Epilogue::suffix() const {
-  return std::string(bias.buffer >= 0 ? "+bias" : "") + (relu ? "+relu" : "") +
-         (dropout_key.buffer >= 0 ? "+dropout" : "") + (gate.buffer >= 0 ? "+relu_grad" : "");
-}
-
-std::vector<Operand> Epilogue::reads_with(std::vector<Operand> inputs) const {
-  inputs.insert(inputs.end(), {bias, dropout_key, gate});
-  return inputs;
-}
-
-Fusion fuse_epilogue(ProgramBuilder& builder, const Node& node) {
-  Epilogue epilogue;
-  epilogue.output = node.outputs[0];
-  return extend_chain(builder, node, epilogue, Stage::none);
-}
-
-bool is_stage(const Node& node) {
-  return node.outputs.count > 0 && stage_of(node, node.outputs[0].last_dim()) != Stage::none;
-}
-
-bool adds_arrays(const Node& node) {
-  if (!is_op(&node, Op::binary) || node.attributes.as<Binary>() != Binary::add) return false;
-  const Operand& sum = node.outputs[0];
-  return (sum.type == Type::float32 || sum.type == Type::bfloat16) && sum.rank > 1 &&
-         std::ranges::all_of(node.inputs,
-                             [&](const Operand& term) { return term.rank == sum.rank && term.size() == sum.size(); });
-}
-
-std::optional<Fusion> fuse_stages(ProgramBuilder& builder, const Node& node) {
-  const Stage stage = stage_of(node, node.outputs[0].last_dim());
-  if (stage == Stage::none) return std::nullopt;
-  Epilogue epilogue;
-  add_stage(epilogue, stage, node);
-  return extend_chain(builder, node, epilogue, stage);
+const Node* halving_pool_after(const ProgramBuilder& builder, const Claim& claim) {
+  const Node* pool = builder.sole_reader(claim.last_output());
+  if (!is_op(pool, Op::max_pool)) return nullptr;
+  const auto& images = claim.nodes.front()->outputs[0].dims;
+  const auto& pooled = pool->outputs[0].dims;
+  const auto window = pool->attributes.as<Window>();
+  const bool halves = window.height == 2 && window.width == 2 && window.stride_h == 2 && window.stride_w == 2 &&
+                      pooled[1] == images[1] / 2 && pooled[2] == images[2] / 2;
+  return halves && pool->inputs[0].dims == images ? pool : nullptr;
 }
 
 const Node* find_bias_gradient(const ProgramBuilder& builder, const Operand& dy, const Node& place) {
   for (const Node* reader : builder.readers(dy)) {
-    if (!is_op(reader, Op::reduce) || builder.is_claimed(*reader)) continue;
+    if (!is_op(reader, Op::reduce, Reduce::sum) || builder.is_claimed(*reader)) continue;
     const Operand& x = reader->inputs[0];
-    const bool sums_rows = reader->attributes.as<Reduce>() == Reduce::sum && x.dims[0] == 1 &&
-                           x.dims[2] == dy.last_dim() && x.size() == dy.size() && x.offset == dy.offset;
-    if (sums_rows && builder.can_move(*reader, place)) return reader;
+    if (x.dims[0] == 1 && x.dims[2] == dy.last_dim() && same_values(x, dy) && builder.can_move(*reader, place)) return reader;
   }
   return nullptr;
+}
+
+Operand claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, const Operand& dy) {
+  const Node* sum = find_bias_gradient(builder, dy, *claim.place);
+  // The product might read the sum, which cannot be both before it and a part of it.
+  const auto is_sum = [&](const Operand& input) { return input.buffer == sum->outputs[0].buffer; };
+  if (sum == nullptr || std::ranges::any_of(claim.place->inputs, is_sum)) return {};
+  claim.nodes.push_back(sum);
+  return sum->outputs[0];
+}
+
+bool only_updates(const ProgramBuilder& builder, const Operand& gradient) {
+  const std::vector<const Node*>& readers = builder.readers(gradient);
+  return builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], Op::optimizer_update) &&
+         std::ranges::any_of(readers[0]->inputs, [&](const Operand& input) { return same_values(input, gradient); });
+}
+
+bool is_thin_product(const Node& node) { return node.outputs[0].last_dim() == 1 || domain_of(node).length == 1; }
+
+// Converting is a pass over each factor, which only a product with two long other sides repays.
+bool is_large_product(const Node& node) {
+  constexpr double flops_a_converted_value = 1024;
+  const auto values = static_cast<double>(node.inputs[0].size() + node.inputs[1].size());
+  return node.outputs[0].type != Type::float64 && flops_of(node) >= std::max(4e9, flops_a_converted_value * values);
 }
 
 }  // namespace oribi::backend

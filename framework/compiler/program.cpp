@@ -22,11 +22,6 @@ std::int64_t bytes_of(const std::vector<Operand>& operands) {
   return bytes;
 }
 
-bool share_a_buffer(const List<Operand>& first, const List<Operand>& second) {
-  return std::find_first_of(first.begin(), first.end(), second.begin(), second.end(),
-                            [](const Operand& a, const Operand& b) { return a.buffer == b.buffer; }) != first.end();
-}
-
 }  // namespace
 
 double flops_of(const Node& node) {
@@ -65,16 +60,11 @@ void Program::run(const Launch& launch) const {
   }
 }
 
-ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options, std::int64_t own_buffers)
-    : graph_(graph),
-      options_(options),
-      readers_(graph.buffers.count),
-      claimed_(graph.nodes.count),
-      kernels_at_(graph.nodes.count),
-      first_scratch_(graph.buffers.count - own_buffers) {
-  for (std::int64_t i = first_scratch_; i < graph.buffers.count; ++i) scratch_bytes_.push_back(graph.buffers[i].bytes);
+ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
+    : graph_(graph), options_(options), readers_(graph.buffers.count), writers_(graph.buffers.count), claimed_(graph.nodes.count) {
   for (const Node& node : graph.nodes) {
     for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
+    for (const Operand& output : node.outputs) writers_[output.buffer].push_back(&node);
   }
 }
 
@@ -88,53 +78,35 @@ const Node* ProgramBuilder::sole_reader(const Operand& result) const {
 }
 
 bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::vector<const Node*>& group) const {
-  const Node* const last = std::max(&node, &place);
-  for (const Node* other = std::min(&node, &place) + 1; other < last; ++other) {
-    if (std::ranges::find(group, other) != group.end()) continue;
-    if (share_a_buffer(other->outputs, node.inputs) || share_a_buffer(other->outputs, node.outputs) ||
-        share_a_buffer(other->inputs, node.outputs)) {
-      return false;
-    }
-  }
-  return true;
+  const auto meets = [&](const std::vector<const Node*>& users) {
+    auto user = std::ranges::upper_bound(users, std::min(&node, &place));
+    while (user != users.end() && std::ranges::count(group, *user) > 0) ++user;
+    return user != users.end() && *user < std::max(&node, &place);
+  };
+  return std::ranges::none_of(node.inputs, [&](const Operand& input) { return meets(writers(input)); }) &&
+         std::ranges::none_of(node.outputs, [&](const Operand& output) { return meets(writers(output)) || meets(readers(output)); });
 }
 
 Operand ProgramBuilder::scratch(Type type, std::int64_t count) {
-  const auto buffer = static_cast<std::int32_t>(first_scratch_ + std::ssize(scratch_bytes_));
+  const auto buffer = static_cast<std::int32_t>(buffer_count() + std::ssize(scratch_bytes_));
   const Operand operand{.buffer = buffer, .type = type, .rank = 1, .dims = {std::max<std::int64_t>(count, 1)}};
   scratch_bytes_.push_back(operand.bytes());
   return operand;
 }
 
-void ProgramBuilder::emit(const Node& place, Kernel kernel) {
+Operand ProgramBuilder::scratch_like(Operand model) {
+  model.buffer = scratch(model.type, model.size()).buffer;
+  model.offset = 0;
+  return model;
+}
+
+void ProgramBuilder::emit(Kernel kernel) {
   if (!scope_.empty()) kernel.name = scope_ + ": " + kernel.name;
-  kernels_at_[position(place)].push_back(std::move(kernel));
-}
-
-void ProgramBuilder::lower_all(const std::function<void(const Node&)>& lower) {
-  for (const Node& node : graph_.nodes) {
-    if (is_claimed(node)) continue;
-    claim(node);
-    scope_ = node.scope;
-    lower(node);
-  }
-}
-
-std::vector<Kernel> ProgramBuilder::take_kernels() {
-  std::vector<Kernel> kernels;
-  for (std::vector<Kernel>& group : std::exchange(kernels_at_, {})) {
-    for (Kernel& kernel : group) kernels.push_back(std::move(kernel));
-  }
-  return kernels;
-}
-
-void ProgramBuilder::rewrite(const std::function<std::vector<Kernel>(std::vector<Kernel>)>& change) {
-  std::vector<Kernel> kernels = change(take_kernels());
-  kernels_at_.push_back(std::move(kernels));
+  kernels_.push_back(std::move(kernel));
 }
 
 std::unique_ptr<Program> ProgramBuilder::finish(std::int32_t overlap) {
-  return std::make_unique<Program>(take_kernels(), std::move(scratch_bytes_), overlap);
+  return std::make_unique<Program>(std::move(kernels_), std::move(scratch_bytes_), overlap);
 }
 
 }  // namespace oribi::backend

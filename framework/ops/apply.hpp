@@ -32,6 +32,8 @@ struct OpCall {
   std::vector<Tensor> inputs{};
   std::vector<TensorSpec> outputs{};
   backend::Attributes attributes{};
+  /// Of a composite op. If that has no gradient of its own, a call that needs one is taped as these ops.
+  Decomposition decomposition = nullptr;
   std::vector<Tensor> state{};     ///< Updated in place; the backend sees them after the outputs.
   std::optional<Device> device{};  ///< Where it runs if nothing else decides; by default the CPU.
 };
@@ -40,7 +42,10 @@ struct OpCall {
 std::vector<Tensor> apply_all(OpCall call);
 inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
 
-/// If gradients are being recorded and an input needs one, tapes `outputs[0]`, which must be a new tensor.
+/// Whether gradients are being recorded and one of these needs one.
+bool is_taped(const std::vector<Tensor>& inputs);
+
+/// If the inputs are taped, tapes `outputs[0]`, which must be a new tensor.
 void record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient);
 /// Whether this thread is recording a backward pass, for a second derivative.
 bool tapes_backward_pass();

@@ -229,9 +229,12 @@ void attach_origin(std::vector<Tensor>& results, detail::BackwardPass pass) {
 NoGrad::NoGrad() : was_recording_(std::exchange(recording_gradients, false)) {}
 NoGrad::~NoGrad() { recording_gradients = was_recording_; }
 
+bool detail::is_taped(const std::vector<Tensor>& inputs) {
+  return recording_gradients && std::ranges::any_of(inputs, &Tensor::requires_grad);
+}
+
 void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient) {
-  if (!recording_gradients || !is_floating(outputs.front().dtype())) return;
-  if (std::ranges::none_of(inputs, &Tensor::requires_grad)) return;
+  if (!is_taped(inputs) || !is_floating(outputs.front().dtype())) return;
   auto entry = std::make_shared<TapeEntry>();
   entry->origin = common_origin(inputs);
   // A running sum of gradients would otherwise keep all of its terms.

@@ -12,6 +12,11 @@ using detail::spec_of;
 
 thread_local bool copying_statistics = false;
 
+std::vector<Tensor> scale_and_shift(const std::vector<Tensor>& inputs, const backend::Attributes& settings) {
+  const Tensor scale = inputs[3] / sqrt(inputs[2] + settings.as<backend::BatchNorm>().epsilon);
+  return {(inputs[0] - inputs[1]) * scale + inputs[4]};
+}
+
 /// `inputs` are x, mean, variance, gamma and beta, of one type.
 Tensor normalize(const std::vector<Tensor>& inputs, backend::BatchNorm settings) {
   const Shape& shape = inputs[0].shape();
@@ -22,7 +27,7 @@ Tensor normalize(const std::vector<Tensor>& inputs, backend::BatchNorm settings)
     }
   }
   if (!(settings.epsilon >= 0)) detail::fail("batch_norm: epsilon must be 0 or more, not ", settings.epsilon);
-  return detail::apply({backend::Op::batch_norm, inputs, {spec_of(inputs[0])}, detail::attributes(settings)});
+  return detail::apply({backend::Op::batch_norm, inputs, {spec_of(inputs[0])}, detail::attributes(settings), scale_and_shift});
 }
 
 void check_has_channels(const Tensor& x) {

@@ -31,33 +31,9 @@ Parts of_unary(const Backward& b, Op /*op*/, const Attributes& kind) {
   const Tensor& dy = b.dy;
   const Tensor& x = b.inputs[0];
   const Tensor& y = b.outputs[0];
-  switch (kind.as<Unary>()) {
-    case Unary::exp:
-      return {dy * y};
-    case Unary::expm1:
-      return {dy * exp(x)};
-    case Unary::log:
-      return {dy / x};
-    case Unary::sqrt:
-      return {dy / (y * 2)};
-    case Unary::sin:
-      return {dy * cos(x)};
-    case Unary::cos:
-      return {-dy * sin(x)};
-    case Unary::tanh:
-      return {dy * (1 - y * y)};
-    case Unary::erf:
-      return {dy * exp(-(x * x)) * (2 * std::numbers::inv_sqrtpi)};
-    case Unary::relu:
-      return {relu_gradient(dy, y)};
-    case Unary::sigmoid:
-      return {dy * (y * (1 - y))};
-    case Unary::softplus:
-      return {dy * sigmoid(x)};
-    case Unary::floor:
-    case Unary::sign:
-      break;
-  }
+#define ORIBI_CASE(name, value, gradient) case Unary::name: return {gradient};
+  switch (kind.as<Unary>()) { ORIBI_UNARY_TABLE(ORIBI_CASE) }
+#undef ORIBI_CASE
   return {};
 }
 
@@ -119,11 +95,16 @@ Parts of_mask(const Backward& b, Op op, const Attributes& attributes) {
 
 // ---- Movement.
 
-/// A read and a write are each other's gradient, unless the read is a broadcast, which visits positions twice.
-Parts of_strided(const Backward& b, Op op, const Attributes& layout) {
-  if (op == Op::strided_write) return {for_input(b, 0, Op::strided_read, {b.dy}, layout)};
-  if (b.dy.size() > b.inputs[0].size()) return {sum_to(b.dy, b.inputs[0].shape())};
-  return {for_input(b, 0, Op::strided_write, {b.dy}, layout)};
+Parts of_transpose(const Backward& b, Op op, const Attributes& order) {
+  backend::Permutation back;
+  for (int axis = 0; axis < b.dy.rank(); ++axis) back.axes[order.as<backend::Permutation>().axes[axis]] = axis;
+  return {for_input(b, 0, op, {b.dy}, attributes(back))};
+}
+
+Parts of_broadcast(const Backward& b, Op /*op*/, const Attributes& /*none*/) { return {sum_to(b.dy, b.inputs[0].shape())}; }
+
+Parts of_region(const Backward& b, Op op, const Attributes& region) {
+  return {for_input(b, 0, op == Op::pad ? Op::slice : Op::pad, {b.dy}, region)};
 }
 
 Parts of_concatenate(const Backward& b, Op /*op*/, const Attributes& /*none*/) {
@@ -201,27 +182,44 @@ Parts of_average_pool(const Backward& b, Op op, const Attributes& window) {
 
 // ---- Composites. Their fused gradients have none in turn, so a second derivative goes through plain ops.
 
-Parts plain_batch_norm_gradient(const Backward& b, const backend::BatchNorm& settings) {
-  const Shape by_channel{-1, b.dy.shape()[-1]};
-  const Tensor dy = reshape(b.dy, by_channel);
-  const Tensor x = reshape(b.inputs[0], by_channel);
-  const bool is_own = settings.batch_statistics != 0;
-  const Tensor centred = x - (is_own ? mean(x, 0) : b.inputs[1]);
-  const Tensor deviation = sqrt((is_own ? mean(square(centred), 0) : b.inputs[2]) + settings.epsilon);
-  const Tensor normal = centred / deviation;
-  const Tensor dgamma = sum(dy * normal, 0);
-  const Tensor dbeta = sum(dy, 0);
-  const Tensor free = is_own ? dy - (dbeta + normal * dgamma) / static_cast<double>(x.shape()[0]) : dy;
-  return {reshape(free * (b.inputs[3] / deviation), b.dy.shape()), Tensor(), Tensor(), dgamma, dbeta};
+Tensor by_channel(const Tensor& x) { return reshape(x, {-1, x.shape()[-1]}); }
+
+/// From dy, x, the mean and the variance.
+Parts scale_gradients(const Parts& given, const Attributes& settings) {
+  const Tensor dy = by_channel(given[0]);
+  const Tensor moment = sum(dy * (by_channel(given[1]) - given[2]), 0);
+  return {moment / sqrt(given[3] + settings.as<backend::BatchNorm>().epsilon), sum(dy, 0)};
+}
+
+/// From those, gamma, and the two gradients above.
+Parts input_gradient(const Parts& given, const Attributes& settings) {
+  const auto [epsilon, batch_statistics] = settings.as<backend::BatchNorm>();
+  const Tensor deviation = sqrt(given[3] + epsilon);
+  if (batch_statistics == 0) return {given[0] * (given[4] / deviation)};
+  const auto rows = static_cast<double>(by_channel(given[0]).shape()[0]);
+  const Tensor trend = (given[1] - given[2]) * (given[5] / deviation / rows);
+  return {(given[0] - given[6] / rows - trend) * (given[4] / deviation)};
+}
+
+Parts plain_batch_norm_gradient(const Backward& b, const Attributes& settings) {
+  Parts given{b.dy, b.inputs[0], b.inputs[1], b.inputs[2], b.inputs[3]};
+  if (settings.as<backend::BatchNorm>().batch_statistics != 0) {
+    given[2] = mean(by_channel(given[1]), 0);
+    given[3] = mean(square(by_channel(given[1]) - given[2]), 0);
+  }
+  const Parts scale = scale_gradients(given, settings);
+  given.insert(given.end(), scale.begin(), scale.end());
+  return {input_gradient(given, settings)[0], Tensor(), Tensor(), scale[0], scale[1]};
 }
 
 Parts of_batch_norm(const Backward& b, Op /*op*/, const Attributes& settings) {
-  if (tapes_backward_pass()) return plain_batch_norm_gradient(b, settings.as<backend::BatchNorm>());
+  if (tapes_backward_pass()) return plain_batch_norm_gradient(b, settings);
   Parts operands{b.dy, b.inputs[0], b.inputs[1], b.inputs[2]};
   const Tensor& gamma = b.inputs[3];
-  const Parts scale = apply_all({Op::batch_norm_grad_scale, operands, {spec_of(gamma), spec_of(gamma)}, settings});
+  const Parts scale = apply_all({Op::batch_norm_grad_scale, operands, {spec_of(gamma), spec_of(gamma)}, settings, scale_gradients});
   operands.insert(operands.end(), {gamma, scale[0], scale[1]});
-  return {for_input(b, 0, Op::batch_norm_grad_input, operands, settings), Tensor(), Tensor(), scale[0], scale[1]};
+  const Tensor dx = b.needs[0] ? apply({Op::batch_norm_grad_input, operands, {spec_of(b.dy)}, settings, input_gradient}) : Tensor();
+  return {dx, Tensor(), Tensor(), scale[0], scale[1]};
 }
 
 Parts of_softmax(const Backward& b, Op op, const Attributes& /*none*/) {
@@ -251,7 +249,6 @@ Tensor relu_gradient(const Tensor& dy, const Tensor& y) {
   return apply({Op::relu_grad, {dy, y}, {spec_of(y)}, attributes(1.0)});
 }
 
-// It has no default, so that a new op does not compile until it says what its gradient is.
 GradientRule gradient_rule(Op op, const Attributes& attributes) {
   switch (op) {
     case Op::cast:
@@ -269,9 +266,13 @@ GradientRule gradient_rule(Op op, const Attributes& attributes) {
     case Op::relu_grad:
     case Op::dropout:
       return of_mask;
-    case Op::strided_read:
-    case Op::strided_write:
-      return of_strided;
+    case Op::transpose:
+      return of_transpose;
+    case Op::broadcast:
+      return of_broadcast;
+    case Op::slice:
+    case Op::pad:
+      return of_region;
     case Op::concatenate:
       return of_concatenate;
     case Op::take:
@@ -300,25 +301,10 @@ GradientRule gradient_rule(Op op, const Attributes& attributes) {
       return of_softmax;
     case Op::softmax_cross_entropy:
       return of_cross_entropy;
-    case Op::reduce:   // A reduction over several axes is taped as a whole.
-    case Op::moments:  // That of batch_norm covers it.
-    case Op::custom_kernel:
-    case Op::batch_norm_grad_scale:
-    case Op::batch_norm_grad_input:
-    case Op::softmax_cross_entropy_grad:
-    case Op::uniform:
-    case Op::take_batch:
-    case Op::advance:
-    case Op::next_key:
-    case Op::accumulate:
-    case Op::moving_average:
-    case Op::optimizer_update:
-    case Op::begin_all_reduce:
-    case Op::end_all_reduce:
-    case Op::formula:
-      break;
+    default:
+      // A reduction over several axes is taped as a whole, and the gradient of batch_norm covers the moments.
+      return nullptr;
   }
-  return nullptr;
 }
 
 }  // namespace oribi::detail

@@ -1,32 +1,33 @@
 // Shape ops that copy.
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "apply.hpp"
 
 namespace oribi {
 namespace {
 
-using backend::Strided;
-
-Strided row_major(const Shape& shape) {
-  Strided layout;
-  for (int axis = 0; axis < shape.rank(); ++axis) layout.strides[axis] = detail::extent(shape, axis + 1, shape.rank());
-  return layout;
-}
-
-Tensor strided(backend::Op op, const Tensor& x, const Strided& layout, const Shape& shape) {
-  return detail::apply({op, {x}, {{shape, x.dtype()}}, detail::attributes(layout)});
-}
-
 /// `count` entries of one axis, from `first` in steps of `step`.
 Tensor read_along(const Tensor& x, int axis, std::int64_t first, std::int64_t count, std::int64_t step) {
-  Strided layout = row_major(x.shape());
-  layout.start = first * layout.strides[axis];
-  layout.strides[axis] *= count > 1 ? step : 1;
+  backend::Region region;
+  region.start[axis] = first;
+  region.step[axis] = count > 1 ? step : 1;
   Shape shape = x.shape();
   shape[axis] = count;
-  return strided(backend::Op::strided_read, x, layout, shape);
+  return detail::apply({backend::Op::slice, {x}, {{shape, x.dtype()}}, detail::attributes(region)});
+}
+
+/// Of matrices with equal rows. A kernel tries each part for each value, so many are joined in rounds.
+Tensor join_columns(std::span<const Tensor> blocks, std::int64_t rows, DType dtype) {
+  std::vector<Tensor> parts;
+  const auto together = static_cast<std::size_t>(backend::ceil_div(std::ssize(blocks), backend::most_concatenated));
+  std::int64_t width = 0;
+  for (std::size_t first = 0; first < blocks.size(); first += together) {
+    const auto some = blocks.subspan(first, std::min(together, blocks.size() - first));
+    width += parts.emplace_back(some.size() == 1 ? some[0] : join_columns(some, rows, dtype)).shape()[1];
+  }
+  return detail::apply({backend::Op::concatenate, parts, {{{rows, width}, dtype}}});
 }
 
 }  // namespace
@@ -45,14 +46,13 @@ Tensor transpose(const Tensor& x, const std::vector<int>& axes) {
   if (std::ssize(order) != x.rank() || named + 1 != 1U << x.rank()) {
     detail::fail("transpose: the axes must name each axis of shape ", x.shape(), " once");
   }
-  const Strided source = row_major(x.shape());
-  Strided layout;
+  backend::Permutation permutation;
   Shape shape = x.shape();
   for (int axis = 0; axis < x.rank(); ++axis) {
     shape[axis] = x.shape()[order[axis]];
-    layout.strides[axis] = source.strides[order[axis]];
+    permutation.axes[axis] = order[axis];
   }
-  return strided(backend::Op::strided_read, x, layout, shape);
+  return detail::apply({backend::Op::transpose, {x}, {{shape, x.dtype()}}, detail::attributes(permutation)});
 }
 
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
@@ -60,12 +60,7 @@ Tensor broadcast_to(const Tensor& x, const Shape& shape) {
     detail::fail("broadcast_to: shape ", x.shape(), " does not broadcast to ", shape);
   }
   if (x.size() == shape.size()) return reshape(x, shape);
-  const Strided source = row_major(x.shape());
-  Strided layout;
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    if (x.shape()[axis] != 1) layout.strides[shape.rank() - x.rank() + axis] = source.strides[axis];
-  }
-  return strided(backend::Op::strided_read, x, layout, shape);
+  return detail::apply({backend::Op::broadcast, {x}, {{shape, x.dtype()}}});
 }
 
 Tensor slice(const Tensor& x, int axis, std::int64_t begin, std::int64_t end, std::int64_t step) {
@@ -93,9 +88,9 @@ Tensor pad(const Tensor& x, const std::vector<std::pair<std::int64_t, std::int64
     if (before < 0 || after < 0) detail::fail("pad: axis ", axis, " has negative widths (", before, ", ", after, ")");
     shape[axis] += before + after;
   }
-  Strided layout = row_major(shape);
-  for (int axis = 0; axis < x.rank(); ++axis) layout.start += widths[axis].first * layout.strides[axis];
-  return strided(backend::Op::strided_write, x, layout, shape);
+  backend::Region region;
+  for (int axis = 0; axis < x.rank(); ++axis) region.start[axis] = widths[axis].first;
+  return detail::apply({backend::Op::pad, {x}, {{shape, x.dtype()}}, detail::attributes(region)});
 }
 
 Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
@@ -116,8 +111,7 @@ Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
   for (const Tensor& part : parts) {
     if (part.size() > 0) blocks.push_back(reshape(cast(part, dtype), {outer, -1}));
   }
-  const Shape joined{outer, detail::extent(shape, index, shape.rank())};
-  return reshape(detail::apply({backend::Op::concatenate, blocks, {{joined, dtype}}}), shape);
+  return reshape(join_columns(blocks, outer, dtype), shape);
 }
 
 Tensor stack(const std::vector<Tensor>& parts, int axis) {

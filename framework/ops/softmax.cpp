@@ -9,11 +9,21 @@ Tensor logits_for(std::string_view op, const Tensor& x) {
   return detail::as_floating(x);
 }
 
+std::vector<Tensor> probabilities(const std::vector<Tensor>& logits, const backend::Attributes& /*none*/) {
+  const Tensor powers = exp(logits[0] - max(logits[0], -1, true));
+  return {powers / sum(powers, -1, true)};
+}
+
+std::vector<Tensor> log_probabilities(const std::vector<Tensor>& logits, const backend::Attributes& /*none*/) {
+  const Tensor shifted = logits[0] - max(logits[0], -1, true);
+  return {shifted - log(sum(exp(shifted), -1, true))};
+}
+
 }  // namespace
 
 Tensor softmax(const Tensor& x) {
   const Tensor logits = logits_for("softmax", x);
-  Tensor result = detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}});
+  Tensor result = detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}, {}, probabilities});
   result.impl()->squash = detail::Squash::softmax;
   result.impl()->logits = logits;
   return result;
@@ -21,7 +31,7 @@ Tensor softmax(const Tensor& x) {
 
 Tensor log_softmax(const Tensor& x) {
   const Tensor logits = logits_for("log_softmax", x);
-  return detail::apply({backend::Op::log_softmax, {logits}, {detail::spec_of(logits)}});
+  return detail::apply({backend::Op::log_softmax, {logits}, {detail::spec_of(logits)}, {}, log_probabilities});
 }
 
 Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {

@@ -14,11 +14,9 @@ namespace {
 /// Kernels choose their vector width by an operand's offset, so the plan keeps the part that decides alignment.
 std::int64_t misalignment(const Tensor& tensor) { return tensor.impl()->offset % backend::alignment; }
 
-Recording single_node(backend::Op op, const std::vector<Tensor>& tensors, std::size_t input_count,
-                      const backend::Attributes& attributes) {
+Recording single_node(RecordedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
   Recording recording;
   recording.device = &tensors.back().device().state();
-  RecordedNode node{op, "", {}, {}, attributes};
   for (const Tensor& tensor : tensors) {
     backend::Operand operand = recording.add_buffer(tensor.shape(), tensor.dtype(), RecordedBuffer::Role::bound);
     operand.offset = misalignment(tensor);
@@ -30,14 +28,13 @@ Recording single_node(backend::Op op, const std::vector<Tensor>& tensors, std::s
 }
 
 /// One cache a thread, so that data-loading threads do not meet at a lock.
-const Plan& plan_for(backend::Op op, const std::vector<Tensor>& tensors, std::size_t input_count,
-                     const backend::Attributes& attributes) {
+const Plan& plan_for(RecordedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
   constexpr std::size_t most_plans = 1024;
   thread_local PerThread<std::unordered_map<std::string, Plan>> plans;
 
   std::string key;
-  append_bytes(key, op);
-  append_bytes(key, attributes);
+  append_bytes(key, node.op);
+  append_bytes(key, node.attributes);
   append_bytes(key, compute_settings().generation);
   key += tensors.back().device().name();
   for (const Tensor& tensor : tensors) {
@@ -45,19 +42,18 @@ const Plan& plan_for(backend::Op op, const std::vector<Tensor>& tensors, std::si
   }
   if (const auto found = plans->find(key); found != plans->end()) return found->second;
   if (plans->size() >= most_plans) plans->clear();
-  return plans->try_emplace(std::move(key), single_node(op, tensors, input_count, attributes)).first->second;
+  return plans->try_emplace(std::move(key), single_node(std::move(node), tensors, input_count)).first->second;
 }
 
 }  // namespace
 
-void run_eagerly(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
-                 const backend::Attributes& attributes) {
+void run_eagerly(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
   std::vector<Tensor> tensors = inputs;
   tensors.insert(tensors.end(), outputs.begin(), outputs.end());
   for (const Tensor& tensor : tensors) {
     if (is_traced(tensor)) fail("a traced tensor was used outside the trace that made it");
   }
-  const Plan& plan = plan_for(op, tensors, inputs.size(), attributes);
+  const Plan& plan = plan_for(std::move(node), tensors, inputs.size());
   DeviceState& device = plan.device();
   const auto arena = allocate_storage(device, plan.arena_bytes());
   std::vector<backend::Address> addresses = plan.addresses(arena->memory);

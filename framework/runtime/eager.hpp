@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "oribi/backend/abi.hpp"
 #include "oribi/tensor.hpp"
+#include "passes/recording.hpp"
 
 namespace oribi::detail {
 
@@ -15,8 +15,7 @@ void append_bytes(std::string& key, const T& value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
-/// Runs one op now, as a cached plan of one node, on the device that holds all of the tensors.
-void run_eagerly(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
-                 const backend::Attributes& attributes);
+/// Runs one op now, as a cached plan of that node, on the device that holds all of the tensors. They are its operands.
+void run_eagerly(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
 
 }  // namespace oribi::detail

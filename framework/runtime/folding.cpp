@@ -98,7 +98,7 @@ class ConstantFolder {
     const Operand result = add_constant(x);
     x = make_operand(x.buffer, x.offset, {x.size() / x.last_dim(), x.last_dim()}, dtype_of(x));
     const Operand rows = make_operand(result.buffer, 0, shape_of(x), dtype_of(x));
-    folded_.push_back({norm.op, norm.scope, {x, mean, norm.inputs[2], norm.inputs[3], beta}, {rows}, norm.attributes});
+    folded_.push_back({norm.op, norm.scope, {x, mean, norm.inputs[2], norm.inputs[3], beta}, {rows}, norm.attributes, norm.decomposition});
     return result;
   }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "decompose.hpp"
+#include "passes/autocast.hpp"
 #include "settings_state.hpp"
 
 namespace oribi::detail {
@@ -12,22 +14,21 @@ Plan::Plan(Recording recording, const PackedMemory& packed_memory) : recording_(
 }
 
 void Plan::compile() {
+  const backend::Table& table = device().table();
+  backend::Options options = compute_settings().options;
+  options.spare_bytes = device().pool().spare_bytes();
+  std::vector<RecordedNode> decomposed = decomposed_nodes(recording_);
+  if (options.precision == backend::Precision::bf16 && table.has_bfloat16(device().handle())) autocast(recording_.buffers, decomposed);
+
   std::vector<backend::Buffer> buffers;
   buffers.reserve(recording_.buffers.size());
   for (const RecordedBuffer& buffer : recording_.buffers) {
     buffers.push_back({buffer.bytes, buffer.role != RecordedBuffer::Role::temporary, buffer.is_constant});
   }
   std::vector<backend::Node> nodes;
-  nodes.reserve(recording_.nodes.size());
-  for (const RecordedNode& node : recording_.nodes) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an op's name ends in a null.
-    nodes.push_back(
-        {node.op, node.scope.c_str(), backend::list_of(node.inputs), backend::list_of(node.outputs), node.attributes});
-  }
+  nodes.reserve(decomposed.size());
+  for (const RecordedNode& node : decomposed) nodes.push_back(node.view());
   const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
-  const backend::Table& table = device().table();
-  backend::Options options = compute_settings().options;
-  options.spare_bytes = device().pool().spare_bytes();
   void* program = nullptr;
   device().check(table.compile(device().handle(), &graph, &options, &program, &info_));
   program_ = {program, {table.destroy_program, device().handle()}};

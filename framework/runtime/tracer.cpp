@@ -57,9 +57,8 @@ backend::Operand Tracer::operand_of(const Tensor& tensor) {
   return make_operand(buffer, impl.offset, impl.shape, impl.dtype);
 }
 
-void Tracer::add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
-                      const backend::Attributes& attributes) {
-  RecordedNode node{op, OpScope::current(), {}, {}, attributes};
+void Tracer::add_node(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
+  node.scope = OpScope::current();
   for (const Tensor& input : inputs) node.inputs.push_back(operand_of(input));
   for (const Tensor& output : outputs) node.outputs.push_back(operand_of(output));
   recording_.nodes.push_back(std::move(node));

@@ -29,9 +29,8 @@ class Tracer {
   Tensor add_input(const Shape& shape, DType dtype);
   /// A stand-in for an op's result.
   Tensor add_temporary(const Shape& shape, DType dtype);
-  /// All tensors are on this device.
-  void add_node(backend::Op op, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
-                const backend::Attributes& attributes);
+  /// The tensors, all on this device, become its operands.
+  void add_node(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
 
   Recording finish(const std::vector<Tensor>& results);
 

@@ -62,7 +62,7 @@ TEST_CASE("ops that need not wait for each other share a launch") {
     const Tensor x = Tensor({2, 3}, {1, 2, 3, 4, 5, 6}).to(default_device());
     const Graph graph =
         trace([&](const auto&) { return std::vector{(x + 1) * transpose(reshape(x, {3, 2})), x * 2}; }, {});
-    CHECK(graph.kernels().size() == 2);
+    CHECK(graph.kernels().size() == 1);
     const std::vector<Tensor> results = graph();
     check_values(results[0], {2, 9, 20, 10, 24, 42}, 0);
     check_values(results[1], {2, 4, 6, 8, 10, 12}, 0);

@@ -125,12 +125,12 @@ TEST_CASE("rows: vector kernels") {
                     .arguments = {{{12, 9, 8, 27}}, {{3, 3, 1, 27}}, {{1, 1, 27, 27}, -0.3, 0.3}},
                     .function = OF_X(average_pool(conv2d(conv2d(x[0], x[1], same), x[2]) + x[0], 2)),
                     .uses = Uses::conv,
-                    .fused = {"grouped_conv2d > conv2d > binary > average_pool"}},
+                    .fused = {"grouped_conv2d > conv2d+add > average_pool"}},
                    {.name = "batch norm and ReLU, computed again in the backward chain",
                     .arguments = {{{12, 5, 4, 3}}, positive({3}), {{3}}, {{3, 3, 3, 9}}},
                     .function = OF_X(conv2d(relu(batch_norm_training(x[0], x[1], x[2]).output), x[3], same)),
                     .uses = Uses::conv,
-                    .fused = {"batch_norm+relu > conv2d_grad_filter"}},
+                    .fused = {"batch_norm+relu+relu_grad > conv2d_grad_filter"}},
                    {"max_pool", {{{2, 7, 9, 27}}}, OF_X(max_pool(x[0], 3, {.strides = 2, .padding = "same"}))},
                    {"matmul", {{{7, 300}}, {{300, 141}}}, OF_X(matmul(x[0], x[1])), Uses::matmul},
                    {"matmul of one row", {{{1, 700}}, {{700, 272}}}, OF_X(matmul(x[0], x[1])), Uses::matmul},
@@ -327,7 +327,7 @@ TEST_CASE("rows: image chains") {
                      {.name = "relu+average_pool+bias+dropout",
                       .arguments = {{conv.input}, {{conv.input[3]}}},
                       .function = OF_X(dropout(average_pool(relu(x[0]), 2) + x[1], 0.25, x.generator)),
-                      .fused = {"average_pool+bias+dropout", "average_pool_grad+relu_grad"}},
+                      .fused = {"average_pool+add+dropout", "average_pool_grad+relu_grad"}},
                  });
   }
   check_rows(rows);

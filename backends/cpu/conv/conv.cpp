@@ -57,16 +57,15 @@ void FilterPass::add_to_bias(const Slice& slice, Range pixels, bool is_first) co
   simd::kernels().add_columns(slice.data(dy) + pixels.begin * geometry.filters, pixels.size(), geometry.filters, sums);
 }
 
-void lower_conv(ProgramBuilder& builder, const Node& node) {
+void lower_conv(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const bool is_gradient = is_input_gradient(node.op);
   const Operand& source = node.inputs[0];
   const Operand& target = node.outputs[0];
-  const Fusion fusion = fuse_epilogue(builder, node);
   const ConvPass pass{{is_gradient ? target : source, is_gradient ? source : target, node.attributes.as<Window>()},
                       is_gradient,
                       source,
                       node.inputs[1],
-                      fusion.epilogue};
+                      epilogue};
   Stage stage{.name = name_of(node.op),
               .samples = source.dims[0],
               .cycles = cycles_of(node),
@@ -77,17 +76,14 @@ void lower_conv(ProgramBuilder& builder, const Node& node) {
   } else {
     plan_direct(builder, node, pass, stage);
   }
-  emit(builder, fusion, std::move(stage));
+  emit(builder, epilogue, std::move(stage));
 }
 
-void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
+void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Operand& dbias) {
   const Operand dy = node.inputs[0];
   const Operand x = node.inputs[1];
-  const Node* const bias_gradient = find_bias_gradient(builder, dy, node);
-  if (bias_gradient != nullptr) builder.claim(*bias_gradient);
-  const Operand dbias = bias_gradient != nullptr ? bias_gradient->outputs[0] : Operand{};
 
-  FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], bias_gradient != nullptr, {}};
+  FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], dbias.buffer >= 0, {}};
   const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());
   pass.partials = builder.scratch(Type::float32, chunks * pass.partial_floats());
   Stage stage{.name = name_of(node.op) + std::string(pass.with_bias ? "+bias_grad" : ""),
@@ -105,7 +101,7 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
   } else {
     plan_direct(pass, stage);
   }
-  emit(builder, node, std::move(stage));
+  emit(builder, std::move(stage));
 }
 
 }  // namespace oribi::cpu

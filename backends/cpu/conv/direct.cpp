@@ -45,7 +45,7 @@ class DirectPass {
     // With few pixels, threads that split them would each fetch all the weights.
     const Index pixels = pass.epilogue.output.size() / pass.geometry.batch / pass.target_channels();
     splits_columns_ = groups_ == 1 && pixels < std::min<Index>(columns_, 12 * threads_of(builder).count()) &&
-                      columns_ > kernels_->panel_columns && !has_late_stages(pass.epilogue);
+                      columns_ > kernels_->panel_columns && !pass.epilogue.rest;
   }
 
   void describe(Stage& stage) const {
@@ -56,7 +56,7 @@ class DirectPass {
   }
 
   void operator()(const Slice& slice) const {
-    const FusedOutput<float> target(pass_.epilogue, slice);
+    const EpilogueRun<float> target(pass_.epilogue, slice);
     const Range all_cells{0, sweep_.cell_rows()};
     Range columns{0, columns_};
     if (splits_columns_) {
@@ -71,9 +71,9 @@ class DirectPass {
       const Range pixels = sweep_.target_pixels(band);
       for (std::size_t phase = 0; phase < tables_.size(); ++phase) {
         compute(band, phase, columns, source, slice.launch->data<float>(weights_),
-                target.data() + pixels.begin * channels, target.ending());
+                target.data() + pixels.begin * channels, target.activation());
       }
-      target.finish_late({pixels.begin * channels, pixels.end * channels});
+      target.finish_rest({pixels.begin * channels, pixels.end * channels});
     });
   }
 
@@ -106,14 +106,14 @@ class DirectPass {
   }
 
   void compute(const Band& band, std::size_t number, Range columns, const float* source, const float* weights,
-               float* target, simd::Ending ending) const {
+               float* target, simd::Activation activation) const {
     const Sweep::Phase& phase = sweep_.phases()[number];
     const Index pixels = sweep_.pixel_count(band, phase);
     const Index depth = std::ssize(tables_[number]);
     const simd::Rows targets{phase.targets.empty() ? nullptr : phase.targets.data(), pass_.target_channels()};
     if (is_depthwise_) {
       kernels_->depthwise({source, groups_, phase.sources.data(), pixels, phase.tap_offsets.data(), depth}, weights,
-                          tables_[number].data(), target, targets, ending);
+                          tables_[number].data(), target, targets, activation);
       return;
     }
     for (Index group = 0; group < groups_; ++group) {
@@ -128,7 +128,7 @@ class DirectPass {
                           .b = kernels_->packed(panels, depth, columns_),
                           .c = target + first,
                           .c_rows = targets,
-                          .ending = ending.from(first)});
+                          .activation = activation.from(first)});
     }
   }
 

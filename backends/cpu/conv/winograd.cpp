@@ -123,13 +123,13 @@ class WinogradPass {
   }
 
   void operator()(const Slice& slice) const {
-    const FusedOutput<float> target(pass_.epilogue, slice);
+    const EpilogueRun<float> target(pass_.epilogue, slice);
     const Range tiles = grid_.tiles_of(slice);
     const Index blocks = ceil_div(tiles.size(), block_);
     for (Index i = 0; i < blocks; ++i) {
       const Range block = tiles.part(i, blocks);
       compute(slice, block, target);
-      target.finish_late({grid_.pixels_before(block.begin) * grid_.target.channels,
+      target.finish_rest({grid_.pixels_before(block.begin) * grid_.target.channels,
                           grid_.pixels_before(block.end) * grid_.target.channels});
     }
   }
@@ -164,7 +164,7 @@ class WinogradPass {
                         ceil_div(grid_.target.channels, stride) * pieces, fill);
   }
 
-  void compute(const Slice& slice, Range block, const FusedOutput<float>& target) const {
+  void compute(const Slice& slice, Range block, const EpilogueRun<float>& target) const {
     const float* const source = slice.data(pass_.source);
     const auto* const filters = slice.launch->data<float>(filters_);
     const Index channels = grid_.source.channels;
@@ -192,8 +192,8 @@ class WinogradPass {
     }
     grid_.for_each(block, [&](const Tile& tile, Index i) {
       const Outputs pixels = grid_.target.pixels_of<tile_side>(tile, target.data(), discarded);
-      kernels_->restore_output(products + i * products_.tile, products_.point, columns, pixels.data(), target.ending());
-      if (blanks[i] != 0) clear_blanks(blanks[i], pixels, target.ending());
+      kernels_->restore_output(products + i * products_.tile, products_.point, columns, pixels.data(), target.activation());
+      if (blanks[i] != 0) clear_blanks(blanks[i], pixels, target.activation());
     });
   }
 
@@ -212,7 +212,7 @@ class WinogradPass {
     return static_cast<std::uint16_t>(windows);
   }
 
-  void clear_blanks(std::uint16_t blanks, const Outputs& pixels, simd::Ending ending) const {
+  void clear_blanks(std::uint16_t blanks, const Outputs& pixels, simd::Activation activation) const {
     const float* cleared = nullptr;
     for (std::size_t i = 0; i < pixels.size(); ++i) {
       if ((blanks >> i & 1U) == 0) continue;
@@ -221,7 +221,7 @@ class WinogradPass {
         continue;
       }
       // The sum of no products.
-      kernels_->multiply({.rows = 1, .columns = grid_.target.channels, .c = pixels[i], .ending = ending});
+      kernels_->multiply({.rows = 1, .columns = grid_.target.channels, .c = pixels[i], .activation = activation});
       cleared = pixels[i];
     }
   }

@@ -35,6 +35,7 @@ namespace {
 
 #include "simd/lanes-inl.hpp"
 #include "simd/math-inl.hpp"
+#include "simd/operators-inl.hpp"
 #include "simd/product-inl.hpp"
 #include "simd/windows-inl.hpp"
 #include "simd/winograd-inl.hpp"
@@ -70,7 +71,7 @@ constexpr Kernels table{target_name(),
                         restore_filter,
                         max_pool,
                         max_pool_gradient,
-                        apply_function};
+                        apply_function, combine, select, mask};
 
 }  // namespace
 }  // namespace oribi::cpu::simd::HWY_NAMESPACE

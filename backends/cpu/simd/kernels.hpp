@@ -26,14 +26,14 @@ struct Rows {
 };
 
 /// What follows a sum, in this order.
-struct Ending {
+struct Activation {
   const float* bias = nullptr;
   bool relu = false;
 
-  Ending from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu}; }
+  Activation from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu}; }
 };
 
-/// c = ending(a * b), or ending(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels for rows
+/// c = activation(a * b), or activation(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels for rows
 /// and the cells of a window for depth, that is a convolution; the other way round, its filter gradient.
 struct Block {
   Index rows = 0, columns = 0, depth = 0;
@@ -44,7 +44,7 @@ struct Block {
   float* c = nullptr;
   Rows c_rows{};
   bool accumulate = false;
-  Ending ending{};
+  Activation activation{};
 };
 
 /// A matrix to copy into panels. Its stored rows are `stride` apart; they are its columns if it is transposed.
@@ -82,7 +82,7 @@ struct PoolLine {
 
 constexpr bool has_function(Unary kind) {
   using enum Unary;
-  return kind == exp || kind == expm1 || kind == tanh || kind == erf || kind == sigmoid || kind == sqrt;
+  return kind == exp || kind == expm1 || kind == tanh || kind == erf || kind == sigmoid || kind == sqrt || kind == relu;
 }
 
 struct Kernels {
@@ -99,14 +99,14 @@ struct Kernels {
 
   /// Tap t's weights start at `weights + weight_rows[t]`.
   void (*depthwise)(const ChannelWindows& windows, const float* weights, const Index* weight_rows, float* y,
-                    Rows y_rows, Ending ending);
+                    Rows y_rows, Activation activation);
   /// Adds to `dweights`, which like `dy` is dense.
   void (*depthwise_filter_gradient)(const ChannelWindows& windows, const float* dy, float* dweights);
 
   // Point p of a transformed tile lies `p * point_stride` after the first. Pixels and taps are in row-major order.
   void (*transform_input)(const float* const* pixels, Index channels, float* points, Index point_stride);
   void (*transform_gradient)(const float* const* pixels, Index channels, float* points, Index point_stride);
-  void (*restore_output)(const float* points, Index point_stride, Index channels, float* const* pixels, Ending ending);
+  void (*restore_output)(const float* points, Index point_stride, Index channels, float* const* pixels, Activation activation);
   void (*transform_filter)(const float* taps, Index tap_stride, Index count, float* points, Index point_stride);
   void (*restore_filter)(const float* points, Index point_stride, Index count, float* taps, Index tap_stride);
 
@@ -117,6 +117,12 @@ struct Kernels {
 
   /// For the kinds that `has_function` names.
   void (*apply_function)(Unary kind, const float* x, Index count, float* y);
+
+  /// For any kind but `power`.
+  void (*combine)(Binary kind, const float* a, const float* b, Index count, float* y);
+  /// condition != 0 ? a : b, and gate > 0 ? x : 0.
+  void (*select)(const float* condition, const float* a, const float* b, Index count, float* y);
+  void (*mask)(const float* x, const float* gate, Index count, float* y);
 
   /// The stride of the panels that `pack` should make of this many columns.
   Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }

@@ -22,10 +22,10 @@ HWY_INLINE void for_lanes(Index count, const Body& body) {
 }
 
 template <class D>
-HWY_INLINE hn::Vec<D> ended(D tag, hn::Vec<D> sum, const Ending& ending, Index column) {
-  if (ending.bias != nullptr) sum = hn::Add(sum, hn::LoadU(tag, ending.bias + column));
+HWY_INLINE hn::Vec<D> activated(D tag, hn::Vec<D> sum, const Activation& activation, Index column) {
+  if (activation.bias != nullptr) sum = hn::Add(sum, hn::LoadU(tag, activation.bias + column));
   // Unlike Max, this lets NaN through on every processor.
-  return ending.relu ? hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(tag)), sum) : sum;
+  return activation.relu ? hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(tag)), sum) : sum;
 }
 
 /// For at least one vector.

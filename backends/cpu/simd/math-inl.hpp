@@ -53,6 +53,11 @@ HWY_INLINE Vector function_of(Unary kind, Vector x) {
 
 // The last values fill up a vector, so that a result does not depend on where a task ends.
 void apply_function(Unary kind, const float* x, Index count, float* y) {
+  if (kind == Unary::relu) {
+    return for_lanes(count, [&](auto own, Index i) HWY_ATTR {
+      hn::StoreU(activated(own, hn::LoadU(own, x + i), {.relu = true}, 0), own, y + i);
+    });
+  }
   const Floats tag;
   std::array<float, lanes> rest{};
   for (Index i = 0; i < count; i += lanes) {

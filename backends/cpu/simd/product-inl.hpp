@@ -11,7 +11,7 @@ inline constexpr int wide_vectors = 8;
 HWY_NOINLINE void store_ragged_row(const Block& block, const float* sums, float* c, Index column) {
   for_lanes(block.columns - column, [&](auto tag, Index j) HWY_ATTR {
     const auto sum = hn::LoadU(tag, sums + j);
-    hn::StoreU(ended(tag, block.accumulate ? hn::Add(hn::LoadU(tag, c + j), sum) : sum, block.ending, column + j), tag,
+    hn::StoreU(activated(tag, block.accumulate ? hn::Add(hn::LoadU(tag, c + j), sum) : sum, block.activation, column + j), tag,
                c + j);
   });
 }
@@ -63,12 +63,12 @@ HWY_NOINLINE void multiply_tiles(const Block& given, Index row, Index tiles, Ind
     if (block.accumulate) {
       for_sums([&](Vector& sum, float* to, Index /*j*/) HWY_ATTR { sum = hn::Add(hn::LoadU(tag, to), sum); });
     }
-    if (block.ending.bias != nullptr) {
+    if (block.activation.bias != nullptr) {
       for_sums([&](Vector& sum, float* /*to*/, Index j)
-                   HWY_ATTR { sum = hn::Add(sum, hn::LoadU(tag, block.ending.bias + j)); });
+                   HWY_ATTR { sum = hn::Add(sum, hn::LoadU(tag, block.activation.bias + j)); });
     }
-    if (block.ending.relu) {
-      for_sums([&](Vector& sum, float* /*to*/, Index j) HWY_ATTR { sum = ended(tag, sum, {.relu = true}, j); });
+    if (block.activation.relu) {
+      for_sums([&](Vector& sum, float* /*to*/, Index j) HWY_ATTR { sum = activated(tag, sum, {.relu = true}, j); });
     }
     for_sums([&](Vector& sum, float* to, Index /*j*/) HWY_ATTR { hn::StoreU(sum, tag, to); });
   }
@@ -115,7 +115,7 @@ void multiply(const Block& block) {
     part.a_depth += depth.begin;
     part.b.data += depth.begin * block.b.stride;
     part.accumulate = block.accumulate || step > 0;
-    if (step + 1 < steps) part.ending = {};
+    if (step + 1 < steps) part.activation = {};
     multiply_shallow(part);
   }
 }

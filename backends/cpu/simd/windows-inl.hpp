@@ -2,7 +2,7 @@
 
 // A last group that is short repeats its last member.
 void depthwise(const ChannelWindows& given, const float* weights, const Index* weight_rows, float* y, Rows y_rows,
-               Ending ending) {
+               Activation activation) {
   constexpr int group = 6;
   const ChannelWindows windows = given;
   for (Index first = 0; first < windows.pixel_count; first += group) {
@@ -22,7 +22,7 @@ void depthwise(const ChannelWindows& given, const float* weights, const Index* w
         ORIBI_UNROLLED for (int i = 0; i < group; ++i) sums[i] =
             hn::MulAdd(hn::LoadU(tag, x[i] + offset), weight, sums[i]);
       }
-      ORIBI_UNROLLED for (int i = 0; i < group; ++i) hn::StoreU(ended(tag, sums[i], ending, c), tag, to[i] + c);
+      ORIBI_UNROLLED for (int i = 0; i < group; ++i) hn::StoreU(activated(tag, sums[i], activation, c), tag, to[i] + c);
     });
   }
 }

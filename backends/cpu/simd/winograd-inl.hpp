@@ -116,9 +116,9 @@ struct ToStrided {
 };
 struct ToTable {
   float* const* cells;
-  Ending ending;
+  Activation activation;
   HWY_INLINE void operator()(Index cell, Index c, Vector v) const {
-    hn::StoreU(ended(Floats(), v, ending, c), Floats(), cells[cell] + c);
+    hn::StoreU(activated(Floats(), v, activation, c), Floats(), cells[cell] + c);
   }
 };
 
@@ -130,8 +130,8 @@ void transform_gradient(const float* const* pixels, Index channels, float* point
   transform_square<4, 6, gradient_points>(channels, FromTable{pixels}, ToStrided{points, point_stride});
 }
 
-void restore_output(const float* points, Index point_stride, Index channels, float* const* pixels, Ending ending) {
-  transform_square<6, 4, outputs_of>(channels, FromStrided{points, point_stride}, ToTable{pixels, ending});
+void restore_output(const float* points, Index point_stride, Index channels, float* const* pixels, Activation activation) {
+  transform_square<6, 4, outputs_of>(channels, FromStrided{points, point_stride}, ToTable{pixels, activation});
 }
 
 void transform_filter(const float* taps, Index tap_stride, Index count, float* points, Index point_stride) {

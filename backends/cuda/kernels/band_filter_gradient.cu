@@ -121,7 +121,7 @@ __device__ void write_part(const FilterGradientArguments& arguments, const TileR
 }
 
 template <class Stored>
-__global__ void __launch_bounds__(32 * BandLayout::most_warps)
+__global__ void __launch_bounds__(32 * most_band_warps)
     band_filter_kernel(const __grid_constant__ FilterGradientArguments arguments) {
   using Sum = PixelSum<Stored>;
   extern __shared__ Words shared_words[];
@@ -200,12 +200,12 @@ void launch_band_filter_gradient(const Product& product, const Launch& launch) {
                                           .groups = product.groups,
                                           .width = layout.width,
                                           .tiles = layout.tiles,
-                                          .parts = launch.data<float>(product.tail.output()),
+                                          .parts = launch.data<float>(product.gradients),
                                           .part_size = narrow(product.part_size()),
                                           .m = narrow(m),
                                           .n = narrow(n),
                                           .sums_bias = product.sums_bias,
-                                          .packed = packs_of_four(n, {product.tail.output()})};
+                                          .packed = packs_of_four(n, {product.gradients})};
   launch_kernel(product.precision == Precision::bf16 ? band_filter_kernel<Bfloat16> : band_filter_kernel<float>,
                 dim3(product.splits, ceil_div(n, 32), product.filter_slices), 32 * layout.warps,
                 layout.shared_bytes(product), stream_of(launch), arguments);

@@ -10,8 +10,6 @@
 
 namespace oribi::cuda {
 
-inline constexpr int chunk_bytes = 16;
-
 /// A box cut from a (height, width, channels) array, as it lies in shared memory. Zeros fill it beyond the array.
 struct Box {
   std::int64_t height = 0, width = 0;
@@ -25,10 +23,8 @@ struct Box {
 };
 
 struct BandLayout {
-  static constexpr int most_warps = 24;
-  static constexpr int registers = 80;  ///< Of a thread, which is what `most_warps` leaves.
+  static constexpr int registers = 80;  ///< Of a thread, which is what `most_band_warps` leaves.
   static constexpr int warp_results = 32 * 36;
-  static constexpr int step_bytes = 32 * 2 * chunk_bytes;  ///< Of the filter: two chunks for each of 32 columns.
 
   std::int64_t chunk_values;
   std::int64_t images, height, width;  ///< The pixels that are computed, or summed over in grad_filter.
@@ -69,7 +65,7 @@ struct BandLayout {
     warps = std::max(tiles * product.groups, std::clamp<std::int64_t>(copiers, 4, 16));
   }
 
-  std::int64_t filter_bytes() const { return steps * step_bytes; }
+  std::int64_t filter_bytes() const { return steps * band_step_bytes; }
   /// The table of the chunks' offsets has a step to spare, which the main loop reads ahead.
   std::int64_t table_bytes() const { return ceil_div(steps + 1, 2) * chunk_bytes; }
 

@@ -6,7 +6,6 @@
 #include "kernels/tile_results.cuh"
 
 namespace oribi::cuda {
-namespace {
 
 /// Where the pixels of an input gradient's phase lie in the whole image, and its taps in the whole filter.
 struct Phases {
@@ -17,6 +16,7 @@ struct Phases {
   Divisor phases_across, taps_across;  ///< The taps are those of one phase.
   int last_tap;
 
+#ifndef __CUDACC_RTC__
   explicit Phases(const Convolution& conv) {
     const Window& whole = conv.window;
     const Window own = phase_of(conv).window;
@@ -30,6 +30,7 @@ struct Phases {
     taps_across = own.width;
     last_tap = static_cast<int>(own.height * own.width - 1);
   }
+#endif
 
   /// With the filter turned round. Like the next, it is for the block's phase, and negative if there is none.
   __device__ int tap_of(int own_tap) const {
@@ -98,7 +99,7 @@ struct BandArguments {
 /// Which of the packed filter's slices is the block's.
 __device__ int own_slice() { return blockIdx.z * gridDim.y + blockIdx.y; }
 
-constexpr int step_items = BandLayout::step_bytes / chunk_bytes;
+constexpr int step_items = band_step_bytes / chunk_bytes;
 
 template <class Stored>
 __global__ void __launch_bounds__(block_threads) pack_filter_kernel(const __grid_constant__ BandArguments arguments) {
@@ -125,7 +126,7 @@ __device__ void multiply_band(Accumulator& sums, FactorPlaces places, int steps)
   const auto read = [&] {
     const Factors factors{{load_matrices(places.corners[0] + offset), load_matrices(places.corners[1] + offset)},
                           {load_shared(places.filter), load_shared(places.filter + 32 * chunk_bytes)}};
-    places.filter += BandLayout::step_bytes;
+    places.filter += band_step_bytes;
     read_offset();
     return factors;
   };
@@ -161,9 +162,9 @@ __device__ Quad quad_of(const Accumulator& c, int u, int half) {
 }
 
 /// Packed: lanes finish their own results, four at a time. Otherwise the block takes them singly, from shared memory.
-template <class Stored, bool Pools, bool Packed>
-__global__ void __launch_bounds__(32 * BandLayout::most_warps)
-    band_kernel(const __grid_constant__ BandArguments arguments) {
+template <class Stored, bool Pools, bool FetchesEarly, class Epilogue, bool Packed = Epilogue::width == 4>
+__global__ void __launch_bounds__(32 * most_band_warps)
+    band_kernel(const __grid_constant__ BandArguments arguments, const __grid_constant__ Epilogue epilogue) {
   extern __shared__ Words shared_words[];
   const BandSource& source = arguments.source;
   const ResultWriter& writer = arguments.writer;
@@ -214,6 +215,7 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
   const BoxCopier::Corner corner = source.corner_of(band);
   const BoxCopier::Column column = source.copier.first_column<Stored>(box, corner);
 
+  read_ahead(epilogue);
   await_earlier_kernels(arguments);
   // Each load is started before any is waited for.
   if (!reads_filter) {
@@ -235,8 +237,8 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
     item += blockDim.x;
     if (item < items) weights = arguments.filter.read<Stored>(source, first_column, item);
   }
-  DeviceTail<float>::Marks marks{};
-  if (Packed && computes) marks = writer.tail.mark<4>(indices);
+  Fetches<Epilogue, 2 * own_outputs> fetches;
+  if (Packed && FetchesEarly && computes) fetches.fetch(epilogue, indices);
   await_copy_groups<0>();
   __syncthreads();
   if (Packed && !computes) return;
@@ -247,6 +249,7 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
   if (computes) multiply_band<Stored>(sums, places, arguments.steps);
 
   if constexpr (Packed) {
+    if constexpr (!FetchesEarly) fetches.fetch(epilogue, indices);
     Quad results[2 * own_outputs];
 #pragma unroll
     for (int i = 0; i < 2 * own_outputs; ++i) {
@@ -261,7 +264,7 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
         results[i] = quad_of<Pools>(sums, i / 2, i % 2);
       }
     }
-    writer.tail.finish(indices, results, marks);
+    fetches.finish(epilogue, indices, results);
   } else {
     float* spilled = reinterpret_cast<float*>(shared_words);
     __syncthreads();
@@ -274,14 +277,15 @@ __global__ void __launch_bounds__(32 * BandLayout::most_warps)
     __syncthreads();
     const TileResults<32> results{spilled, 1, 0};
     if constexpr (Pools) {
-      writer.write_pooled<1>(results, first_output, outputs, first_column);
+      writer.write_pooled(epilogue, results, first_output, outputs, first_column);
     } else {
-      writer.write<1>(results, 0, first_output, outputs, first_column);
+      writer.write(epilogue, results, 0, first_output, outputs, first_column);
     }
   }
 }
 
-BandArguments band_arguments(const Product& product, const BandLayout& layout, const Launch& launch) {
+#ifndef __CUDACC_RTC__
+static BandArguments band_arguments(const Product& product, const BandLayout& layout, const Launch& launch) {
   const Convolution& conv = product.conv;
   return {.source = {phase_of(conv), layout, launch},
           .filter = {launch.data<float>(conv.w), static_cast<int>(product.size().n), conv.w.dims[3],
@@ -294,12 +298,6 @@ BandArguments band_arguments(const Product& product, const BandLayout& layout, c
           .phases = Phases(conv)};
 }
 
-template <class Stored>
-constexpr std::array band_kernels{band_kernel<Stored, false, false>, band_kernel<Stored, false, true>,
-                                  band_kernel<Stored, true, false>, band_kernel<Stored, true, true>};
-
-}  // namespace
-
 void launch_pack_filter(const Product& product, const Launch& launch) {
   const BandLayout layout(product);
   launch_kernel(
@@ -311,10 +309,9 @@ void launch_pack_filter(const Product& product, const Launch& launch) {
 void launch_band_product(const Product& product, const Launch& launch) {
   const BandLayout layout(product);
   const BandArguments arguments = band_arguments(product, layout, launch);
-  const auto& kernels = product.precision == Precision::bf16 ? band_kernels<Bfloat16> : band_kernels<float>;
-  launch_kernel(kernels[(product.pools() ? 2 : 0) + (arguments.writer.packed ? 1 : 0)],
-                dim3(layout.images * layout.bands, ceil_div(product.size().n, 32), product.conv.phases()),
-                32 * layout.warps, layout.shared_bytes(product), stream_of(launch), arguments);
+  product.kernel.launch(dim3(layout.images * layout.bands, ceil_div(product.size().n, 32), product.conv.phases()),
+                        32 * layout.warps, layout.shared_bytes(product), launch, &arguments);
 }
+#endif
 
 }  // namespace oribi::cuda

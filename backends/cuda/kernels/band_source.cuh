@@ -49,6 +49,7 @@ __device__ void multiply_step(Accumulator& sums, const Factors& factors) {
 /// Copies boxes from a stack of (height, width, channels) arrays of either type into shared memory.
 class BoxCopier {
  public:
+#ifndef __CUDACC_RTC__
   BoxCopier(const Operand& arrays, const Box& box, const BandLayout& layout, const Launch& launch)
       : values_(arrays, launch),
         height_(static_cast<int>(arrays.dims[1])),
@@ -62,6 +63,7 @@ class BoxCopier {
         cell_chunks_(box.chunks),
         row_chunks_(box.width * box.chunks),
         rows_at_once_(static_cast<int>(std::max<std::int64_t>(32 * layout.warps / row_chunks_.value, 1))) {}
+#endif
 
   struct Corner {
     int array, y;
@@ -170,6 +172,7 @@ struct BandSource {
   int pixel_bytes, row_bytes, tap_bytes, tap_row_bytes;
   Divisor bands, cell_chunks, taps_across;
 
+#ifndef __CUDACC_RTC__
   BandSource(const Convolution& conv, const BandLayout& layout, const Launch& launch)
       : copier(conv.left(), layout.source, layout, launch),
         bands(layout.bands),
@@ -194,6 +197,7 @@ struct BandSource {
     tap_bytes = narrow(window.dilation_w * layout.source.pitch());
     tap_row_bytes = narrow(window.dilation_h * layout.source.row_bytes);
   }
+#endif
 
   struct Band {
     int image, first_row, rows;

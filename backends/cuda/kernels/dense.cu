@@ -6,7 +6,6 @@
 #include "kernels/warp_product.cuh"
 
 namespace oribi::cuda {
-namespace {
 
 struct DenseOperand {
   const float* values;
@@ -61,11 +60,6 @@ struct DenseArguments {
   ResultWriter writer;
 };
 
-struct UpdatingArguments : DenseArguments {
-  DeviceUpdate<float> update;
-  WeightState<float> weights, bias;
-};
-
 constexpr int tile_floats = 32 * TileResults<32>::pitch;
 constexpr int tile_quads = 32 * 8;
 
@@ -100,9 +94,10 @@ struct DenseBlock {
     for (int row = threadIdx.x / 8, at = index; row < rows; row += 4 * warps, at += 4 * warps * n) function(row, at);
   }
 
-  /// Leaves the results in shared memory. `meanwhile` runs while the first loads are on their way.
-  template <class TileA, class TileB, bool Packed, class Arguments, class Meanwhile>
-  __device__ void multiply(const Arguments& arguments, Meanwhile meanwhile) const {
+  /// Leaves the results in shared memory. `meanwhile` runs while the first loads are on their way, and `afterwards`
+  /// once the factors have freed their registers.
+  template <class TileA, class TileB, bool Packed, class Arguments, class Meanwhile, class Afterwards>
+  __device__ void multiply(const Arguments& arguments, Meanwhile meanwhile, Afterwards afterwards) const {
     constexpr bool is_weight_gradient = !TileA::depth_major;
     const FragmentReader<TileA, Packed> a_reader(arguments.a, first_row);
     const FragmentReader<TileB, Packed> b_reader(arguments.b, first_column);
@@ -128,6 +123,7 @@ struct DenseBlock {
         b[half] = b_reader.read(k + (2 + half) * k_step);
       }
     }
+    afterwards();
     spill<TileA, TileB>(sums, shared + warp * tile_floats, TileResults<32>::pitch);
     if (is_weight_gradient && sums_bias(arguments)) spill_bias(bias, bias_rows() + 32 * warp);
     __syncthreads();
@@ -137,44 +133,49 @@ struct DenseBlock {
 };
 
 /// Packed: the operands and the results can all be accessed four at a time.
-template <class TileA, class TileB, bool Packed>
+template <Pass pass, class Epilogue, bool Packed = Epilogue::width == 4>
 __global__ void __launch_bounds__(32 * most_dense_warps)
-    dense_kernel(const __grid_constant__ DenseArguments arguments) {
-  constexpr bool has_stages = TileA::depth_major;
-  constexpr int own_quads = tile_quads / (32 * fewest_dense_warps);
+    dense_kernel(const __grid_constant__ DenseArguments arguments, const __grid_constant__ Epilogue epilogue) {
+  using TileA = std::conditional_t<pass == Pass::grad_filter, EntryMajorTile<32>, DepthMajorTile<32>>;
+  using TileB = std::conditional_t<pass == Pass::grad_input, DepthMajorTile<32>, EntryMajorTile<32>>;
   extern __shared__ Words shared_words[];
   const ResultWriter& writer = arguments.writer;
   const DenseBlock block(arguments, shared_words);
-  const auto row_of = [&](int i) { return static_cast<int>(threadIdx.x) / 8 + i * 4 * block.warps; };
-  int indices[own_quads];
-  DeviceTail<float>::Marks marks{};
-  Quad bias{};
-  block.multiply<TileA, TileB, Packed>(arguments, [&] {
-    if constexpr (Packed && has_stages) {
-      if (row_of(0) >= block.rows) return;
-      for (int i = 0; i < own_quads; ++i)
-        indices[i] = row_of(i) < block.rows ? block.index + i * 4 * block.warps * writer.n : -1;
-      bias = writer.bias_at<4>(block.first_column + threadIdx.x % 8 * 4);
-      marks = writer.tail.mark<4>(indices);
-    }
-  });
-
-  const int m = arguments.a.entries;
-  if (!has_stages && block.sums_bias(arguments))
-    writer.write_bias_row<32>(block.bias_rows(), block.warps, blockIdx.y, m, block.first_column);
-  if constexpr (Packed && has_stages) {
+  if constexpr (pass != Pass::grad_filter) read_ahead(epilogue);
+  if constexpr (Packed && pass != Pass::grad_filter) {
+    constexpr int own_quads = tile_quads / (32 * fewest_dense_warps);
+    const auto row_of = [&](int i) { return static_cast<int>(threadIdx.x) / 8 + i * 4 * block.warps; };
+    int indices[own_quads];
+    Fetches<Epilogue, own_quads> fetches;
+    Quad bias{};
+    const auto read_bias = [&] {
+      if (row_of(0) < block.rows) bias = writer.bias_at<4>(block.first_column + threadIdx.x % 8 * 4);
+    };
+    block.multiply<TileA, TileB, Packed>(arguments, read_bias, [&] {
+      for (int i = 0; i < own_quads; ++i) indices[i] = row_of(i) < block.rows ? block.index + i * 4 * block.warps * writer.n : -1;
+      if (row_of(0) < block.rows) fetches.fetch(epilogue, indices);
+    });
     if (row_of(0) >= block.rows) return;
     Quad quads[own_quads]{};
 #pragma unroll
     for (int i = 0; i < own_quads; ++i) {
       if (indices[i] >= 0) quads[i] = block.result(row_of(i)) + bias;
     }
-    writer.tail.finish(indices, quads, marks);
+    fetches.finish(epilogue, indices, quads);
   } else {
-    writer.write<Packed ? 4 : 1, has_stages>(block.results(), blockIdx.y, block.first_row, min(32, m - block.first_row),
-                                             block.first_column);
+    block.multiply<TileA, TileB, Packed>(arguments, [] {}, [] {});
+    const int m = arguments.a.entries;
+    if (pass == Pass::grad_filter && block.sums_bias(arguments))
+      writer.write_bias_row<32>(block.bias_rows(), block.warps, blockIdx.y, m, block.first_column);
+    writer.write(epilogue, block.results(), blockIdx.y, block.first_row, min(32, m - block.first_row), block.first_column);
   }
 }
+
+#ifndef __CUDACC_RTC__
+struct UpdatingArguments : DenseArguments {
+  DeviceUpdate<float> update;
+  WeightState<float> weights, bias;
+};
 
 /// A weight gradient that goes straight into the optimizer. The weights and their slots come to shared memory
 /// meanwhile.
@@ -198,7 +199,7 @@ __global__ void __launch_bounds__(32 * most_dense_warps)
     });
     end_copy_group();
     moment = arguments.update.now();
-  });
+  }, [] {});
 
   const UpdateStep<float> step = arguments.update.step_at(moment);
   await_copy_groups<0>();
@@ -221,16 +222,9 @@ __global__ void __launch_bounds__(32 * most_dense_warps)
   arguments.bias.put(column, state);
 }
 
-template <bool Packed>
-constexpr std::array dense_kernels{dense_kernel<DepthMajorTile<32>, EntryMajorTile<32>, Packed>,
-                                   dense_kernel<DepthMajorTile<32>, DepthMajorTile<32>, Packed>,
-                                   dense_kernel<EntryMajorTile<32>, EntryMajorTile<32>, Packed>};
-
 bool has_packed_operands(const Convolution& conv) {
   return packs_of_four(conv.left().dims[3], {conv.left()}) && packs_of_four(conv.right().dims[3], {conv.right()});
 }
-
-}  // namespace
 
 bool may_update_weights(const Product& product) {
   return product.method == Method::dense && product.splits == 1 && has_packed_operands(product.conv);
@@ -262,9 +256,11 @@ void launch_dense_product(const Product& product, const Launch& launch) {
                          stream_of(launch),
                          UpdatingArguments{arguments, {product.update, launch}, {updated[0], launch}, bias});
   }
-  const bool packed = has_packed_operands(conv) && arguments.writer.packed;
-  launch_kernel((packed ? dense_kernels<true> : dense_kernels<false>)[static_cast<std::size_t>(conv.pass)], grid,
-                32 * product.groups, shared_bytes, stream_of(launch), arguments);
+  if (conv.pass != Pass::grad_filter) return product.kernel.launch(grid, 32 * product.groups, shared_bytes, launch, &arguments);
+  if (has_packed_operands(conv) && product.writes_packs())
+    return launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<4>>, grid, 32 * product.groups, shared_bytes, stream_of(launch), arguments, {});
+  launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<1>>, grid, 32 * product.groups, shared_bytes, stream_of(launch), arguments, {});
 }
+#endif
 
 }  // namespace oribi::cuda

@@ -1,49 +1,46 @@
-#include <limits>
-
 #include "kernels/async_copy.cuh"
 #include "kernels/head.hpp"
-#include "kernels/tail.cuh"
+#include "kernels/tile_results.cuh"
 
 namespace oribi::cuda {
-namespace {
 
-constexpr int head_classes = Head::most_classes;
+constexpr int head_classes = most_head_classes;
 constexpr int head_threads = 32 * head_classes;
-constexpr float lowest = -std::numeric_limits<float>::infinity();
+
+__device__ inline float infinity() { return __int_as_float(0x7F800000); }
 
 struct HeadArguments {
   const float* parts;
   int part_stride, part_count, width, classes;
-  bool has_packed_weights, is_gated;
-  float gate_scale;
+  bool has_packed_weights, is_masked;
+  float mask_scale;
   const float *features, *weights, *bias, *dlosses;
   const std::int32_t* labels;
   const float* targets;  ///< In place of the labels.
   float *logits, *losses, *hits, *dlogits;
   Values<float> dfeatures;
-  DeviceTail<float> features_tail;
+  const float* features_bias;
 
-  __device__ float feature(std::int64_t index, int k) const {
-    if (parts == nullptr) return features[index];
+  template <class Epilogue>
+  __device__ float summed_feature(const Epilogue& epilogue, int index, int k) const {
     constexpr int batch = 8;
-    const std::int64_t indices[]{index};
-    const Pack<float, 1> added = features_tail.bias<1>(k);
+    const float added = features_bias != nullptr ? features_bias[k] : -0.0F;
     const float* first = parts + index;
-    float terms[Head::most_parts]{};
+    float terms[most_head_partial_sums]{};
 #pragma unroll
-    for (int i = 0; i < Head::most_parts; ++i) {
+    for (int i = 0; i < most_head_partial_sums; ++i) {
       if (i % batch == 0 && i >= part_count) break;
       if (i < part_count) terms[i] = first[i * part_stride];
     }
-    const auto marks = features_tail.mark<1>(indices);
+    const auto fetched = epilogue.fetch(index);
 #pragma unroll
-    for (int half = Head::most_parts / 2; half > 0; half /= 2) {
+    for (int half = most_head_partial_sums / 2; half > 0; half /= 2) {
 #pragma unroll
-      for (int i = 0; i < Head::most_parts / 2; ++i) terms[i] += i < half ? terms[i + half] : -0.0F;
+      for (int i = 0; i < most_head_partial_sums / 2; ++i) terms[i] += i < half ? terms[i + half] : -0.0F;
     }
-    Pack<float, 1> total[]{{terms[0] + added[0]}};
-    features_tail.apply(total, marks);
-    return features_tail.output().as<float>()[index] = total[0][0];
+    Pack<float, 1> total{terms[0] + added};
+    epilogue.finish(index, total, fetched);
+    return total[0];
   }
 
   template <int V>
@@ -78,7 +75,8 @@ __device__ int best_class(float value, float largest, bool is_class) {
 }
 
 /// A block to a sample. First a thread takes a feature, then a warp a class, and then in each warp a lane a class.
-__global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_constant__ HeadArguments head) {
+template <class Epilogue>
+__global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_constant__ HeadArguments head, const __grid_constant__ Epilogue epilogue) {
   __shared__ float logits[head_classes];
   extern __shared__ Quad shared_quads[];
   float* weights = shared_quads[0].values;
@@ -87,6 +85,8 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   const int lane = threadIdx.x % 32;
   const int warp = threadIdx.x / 32;
   const bool is_class = lane < head.classes;
+  constexpr bool sums_features = !std::is_same_v<Epilogue, NoEpilogue<1>>;
+  if constexpr (sums_features) read_ahead(epilogue);
   await_earlier_kernels(head);
   int label = 0;
   float target = 0;
@@ -99,7 +99,13 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   head.has_packed_weights ? head.copy_weights<4>(weights) : head.copy_weights<1>(weights);
   end_copy_group();
 #pragma unroll 1
-  for (int k = threadIdx.x; k < head.width; k += blockDim.x) features[k] = head.feature(sample * head.width + k, k);
+  for (int k = threadIdx.x; k < head.width; k += blockDim.x) {
+    if constexpr (sums_features) {
+      features[k] = head.summed_feature(epilogue, sample * head.width + k, k);
+    } else {
+      features[k] = head.features[sample * head.width + k];
+    }
+  }
   await_copy_groups<0>();
   __syncthreads();
 
@@ -116,7 +122,7 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   const bool reports = threadIdx.x + 32 >= blockDim.x;
   const bool has_features = head.dfeatures.present() && 32 * warp < head.width;
   if (!reports && !has_features) return;
-  const float logit = is_class ? logits[lane] + bias : lowest;
+  const float logit = is_class ? logits[lane] + bias : -infinity();
   const float largest = largest_of_classes(logit);
   const float weight = is_class ? expf(logit - largest) : 0;
   const float total = sum_of_classes(weight);
@@ -133,17 +139,17 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
 #pragma unroll
       for (int j = 0; j < head_classes; ++j)
         gradient += j < head.classes ? dlogits[j] * weights[k * head.classes + j] : 0;
-      if (head.is_gated) gradient = features[k] > 0 ? gradient * head.gate_scale : 0;
+      if (head.is_masked) gradient = features[k] > 0 ? gradient * head.mask_scale : 0;
       head.dfeatures.put<1>(sample * head.width + k, {gradient});
     }
   }
   if (!reports) return;
   const float surprise = logf(total) - (logit - largest);
   float loss = __shfl_sync(full_warp, surprise, label % 32);
-  if (label < 0 || label >= head.classes) loss = std::numeric_limits<float>::quiet_NaN();
+  if (label < 0 || label >= head.classes) loss = nanf("");
   if (head.targets != nullptr) {
     loss = sum_of_classes(is_class ? target * surprise : 0);
-    label = best_class(target, largest_of_classes(is_class ? target : lowest), is_class);
+    label = best_class(target, largest_of_classes(is_class ? target : -infinity()), is_class);
   }
   const int guess = best_class(logit, largest, is_class);
   if (is_class) head.logits[sample * head.classes + lane] = logit;
@@ -153,20 +159,19 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
   if (head.hits != nullptr) head.hits[sample] = static_cast<float>(guess == label);
 }
 
-}  // namespace
-
+#ifndef __CUDACC_RTC__
 void launch_head(const Head& head, const Launch& launch) {
   const auto floats = [&](const Operand& operand) { return launch.data<float>(operand); };
   const std::int64_t width = head.weights.dims[0];
   const std::int64_t classes = head.weights.dims[1];
-  const HeadArguments arguments{.parts = floats(head.parts.values),
-                                .part_stride = static_cast<int>(head.parts.stride),
-                                .part_count = static_cast<int>(head.parts.count),
+  const HeadArguments arguments{.parts = floats(head.sums.values),
+                                .part_stride = static_cast<int>(head.sums.stride),
+                                .part_count = static_cast<int>(head.sums.count),
                                 .width = static_cast<int>(width),
                                 .classes = static_cast<int>(classes),
                                 .has_packed_weights = packs_of_four(width * classes, {head.weights}),
-                                .is_gated = head.dfeatures.stages.gate.buffer >= 0,
-                                .gate_scale = static_cast<float>(head.dfeatures.stages.gate_scale),
+                                .is_masked = head.mask_scale.has_value(),
+                                .mask_scale = static_cast<float>(head.mask_scale.value_or(1)),
                                 .features = floats(head.features),
                                 .weights = floats(head.weights),
                                 .bias = floats(head.bias),
@@ -177,11 +182,13 @@ void launch_head(const Head& head, const Launch& launch) {
                                 .losses = floats(head.losses),
                                 .hits = floats(head.hits),
                                 .dlogits = floats(head.dlogits),
-                                .dfeatures = {head.dfeatures.output(), launch},
-                                .features_tail = {head.features_tail, launch}};
-  launch_kernel(head_kernel, head.losses.size(),
-                32 * std::clamp<std::int64_t>(ceil_div(width, 32), classes, head_classes), head.shared_bytes(),
-                stream_of(launch), arguments);
+                                .dfeatures = {head.dfeatures, launch},
+                                .features_bias = floats(head.features_bias)};
+  const dim3 grid(head.losses.size());
+  const dim3 block(32 * std::clamp<std::int64_t>(ceil_div(width, 32), classes, head_classes));
+  if (head.kernel.function) return head.kernel.launch(grid, block, head.shared_bytes(), launch, &arguments);
+  launch_kernel(head_kernel<NoEpilogue<1>>, grid, block, head.shared_bytes(), stream_of(launch), arguments, {});
 }
+#endif
 
 }  // namespace oribi::cuda

@@ -1,4 +1,4 @@
-// The launches of the kernels that serve one op each, with no fusion.
+// The launches of the compiled-in kernels that serve neither a product nor the optimizer.
 #pragma once
 
 #include <algorithm>
@@ -8,13 +8,6 @@
 
 namespace oribi::cuda {
 
-/// A node that outlives its graph.
-struct OpArguments {
-  std::vector<Operand> inputs, outputs;
-  Attributes attributes;
-  Operand scratch{};
-};
-
 /// Whether rows of `width` values in each of these operands can be accessed four at a time.
 inline bool packs_of_four(std::int64_t width, const std::vector<Operand>& operands) {
   return width % 4 == 0 && std::ranges::all_of(operands, [](const Operand& operand) {
@@ -22,25 +15,13 @@ inline bool packs_of_four(std::int64_t width, const std::vector<Operand>& operan
          });
 }
 
-using OpLauncher = void(const OpArguments&, const Launch&);
-
-OpLauncher launch_cast, launch_affine, launch_unary, launch_binary, launch_binary_scalar, launch_where;
-OpLauncher launch_strided_read, launch_strided_write, launch_concatenate, launch_take, launch_take_grad,
-    launch_take_batch;
-/// take_batch of bytes, in rows of whole words, followed by the float32 affine op whose output and attributes it has.
-OpLauncher launch_take_scaled_batch;
-OpLauncher launch_softmax, launch_log_softmax, launch_softmax_cross_entropy, launch_softmax_cross_entropy_grad;
-OpLauncher launch_advance, launch_uniform, launch_accumulate, launch_moving_average;
-/// Has the outputs of up to `most_keys_at_once` next_key ops, which it does in order.
-OpLauncher launch_next_keys;
-inline constexpr std::size_t most_keys_at_once = 8;
-OpLauncher launch_reduce;
-
-/// The scratch bytes that the reductions need to fold the middle axis of (outer, length, inner).
-std::int64_t fold_scratch_bytes(std::int64_t outer, std::int64_t length, std::int64_t inner);
-
-/// Fills `op.scratch` with partial sums of a grouped convolution's filter gradient, each over a share of dy's rows.
-OpLauncher launch_grouped_filter_parts;
+/// Which entries of some indices name each row of a table: for row r, entries[starts[r]] up to entries[starts[r + 1]].
+struct TakenRows {
+  Operand starts, entries, workspace;
+  TakenRows(ProgramBuilder& builder, const Operand& indices, std::int64_t rows);
+};
+void launch_sort(const Operand& indices, const TakenRows& taken, const Launch& launch);
+void launch_take_grad(const Operand& dy, const TakenRows& taken, const Operand& dx, const Launch& launch);
 
 /// A matrix with `rows` rows into its transpose. Either may be float32 or bfloat16.
 void launch_transpose(const Operand& from, const Operand& to, std::int64_t rows, const Launch& launch);

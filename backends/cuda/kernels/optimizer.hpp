@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "oribi/backend/tails.hpp"
+#include "oribi/backend/definitions.hpp"
 #include "runtime.hpp"
 
 namespace oribi::cuda {
@@ -11,7 +11,7 @@ namespace oribi::cuda {
 struct WeightUpdate {
   Operand weight;
   std::array<Operand, max_slots> slots;
-  Parts gradient;
+  PartialSums gradient;
 };
 
 struct UpdateArguments {

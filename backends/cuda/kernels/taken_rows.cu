@@ -1,83 +1,116 @@
-// The gradient of take, which is that of an Embedding.
-#include "kernels/kernels.hpp"
+// The gradient of take, which is that of an Embedding. A stable sort fixes the order of each sum, without atomics.
+#include <bit>
+#include <cub/device/device_radix_sort.cuh>
+
 #include "kernels/launch.cuh"
 
 namespace oribi::cuda {
 namespace {
 
 constexpr int taken_warps = 16;
-template <class F>
-constexpr int taken_rows = 64 / sizeof(F);
-constexpr int taken_loads = 8;
+constexpr int own_columns = 4;
 
-/// Adds the rows of dy that some of a warp's 32 indices name. `own` is the lane's row in the block.
-template <class F>
-__device__ void add_hits(F (&sums)[taken_rows<F>][32], const F* dy, std::int64_t width, unsigned own, bool has_column) {
-  for (unsigned hits = __ballot_sync(full_warp, own < taken_rows<F>); hits != 0;) {
-    F values[taken_loads];
-    unsigned targets[taken_loads];
-#pragma unroll
-    for (int i = 0; i < taken_loads; ++i) {
-      const int source = __ffs(static_cast<int>(hits)) - 1;
-      hits &= hits - 1;
-      targets[i] = source < 0 ? 0 : __shfl_sync(full_warp, own, source);
-      values[i] = source >= 0 && has_column ? dy[source * width] : 0;
-    }
-#pragma unroll
-    for (int i = 0; i < taken_loads; ++i) sums[targets[i]][threadIdx.x] += values[i];
-  }
+/// An index outside the table counts as the row after its last.
+__global__ void number_kernel(const std::int32_t* indices, unsigned* keys, int* numbers, int count, unsigned rows) {
+  await_earlier_kernels();
+  const unsigned i = blockIdx.x * block_threads + threadIdx.x;
+  if (i >= count) return;
+  keys[i] = min(static_cast<unsigned>(indices[i]), rows);
+  numbers[i] = static_cast<int>(i);
 }
 
-/// A block sums 32 columns of a few rows. Its warps share out the indices, so that a row which most of them name, such
-/// as a text's padding, does not wait for one load after another. The order of the sum is fixed, without atomics.
+__global__ void starts_kernel(const unsigned* sorted, int* starts, int count, unsigned rows) {
+  await_earlier_kernels();
+  const unsigned row = blockIdx.x * block_threads + threadIdx.x;
+  int first = 0;
+  while (count > 0) {
+    const int half = count / 2;
+    const bool is_before = sorted[first + half] < row;
+    first += is_before ? half + 1 : 0;
+    count = is_before ? count - half - 1 : half;
+  }
+  if (row <= rows) starts[row] = first;
+}
+
+/// A lane's columns of the rows of dy that entries [first, end) name, in turns of 32 that lie `step` apart.
+template <class F>
+__device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int step, std::int64_t width, std::int64_t column) {
+  Pack<F, own_columns> total{};
+  for (; first < end; first += step) {
+    const int count = min(end - first, 32);
+    const int own = entries[first + min(static_cast<int>(threadIdx.x), count - 1)];
+#pragma unroll 4
+    for (int i = 0; i < count; ++i) {
+      const F* row = dy + __shfl_sync(full_warp, own, i) * width;
+#pragma unroll
+      for (int j = 0; j < own_columns; ++j) total[j] += row[min(column + 32 * j, width - 1)];
+    }
+  }
+  return total;
+}
+
+/// A warp sums a row. All warps of the block share one that many indices name, such as a text's padding.
 template <class F>
 __global__ void __launch_bounds__(32 * taken_warps)
-    sum_taken_rows_kernel(const F* dy, const std::int32_t* indices, F* dx, std::int64_t count, std::int64_t rows,
-                          std::int64_t width, Divisor tiles_across) {
-  constexpr int turn = 32 * taken_warps;
-  __shared__ F sums[taken_warps][taken_rows<F>][32];
+    sum_taken_rows_kernel(const F* dy, const int* starts, const int* entries, F* dx, std::int64_t rows, std::int64_t width, Divisor tiles_across) {
+  __shared__ Pack<F, own_columns> shares[taken_warps][32];
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
   int tile = static_cast<int>(blockIdx.x);
-  const std::int64_t column = std::int64_t{tiles_across.split(tile)} * 32 + lane;
-  const std::int64_t top = std::int64_t{tile} * taken_rows<F>;
-  for (int row = 0; row < taken_rows<F>; ++row) sums[warp][row][lane] = 0;
+  const std::int64_t column = std::int64_t{tiles_across.split(tile)} * 32 * own_columns + lane;
+  const std::int64_t top = std::int64_t{tile} * taken_warps;
   await_earlier_kernels();
-
-  // Most indices name other blocks' rows, so several turns' worth are first sifted at once.
-  for (std::int64_t first = 32 * warp; first < count; first += taken_loads * turn) {
-    const std::int32_t* own_indices = indices + first + lane;
-    const auto left = static_cast<int>(min(count - first - lane, std::int64_t{taken_loads} * turn));
-    const auto row_in = [&](int i) {
-      return i * turn < left ? static_cast<unsigned>(own_indices[i * turn]) - static_cast<unsigned>(top) : ~0U;
-    };
-    unsigned turns = 0;
-#pragma unroll
-    for (int i = 0; i < taken_loads; ++i) turns |= row_in(i) < taken_rows<F> ? 1U << i : 0;
-    if (__any_sync(full_warp, turns != 0) == 0) continue;
-    for (turns = warp_fold(turns, [](unsigned a, unsigned b) { return a | b; }); turns != 0; turns &= turns - 1) {
-      const int i = __ffs(static_cast<int>(turns)) - 1;
-      add_hits(sums[warp], dy + ((first + i * turn) * width + column), width, row_in(i), column < width);
-    }
+  const int start = starts[min(top + min(lane, taken_warps), rows)];
+  const auto start_of = [&](int row) { return __shfl_sync(full_warp, start, row); };
+  const unsigned crowded = __ballot_sync(full_warp, __shfl_down_sync(full_warp, start, 1) - start > 32);
+  Pack<F, own_columns> total{};
+  if ((crowded >> warp & 1U) == 0) total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, width, column);
+  for (unsigned left = crowded; left != 0; left &= left - 1) {
+    const int row = __ffs(static_cast<int>(left)) - 1;
+    shares[warp][lane] = sum_entries(dy, entries, start_of(row) + 32 * warp, start_of(row + 1), 32 * taken_warps, width, column);
+    __syncthreads();
+    for (int other = 0; warp == row && other < taken_warps; ++other) total = total + shares[other][lane];
+    __syncthreads();
   }
-  __syncthreads();
-  if (warp >= taken_rows<F> || top + warp >= rows || column >= width) return;
-  F total = 0;
-  for (int part = 0; part < taken_warps; ++part) total += sums[part][warp][lane];
-  dx[(top + warp) * width + column] = total;
+  for (int j = 0; j < own_columns; ++j) {
+    if (top + warp < rows && column + 32 * j < width) dx[(top + warp) * width + column + 32 * j] = total[j];
+  }
+}
+
+/// Without a workspace, it only tells how many bytes that needs. Before those lie three arrays for the keys and numbers.
+std::size_t sort(unsigned* arrays, int* entries, int count, std::int64_t rows, std::size_t bytes, cudaStream_t stream) {
+  const auto array = [&](std::int64_t number) { return arrays == nullptr ? nullptr : arrays + number * count; };
+  check(cub::DeviceRadixSort::SortPairs(array(3), bytes, array(0), array(1), reinterpret_cast<int*>(array(2)), entries, count, 0,
+                                        std::bit_width(static_cast<std::uint64_t>(rows)), stream),
+        "to sort indices");
+  return bytes;
 }
 
 }  // namespace
 
-void launch_take_grad(const OpArguments& op, const Launch& launch) {
-  const Operand& dx = op.outputs[0];
+TakenRows::TakenRows(ProgramBuilder& builder, const Operand& indices, std::int64_t rows)
+    : starts(builder.scratch(Type::int32, rows + 1)), entries(builder.scratch(Type::int32, indices.size())) {
+  if (std::max(rows, indices.size()) >= INT32_MAX - 1024) throw std::runtime_error("take has fewer than 2^31 rows and indices on a GPU");
+  workspace = builder.scratch(Type::uint8, 3 * indices.bytes() + sort(nullptr, nullptr, static_cast<int>(indices.size()), rows, 0, nullptr));
+}
+
+void launch_sort(const Operand& indices, const TakenRows& taken, const Launch& launch) {
+  const auto count = static_cast<int>(indices.size());
+  const auto rows = static_cast<unsigned>(taken.starts.size() - 1);
+  auto* const arrays = launch.data<unsigned>(taken.workspace);
+  launch_kernel(number_kernel, ceil_div(count, block_threads), block_threads, 0, stream_of(launch), launch.data<std::int32_t>(indices), arrays,
+                reinterpret_cast<int*>(arrays + 2 * indices.size()), count, rows);
+  sort(arrays, launch.data<int>(taken.entries), count, rows, taken.workspace.bytes() - 3 * indices.bytes(), stream_of(launch));
+  launch_kernel(starts_kernel, ceil_div(rows + 1, block_threads), block_threads, 0, stream_of(launch), arrays + count, launch.data<int>(taken.starts), count, rows);
+}
+
+void launch_take_grad(const Operand& dy, const TakenRows& taken, const Operand& dx, const Launch& launch) {
   const std::int64_t rows = dx.dims[0];
   const std::int64_t width = dx.size() / rows;
+  const std::int64_t tiles_across = ceil_div(width, 32 * own_columns);
   dispatch_float(dx.type, [&]<class F>() {
-    const auto blocks = static_cast<unsigned>(ceil_div(rows, taken_rows<F>) * ceil_div(width, 32));
-    launch_kernel(sum_taken_rows_kernel<F>, blocks, {32, taken_warps}, 0, stream_of(launch),
-                  launch.data<F>(op.inputs[0]), launch.data<std::int32_t>(op.inputs[1]), launch.data<F>(dx),
-                  op.inputs[1].size(), rows, width, Divisor(ceil_div(width, 32)));
+    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, taken_warps) * tiles_across, {32, taken_warps}, 0, stream_of(launch), launch.data<F>(dy),
+                  launch.data<int>(taken.starts), launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across);
   });
 }
 

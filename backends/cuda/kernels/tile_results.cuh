@@ -1,8 +1,8 @@
-// From a block's results in shared memory, through a tail, to global memory.
+// From a block's results in shared memory, through an epilogue, to global memory.
 #pragma once
 
 #include "kernels/product.hpp"
-#include "kernels/tail.cuh"
+#include "kernels/values.cuh"
 
 namespace oribi::cuda {
 
@@ -30,21 +30,64 @@ struct TileResults {
   }
 };
 
+/// The maxima of four cells of a pool's window, in reading order. NaN wins, then the first of equals. Says in `winners` which cell each came from.
+template <class F, int V>
+__device__ Pack<F, V> window_maxima(const Pack<F, V> (&cells)[4], Pack<std::uint8_t, V>& winners) {
+  Pack<F, V> best = cells[0];
+#pragma unroll
+  for (int i = 0; i < V; ++i) {
+    unsigned winner = 0;
+#pragma unroll
+    for (unsigned cell = 1; cell < 4; ++cell) {
+      const bool wins = !(cells[cell][i] <= best[i]) && best[i] == best[i];
+      best[i] = wins ? cells[cell][i] : best[i];
+      winner = wins ? cell : winner;
+    }
+    winners[i] = static_cast<std::uint8_t>(winner);
+  }
+  return best;
+}
+
+/// For a kernel that stores its results as they are, so many at a time.
+template <int V>
+struct NoEpilogue {
+  static constexpr int width = V;
+};
+
+/// What an epilogue reads for N packs of results. Each index is the flat position of a pack, or negative for none.
+template <class Epilogue, int N>
+struct Fetches {
+  typename Epilogue::Fetched each[N];
+
+  /// It needs no results, so a kernel can call it while it waits for its operands.
+  __device__ void fetch(const Epilogue& epilogue, const int (&indices)[N]) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) each[i] = epilogue.fetch(max(indices[i], 0));
+  }
+
+  __device__ void finish(const Epilogue& epilogue, const int (&indices)[N], Pack<float, Epilogue::width> (&packs)[N]) const {
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (indices[i] >= 0) epilogue.finish(indices[i], packs[i], each[i]);
+    }
+  }
+};
+
 /// Where a product's results go: a matrix with `n` columns, or one for each split.
 struct ResultWriter {
-  DeviceTail<float> tail;
-  const float* bias;  ///< The pool's or the tail's. Adding the tail's before a pool changes no winner.
+  const float* bias;
   std::uint8_t* pool_winner;
+  float* gradients;
   int part_size, n;
-  bool packed;  ///< Whether it takes results four at a time.
 
+#ifndef __CUDACC_RTC__
   ResultWriter(const Product& product, const Launch& launch)
-      : tail(product.tail, launch),
-        bias(launch.data<float>(product.pool.bias.buffer >= 0 ? product.pool.bias : product.tail.stages.bias)),
-        pool_winner(launch.data<std::uint8_t>(product.pool.winner)),
+      : bias(launch.data<float>(product.bias)),
+        pool_winner(launch.data<std::uint8_t>(product.pool_winner)),
+        gradients(launch.data<float>(product.gradients)),
         part_size(static_cast<int>(product.part_size())),
-        n(static_cast<int>(product.size().n)),
-        packed(product.writes_packs()) {}
+        n(static_cast<int>(product.size().n)) {}
+#endif
 
   __device__ bool pools() const { return pool_winner != nullptr; }
 
@@ -55,21 +98,18 @@ struct ResultWriter {
     return values;
   }
 
-  /// The whole block writes `rows` rows of one split's part, from (first_row, first_column) on. Leaving out the
-  /// stages, where the tail is known to have none, makes a kernel smaller.
-  template <int V, bool Stages = true, int Columns>
-  __device__ void write(const TileResults<Columns>& results, int part, int first_row, int rows,
-                        int first_column) const {
+  /// The whole block writes `rows` rows of one split's part, from (first_row, first_column) on.
+  template <class Epilogue, int Columns, int V = Epilogue::width>
+  __device__ void write(const Epilogue& epilogue, const TileResults<Columns>& results, int part, int first_row, int rows, int first_column) const {
     constexpr int in_flight = V == 1 ? 4 : 2;
     const int column = static_cast<int>(threadIdx.x) % (Columns / V) * V;
     const int row_step = static_cast<int>(blockDim.x) / (Columns / V);
     if (first_column + column >= n) return;
     const int corner = part * part_size + first_row * n + first_column + column;
     int row = static_cast<int>(threadIdx.x) / (Columns / V);
-    if constexpr (!Stages) {
+    if constexpr (std::is_same_v<Epilogue, NoEpilogue<V>>) {
 #pragma unroll 1
-      for (; row < rows; row += row_step)
-        store(tail.output().as<float>() + (corner + row * n), results.template at<V>(row, column));
+      for (; row < rows; row += row_step) store(gradients + (corner + row * n), results.template at<V>(row, column));
     } else {
       const Pack<float, V> added = bias_at<V>(first_column + column);
 #pragma unroll 1
@@ -77,36 +117,33 @@ struct ResultWriter {
         int indices[in_flight];
         Pack<float, V> packs[in_flight];
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i)
-          indices[i] = row + i * row_step < rows ? corner + (row + i * row_step) * n : -1;
-        const auto marks = tail.mark<V>(indices);
+        for (int i = 0; i < in_flight; ++i) indices[i] = row + i * row_step < rows ? corner + (row + i * row_step) * n : -1;
+        Fetches<Epilogue, in_flight> fetches;
+        fetches.fetch(epilogue, indices);
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i)
-          packs[i] = results.template at<V>(min(row + i * row_step, rows - 1), column) + added;
-        tail.finish(indices, packs, marks);
+        for (int i = 0; i < in_flight; ++i) packs[i] = results.template at<V>(min(row + i * row_step, rows - 1), column) + added;
+        fetches.finish(epilogue, indices, packs);
       }
     }
   }
 
   /// Likewise for the maxima of 2x2 windows, each of which is four rows of the results.
-  template <int V, int Columns>
-  __device__ void write_pooled(const TileResults<Columns>& results, int first_window, int windows,
-                               int first_column) const {
+  template <class Epilogue, int Columns, int V = Epilogue::width>
+  __device__ void write_pooled(const Epilogue& epilogue, const TileResults<Columns>& results, int first_window, int windows, int first_column) const {
     const int column = static_cast<int>(threadIdx.x) % (Columns / V) * V;
     if (first_column + column >= n) return;
     const Pack<float, V> added = bias_at<V>(first_column + column);
 #pragma unroll 1
-    for (int window = static_cast<int>(threadIdx.x) / (Columns / V); window < windows;
-         window += static_cast<int>(blockDim.x) / (Columns / V)) {
-      const int indices[]{(first_window + window) * n + first_column + column};
-      const auto marks = tail.mark<V>(indices);
+    for (int window = static_cast<int>(threadIdx.x) / (Columns / V); window < windows; window += static_cast<int>(blockDim.x) / (Columns / V)) {
+      const int index = (first_window + window) * n + first_column + column;
+      const auto fetched = epilogue.fetch(index);
       Pack<float, V> cells[4];
 #pragma unroll
       for (int cell = 0; cell < 4; ++cell) cells[cell] = results.template at<V>(4 * window + cell, column) + added;
       Pack<std::uint8_t, V> winners;
-      Pack<float, V> best[]{window_maxima(cells, winners)};
-      store(pool_winner + indices[0], winners);
-      tail.finish(indices, best, marks);
+      Pack<float, V> best = window_maxima(cells, winners);
+      store(pool_winner + index, winners);
+      epilogue.finish(index, best, fetched);
     }
   }
 
@@ -115,8 +152,7 @@ struct ResultWriter {
   __device__ void write_bias_row(const float* partial, int groups, int part, int row, int first_column) const {
     const int column = static_cast<int>(threadIdx.x);
     if (column >= min(Columns, n - first_column)) return;
-    tail.output().put(part * part_size + row * n + first_column + column,
-                      TileResults<Columns>{partial, groups, Columns}.template at<1>(0, column));
+    gradients[part * part_size + row * n + first_column + column] = TileResults<Columns>{partial, groups, Columns}.template at<1>(0, column)[0];
   }
 };
 

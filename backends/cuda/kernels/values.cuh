@@ -29,7 +29,7 @@ __device__ inline float half_of_pair(unsigned pair, int half) {
   return __uint_as_float(half == 0 ? pair << 16U : pair & 0xFFFF0000U);
 }
 
-/// V is 1 or 4, here and below.
+/// V is 1 or 4.
 template <int V, class Stored>
 __device__ Pack<Computed<Stored>, V> load_computed(const Stored* from) {
   if constexpr (!std::is_same_v<Stored, Bfloat16>) {
@@ -49,8 +49,10 @@ __device__ void store_rounded(Stored* to, const Pack<Computed<Stored>, V>& pack)
   } else if constexpr (V == 1) {
     to->bits = static_cast<std::uint16_t>(bfloat16_pair(pack[0], 0));
   } else {
-    store(reinterpret_cast<unsigned*>(to),
-          Pack<unsigned, 2>{bfloat16_pair(pack[0], pack[1]), bfloat16_pair(pack[2], pack[3])});
+    Pack<unsigned, V / 2> pairs;
+#pragma unroll
+    for (int i = 0; i < V / 2; ++i) pairs[i] = bfloat16_pair(pack[2 * i], pack[2 * i + 1]);
+    store(reinterpret_cast<unsigned*>(to), pairs);
   }
 }
 
@@ -58,8 +60,10 @@ __device__ void store_rounded(Stored* to, const Pack<Computed<Stored>, V>& pack)
 template <class F>
 class Values {
  public:
+#ifndef __CUDACC_RTC__
   Values(const Operand& operand, const Launch& launch)
       : data_(launch.data<void>(operand)), narrow_(operand.type == Type::bfloat16) {}
+#endif
 
   __device__ bool present() const { return data_ != nullptr; }
 
@@ -92,13 +96,5 @@ class Values {
   void* data_;
   bool narrow_;
 };
-
-/// Calls `function.template operator()<Stored, V>()`.
-template <class Function>
-void dispatch_stored(Type type, bool packed, Function&& function) {
-  if (type != Type::bfloat16) return dispatch_packs(type, packed, function);
-  if (packed) return function.template operator()<Bfloat16, 4>();
-  function.template operator()<Bfloat16, 1>();
-}
 
 }  // namespace oribi::cuda

@@ -87,15 +87,16 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
               return wide ? static_cast<const void*>(&doubles[value]) : &floats[value];
             };
             const auto op = [](std::int64_t transposed) { return transposed != 0 ? CUBLAS_OP_T : CUBLAS_OP_N; };
-            const cudaDataType type = wide ? CUDA_R_64F : CUDA_R_32F;
-            const cudaDataType factor_type = a.type == Type::bfloat16 ? CUDA_R_16BF : type;
+            const auto type_of = [&](const Operand& matrix) {
+ if (matrix.type == Type::bfloat16) return CUDA_R_16BF;
+ return wide ? CUDA_R_64F : CUDA_R_32F;
+};
             const std::scoped_lock lock(mutex_);
             api.check(api.set_stream(handle_, stream_of(launch)));
             api.check(api.set_workspace(handle_, launch.data<void>(workspace), workspace_bytes));
             // cuBLAS is column-major, so it computes the transposed product from the swapped operands.
             api.check(api.gemm(handle_, op(layout.transpose_b), op(layout.transpose_a), n, m, k, scalar(1),
-                               launch.data<void>(b), factor_type, b.last_dim(), k * n, launch.data<void>(a),
-                               factor_type, a.last_dim(), m * k, scalar(0), launch.data<void>(output), type, n, m * n,
+                               launch.data<void>(b), type_of(b), b.last_dim(), k * n, launch.data<void>(a), type_of(a), a.last_dim(), m * k, scalar(0), launch.data<void>(output), type_of(output), n, m * n,
                                batch, compute, CUBLAS_GEMM_DEFAULT));
           },
           flops_of(node)};

@@ -86,13 +86,13 @@ Examined examine_cublas(const Inspection& inspection) {
 }
 
 Examined examine_nvrtc(const Inspection& inspection) {
-  const std::string fix = "for kernels that are compiled at run time, run scripts/setup-cuda, or add the folder of " +
+  const std::string fix = "run scripts/setup-cuda, or add the folder of " +
                           cuda_name() + "'s NVRTC to LD_LIBRARY_PATH";
   const std::string major = std::to_string(cuda_major());
   inspection.begin("NVRTC");
   Finding whole{.subject = "NVRTC"};
   Examined library = try_loading(backend::library_name("libnvrtc.so." + major, "nvrtc64_" + major + "0_0.dll"), whole);
-  if (!library) return refuse(inspection, whole, Severity::warning, fix);
+  if (!library) return refuse(inspection, whole, Severity::error, fix);
   int (*get_version)(int*, int*) = nullptr;
   std::array<int, 2> version{cuda_major(), 0};
   if (library->try_bind("nvrtcVersion", get_version)) get_version(version.data(), &version[1]);
@@ -104,7 +104,7 @@ Examined examine_nvrtc(const Inspection& inspection) {
       backend::library_name("libnvrtc-builtins.so." + whole.version, "nvrtc-builtins64_" + major + minor + ".dll");
   if (Finding part; !try_loading(builtins, part, whole.path)) {
     whole.cause = part.cause;
-    return refuse(inspection, whole, Severity::warning, fix);
+    return refuse(inspection, whole, Severity::error, fix);
   }
   inspection.add(whole);
   return library;

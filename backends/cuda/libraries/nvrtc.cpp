@@ -123,14 +123,15 @@ struct Nvrtc::Api {
   }
 
   /// A line with the kernel's symbol, one with that of its signature, and then the code.
-  std::string build(const std::string& name, const std::string& source, const std::string& architecture) const {
+  std::string build(const std::string& name, const std::string& source, const std::string& architecture, bool is_users) const {
     void* handle = nullptr;
     check(create(&handle, source.c_str(), "source", 0, nullptr, nullptr));
     const std::shared_ptr<void> program(handle, [this](void* done) { destroy(&done); });
     const std::array expressions{name, "oribi_signature::carrier<decltype(oribi_signature::of(" + name + "))>"};
     for (const std::string& expression : expressions) check(add_name(handle, expression.c_str()));
     const std::string target = "--gpu-architecture=" + architecture;
-    const std::array options{target.c_str(), "--std=c++20"};
+    std::vector options{target.c_str(), "--std=c++20"};
+    if (!is_users) options.push_back("--device-as-default-execution-space");
     if (const int result = compile(handle, static_cast<int>(options.size()), options.data()); result != 0) {
       throw std::runtime_error(compile_failure(name, read(log, handle), error_text(result)));
     }
@@ -158,13 +159,13 @@ struct Nvrtc::Api {
 Nvrtc::Nvrtc(const backend::SharedLibrary& library) : api_(std::make_shared<Api>(library)) {}
 
 CompiledKernel Nvrtc::compile(const std::string& name, const std::string& source, int capability,
-                              const backend::CompileCache& cache) const {
+                              const backend::CompileCache& cache, bool is_users) const {
   const std::string architecture = api_->architecture_for(capability);
   const std::string whole = signature_templates + source;
-  const std::string key = "NVRTC " + api_->version() + ' ' + architecture + ' ' + name + '\n' + whole;
+  const std::string key = "NVRTC " + api_->version() + ' ' + architecture + (is_users ? " host " : " device ") + name + '\n' + whole;
   std::optional<std::string> entry = cache.find(key);
   const bool was_cached = entry.has_value();
-  if (!was_cached) cache.store(key, entry.emplace(api_->build(name, whole, architecture)));
+  if (!was_cached) cache.store(key, entry.emplace(api_->build(name, whole, architecture, is_users)));
   const std::size_t first_end = entry->find('\n');
   const std::size_t second_end = entry->find('\n', first_end + 1);
   return {entry->substr(0, first_end), parameters_in(entry->substr(first_end, second_end - first_end)),

@@ -1,4 +1,4 @@
-// Compiles users' CUDA source. It needs neither a GPU nor a header of CUDA's.
+// Compiles CUDA source. It needs neither a GPU nor a header of CUDA's.
 #pragma once
 
 #include <memory>
@@ -21,9 +21,9 @@ class Nvrtc {
  public:
   explicit Nvrtc(const backend::SharedLibrary& library);
 
-  /// `capability` is such as 86. Throws std::runtime_error with the compiler's messages.
+  /// `capability` is such as 86. Throws std::runtime_error with the compiler's messages. In the project's own source, all functions are the device's.
   CompiledKernel compile(const std::string& name, const std::string& source, int capability,
-                         const backend::CompileCache& cache) const;
+                         const backend::CompileCache& cache, bool is_users = true) const;
 
  private:
   struct Api;

@@ -1,7 +1,5 @@
-#include "lowering/all_reduce.hpp"
-
 #include "libraries/nccl.hpp"
-#include "oribi/backend/ops.hpp"
+#include "lowering/lowering.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -30,7 +28,7 @@ void lower_all_reduce(Lowering& lowering, const Node& node) {
     if (sum->link != nullptr) return launch_nccl_sum(*sum, launch.data<char>(values), stream_of(launch));
     launch_staged_sum(sum, launch.data<char>(values), stream_of(launch));
   };
-  lowering.builder.emit(node, {"all_reduce", {}, {node.outputs.begin(), node.outputs.end()}, run});
+  lowering.emit({"all_reduce", {}, {node.outputs.begin(), node.outputs.end()}, run});
 }
 
 }  // namespace oribi::cuda

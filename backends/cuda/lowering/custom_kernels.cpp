@@ -1,10 +1,8 @@
-#include "lowering/custom_kernels.hpp"
-
 #include <array>
 #include <stdexcept>
 
-#include "libraries/diagnoses.hpp"
-#include "libraries/nvrtc.hpp"
+#include "lowering/lowering.hpp"
+#include "oribi/backend/custom_kernel.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -41,40 +39,23 @@ dim3 dim3_of(const std::array<std::int32_t, 3>& axes) {
 
 }  // namespace
 
-const CustomKernels::Function& CustomKernels::function_of(const CustomSource& source) {
-  const std::scoped_lock lock(mutex_);
-  if (const auto found = functions_.find(&source); found != functions_.end()) return found->second;
-  static const auto& compiler = *new Nvrtc(load_nvrtc());
-  const CompiledKernel compiled = compiler.compile(source.name, source.cuda, hardware().card, cache_);
-
-  // Never unloaded, like the source itself.
-  cudaLibrary_t library = nullptr;
-  cudaKernel_t handle = nullptr;
-  cudaFuncAttributes needs{};
-  const std::string doing = std::string("to load kernel '") + source.name + "'";
-  check(cudaLibraryLoadData(&library, compiled.code.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0), doing.c_str());
-  check(cudaLibraryGetKernel(&handle, library, compiled.symbol.c_str()), doing.c_str());
-  check(cudaFuncGetAttributes(&needs, handle), doing.c_str());
-  const int most_shared_bytes = hardware().shared_bytes - static_cast<int>(needs.sharedSizeBytes);
-  check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes), doing.c_str());
-  return functions_[&source] = {handle, compiled.parameters, needs.maxThreadsPerBlock, most_shared_bytes};
-}
-
-Kernel CustomKernels::lower(const Node& node) {
+void lower_custom_kernel(Lowering& lowering, const Node& node) {
   const auto custom = node.attributes.as<CustomLaunch>();
   if (*custom.source->cuda == '\0') fail_without_source(node, "CUDA");
-  const Function& function = function_of(*custom.source);
-  check_custom_launch(custom, function.most_threads, function.most_shared_bytes);
+  const auto function = std::make_shared<Function>(Function{custom.source->name, custom.source->cuda, true});
+  lowering.providers.jit.compile({&function, 1});
+  const cudaFuncAttributes needs = allow_shared_memory(function->handle);
+  check_custom_launch(custom, needs.maxThreadsPerBlock, needs.maxDynamicSharedSizeBytes);
 
   // A slot of 8 bytes for each parameter; the pointers' are filled in at each launch.
   std::vector<std::int64_t> slots(node.inputs.count + node.outputs.count);
-  for (const ScalarArgument& scalar : match_parameters(node, function.parameters)) slots.push_back(scalar.bits);
+  for (const ScalarArgument& scalar : match_parameters(node, function->parameters)) slots.push_back(scalar.bits);
   const std::vector<Operand> inputs(node.inputs.begin(), node.inputs.end());
   const std::vector<Operand> outputs(node.outputs.begin(), node.outputs.end());
   const std::string doing = std::string("to launch kernel '") + custom.source->name + "'";
 
   // It does not start early as the own kernels do, since users' code does not wait for its inputs by itself.
-  const auto run = [=, handle = function.handle](const Launch& launch) {
+  const auto run = [=, handle = function->handle](const Launch& launch) {
     std::vector<std::int64_t> values = slots;
     auto next = values.begin();
     for (const Operand& input : inputs) *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(input));
@@ -90,7 +71,7 @@ Kernel CustomKernels::lower(const Node& node) {
                            stream_of(launch)),
           doing.c_str());
   };
-  return {name_of(node.op) + '[' + custom.source->name + ']', inputs, outputs, run};
+  lowering.emit({name_of(node.op) + '[' + custom.source->name + ']', inputs, outputs, run});
 }
 
 }  // namespace oribi::cuda

@@ -45,8 +45,8 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
   head.features = product.inputs[0];
   head.weights = product.inputs[1];
   head.logits = product.outputs[0];
-  if (head.weights.type != Type::float32 || head.weights.rank != 2 || layout.transpose_a + layout.transpose_b != 0 ||
-      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > Head::most_classes ||
+  if (head.weights.type != Type::float32 || is_large_product(product) || head.weights.rank != 2 || layout.transpose_a + layout.transpose_b != 0 ||
+      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > most_head_classes ||
       head.shared_bytes() > hardware().shared_bytes / 2) {
     return nullptr;
   }
@@ -113,58 +113,58 @@ void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node&
            node.inputs[1].dims == head.weights.dims;
   });
   if (!match.take({back}, loss)) return;
-  Epilogue& stages = head.dfeatures.stages;
-  stages.output = back->outputs[0];
-  const Node* gate = builder.sole_reader(stages.output);
-  if (!is_op(gate, Op::relu_grad) || !same_values(gate->inputs[1], head.features) || !match.take({gate}, loss)) return;
-  stages.gate = head.features;
-  stages.gate_scale = gate->attributes.as<double>();
-  stages.output = gate->outputs[0];
+  head.dfeatures = back->outputs[0];
+  const Node* mask = builder.sole_reader(head.dfeatures);
+  if (!is_op(mask, Op::relu_grad) || !same_values(mask->inputs[1], head.features) || !match.take({mask}, loss)) return;
+  head.mask_scale = mask->attributes.as<double>();
+  head.dfeatures = mask->outputs[0];
 }
 
-bool emit_head(ProgramBuilder& builder, const Node& product, Head head, const Node* features_place) {
-  HeadMatch match(builder);
-  const Node* loss = match_forward(builder, match, product, head);
-  if (loss == nullptr || (features_place != nullptr && !builder.can_move(*features_place, *loss, match.nodes)))
-    return false;
-  match_accuracy(builder, match, *loss, head);
-  match_backward(builder, match, *loss, head);
-  double flops = 0;
-  for (const Node* node : match.nodes) {
-    builder.claim(*node);
-    flops += flops_of(*node);
+/// If the kernel just before only finishes the features, the head does that in its place.
+std::string take_last_sum(Lowering& lowering, Head& head) {
+  const auto& [sums, bias, epilogue, kernels] = lowering.last_sum;
+  const std::vector<Operand> outputs = epilogue.writes();
+  const auto is_features = [&](const Operand& other) { return other.buffer == head.features.buffer; };
+  if (kernels != lowering.builder.kernels().size() || sums.count > most_head_partial_sums || outputs.size() != 1 ||
+      !same_values(outputs[0], head.features) || epilogue.domain.size() != head.features.size() ||
+      (bias.buffer >= 0 && bias.size() != head.weights.dims[0]) ||
+      std::ranges::any_of(std::array{head.weights, head.bias, head.dlosses}, is_features)) {
+    return "";
   }
+  lowering.builder.kernels().pop_back();
+  head.sums = sums;
+  head.features_bias = bias;
+  const Source source = print_epilogue(epilogue, lowering.dialect(), 1, head.features);
+  head.kernel = lowering.to_compile(PrintedKernel::with_epilogue(source, 1, {"head.cu"}, "head_kernel<Epilogue>"));
+  return "partial_sums" + std::exchange(lowering.last_sum, {}).epilogue.suffix() + "+";
+}
 
-  const std::string name =
-      std::string(features_place != nullptr ? "sum_parts" + head.features_tail.suffix() + "+" : "") +
-      "matmul+softmax_cross_entropy" + (head.hits.buffer >= 0 ? "+accuracy" : "") +
-      (head.dlogits.buffer >= 0 ? "+gradient" : "");
-  builder.emit(
-      *loss, {name,
-              head.features_tail.reads_with(
-                  {head.parts.values, head.features, head.weights, head.bias, head.labels, head.dlosses}),
-              {head.features_tail.output(), head.logits, head.losses, head.hits, head.dlogits, head.dfeatures.output()},
-              [head](const Launch& launch) { launch_head(head, launch); },
-              flops});
-  return true;
+void emit_head(Lowering& lowering, Head head, double flops) {
+  const std::string name = take_last_sum(lowering, head) + "matmul+softmax_cross_entropy" +
+                           (head.hits.buffer >= 0 ? "+accuracy" : "") + (head.dlogits.buffer >= 0 ? "+gradient" : "");
+  Kernel kernel{name,
+                {head.sums.values, head.features_bias, head.features, head.weights, head.bias, head.labels, head.dlosses},
+                {head.logits, head.losses, head.hits, head.dlogits, head.dfeatures},
+                [head](const Launch& launch) { launch_head(head, launch); },
+                flops};
+  head.kernel.add_operands_to(kernel);
+  lowering.emit(std::move(kernel));
 }
 
 }  // namespace
 
-bool lower_head(ProgramBuilder& builder, const Node& product) { return emit_head(builder, product, {}, nullptr); }
-
-bool lower_head_from_parts(ProgramBuilder& builder, const Parts& parts, const FusedTail& features) {
-  // The head has to be the very next node, so that nothing can change what the tail reads before it runs.
-  const Node* next = features.place + 1;
-  if (next == builder.nodes().end() || !is_op(next, Op::matmul) || builder.is_claimed(*next) ||
-      parts.count > Head::most_parts || features.tail.unpools() || !builder.is_internal(features.tail.output()) ||
-      !same_values(next->inputs[0], features.tail.output()) || next->inputs[1].buffer == next->inputs[0].buffer) {
-    return false;
-  }
+std::optional<Claim> claim_head(Lowering& lowering, const Node& product) {
+  HeadMatch match(lowering.builder);
   Head head;
-  head.parts = parts;
-  head.features_tail = features.tail;
-  return emit_head(builder, *next, head, features.place);
+  const Node* loss = match_forward(lowering.builder, match, product, head);
+  if (loss == nullptr) return std::nullopt;
+  match_accuracy(lowering.builder, match, *loss, head);
+  match_backward(lowering.builder, match, *loss, head);
+  double flops = 0;
+  for (const Node* node : match.nodes) flops += flops_of(*node);
+  Claim claim(*loss, [&lowering, head, flops] { emit_head(lowering, head, flops); });
+  claim.nodes = match.nodes;
+  return claim;
 }
 
 }  // namespace oribi::cuda

@@ -1,4 +1,4 @@
-// Convolutions and dense layers on the project's own kernel, with their neighbours fused in.
+// Convolutions and dense layers on the project's own kernels.
 #include <algorithm>
 
 #include "kernels/band_layout.hpp"
@@ -10,109 +10,137 @@ namespace {
 
 /// A kernel of its own can do this while earlier layers run. But the first layer's filter is only just updated when it
 /// is needed, and is small enough for each block to read.
-void pack_large_filter(ProgramBuilder& builder, const Node& place, Product& product) {
+void pack_large_filter(Lowering& lowering, Product& product) {
   constexpr std::int64_t most_bytes_to_read = 4096;
   const BandLayout layout(product);
   const std::int64_t bytes = layout.filter_bytes();
   const bool has_few_blocks = layout.images * layout.bands <= 2 * std::int64_t{hardware().multiprocessors};
   if (bytes <= most_bytes_to_read && has_few_blocks && product.conv.pass == Pass::forward) return;
-  product.packed_filter = builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32) * product.conv.phases());
-  builder.emit(place, {"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) {
-                         launch_pack_filter(product, launch);
-                       }});
+  product.packed_filter = lowering.builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32) * product.conv.phases());
+  lowering.emit({"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) { launch_pack_filter(product, launch); }});
 }
 
-/// Sends the product's results to scratch memory, one part for each split.
-Parts into_parts(ProgramBuilder& builder, Product& product) {
-  const Operand parts = builder.scratch(Type::float32, product.splits * product.part_size());
-  product.tail = Tail::plain(parts);
-  return {parts, product.splits, product.part_size()};
+/// A band's lanes have registers for only so much of what their epilogues read, while they multiply.
+bool has_room_to_fetch(const Product& product, const Expression& epilogue) {
+  std::int64_t bytes = 0;
+  for (const Operand& read : epilogue.reads()) bytes += read.size() > 1 ? size_of(read.type) : 0;
+  return bytes * (product.pools() ? 8 : 32) <= 96;
 }
 
-void lower_activations(Lowering& lowering, const Node& node, Product product) {
-  ProgramBuilder& builder = lowering.builder;
-  std::string name = name_of(node.op);
-  Fusion fusion = fuse_epilogue(builder, node);
-  if (const Node* pool = is_op(&node, Op::conv2d) ? fusable_pool(builder, node, fusion) : nullptr) {
-    builder.claim(*pool);
-    product.pool = {pool->outputs[1], fusion.epilogue.bias};
-    name += fusion.epilogue.suffix() + "+max_pool";
-    fusion = fuse_epilogue(builder, *pool);
+PrintedKernel kernel_for(Lowering& lowering, const Product& product, const Expression& epilogue) {
+  const bool is_dense = product.method == Method::dense;
+  const int width = product.writes_packs() && (!is_dense || has_packed_operands(product.conv)) ? 4 : 1;
+  const Source source = print_epilogue(epilogue, lowering.dialect(), width);
+  const std::string pass = product.conv.pass == Pass::forward ? "Pass::forward" : "Pass::grad_input";
+  if (is_dense) return PrintedKernel::with_epilogue(source, width, {"dense.cu"}, "dense_kernel<" + pass + ", Epilogue>");
+  if (product.method == Method::tiles) {
+    const std::string precision = product.precision == Precision::fp32 ? "Precision::fp32" : "Precision::tf32";
+    return PrintedKernel::with_epilogue(source, width, {"product_tiles.cuh", "product.cu"},
+        "product_kernel<ProductBlock<" + pass + ", " + precision + ", " + std::to_string(product.tile) + ">, Epilogue>");
   }
-  const auto [tail, place] = tail_after(builder, fusion);
-  product.tail = tail;
+  const std::string stored = product.precision == Precision::bf16 ? "Bfloat16" : "float";
+  const auto flag = [](bool is_set) { return is_set ? ", true" : ", false"; };
+  return PrintedKernel::with_epilogue(source, width, {"band_source.cuh", "band_product.cu"},
+      "band_kernel<" + stored + flag(product.pools()) + flag(has_room_to_fetch(product, epilogue)) + ", Epilogue>");
+}
+
+PartialSums partial_sums_of(ProgramBuilder& builder, const Product& product) {
+  return {builder.scratch(Type::float32, product.splits * product.part_size()), product.splits, product.part_size()};
+}
+
+void emit_activations(Lowering& lowering, const Node& node, Product product, const Expression& epilogue) {
   choose_tiling(product, hardware());
-  if (product.splits == 1) return emit_product(lowering, node, *place, name, product);
-  const Parts parts = into_parts(builder, product);
-  emit_product(lowering, node, node, name, product);
-  if (!lower_head_from_parts(builder, parts, {tail, place})) emit_finish(builder, *place, "sum_parts", parts, tail);
+  if (product.splits == 1) {
+    const std::string taken = std::string(product.bias.buffer >= 0 ? "+bias" : "") + (product.pools() ? "+max_pool" : "");
+    return emit_product(lowering, name_of(node.op) + taken, product, epilogue);
+  }
+  const PartialSums sums = partial_sums_of(lowering.builder, product);
+  const Operand bias = std::exchange(product.bias, {});
+  emit_product(lowering, name_of(node.op), product, plain_epilogue(sums.values));
+  lowering.emit(after_partial_sums(sums, bias, epilogue));
+  lowering.last_sum = {sums, bias, epilogue, lowering.builder.kernels().size()};
+}
+
+Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
+  Claim claim(node);
+  product.bias = claim_bias(lowering.builder, claim);
+  const Node* pool = node.op == Op::conv2d ? halving_pool_after(lowering.builder, claim) : nullptr;
+  if (claim.extend(lowering.builder, pool)) product.pool_winner = pool->outputs[1];
+  claim.result = claim.last_output();
+  claim.lower = [&lowering, &node, product](const Expression& epilogue) { emit_activations(lowering, node, product, epilogue); };
+  return claim;
 }
 
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
-void deliver_gradient(Lowering& lowering, const Node& place, const Operand& gradient, const Parts& parts) {
-  const std::vector<const Node*>& readers = lowering.builder.readers(gradient);
-  if (lowering.builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], Op::optimizer_update) &&
-      std::ranges::any_of(readers[0]->inputs, [&](const Operand& input) { return same_values(input, gradient); })) {
-    lowering.deferred[gradient.buffer] = parts;
+void deliver_gradient(Lowering& lowering, const Operand& gradient, const PartialSums& sums) {
+  if (only_updates(lowering.builder, gradient)) {
+    lowering.deferred[gradient.buffer] = sums;
   } else {
-    emit_finish(lowering.builder, place, "sum_parts", parts, Tail::plain(gradient));
+    lowering.emit(after_partial_sums(sums, {}, plain_epilogue(gradient)));
   }
 }
 
-void lower_weight_gradients(Lowering& lowering, const Node& node, Product product) {
-  ProgramBuilder& builder = lowering.builder;
-  const Node* bias = find_bias_gradient(builder, product.conv.y, node);
-  if (bias != nullptr) builder.claim(*bias);
-  const Operand bias_gradient = bias != nullptr ? bias->outputs[0] : Operand();
-  product.sums_bias = bias != nullptr;
+/// Whether the optimizer alone wants both gradients, and nothing changes their factors until it runs.
+bool can_wait_for_update(const ProgramBuilder& builder, const Node& node, const Operand& bias_gradient) {
+  const auto stays = [&](const Operand& factor) { return builder.writers(factor).empty() || builder.writers(factor).back() < &node; };
+  return only_updates(builder, node.outputs[0]) && std::ranges::all_of(node.inputs, stays) &&
+         (bias_gradient.buffer < 0 || (only_updates(builder, bias_gradient) && builder.readers(bias_gradient) == builder.readers(node.outputs[0])));
+}
+
+Claim claim_weight_gradients(Lowering& lowering, const Node& node, Product product) {
+  Claim claim(node);
+  const Operand bias_gradient = claim_bias_gradient(lowering.builder, claim, product.conv.y);
+  product.sums_bias = bias_gradient.buffer >= 0;
   choose_tiling(product, hardware());
-  const Node* update = builder.sole_reader(node.outputs[0]);
-  const bool may_wait = may_update_weights(product) && is_op(update, Op::optimizer_update) &&
-                        (bias == nullptr || builder.sole_reader(bias_gradient) == update) &&
-                        builder.can_move(node, *update);
-  if (!may_wait) return emit_weight_gradients(lowering, node, product, bias_gradient);
-  lowering.waiting[node.outputs[0].buffer] = {&node, product, bias_gradient};
+  claim.lower = [&lowering, &node, product, bias_gradient](const Expression& /*none*/) {
+    if (!may_update_weights(product) || !can_wait_for_update(lowering.builder, node, bias_gradient))
+      return emit_weight_gradients(lowering, node, product, bias_gradient);
+    lowering.waiting[node.outputs[0].buffer] = {&node, product, bias_gradient};
+  };
+  return claim;
 }
 
 }  // namespace
 
-void emit_product(Lowering& lowering, const Node& node, const Node& place, const std::string& name, Product product) {
+void emit_product(Lowering& lowering, const std::string& name, Product product, const Expression& epilogue) {
   Convolution& conv = product.conv;
   if (product.method != Method::bands) {
-    if (conv.pass != Pass::grad_input) conv.x = with_type(lowering, node, conv.x, Type::float32);
-    if (conv.pass != Pass::forward) conv.y = with_type(lowering, node, conv.y, Type::float32);
+    if (conv.pass != Pass::grad_input) conv.x = lowering.with_type(conv.x, Type::float32);
+    if (conv.pass != Pass::forward) conv.y = lowering.with_type(conv.y, Type::float32);
   } else if (conv.pass != Pass::grad_filter) {
-    pack_large_filter(lowering.builder, node, product);
+    pack_large_filter(lowering, product);
   }
+  if (conv.pass != Pass::grad_filter) product.kernel = lowering.to_compile(kernel_for(lowering, product, epilogue));
   const Operand& right = product.packed_filter.buffer >= 0 ? product.packed_filter : conv.right();
-  Kernel kernel{name + product.tail.suffix(),
-                product.tail.reads_with({conv.left(), right, product.pool.bias}),
-                {product.tail.output(), product.pool.winner},
+  Kernel kernel{name + epilogue.suffix(),
+                {conv.left(), right, product.bias},
+                {product.gradients, product.pool_winner},
                 [product](const Launch& launch) { launch_product(product, launch); },
                 conv.flops()};
+  product.kernel.add_operands_to(kernel);
   product.update.add_operands_to(kernel);
-  lowering.builder.emit(place, std::move(kernel));
+  lowering.emit(std::move(kernel));
 }
 
 void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient) {
   const Operand& gradient = node.outputs[0];
-  if (product.splits == 1 && !product.sums_bias) {
-    product.tail = Tail::plain(gradient);
-    return emit_product(lowering, node, node, name_of(node.op), product);
+  if (product.splits == 1 && !product.sums_bias && gradient.offset == 0) {
+    product.gradients = gradient;
+    return emit_product(lowering, name_of(node.op), product);
   }
-  Parts parts = into_parts(lowering.builder, product);
-  emit_product(lowering, node, node, name_of(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
-  deliver_gradient(lowering, node, gradient, parts);
+  PartialSums sums = partial_sums_of(lowering.builder, product);
+  product.gradients = sums.values;
+  emit_product(lowering, name_of(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
+  deliver_gradient(lowering, gradient, sums);
   if (!product.sums_bias) return;
-  parts.values.offset = gradient.bytes();
-  parts.values.dims[0] -= gradient.size();
-  deliver_gradient(lowering, node, bias_gradient, parts);
+  sums.values.offset = gradient.size() * size_of(Type::float32);
+  sums.values.dims[0] -= gradient.size();
+  deliver_gradient(lowering, bias_gradient, sums);
 }
 
-void lower_product(Lowering& lowering, const Node& node, const Convolution& conv) {
+Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv) {
   const Product product{conv, lowering.builder.options().precision};
-  if (conv.pass == Pass::grad_filter) return lower_weight_gradients(lowering, node, product);
-  lower_activations(lowering, node, product);
+  return (conv.pass == Pass::grad_filter ? claim_weight_gradients : claim_activations)(lowering, node, product);
 }
 
 }  // namespace oribi::cuda

@@ -15,7 +15,7 @@ constexpr std::size_t plans_to_time = 6;
 /// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
 constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 3;
+constexpr int kernel_generation = 4;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -42,8 +42,15 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   const Options& options = lowering.builder.options();
   std::optional<int> best;
   double least = std::numeric_limits<double>::infinity();
-  const auto consider = [&](int choice, const std::function<void(ProgramBuilder&, const Node&)>& emit) {
-    const std::optional<double> seconds = time_alone(node, options, emit);
+  const auto consider = [&](int choice, const std::function<Claim(Lowering&, const Node&)>& claim_of) {
+    const std::optional<double> seconds = time_alone(node, options, [&](ProgramBuilder& builder, const Node& copy) {
+      Lowering alone(builder, lowering.providers);
+      const Claim claim = claim_of(alone, copy);
+      claim.lower(claim.result.buffer < 0 ? Expression() : plain_epilogue(claim.result));
+      const Operand& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
+      if (fuses && choice != own_kernel && claim.result.buffer < 0) alone.emit(expression_of(Op::unary, {touched}, touched, Attributes::of(Unary::relu)));
+      return alone.finish();
+    });
     if (!seconds) return;
     const double cost = *seconds + (choice == own_kernel ? 0 : late_start_seconds);
     if (cost >= least) return;
@@ -51,19 +58,11 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
     best = choice;
   };
   if (options.cudnn == Cudnn::automatic) {
-    consider(own_kernel, [&](ProgramBuilder& builder, const Node& copy) {
-      Lowering alone{builder, lowering.providers};
-      lower_product(alone, copy, convolution_of(copy));
-    });
+    consider(own_kernel, [](Lowering& alone, const Node& copy) { return claim_product(alone, copy, convolution_of(copy)); });
   }
   const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, plans_to_time);
   for (int i = 0; i < std::ssize(plans); ++i) {
-    consider(i, [&](ProgramBuilder& builder, const Node& copy) {
-      Lowering alone{builder, lowering.providers};
-      emit_cudnn(alone, copy, plans[i]);
-      const Operand& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
-      if (fuses) emit_finish(builder, copy, "", {touched}, Tail::plain(touched));
-    });
+    consider(i, [&](Lowering& alone, const Node& copy) { return claim_for_cudnn(alone, copy, plans[i]); });
   }
   return best;
 }
@@ -81,11 +80,20 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
                            static_cast<int>(fuses)}) {
     key += " " + std::to_string(number);
   }
-  if (const std::optional<int> known = lowering.providers.choices.find(key)) return *known;
+  Providers& providers = lowering.providers;
+  const std::scoped_lock lock(providers.mutex);
+  if (const auto known = providers.choices.find(key); known != providers.choices.end()) return known->second;
+  if (const std::optional<std::string> stored = providers.cache.find(key)) return providers.choices[key] = std::stoi(*stored);
   const std::optional<int> timed = choice_by_timing(lowering, node, conv, fuses);
   // Under a memory limit some candidates may have been left out.
-  if (timed && options.spare_bytes < 0) lowering.providers.choices.store(key, *timed);
+  if (timed && options.spare_bytes < 0) providers.cache.store(key, std::to_string(providers.choices[key] = *timed));
   return timed ? *timed : choice_by_rule(lowering, conv);
+}
+
+void check_indexable(const Node& node) {
+  const std::int64_t most = std::max({node.inputs[0].size(), node.inputs[1].size(), node.outputs[0].size()});
+  if (most <= INT32_MAX) return;
+  throw std::runtime_error(name_of(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " + std::to_string(most) + "; use a smaller batch");
 }
 
 }  // namespace
@@ -96,43 +104,41 @@ void check_cudnn_is_there(const Options& options) {
                            "; or set cudnn to 'off'");
 }
 
-void lower_convolution(Lowering& lowering, const Node& node) {
+Claim claim_convolution(Lowering& lowering, const Node& node) {
   check_indexable(node);
   const Convolution conv = convolution_of(node);
   const Options& options = lowering.builder.options();
   if (const int choice = choose_provider(lowering, node, conv); choice >= 0) {
     const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, choice + 1);
-    if (!plans.empty()) return emit_cudnn(lowering, node, plans.back());
+    if (!plans.empty()) return claim_for_cudnn(lowering, node, plans.back());
     if (options.cudnn == Cudnn::on) {
       throw std::runtime_error(
           std::string("cuDNN has no ") + (must_repeat(conv.pass, options) ? "deterministic " : "") + "algorithm for " +
           name_of(node.op) + " of " + node.scope + " at this shape and precision; set cudnn to 'auto' or 'off'");
     }
   }
-  lower_product(lowering, node, conv);
+  return claim_product(lowering, node, conv);
 }
 
-void lower_matmul(Lowering& lowering, const Node& node) {
-  if (lower_head(lowering.builder, node)) return;
+Claim claim_matmul(Lowering& lowering, const Node& node) {
+  if (const std::optional<Claim> head = claim_head(lowering, node)) return *head;
   // Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
   constexpr double much_work = 1e9;
   const auto layout = node.attributes.as<Matmul>();
   const Operand& a = node.inputs[0];
   if (a.type == Type::float32 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2) {
     if (const Convolution conv = convolution_of_matmul(node); conv.flops() < much_work)
-      return lower_product(lowering, node, conv);
+      return claim_product(lowering, node, conv);
   }
-  // Converting the factors is a pass over each, which only a product with two long other sides repays.
-  constexpr double flops_a_converted_value = 1024;
-  std::array factors{a, node.inputs[1]};
-  if (lowering.builder.options().precision == Precision::bf16 && a.type == Type::float32 &&
-      flops_of(node) >=
-          std::max(4 * much_work, flops_a_converted_value * static_cast<double>(a.size() + factors[1].size()))) {
-    for (Operand& factor : factors) factor = with_type(lowering, node, factor, Type::bfloat16);
-  }
-  Node product = node;
-  product.inputs = list_of(factors);
-  lowering.builder.emit(node, lowering.providers.cublas.matmul(lowering.builder, product));
+  return {node, [&lowering, &node] {
+    std::array factors{node.inputs[0], node.inputs[1]};
+    if (lowering.builder.options().precision == Precision::bf16 && is_large_product(node)) {
+      for (Operand& factor : factors) factor = lowering.with_type(factor, Type::bfloat16);
+    }
+    Node product = node;
+    product.inputs = list_of(factors);
+    lowering.emit(lowering.providers.cublas.matmul(lowering.builder, product));
+  }};
 }
 
 }  // namespace oribi::cuda

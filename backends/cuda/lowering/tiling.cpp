@@ -35,7 +35,7 @@ void choose_dense(Product& product, std::int64_t multiprocessors) {
   const std::int64_t steps = ceil_div(k, 16);
   // Splits cost a kernel that adds them up, unless the head does that.
   const std::int64_t useful_splits =
-      steps <= 2 * most_dense_warps ? 1 : std::min<std::int64_t>(steps / 8, Head::most_parts);
+      steps <= 2 * most_dense_warps ? 1 : std::min<std::int64_t>(steps / 8, most_head_partial_sums);
   const std::int64_t tiles = ceil_div(m, 32) * ceil_div(n, 32);
   product.method = Method::dense;
   product.splits = std::clamp<std::int64_t>(multiprocessors / tiles, 1, useful_splits);
@@ -90,7 +90,7 @@ std::vector<Product> band_candidates(Product product, int rows, const Hardware& 
   product.method = Method::bands;
   product.band_rows = rows;
   if (product.conv.pass != Pass::grad_filter) return {product};
-  const auto fewest_slices = static_cast<int>(ceil_div(BandLayout(product).tiles, BandLayout::most_warps));
+  const auto fewest_slices = static_cast<int>(ceil_div(BandLayout(product).tiles, most_band_warps));
   std::vector<Product> candidates;
   for (const int finer : {1, 2, 4}) {
     for (const int blocks_each : {1, 2}) {
@@ -121,7 +121,7 @@ bool choose_bands(Product& product, const Hardware& card) {
   for (int rows = step; rows <= std::min<std::int64_t>(grid.dims[1], 128); rows += step) {
     for (const Product& candidate : band_candidates(unset, rows, card)) {
       const BandLayout layout(candidate);
-      if (layout.warps > BandLayout::most_warps || layout.shared_bytes(candidate) > card.shared_bytes) continue;
+      if (layout.warps > most_band_warps || layout.shared_bytes(candidate) > card.shared_bytes) continue;
       const std::int64_t cycles = band_cycles(candidate, layout, card);
       if (cycles >= least) continue;
       least = cycles;

@@ -37,37 +37,45 @@
   }
 #define ADD(a, b) ((a) + (b))
 
-// As in random_bits.hpp.
-INLINE uint4 mix32(uint4 x) {
+// What printed source needs; see printer.hpp.
+typedef uchar u8;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+#define ARGUMENTS const Args a
+#define AWAIT
+#define PACK(type, width) type##_##width
+#define DEFINE_PACK(type, width) typedef struct __attribute__((aligned(sizeof(type) * width))) { type v[width]; } PACK(type, width);
+#define DEFINE_PACKS(type) DEFINE_PACK(type, 1) DEFINE_PACK(type, 2) DEFINE_PACK(type, 4)
+DEFINE_PACKS(float) DEFINE_PACKS(int) DEFINE_PACKS(i64) DEFINE_PACKS(u8)
+#ifdef cl_khr_fp64
+DEFINE_PACKS(double)
+#endif
+#define LOAD(type, width, from) (*(global const PACK(type, width)*)(from))
+#define UNPACK(pack, lane) (pack).v[lane]
+#define STORE(type, width, to, values)                          \
+  {                                                             \
+    PACK(type, width) packed;                                   \
+    UNROLL for (int k = 0; k < width; ++k) packed.v[k] = values[k]; \
+    *(global PACK(type, width)*)(to) = packed;                  \
+  }
+#define MULTIPLY(x, y) ((x) * (y))
+#define MAD mad
+#define MULTIPLY_HIGH mul_hi
+#define reciprocal(x) (1 / (x))
+
+INLINE uint mix32(uint x) {
   x = (x ^ (x >> 16)) * 0x85EBCA6BU;
   x = (x ^ (x >> 13)) * 0xC2B2AE35U;
   return x ^ (x >> 16);
 }
-
-// For `index` and the three after it.
-INLINE uint4 random_bits(ulong key, uint index) {
-  return mix32(mix32((uint4)(0, 1, 2, 3) + (index + (uint)key)) ^ (uint)(key >> 32));
+INLINE uint random_bits(ulong key, uint index) { return mix32(mix32(index + (uint)key) ^ (uint)(key >> 32)); }
+INLINE ulong mix64(ulong x) {
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
+  return x ^ (x >> 31);
 }
-
-//= each
-// Calls `element$` for each index.
-INLINE void run$(const Args a, I group, local void* shared) {
-  for (I turn = 0; turn < a.turns; ++turn) {
-    const I i = (group * a.turns + turn) * LANES + LANE;
-    if (i < a.count) element$(a, i);
-  }
+INLINE ulong derive_key(ulong seed, ulong counter) {
+  const ulong golden_ratio = 0x9E3779B97F4A7C15UL;
+  return mix64(mix64(seed + golden_ratio) + (counter + 1) * golden_ratio);
 }
-
-//= walk
-// The sum of an index's coordinates times their strides. The axes are listed from the last to the first.
-#define WALK(position, index, strides)                          \
-  {                                                             \
-    U rest = index;                                             \
-    UNROLL for (int axis = 0; axis < MOST_AXES; ++axis) {       \
-      if (axis + 1 == a.rank) position += (I)rest * strides[axis]; \
-      if (axis + 1 < a.rank) {                                  \
-        position += (I)(rest % (U)a.dims[axis]) * strides[axis]; \
-        rest /= (U)a.dims[axis];                                \
-      }                                                         \
-    }                                                           \
-  }

@@ -108,7 +108,7 @@ typedef struct {
 } Tile$;
 
 // Results beyond m or n are dropped, so their operands may be any that exist. Those beyond k must be zeros.
-INLINE void fetch$(const Args a, Tile$ tile, I first_k, Slice$* slice) {
+INLINE void read_slice$(const Args a, Tile$ tile, I first_k, Slice$* slice) {
   UNROLL for (int i = 0; i < PACKS(BM); ++i) {
     const I k = first_k + PACK_K(i, BM, LEFT_ALONG_K);
     const bool wanted = a.k % BK == 0 || k < a.k;
@@ -162,21 +162,24 @@ INLINE void pool$(const Args a, Tile$ tile, int lane_m, int lane_n, T4* results)
 
 INLINE void write_results$(const Args a, Tile$ tile, I start, int lane_m, int lane_n, T4* results) {
   if (a.has_pool_winners) pool$(a, tile, lane_m, lane_n, results);
-  Staged$ staged[RESULTS];
+  Fetched$ fetched[RESULTS];
   UNROLL_KNOWN for (int pass = 0; pass < 2; ++pass) {
     UNROLL_KNOWN for (int i = 0; i < RESULTS; ++i) {
       const I row = tile.top + OWN_ROW(i / (TN / 4)), column = tile.first_column + own_column$(lane_n, i % (TN / 4));
       const bool is_inside = (a.m % BM == 0 || row < a.m) && (a.n % BN == 0 || column < a.n);
       if (a.has_pool_winners && i / (TN / 4) % 4 != 0) continue;
       const I index = start + (a.has_pool_winners ? row / 4 : row) * a.n + column;
-      if (a.packed) {
-        // Without a branch around them, all of the first pass's loads can be in flight at once.
-        if (pass == 0) staged[i] = stage$(a, is_inside ? index : 0, results[i]);
-        if (pass == 1 && is_inside) deliver$(a, index, staged[i]);
-      } else if (pass == 0 && is_inside) {
-        T4 values = results[i];
-        for (I j = 0; j < 4 && column + j < a.n; ++j, values = values.yzwx) finish$(a, index + j, values);
+      T values[4] = {results[i].x, results[i].y, results[i].z, results[i].w};
+#if PACKED
+      // Without a branch around them, all of the first pass's loads can be in flight at once.
+      if (pass == 0) fetched[i] = fetch$(a, is_inside ? index : 0);
+      if (pass == 1 && is_inside) finish$(a, index, values, fetched[i]);
+#else
+      for (I j = 0; pass == 0 && is_inside && j < 4 && column + j < a.n; ++j) {
+        finish$(a, index + j, values, fetch$(a, index + j));
+        UNROLL for (int k = 0; k < 3; ++k) values[k] = values[k + 1];
       }
+#endif
     }
   }
 }
@@ -193,7 +196,7 @@ INLINE void run$(const Args a, I group, local void* shared) {
   UNROLL for (int i = 0; i < BN / 32; ++i) column_sums[i] = 0;
   const I first_k = split * a.split_depth, end = MIN(first_k + a.split_depth, a.k);
   Slice$ slice;
-  fetch$(a, tile, first_k, &slice);
+  read_slice$(a, tile, first_k, &slice);
   int buffer = 0;
   _Pragma("unroll 1") for (I k = first_k; k < end; k += BK, buffer = SLICE_SIZE - buffer) {
     local T* left = (local T*)shared + buffer;
@@ -204,7 +207,7 @@ INLINE void run$(const Args a, I group, local void* shared) {
       if (!LEFT_ALONG_K && a.has_column_sums) column_sums[i % (BN / 32)] += slice.right[i];
     }
     SYNC;
-    if (k + BK < end) fetch$(a, tile, k + BK, &slice);
+    if (k + BK < end) read_slice$(a, tile, k + BK, &slice);
     multiply$(left, right, team, lane_m, lane_n, sums);
   }
 

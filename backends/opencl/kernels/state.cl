@@ -37,53 +37,29 @@ INLINE ulong add_bits$(ulong left, ulong right) {
   return (larger & SIGN_BIT) | (((ulong)(exponent + 1 - shift) << 52) + (((sum << shift >> 10) + 1) >> 1));
 }
 
-//= narrow
-INLINE void element$(const Args a, I i) { a.y[i] = narrow$(a.x[i]); }
-
-//= widen
-INLINE void element$(const Args a, I i) { a.y[i] = widen$(a.x[i]); }
-
 //= accumulate
-#if HAS_FLOAT64
-typedef double Total$;
-#else
-typedef float Total$;
-#endif
+// On a device without float64.
 
 INLINE void run$(const Args a, I group, local void* shared) {
-  Total$ total = 0;
+  float total = 0;
   for (I i = LANE; i < a.count; i += LANES) total += a.values[i];
-  FOLD_LANES(total, LANE, 1, (local Total$*)shared, ADD)
+  FOLD_LANES(total, LANE, 1, (local float*)shared, ADD)
   if (LANE != 0) return;
-#if HAS_FLOAT64
-  a.totals[0] = as_long(as_double(a.totals[0]) + total);
-  a.totals[1] = as_long(as_double(a.totals[1]) + (double)a.count);
-#else
   a.totals[0] = add_bits$(a.totals[0], widen$(total));
   a.totals[1] = add_bits$(a.totals[1], a.count_bits);
-#endif
 }
 
-//= advance
-INLINE void element$(const Args a, I i) { *a.counter += a.amount; }
+//= packs
+// A pack is four values if the task is `packed`. If not, only its first one counts.
+INLINE T4 load$(const Args a, global const T* from) { return a.packed ? *(global const T4*)from : (T4)(*from); }
 
-//= next_key
-// derive_key of random_bits.hpp.
-INLINE ulong mix64$(ulong x) {
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
-  return x ^ (x >> 31);
+INLINE void store$(const Args a, global T* to, T4 values) {
+  if (a.packed) {
+    *(global T4*)to = values;
+  } else {
+    *to = values.x;
+  }
 }
-
-INLINE void element$(const Args a, I i) {
-  const ulong golden_ratio = 0x9E3779B97F4A7C15UL;
-  const ulong counter = (ulong)a.generator[1] + 1;
-  *a.key = mix64$(mix64$((ulong)a.generator[0] + golden_ratio) + counter * golden_ratio);
-  a.generator[1] = counter;
-}
-
-//= moving_average
-INLINE void element$(const Args a, I i) { a.average[i] = a.average[i] * a.momentum + a.value[i] * a.rest; }
 
 //= update
 // The rules of optimizer_math.hpp, as the end of a sum of parts.
@@ -133,4 +109,27 @@ INLINE void finish$(const Args a, I index, T4 gradient) {
   if (a.has_first) store$(a, a.first + index, first);
   if (a.has_second) store$(a, a.second + index, second);
   if (a.has_third) store$(a, a.third + index, third);
+}
+
+//= partial_sums
+// Sums the `part_count` arrays of `parts` in a fixed order, and calls `finish$` on each pack of the sum. A work-group
+// takes `columns` packs, and its other lanes share their parts.
+INLINE void run$(const Args a, I group, local void* shared) {
+  const I ways = LANES / a.columns;
+  const I index = (group * a.columns + LANE % a.columns) * (a.packed ? 4 : 1);
+  const I way = LANE / a.columns;
+  T4 total = 0;
+  if (index < a.count) {
+    total = load$(a, a.parts + way * a.part_stride + index);
+    for (I first = way + ways; first < a.part_count; first += 8 * ways) {
+      T4 terms[8];  // So that eight loads are in flight.
+      UNROLL for (int i = 0; i < 8; ++i) {
+        const I part = first + i * ways;
+        terms[i] = part < a.part_count ? load$(a, a.parts + part * a.part_stride + index) : (T4)(0);
+      }
+      UNROLL for (int i = 0; i < 8; ++i) total += terms[i];
+    }
+  }
+  FOLD_LANES(total, LANE, a.columns, (local T4*)shared, ADD)
+  if (way == 0 && index < a.count) finish$(a, index, total);
 }

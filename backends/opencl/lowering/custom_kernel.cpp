@@ -152,10 +152,10 @@ void lower_custom_kernel(Lowering& lowering, const Node& node) {
   for (const Operand& input : node.inputs) add(input, false);
   for (const Operand& output : node.outputs) {
     add(output, true);
-    if (shape.zero_outputs != 0) emit_zeros(lowering, node, output);
+    if (shape.zero_outputs != 0) lowering.emit(zeros_in(output));
   }
   kernel.run = std::move(run);
-  lowering.builder.emit(node, std::move(kernel));
+  lowering.builder.emit(std::move(kernel));
 }
 
 }  // namespace oribi::opencl

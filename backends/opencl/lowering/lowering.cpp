@@ -7,58 +7,17 @@
 namespace oribi::opencl {
 namespace {
 
-void lower_node(Lowering& lowering, const Node& node) {
-  if (lower_without_float64(lowering, node)) return;
-  if (const std::optional<Fusion> stages = fuse_stages(lowering.builder, node)) {
-    const auto [tail, place] = with_unpool(lowering.builder, *stages);
-    return emit_finish(lowering, *place, "elementwise", {node.inputs[0]}, tail);
-  }
-  static const auto& lowerings =
-      *new std::map<Op, Lower*>{{Op::cast, lower_elementwise},
-                                {Op::affine, lower_elementwise},
-                                {Op::unary, lower_elementwise},
-                                {Op::binary, lower_elementwise},
-                                {Op::binary_scalar, lower_elementwise},
-                                {Op::where, lower_elementwise},
-                                {Op::uniform, lower_uniform},
-                                {Op::strided_read, lower_strided},
-                                {Op::strided_write, lower_strided},
-                                {Op::concatenate, lower_concatenate},
-                                {Op::take, lower_take},
-                                {Op::take_batch, lower_take},
-                                {Op::take_grad, lower_take_grad},
-                                {Op::reduce, lower_reduce},
-                                {Op::matmul, lower_matmul},
-                                {Op::conv2d, lower_convolution},
-                                {Op::conv2d_grad_input, lower_convolution},
-                                {Op::conv2d_grad_filter, lower_convolution},
-                                {Op::grouped_conv2d, lower_windows},
-                                {Op::grouped_conv2d_grad_input, lower_windows},
-                                {Op::grouped_conv2d_grad_filter, lower_grouped_filter_gradient},
-                                {Op::max_pool, lower_windows},
-                                {Op::max_pool_grad, lower_windows},
-                                {Op::average_pool, lower_windows},
-                                {Op::average_pool_grad, lower_windows},
-                                {Op::moments, lower_moments},
-                                {Op::batch_norm, lower_batch_norm},
-                                {Op::batch_norm_grad_scale, lower_batch_norm_grad_scale},
-                                {Op::batch_norm_grad_input, lower_batch_norm_grad_input},
-                                {Op::softmax, lower_softmax},
-                                {Op::log_softmax, lower_softmax},
-                                {Op::softmax_cross_entropy, lower_softmax},
-                                {Op::softmax_cross_entropy_grad, lower_softmax},
-                                {Op::advance, lower_advance},
-                                {Op::next_key, lower_next_key},
-                                {Op::accumulate, lower_accumulate},
-                                {Op::moving_average, lower_moving_average},
-                                {Op::optimizer_update, lower_update},
-                                {Op::begin_all_reduce, lower_all_reduce},
-                                {Op::end_all_reduce, lower_all_reduce},
-                                {Op::custom_kernel, lower_custom_kernel}};
-  const auto found = lowerings.find(node.op);
-  if (found == lowerings.end())
-    throw std::runtime_error(std::string("the OpenCL backend has no op ") + name_of(node.op));
-  found->second(lowering, node);
+std::optional<Claim> claim(Lowering& lowering, const Node& node) {
+  check_float64(lowering, node);
+  if (plain_convolution.holds(node.op) || (node.op == Op::matmul && !is_thin_product(node))) return claim_product(lowering, node);
+  Lower* lower = nullptr;
+  if (node.op == Op::take_grad) lower = lower_take_grad;
+  if (node.op == Op::accumulate && !lowering.hardware.has_float64) lower = lower_accumulate;
+  if (node.op == Op::optimizer_update) lower = lower_update;
+  if (node.op == Op::begin_all_reduce || node.op == Op::end_all_reduce) lower = lower_all_reduce;
+  if (node.op == Op::custom_kernel) lower = lower_custom_kernel;
+  if (lower == nullptr) return std::nullopt;
+  return Claim(node, [&lowering, &node, lower] { lower(lowering, node); });
 }
 
 /// Compiling for a graph's own shapes takes seconds the first time. Work of this size wins that back.
@@ -77,44 +36,57 @@ std::unique_ptr<Program> compile_for(const Graph& graph, const Options& options,
                                      Compiler& compiler, Notices& notices) {
   ProgramBuilder builder(graph, options);
   Lowering lowering{builder, hardware, compiler, notices};
-  builder.lower_all([&](const Node& node) { lower_node(lowering, node); });
+  lower_graph(builder, {.claim = [&](const Node& node) { return claim(lowering, node); },
+                        .lower = [&](const Expression& expression) { lowering.emit(expression); }});
   const bool specialized =
       hardware.always_specializes ? graph.nodes.count > 1 : hardware.specializes && is_worth_specializing(graph);
-  builder.rewrite([&](const std::vector<Kernel>& kernels) { return make_launches(kernels, lowering, specialized); });
+  builder.kernels() = make_launches(builder.kernels(), lowering, specialized);
   return builder.finish();
 }
 
 }  // namespace
 
-void Lowering::emit(const Node& place, Task task) const {
+void Lowering::emit(Task task) const {
   Kernel kernel{.name = task.name, .reads = {}, .writes = {}, .run = {}, .flops = task.flops};
   for (const Task::Pointer& pointer : task.pointers) {
     (pointer.is_written ? kernel.writes : kernel.reads).push_back(pointer.operand);
   }
   kernel.run = PendingTask{std::move(task)};
-  builder.emit(place, std::move(kernel));
+  builder.emit(std::move(kernel));
 }
 
-void Lowering::emit_each(const Node& place, Task task, std::int64_t count) const {
-  // Work-groups take time to start, so once there are enough to fill the device, each does more.
-  const std::int64_t turns = std::clamp<std::int64_t>(count / (hardware.compute_units * 4096), 1, 8);
-  task.sections.emplace_back("each");
-  task.index("count", count).index("turns", turns).groups = ceil_div(count, turns * hardware.lanes);
-  emit(place, std::move(task));
+Dialect Lowering::dialect(std::size_t other_words) const {
+  return {.lanes = hardware.lanes,
+          .processors = hardware.compute_units,
+          .most_words = most_words - other_words,
+          .has_float64 = hardware.has_float64,
+          .always_indexes_in_64_bits = hardware.always_indexes_in_64_bits};
 }
 
-void Lowering::emit_sum(const Node& place, Task task, const Parts& parts, std::int64_t count, bool packed) const {
-  // Lanes share a sum until each has one round of loads, or the device is full.
-  const std::int64_t packs = count / (packed ? 4 : 1);
-  std::int64_t ways = 1;
-  while (ways < hardware.lanes && 8 * ways < parts.count && ways * packs < hardware.compute_units * 512) ways *= 2;
-  const std::int64_t columns = hardware.lanes / ways;
-  task.sections.emplace_back("parts");
-  task.reads("parts", parts.values).index("part_count", parts.count).index("part_stride", parts.stride);
-  task.index("count", count).index("columns", columns);
-  task.groups = ceil_div(packs, columns);
-  task.local_bytes = hardware.lanes * 4 * size_of(task.type);
-  emit(place, std::move(task));
+void Lowering::emit(const Expression& expression) const {
+  const auto scratch = [&](Type type, std::int64_t count) { return builder.scratch(type, count); };
+  for (const Source& source : print_kernels(expression, dialect(), scratch)) {
+    Task task(expression.name, {}, Type::float32);
+    task.add(source, hardware.has_float64).groups = source.blocks;
+    task.local_bytes = source.shared_bytes;
+    emit(std::move(task));
+  }
+}
+
+// Moving values needs none, nor do a step's totals. A learning rate's schedule is made of maps on single values.
+void check_float64(const Lowering& lowering, const Node& node) {
+  const OpClass kind = class_of(node.op);
+  if (lowering.hardware.has_float64 || kind == OpClass::movement || kind == OpClass::opaque) return;
+  if (node.op == Op::cast && node.inputs[0].type == node.outputs[0].type) return;
+  const auto is_wide = [](const Operand& operand) { return operand.type == Type::float64; };
+  if ((node.op == Op::optimizer_update || std::ranges::none_of(node.inputs, is_wide)) &&
+      (node.op == Op::accumulate || std::ranges::none_of(node.outputs, is_wide))) {
+    return;
+  }
+  const std::string lack = lowering.hardware.facts.hardware + " has no float64";
+  if (kind != OpClass::map || node.outputs[0].size() != 1)
+    throw std::runtime_error(lack + ", which " + name_of(node.op) + " was given; use float32, or another device");
+  lowering.notices.tell(lack + ", so single values of that type, such as a scheduled learning rate, are computed in float32");
 }
 
 std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,

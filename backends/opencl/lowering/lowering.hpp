@@ -1,9 +1,7 @@
 // From a graph's nodes to tasks, and from those to kernels.
 #pragma once
 
-#include <array>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -11,7 +9,7 @@
 #include <vector>
 
 #include "compiler.hpp"
-#include "oribi/backend/tails.hpp"
+#include "oribi/backend/patterns.hpp"
 #include "task.hpp"
 
 namespace oribi::opencl {
@@ -47,13 +45,12 @@ struct Lowering {
   Notices& notices;
 
   /// By buffer: the gradients that are never written, because the optimizer adds up their parts itself.
-  std::map<std::int32_t, Parts> deferred{};
+  std::map<std::int32_t, PartialSums> deferred{};
 
-  void emit(const Node& place, Task task) const;
-  /// For a task whose sections define `element$`, which is then called with each index below `count`.
-  void emit_each(const Node& place, Task task, std::int64_t count) const;
-  /// For one that defines `finish$`, which gets the sum of the parts, `count` values long.
-  void emit_sum(const Node& place, Task task, const Parts& parts, std::int64_t count, bool packed) const;
+  /// For a task that has `other_words` of arguments beside the printed ones.
+  Dialect dialect(std::size_t other_words = 0) const;
+  void emit(Task task) const;
+  void emit(const Expression& expression) const;
 };
 
 std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,
@@ -73,33 +70,12 @@ struct GroupTooLarge : std::runtime_error {
 /// other share a launch.
 std::vector<Kernel> make_launches(const std::vector<Kernel>& kernels, const Lowering& lowering, bool specialized);
 
-/// Whether the tail can take four values at once, from results that are `width` wide.
-bool takes_packs(const Tail& tail, std::int64_t width);
-/// Puts the tail's sections in front of the task's own, and gives it the tail's operands.
-Task with_tail(Task task, const Tail& tail, bool packed);
-/// Emits a task that only sums parts and applies a tail.
-void emit_finish(const Lowering& lowering, const Node& place, const std::string& name, const Parts& parts,
-                 const Tail& tail);
-/// Leaves the sum of a gradient's parts to the optimizer if nothing else wants it.
-void deliver_gradient(Lowering& lowering, const Node& place, const Operand& gradient, const Parts& parts);
+/// Throws if the device lacks the float64 that the node needs, or tells what it does instead.
+void check_float64(const Lowering& lowering, const Node& node);
 
-/// Adds what kernels/prelude.cl's WALK needs: the axes of `shape`, and the strides of some arrays along them.
-void add_walk(Task& task, const Operand& shape,
-              const std::map<std::string, std::array<std::int64_t, max_rank>>& strides);
-
-/// Emits a task that clears `y`.
-void emit_zeros(const Lowering& lowering, const Node& place, const Operand& y);
-/// Emits the node if the device lacks the float64 that it needs, and returns true; or throws if there is no way to.
-bool lower_without_float64(Lowering& lowering, const Node& node);
+Claim claim_product(Lowering& lowering, const Node& node);
 
 using Lower = void(Lowering& lowering, const Node& node);
-Lower lower_elementwise, lower_uniform;
-Lower lower_strided, lower_concatenate, lower_take, lower_take_grad;
-Lower lower_reduce, lower_moments, lower_batch_norm, lower_batch_norm_grad_scale, lower_batch_norm_grad_input;
-Lower lower_softmax;
-Lower lower_matmul, lower_convolution;
-Lower lower_windows, lower_grouped_filter_gradient;
-Lower lower_advance, lower_next_key, lower_accumulate, lower_moving_average, lower_update;
-Lower lower_all_reduce, lower_custom_kernel;
+Lower lower_take_grad, lower_accumulate, lower_update, lower_all_reduce, lower_custom_kernel;
 
 }  // namespace oribi::opencl

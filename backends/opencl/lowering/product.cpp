@@ -33,8 +33,8 @@ struct Product {
   Operand column_sums{};                ///< Of the right operand, for each split.
 };
 
-Task product_task(const std::string& name, const Product& product, const Tiling& tiling, const Tail& tail,
-                  const Hardware& hardware) {
+Task product_task(const std::string& name, const Product& product, const Tiling& tiling, const Expression& epilogue, const Lowering& lowering) {
+  const Hardware& hardware = lowering.hardware;
   const auto& [m, n, k, batches, is_tf32] = product.size;
   const Operand& left = product.left;
   const Operand& right = product.right;
@@ -69,7 +69,9 @@ Task product_task(const std::string& name, const Product& product, const Tiling&
   task.groups = tiling.groups;
   task.local_bytes = shape.local_bytes(hardware, left.type);
   task.flops = 2 * static_cast<double>(batches * m * n) * static_cast<double>(k);
-  return with_tail(std::move(task), tail, takes_packs(tail, n));
+  const Dialect dialect = lowering.dialect((2 * task.pointers.size()) + task.numbers.size());
+  task.define("PACKED", n % 4 == 0 ? 1 : 0).name += epilogue.suffix();
+  return task.add(print_epilogue(epilogue, dialect, n % 4 == 0 ? 4 : 1), hardware.has_float64);
 }
 
 bool uses_tf32(const Lowering& lowering, const Node& node) {
@@ -77,63 +79,70 @@ bool uses_tf32(const Lowering& lowering, const Node& node) {
          node.outputs[0].type == Type::float32;
 }
 
-Parts parts_for(const Lowering& lowering, const Operand& result, const Tiling& tiling) {
+PartialSums partial_sums(const Lowering& lowering, const Operand& result, const Tiling& tiling) {
   return {lowering.builder.scratch(result.type, tiling.splits * result.size()), tiling.splits, result.size()};
 }
 
 /// The pool's kernel takes whole packs, and cannot take the parts of a split sum.
-const Node* pool_to_fuse(const Lowering& lowering, const Node& node, const Product& product, const Fusion& bias) {
-  const Node* pool = is_op(&node, Op::conv2d) ? fusable_pool(lowering.builder, node, bias) : nullptr;
-  if (pool == nullptr || product.size.n % 4 != 0 || !are_aligned({bias.epilogue.bias, pool->outputs[1]}))
-    return nullptr;
-  return choose_tiling(product.size, product.left.type, Splitting::adds_launch, lowering.hardware).splits == 1
-             ? pool
-             : nullptr;
-}
-
-void emit_activations(Lowering& lowering, const Node& node, Product product) {
-  ProgramBuilder& builder = lowering.builder;
-  std::string name = name_of(node.op);
-  Fusion fusion = fuse_epilogue(builder, node);
-  const Node* pool = pool_to_fuse(lowering, node, product, fusion);
-  if (pool != nullptr) {
-    builder.claim(*pool);
-    product.pool_winners = pool->outputs[1];
-    product.pool_bias = fusion.epilogue.bias;
-    product.size.m = 4 * pool->outputs[0].size() / product.size.n;
-    name += fusion.epilogue.suffix() + "+max_pool";
-    fusion = fuse_epilogue(builder, *pool);
+bool claim_pool(const Lowering& lowering, Claim& claim, Product& product) {
+  Claim longer = claim;
+  const Operand bias = claim_bias(lowering.builder, longer);
+  const Node* pool = halving_pool_after(lowering.builder, longer);
+  if (pool == nullptr || product.size.n % 4 != 0 || !are_aligned({bias, pool->outputs[1]}) ||
+      choose_tiling(product.size, product.left.type, Splitting::adds_launch, lowering.hardware).splits > 1 ||
+      !longer.extend(lowering.builder, pool)) {
+    return false;
   }
-  const auto [tail, place] = with_unpool(builder, fusion);
-  const Splitting splitting = pool != nullptr ? Splitting::impossible : Splitting::adds_launch;
-  const Tiling tiling = choose_tiling(product.size, product.left.type, splitting, lowering.hardware);
-  if (tiling.splits == 1) return lowering.emit(*place, product_task(name, product, tiling, tail, lowering.hardware));
-  const Parts parts = parts_for(lowering, node.outputs[0], tiling);
-  lowering.emit(node, product_task(name, product, tiling, Tail::plain(parts.values), lowering.hardware));
-  emit_finish(lowering, *place, "sum_parts", parts, tail);
+  claim = longer;
+  product.pool_winners = pool->outputs[1];
+  product.pool_bias = bias;
+  product.size.m = 4 * pool->outputs[0].size() / product.size.n;
+  return true;
 }
 
-void emit_weight_gradients(Lowering& lowering, const Node& node, Product product) {
-  const Operand& gradient = node.outputs[0];
-  const Node* bias = find_bias_gradient(lowering.builder, product.right, node);
-  const Tiling tiling = choose_tiling(product.size, gradient.type, Splitting::adds_traffic, lowering.hardware);
-  const bool is_split = tiling.splits > 1;
-  const auto parts_of = [&](const Operand& result) {
-    return is_split ? parts_for(lowering, result, tiling) : Parts{result};
+Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
+  Claim claim(node);
+  const bool pools = node.op == Op::conv2d && claim_pool(lowering, claim, product);
+  const std::string name = name_of(node.op) + (product.pool_bias.buffer >= 0 ? "+bias" : "") + (pools ? "+max_pool" : "");
+  claim.result = claim.last_output();
+  claim.lower = [=, &lowering, &node](const Expression& epilogue) {
+    const Tiling tiling = choose_tiling(product.size, product.left.type, pools ? Splitting::impossible : Splitting::adds_launch, lowering.hardware);
+    if (tiling.splits == 1) return lowering.emit(product_task(name, product, tiling, epilogue, lowering));
+    const PartialSums sums = partial_sums(lowering, node.outputs[0], tiling);
+    lowering.emit(product_task(name, product, tiling, plain_epilogue(sums.values), lowering));
+    lowering.emit(after_partial_sums(sums, {}, epilogue));
   };
-  const Parts parts = parts_of(gradient);
-  const Parts bias_parts = bias != nullptr ? parts_of(bias->outputs[0]) : Parts();
-  if (bias != nullptr) lowering.builder.claim(*bias);
-  product.column_sums = bias_parts.values;
-  const std::string name = name_of(node.op) + (bias != nullptr ? "+bias_grad" : "");
-  lowering.emit(node, product_task(name, product, tiling, Tail::plain(parts.values), lowering.hardware));
-  if (is_split) deliver_gradient(lowering, node, gradient, parts);
-  if (is_split && bias != nullptr) deliver_gradient(lowering, node, bias->outputs[0], bias_parts);
+  return claim;
 }
 
-}  // namespace
+void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient) {
+  const Operand& gradient = node.outputs[0];
+  const Tiling tiling = choose_tiling(product.size, gradient.type, Splitting::adds_traffic, lowering.hardware);
+  const auto is_split = [&](const Operand& result) { return tiling.splits > 1 && result.buffer >= 0; };
+  const auto sums_of = [&](const Operand& result) { return is_split(result) ? partial_sums(lowering, result, tiling) : PartialSums{result}; };
+  const PartialSums sums = sums_of(gradient);
+  const PartialSums bias_sums = sums_of(bias_gradient);
+  product.column_sums = bias_sums.values;
+  const std::string name = name_of(node.op) + (bias_gradient.buffer >= 0 ? "+bias_grad" : "");
+  lowering.emit(product_task(name, product, tiling, plain_epilogue(sums.values), lowering));
+  for (const auto& [result, parts] : {std::pair{gradient, sums}, std::pair{bias_gradient, bias_sums}}) {
+    if (!is_split(result)) continue;
+    if (only_updates(lowering.builder, result)) {
+      lowering.deferred[result.buffer] = parts;
+    } else {
+      lowering.emit(after_partial_sums(parts, {}, plain_epilogue(result)));
+    }
+  }
+}
 
-void lower_matmul(Lowering& lowering, const Node& node) {
+Claim claim_weight_gradients(Lowering& lowering, const Node& node, const Product& product) {
+  Claim claim(node);
+  const Operand bias = claim_bias_gradient(lowering.builder, claim, product.right);
+  claim.lower = [=, &lowering, &node](const Expression& /*none*/) { emit_weight_gradients(lowering, node, product, bias); };
+  return claim;
+}
+
+Claim claim_matmul(Lowering& lowering, const Node& node) {
   // Below this, CLBlast's copies and the passes that it cannot fuse cost more than its tuning gains.
   constexpr std::int64_t clblast_side = 512;
   const auto [transpose_a, transpose_b] = node.attributes.as<Matmul>();
@@ -143,15 +152,15 @@ void lower_matmul(Lowering& lowering, const Node& node) {
   const std::int64_t m = c.dims[c.rank - 2];
   const ProductSize size{m, c.last_dim(), a.size() / batches / m, batches, uses_tf32(lowering, node)};
   if (!size.is_tf32 && std::min({size.m, size.n, size.k}) >= clblast_side) {
-    if (clblast_finding().severity == Severity::ok) return lowering.builder.emit(node, clblast_product(node));
+    if (clblast_finding().severity == Severity::ok) return {node, [&] { lowering.builder.emit(clblast_product(node)); }};
     lowering.notices.tell(clblast_finding().explanation());
   }
   const Product product{a, node.inputs[1], transpose_a == 0, transpose_b != 0, size};
-  if (transpose_a != 0 && transpose_b == 0 && batches == 1) return emit_weight_gradients(lowering, node, product);
-  emit_activations(lowering, node, product);
+  if (transpose_a != 0 && transpose_b == 0 && batches == 1) return claim_weight_gradients(lowering, node, product);
+  return claim_activations(lowering, node, product);
 }
 
-void lower_convolution(Lowering& lowering, const Node& node) {
+Claim claim_convolution(Lowering& lowering, const Node& node) {
   const bool is_forward = is_op(&node, Op::conv2d);
   const bool is_by_filter = is_op(&node, Op::conv2d_grad_filter);
   const auto window = node.attributes.as<Window>();
@@ -173,8 +182,14 @@ void lower_convolution(Lowering& lowering, const Node& node) {
       {is_by_filter ? patch : pixels, result.last_dim(), is_by_filter ? pixels : patch, 1, uses_tf32(lowering, node)},
       patches(1, window.height, window.stride_h, window.dilation_h, window.pad_top),
       patches(2, window.width, window.stride_w, window.dilation_w, window.pad_left)};
-  if (is_by_filter) return emit_weight_gradients(lowering, node, product);
-  emit_activations(lowering, node, product);
+  if (is_by_filter) return claim_weight_gradients(lowering, node, product);
+  return claim_activations(lowering, node, product);
+}
+
+}  // namespace
+
+Claim claim_product(Lowering& lowering, const Node& node) {
+  return node.op == Op::matmul ? claim_matmul(lowering, node) : claim_convolution(lowering, node);
 }
 
 }  // namespace oribi::opencl

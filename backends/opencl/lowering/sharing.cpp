@@ -20,18 +20,15 @@ bool share_bytes(const std::vector<Operand>& some, const std::vector<Operand>& o
   return std::ranges::find_first_of(some, others, overlap) != some.end();
 }
 
-/// A task that moves much memory gains nothing from company, and must not start early: its results would last longer.
+/// A task that writes much memory gains nothing from company, and must not start early: its results would last longer.
 bool is_sociable(const Kernel& kernel, const Hardware& hardware) {
-  constexpr std::int64_t most_bytes = 64 << 20;
+  constexpr std::int64_t most_bytes = 32 << 20;
   const Task* task = task_of(kernel);
   if (task == nullptr) return false;
   // On PoCL 3.1's CPU device, a task with barriers gives wrong results inside a branch.
   if (task->local_bytes > 0 && !hardware.facts.is_gpu) return false;
   std::int64_t bytes = 0;
-  for (const Task::Pointer& pointer : task->pointers) {
-    // Of a table, a batch takes few rows.
-    if (pointer.name != "table") bytes += pointer.operand.bytes();
-  }
+  for (const Operand& written : kernel.writes) bytes += written.bytes();
   return bytes <= most_bytes;
 }
 
@@ -67,8 +64,10 @@ std::vector<Company> gather_companies(const std::vector<Kernel>& kernels, const 
   std::vector<Company> companies;
   for (const Kernel& kernel : kernels) {
     const bool joins = may_share && is_sociable(kernel, hardware);
+    constexpr std::size_t farthest = 64;
+    const auto last = companies.rbegin() + static_cast<std::ptrdiff_t>(std::min(farthest, companies.size()));
     Company* host = nullptr;
-    for (auto other = companies.rbegin(); joins && other != companies.rend() && !other->must_precede(kernel); ++other) {
+    for (auto other = companies.rbegin(); joins && other != last && !other->must_precede(kernel); ++other) {
       if (other->has_room_for(kernel)) host = &*other;
     }
     if (host != nullptr) {
@@ -91,7 +90,7 @@ std::vector<Kernel> make_launches(const std::vector<Kernel>& kernels, const Lowe
     // The longest work-groups start first, so that the short ones fill the gaps at the end.
     const auto work = [](const Task* task) { return task->flops / static_cast<double>(task->groups); };
     std::ranges::stable_sort(company.tasks, std::greater(), work);
-    Source source = write_source(company.tasks, lowering.hardware, specialized);
+    ProgramText source = write_source(company.tasks, lowering.hardware, specialized);
     texts.push_back(std::move(source.text));
     signatures.push_back(std::move(source.signature));
   }

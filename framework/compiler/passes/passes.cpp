@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <unordered_set>
 
 #include "oribi/backend/ops.hpp"
 #include "passes/padding.hpp"
@@ -102,37 +101,6 @@ void gate_on_dropout(Uses& uses, const Node& relu) {
   }
 }
 
-bool names_buffer(const std::vector<Operand>& operands, const Operand& value) {
-  return std::ranges::find(operands, value.buffer, &Operand::buffer) != operands.end();
-}
-
-/// The buffer of the `dy` from which `node` computes a kernel's gradient, or -1.
-std::int32_t kernel_gradient_source(const Node& node) {
-  if (backend::is_filter_gradient(node.op)) return node.inputs[0].buffer;
-  const bool is_dense = node.op == backend::Op::matmul && node.attributes.as<backend::Matmul>().transpose_a != 0;
-  return is_dense ? node.inputs[1].buffer : -1;
-}
-
-/// Autograd sums a bias's gradient before it gets to the kernel's. Backends claim nodes in order, so the sum moves
-/// behind the kernel's gradient, which can then take it in.
-void delay_bias_gradients(std::vector<Node>& nodes) {
-  std::unordered_set<std::int32_t> later_sources;
-  for (auto after = nodes.end(); after != nodes.begin(); --after) {
-    const Node& sum = after[-1];
-    later_sources.insert(kernel_gradient_source(sum));
-    if (sum.op != backend::Op::reduce || !later_sources.contains(sum.inputs[0].buffer)) continue;
-    const Operand& dy = sum.inputs[0];
-    const auto depends = [&](const Node& node) {
-      return names_buffer(node.inputs, sum.outputs[0]) || names_buffer(node.outputs, sum.outputs[0]) ||
-             names_buffer(node.outputs, dy);
-    };
-    const auto stop = std::find_if(after, nodes.end(), [&](const Node& node) {
-      return depends(node) || kernel_gradient_source(node) == dy.buffer;
-    });
-    if (stop != nodes.end() && !depends(*stop)) std::rotate(after - 1, after, stop + 1);
-  }
-}
-
 /// The nodes that write each buffer.
 using Writers = std::multimap<std::int32_t, const Node*>;
 /// New nodes, by the node that they go in front of.
@@ -195,7 +163,6 @@ void simplify(Recording& recording, bool on_host) {
     if (is_relu(node) && !pool_before_relu(recording, uses, node)) gate_on_dropout(uses, node);
   }
   remove_dead_code(recording);
-  delay_bias_gradients(recording.nodes);
   // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
   if (on_host) recompute_normalized(recording);
 }

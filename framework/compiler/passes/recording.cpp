@@ -16,11 +16,6 @@ std::string enum_name(Enum value, std::initializer_list<const char*> names) {
   return number < names.size() ? names.begin()[number] : text('#', number);
 }
 
-std::string binary_name(backend::Binary kind) {
-  return enum_name(kind, {"add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "equal", "not_equal",
-                          "less", "less_equal"});
-}
-
 std::string window_text(const backend::Window& window) {
   std::string out = text(Size2D(window.height, window.width), ", strides ", Size2D(window.stride_h, window.stride_w));
   if (window.dilation_h * window.dilation_w > 1)
@@ -36,17 +31,10 @@ std::string op_text(const RecordedNode& node) {
   const b::Attributes& attributes = node.attributes;
   const auto with = [&](const auto&... details) { return text(b::name_of(node.op), '[', details..., ']'); };
   switch (attributes.type) {
-    case Type::unary:
-      return enum_name(attributes.as<b::Unary>(), {"exp", "expm1", "log", "sqrt", "sin", "cos", "tanh", "erf", "floor",
-                                                   "sign", "relu", "sigmoid", "softplus"});
-    case Type::binary:
-      return binary_name(attributes.as<b::Binary>());
     case Type::binary_scalar: {
       const auto [kind, value, reversed] = attributes.as<b::BinaryScalar>();
-      return binary_name(kind) + (reversed != 0 ? text('[', value, ", x]") : text("[x, ", value, ']'));
+      return b::name_of(node.op, attributes) + (reversed != 0 ? text('[', value, ", x]") : text("[x, ", value, ']'));
     }
-    case Type::reduce:
-      return enum_name(attributes.as<b::Reduce>(), {"sum", "mean", "max", "min", "argmax"});
     case Type::affine:
       return with(attributes.as<b::Affine>().scale, ", ", attributes.as<b::Affine>().offset);
     case Type::real:
@@ -62,7 +50,7 @@ std::string op_text(const RecordedNode& node) {
     case Type::custom_launch:
       return with(attributes.as<b::CustomLaunch>().source->name);
     default:
-      return b::name_of(node.op);
+      return b::name_of(node.op, attributes);
   }
 }
 

@@ -10,6 +10,10 @@
 #include "oribi/dtype.hpp"
 #include "oribi/shape.hpp"
 
+namespace oribi {
+class Tensor;
+}
+
 namespace oribi::detail {
 
 static_assert(Shape::max_rank == backend::max_rank);
@@ -37,12 +41,19 @@ struct RecordedBuffer {
   bool is_constant = false;            ///< See backend::Buffer.
 };
 
+/// Computes the outputs of a composite op with other ops.
+using Decomposition = std::vector<Tensor> (*)(const std::vector<Tensor>& inputs, const backend::Attributes& attributes);
+
 struct RecordedNode {
   backend::Op op;
   std::string scope;
   std::vector<backend::Operand> inputs;
   std::vector<backend::Operand> outputs;
   backend::Attributes attributes;
+  Decomposition decomposition = nullptr;
+
+  /// As a backend sees it.
+  backend::Node view() const { return {op, scope.c_str(), backend::list_of(inputs), backend::list_of(outputs), attributes}; }
 };
 
 struct Recording {

@@ -1,4 +1,4 @@
-// A backend's side of `compile`: walk the graph, claim groups of nodes, and emit one kernel for each group.
+// What a backend's `compile` makes, and the questions that it asks about the graph on the way.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,10 @@ struct Kernel {
 /// The arithmetic of a convolution, one of its gradients or a matrix product; 0 for any other node.
 double flops_of(const Node& node);
 
+inline bool same_values(const Operand& a, const Operand& b) {
+  return a.buffer == b.buffer && a.offset == b.offset && a.size() == b.size() && a.type == b.type;
+}
+
 class Program {
  public:
   Program(std::vector<Kernel> kernels, std::vector<std::int64_t> scratch_bytes, std::int32_t overlap);
@@ -63,14 +67,15 @@ class Program {
 
 class ProgramBuilder {
  public:
-  /// The graph's last `own_buffers` buffers were added by the backend, and become its first scratch.
-  ProgramBuilder(const Graph& graph, const Options& options, std::int64_t own_buffers = 0);
+  ProgramBuilder(const Graph& graph, const Options& options);
 
   const Options& options() const { return options_; }
   const List<Node>& nodes() const { return graph_.nodes; }
 
+  std::int64_t buffer_count() const { return graph_.buffers.count; }
   /// The nodes that read a buffer, in program order, once for each operand.
   const std::vector<const Node*>& readers(const Operand& operand) const { return readers_[operand.buffer]; }
+  const std::vector<const Node*>& writers(const Operand& operand) const { return writers_[operand.buffer]; }
   /// Whether nothing outside the program sees this operand's buffer.
   bool is_internal(const Operand& operand) const { return !graph_.buffers[operand.buffer].external; }
   bool is_constant(const Operand& operand) const { return graph_.buffers[operand.buffer].constant; }
@@ -81,31 +86,28 @@ class ProgramBuilder {
   bool can_move(const Node& node, const Node& place, const std::vector<const Node*>& group = {}) const;
 
   bool is_claimed(const Node& node) const { return claimed_[position(node)]; }
-  /// Marks a node as computed by the kernel being built, so that `lower_all` skips it.
   void claim(const Node& node) { claimed_[position(node)] = true; }
 
   /// A new buffer of the backend's own; it lives from the first kernel that names it to the last.
   Operand scratch(Type type, std::int64_t count);
-  /// Adds a kernel, to run where `place` stands in the graph. Its name gets the lowered node's scope in front.
-  void emit(const Node& place, Kernel kernel);
-
-  /// Calls `lower` on each node that is still unclaimed when its turn comes.
-  void lower_all(const std::function<void(const Node&)>& lower);
-  /// After `lower_all`: replaces the kernels, which `change` gets in running order.
-  void rewrite(const std::function<std::vector<Kernel>(std::vector<Kernel>)>& change);
+  /// Of the same type and shape.
+  Operand scratch_like(Operand model);
+  /// The layer whose name goes in front of those of the next kernels.
+  void set_scope(std::string scope) { scope_ = std::move(scope); }
+  void emit(Kernel kernel);
+  /// Those emitted so far, in running order.
+  std::vector<Kernel>& kernels() { return kernels_; }
   std::unique_ptr<Program> finish(std::int32_t overlap = 0);
 
  private:
-  std::vector<Kernel> take_kernels();
   std::size_t position(const Node& node) const { return static_cast<std::size_t>(&node - graph_.nodes.items); }
 
   Graph graph_;
   Options options_;
-  std::vector<std::vector<const Node*>> readers_;
+  std::vector<std::vector<const Node*>> readers_, writers_;
   std::vector<bool> claimed_;
-  std::string scope_;  ///< Of the node being lowered.
-  std::vector<std::vector<Kernel>> kernels_at_;
-  std::int64_t first_scratch_;
+  std::string scope_;
+  std::vector<Kernel> kernels_;
   std::vector<std::int64_t> scratch_bytes_;
 };
 

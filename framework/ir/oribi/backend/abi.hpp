@@ -15,13 +15,17 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 6;
+inline constexpr std::uint32_t abi_version = 7;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
 
-/// No graph holds bfloat16: it is for the buffers that a backend makes for itself.
-enum class Type : std::int32_t { float32, float64, int32, int64, uint8, bfloat16 };
+/// No tensor is bfloat16: autocast gives that type to temporaries of a graph. An index is a value inside an expression.
+enum class Type : std::int32_t { float32, float64, int32, int64, uint8, bfloat16, index };
+
+constexpr bool is_float(Type type) { return type == Type::float32 || type == Type::float64 || type == Type::bfloat16; }
+
+constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 constexpr std::int64_t size_of(Type type) {
   if (type == Type::uint8) return 1;
@@ -234,6 +238,10 @@ struct Table {
   /// Makes `stream` wait for the event, or the calling thread if `stream` is null.
   Status (*wait_event)(void* device, void* stream, void* event);
 
+  /// Whether it has a kernel for this composite op. If not, `compile` gets the op's decomposition.
+  bool (*claims)(void* device, const Node* node);
+  /// Whether `compile` takes temporaries of that type.
+  bool (*has_bfloat16)(void* device);
   /// Fuses nodes into kernels and chooses their algorithms.
   Status (*compile)(void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info);
   Status (*destroy_program)(void* device, void* program);

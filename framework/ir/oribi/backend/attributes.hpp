@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "oribi/backend/abi.hpp"
+#include "oribi/detail/unary_table.hpp"
 
 namespace oribi::backend {
 
@@ -13,7 +14,9 @@ struct Affine {
   double offset = 0;
 };
 
-enum class Unary : std::int64_t { exp, expm1, log, sqrt, sin, cos, tanh, erf, floor, sign, relu, sigmoid, softplus };
+#define ORIBI_ENUMERATOR(name, value, gradient) name,
+enum class Unary : std::int64_t { ORIBI_UNARY_TABLE(ORIBI_ENUMERATOR) };
+#undef ORIBI_ENUMERATOR
 
 enum class Binary : std::int64_t {
   add,
@@ -35,11 +38,16 @@ struct BinaryScalar {
   std::int64_t reversed = 0;
 };
 
-/// Flat position of index (i0, i1, ...) = start + i0 * strides[0] + i1 * strides[1] + ...; strides may be 0 or
+/// Axis i of the result is axis `axes[i]` of the input.
+struct Permutation {
+  std::array<std::int64_t, max_rank> axes{};
+};
+
+/// Where a smaller array lies in a larger one: along each axis, its entry i is entry start + i * step. A step may be
 /// negative.
-struct Strided {
-  std::int64_t start = 0;
-  std::array<std::int64_t, max_rank> strides{};
+struct Region {
+  std::array<std::int64_t, max_rank> start{};
+  std::array<std::int64_t, max_rank> step{1, 1, 1, 1, 1, 1, 1, 1};
 };
 
 enum class Reduce : std::int64_t { sum, mean, max, min, argmax };
@@ -109,7 +117,8 @@ enum class AttributeType : std::int64_t {
   binary_scalar,
   real,
   integer,
-  strided,
+  permutation,
+  region,
   reduce,
   matmul,
   window,
@@ -132,7 +141,9 @@ inline constexpr AttributeType attribute_type<double> = AttributeType::real;
 template <>
 inline constexpr AttributeType attribute_type<std::int64_t> = AttributeType::integer;
 template <>
-inline constexpr AttributeType attribute_type<Strided> = AttributeType::strided;
+inline constexpr AttributeType attribute_type<Permutation> = AttributeType::permutation;
+template <>
+inline constexpr AttributeType attribute_type<Region> = AttributeType::region;
 template <>
 inline constexpr AttributeType attribute_type<Reduce> = AttributeType::reduce;
 template <>

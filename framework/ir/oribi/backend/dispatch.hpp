@@ -18,6 +18,7 @@ decltype(auto) dispatch(Type type, Function&& function) {
   switch (type) {
     case Type::int32:
       return function.template operator()<std::int32_t>();
+    case Type::index:
     case Type::int64:
       return function.template operator()<std::int64_t>();
     case Type::uint8:

@@ -1,4 +1,4 @@
-// The arithmetic of the elementwise ops, shared by host and device kernels.
+// The arithmetic of the elementwise ops on the host.
 #pragma once
 
 #include <cmath>
@@ -10,7 +10,7 @@
 namespace oribi::backend {
 
 template <class T>
-ORIBI_HOST_DEVICE inline bool is_nan(T x) {
+bool is_nan(T x) {
   if constexpr (std::is_floating_point_v<T>) {
     return std::isnan(x);
   } else {
@@ -20,19 +20,19 @@ ORIBI_HOST_DEVICE inline bool is_nan(T x) {
 
 /// Whether `candidate` replaces `best` in a search for the maximum: NaN wins, then the first of equals.
 template <class T>
-ORIBI_HOST_DEVICE inline bool beats(T candidate, T best) {
+bool beats(T candidate, T best) {
   return !(candidate <= best) && !is_nan(best);
 }
 
 /// Written so that NaN passes through.
 template <class F>
-ORIBI_HOST_DEVICE inline F relu(F x) {
+F relu(F x) {
   return x < 0 ? F(0) : x;
 }
 
 /// Floats become integers by truncation, saturating, with NaN as 0; narrower integers wrap.
 template <class To, class From>
-ORIBI_HOST_DEVICE inline To convert(From x) {
+To convert(From x) {
   if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
     constexpr To highest = std::is_signed_v<To> ? To((std::uint64_t{1} << (8 * sizeof(To) - 1)) - 1) : To(-1);
     constexpr To lowest = std::is_signed_v<To> ? To(-highest - 1) : To(0);
@@ -44,35 +44,18 @@ ORIBI_HOST_DEVICE inline To convert(From x) {
 }
 
 template <class F>
-ORIBI_HOST_DEVICE inline F evaluate(Unary kind, F x) {
-  switch (kind) {
-    case Unary::exp:
-      return std::exp(x);
-    case Unary::expm1:
-      return std::expm1(x);
-    case Unary::log:
-      return std::log(x);
-    case Unary::sqrt:
-      return std::sqrt(x);
-    case Unary::sin:
-      return std::sin(x);
-    case Unary::cos:
-      return std::cos(x);
-    case Unary::tanh:
-      return std::tanh(x);
-    case Unary::erf:
-      return std::erf(x);
-    case Unary::floor:
-      return std::floor(x);
-    case Unary::sign:
-      return is_nan(x) ? x : F(int{x > 0} - int{x < 0});
-    case Unary::relu:
-      return relu(x);
-    case Unary::sigmoid:
-      return 1 / (1 + std::exp(-x));
-    case Unary::softplus:
-      return relu(x) + std::log1p(std::exp(-std::fabs(x)));
-  }
+F reciprocal(F x) {
+  return 1 / x;
+}
+
+template <class F>
+F evaluate(Unary kind, F x) {
+  using namespace std;
+#define ORIBI_CASE(name, value, gradient) \
+  case Unary::name:                       \
+    return static_cast<F>(value);
+  switch (kind) { ORIBI_UNARY_TABLE(ORIBI_CASE) }
+#undef ORIBI_CASE
   return x;
 }
 
@@ -81,7 +64,7 @@ template <class T>
 using Wrapping = std::conditional_t<std::is_floating_point_v<T>, T, std::uint64_t>;
 
 template <class T>
-ORIBI_HOST_DEVICE inline T evaluate(Binary kind, T a, T b) {
+T evaluate(Binary kind, T a, T b) {
   using W = Wrapping<T>;
   switch (kind) {
     case Binary::add:

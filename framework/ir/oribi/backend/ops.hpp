@@ -37,11 +37,14 @@ enum class Op : std::int32_t {
 
   // ---- Moving data.
 
-  /// x (T) -> y, where y[index] = x.flat[position of index]: transposes, slices and broadcasts.
-  strided_read,
-  /// x (T) -> y, all zero except y.flat[position of index] = x[index]. No two positions are the same.
-  strided_write,
-  /// Any number of (outer, width_i) arrays (T) -> (outer, sum of the widths).
+  /// x (T) -> y.
+  transpose,
+  broadcast,
+  /// x (T) -> the region of it.
+  slice,
+  /// x (T) -> y, which has x in the region and zeros elsewhere.
+  pad,
+  /// Up to `most_concatenated` (outer, width_i) arrays (T) -> (outer, sum of the widths).
   concatenate,
   /// table (rows, ...) (T), indices (n) (int32) -> (n, ...). An index outside the table gives a row of zeros.
   take,
@@ -131,16 +134,16 @@ enum class Op : std::int32_t {
 
   /// Any inputs -> any outputs, each a multiple of `alignment` into its buffer. See custom_kernel.hpp.
   custom_kernel,
-  /// Maps that a backend has joined into one kernel, with an attribute of its own. No trace holds it.
-  formula,
 };
+
+inline constexpr std::int64_t most_concatenated = 16;
 
 enum class OpClass : std::uint8_t {
   map,        ///< Each result comes from the operands' values at its own place, broadcast or not.
   movement,   ///< Each result is one value of an operand, or zero.
   reduction,  ///< Each result comes from many values of one operand.
   product,    ///< Sums of products of two operands' values.
-  composite,  ///< Other ops can compute it, more slowly.
+  composite,  ///< Its function also says how other ops compute it, for the backends that do not claim it.
   state,      ///< It changes tensors that outlast the step.
   opaque      ///< Others' code, which nothing can be fused with.
 };
@@ -162,8 +165,10 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::relu_grad, "relu_grad", OpClass::map, attribute_type<double>},
     {Op::dropout, "dropout", OpClass::map, attribute_type<double>},
     {Op::uniform, "uniform", OpClass::map},
-    {Op::strided_read, "strided_read", OpClass::movement, attribute_type<Strided>},
-    {Op::strided_write, "strided_write", OpClass::movement, attribute_type<Strided>},
+    {Op::transpose, "transpose", OpClass::movement, attribute_type<Permutation>},
+    {Op::broadcast, "broadcast", OpClass::movement},
+    {Op::slice, "slice", OpClass::movement, attribute_type<Region>},
+    {Op::pad, "pad", OpClass::movement, attribute_type<Region>},
     {Op::concatenate, "concatenate", OpClass::movement},
     {Op::take, "take", OpClass::movement},
     {Op::take_grad, "take_grad", OpClass::reduction},
@@ -186,8 +191,8 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::batch_norm_grad_input, "batch_norm_grad_input", OpClass::composite, attribute_type<BatchNorm>},
     {Op::softmax, "softmax", OpClass::composite},
     {Op::log_softmax, "log_softmax", OpClass::composite},
-    {Op::softmax_cross_entropy, "softmax_cross_entropy", OpClass::composite},
-    {Op::softmax_cross_entropy_grad, "softmax_cross_entropy_grad", OpClass::composite},
+    {Op::softmax_cross_entropy, "softmax_cross_entropy", OpClass::reduction},
+    {Op::softmax_cross_entropy_grad, "softmax_cross_entropy_grad", OpClass::reduction},
     {Op::advance, "advance", OpClass::state, attribute_type<std::int64_t>},
     {Op::next_key, "next_key", OpClass::state},
     {Op::accumulate, "accumulate", OpClass::state},
@@ -196,7 +201,6 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::begin_all_reduce, "begin_all_reduce", OpClass::opaque, attribute_type<AllReduceAttribute>},
     {Op::end_all_reduce, "end_all_reduce", OpClass::opaque, attribute_type<AllReduceAttribute>},
     {Op::custom_kernel, "custom_kernel", OpClass::opaque, attribute_type<CustomLaunch>},
-    {Op::formula, "formula", OpClass::opaque},
 });
 static_assert(
     [] {
@@ -204,20 +208,23 @@ static_assert(
       for (const OpInfo& info : op_table) {
         if (static_cast<std::size_t>(info.op) != place++) return false;
       }
-      return op_table.back().op == Op::formula;
+      return op_table.back().op == Op::custom_kernel;
     }(),
     "op_table needs a row for each Op, in their order");
 
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<std::size_t>(op)]; }
 constexpr OpClass class_of(Op op) { return info_of(op).kind; }
-/// For messages and the names of kernels.
+// For messages and the names of kernels.
 inline std::string name_of(Op op) { return info_of(op).name; }
+/// With the kind, for an op that has several: "tanh", "add", "sum".
+std::string name_of(Op op, const Attributes& attributes);
 
 inline bool is_op(const Node* node, Op op) { return node != nullptr && node->op == op; }
 
-/// A map that draws no random numbers and is no fused gradient.
-constexpr bool is_plain_map(Op op) {
-  return class_of(op) == OpClass::map && op != Op::dropout && op != Op::uniform && op != Op::relu_grad;
+/// For a node of another op, false.
+template <class Kind>
+bool is_op(const Node* node, Op op, Kind kind) {
+  return is_op(node, op) && node->attributes.as<Kind>() == kind;
 }
 
 /// The three passes of a convolution.
@@ -231,6 +238,9 @@ inline constexpr ConvolutionOps grouped_convolution{Op::grouped_conv2d, Op::grou
                                                     Op::grouped_conv2d_grad_filter};
 
 constexpr bool is_convolution(Op op) { return plain_convolution.holds(op) || grouped_convolution.holds(op); }
+constexpr bool is_pool(Op op) {
+  return op == Op::max_pool || op == Op::max_pool_grad || op == Op::average_pool || op == Op::average_pool_grad;
+}
 constexpr bool is_input_gradient(Op op) { return op == Op::conv2d_grad_input || op == Op::grouped_conv2d_grad_input; }
 constexpr bool is_filter_gradient(Op op) {
   return op == Op::conv2d_grad_filter || op == Op::grouped_conv2d_grad_filter;

@@ -5,14 +5,12 @@
 #include <string>
 
 #include "oribi/export.h"
+#include "oribi/ops.hpp"
 #include "oribi/random.hpp"
 #include "oribi/tensor.hpp"
 
 namespace oribi {
 
-ORIBI_API Tensor relu(const Tensor& x);
-ORIBI_API Tensor sigmoid(const Tensor& x);
-ORIBI_API Tensor softplus(const Tensor& x);
 /// Over the last axis.
 ORIBI_API Tensor softmax(const Tensor& x);
 ORIBI_API Tensor log_softmax(const Tensor& x);

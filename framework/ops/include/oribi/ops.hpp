@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "oribi/detail/unary_table.hpp"
 #include "oribi/export.h"
 #include "oribi/tensor.hpp"
 
@@ -51,18 +52,12 @@ ORIBI_API Tensor where(const Tensor& condition, const Operand& a, const Operand&
 ORIBI_API Tensor cast(const Tensor& x, DType dtype);
 /// x * scale + offset in one pass. Integers become floats first, here and in the functions below.
 ORIBI_API Tensor affine(const Tensor& x, double scale, double offset = 0);
-ORIBI_API Tensor exp(const Tensor& x);
-ORIBI_API Tensor expm1(const Tensor& x);
-ORIBI_API Tensor log(const Tensor& x);
-ORIBI_API Tensor sqrt(const Tensor& x);
+/// exp, log, sqrt, tanh, relu and the others of that table.
+#define ORIBI_DECLARE(name, value, gradient) ORIBI_API Tensor name(const Tensor& x);
+ORIBI_UNARY_TABLE(ORIBI_DECLARE)
+#undef ORIBI_DECLARE
 ORIBI_API Tensor square(const Tensor& x);
 ORIBI_API Tensor abs(const Tensor& x);
-ORIBI_API Tensor sign(const Tensor& x);
-ORIBI_API Tensor floor(const Tensor& x);
-ORIBI_API Tensor sin(const Tensor& x);
-ORIBI_API Tensor cos(const Tensor& x);
-ORIBI_API Tensor tanh(const Tensor& x);
-ORIBI_API Tensor erf(const Tensor& x);
 
 /// The axes to reduce: one, several, or by default all.
 class ORIBI_API Axes {

@@ -1,0 +1,79 @@
+// The ops that the CPU has kernels of its own for.
+#include "epilogue.hpp"
+#include "lowering.hpp"
+#include "oribi/backend/custom_kernel.hpp"
+
+namespace oribi::cpu {
+namespace {
+
+Claim alone(ProgramBuilder& builder, const Node& node, Lowering* lower) {
+  return {node, [&builder, &node, lower] { lower(builder, node); }};
+}
+
+Claim with_epilogue(ProgramBuilder& builder, const Node& node, LoweringWithEpilogue* lower) {
+  Claim claim(node);
+  Epilogue start;
+  if (class_of(node.op) == OpClass::product) {
+    start.bias = claim_bias(builder, claim);
+    const Node* next = builder.sole_reader(claim.last_output());
+    start.relu = is_op(next, Op::unary, Unary::relu) && claim.extend(builder, next);
+  }
+  claim.result = claim.last_output();
+  claim.lower = [&builder, &node, lower, start, result = claim.result](const Expression& rest) {
+    lower(builder, node, start.followed_by(result, rest));
+  };
+  return claim;
+}
+
+Claim claim_filter_gradient(ProgramBuilder& builder, const Node& node) {
+  Claim claim(node);
+  const Operand dbias = claim_bias_gradient(builder, claim, node.inputs[0]);
+  claim.lower = [&builder, &node, dbias](const Expression& /*none*/) { lower_conv_grad_filter(builder, node, dbias); };
+  return claim;
+}
+
+Claim claim_window(ProgramBuilder& builder, const Node& node) {
+  if (node.outputs[0].type == Type::float64) return alone(builder, node, reference::lower);
+  if (node.op == Op::matmul) return with_epilogue(builder, node, lower_matmul);
+  if (is_filter_gradient(node.op)) return claim_filter_gradient(builder, node);
+  return with_epilogue(builder, node, is_pool(node.op) ? lower_pool : lower_conv);
+}
+
+}  // namespace
+
+bool claims_composite(Op op) { return op == Op::batch_norm || op == Op::batch_norm_grad_scale || op == Op::batch_norm_grad_input; }
+
+std::optional<Claim> claim(ProgramBuilder& builder, const Node& node) {
+  if (class_of(node.op) == OpClass::product || is_pool(node.op)) return claim_window(builder, node);
+  switch (node.op) {
+    // Copying whole rows is faster here than working out an index for each value.
+    case Op::pad:
+      return alone(builder, node, lower_pad);
+    case Op::concatenate:
+      return alone(builder, node, lower_concatenate);
+    case Op::take:
+    case Op::take_batch:
+      return alone(builder, node, lower_take);
+    case Op::take_grad:
+      return alone(builder, node, lower_take_grad);
+    case Op::moments:
+      return alone(builder, node, lower_moments);
+    case Op::batch_norm:
+      return with_epilogue(builder, node, lower_batch_norm);
+    case Op::batch_norm_grad_scale:
+      return alone(builder, node, lower_batch_norm_grad_scale);
+    case Op::batch_norm_grad_input:
+      return with_epilogue(builder, node, lower_batch_norm_grad_input);
+    case Op::optimizer_update:
+      return alone(builder, node, lower_optimizer_update);
+    case Op::begin_all_reduce:
+    case Op::end_all_reduce:
+      return alone(builder, node, lower_all_reduce);
+    case Op::custom_kernel:
+      fail_without_source(node, "the CPU");
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace oribi::cpu

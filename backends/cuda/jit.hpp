@@ -1,0 +1,60 @@
+// Kernels that are compiled at run time: fused expressions, products with their epilogues, and users' own.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "oribi/backend/compile_cache.hpp"
+#include "oribi/backend/printer.hpp"
+#include "runtime.hpp"
+
+namespace oribi::cuda {
+
+/// A kernel to compile, and then the result.
+struct Function {
+  std::string name;  ///< An expression that names it.
+  std::string source;
+  bool is_users = false;
+
+  cudaKernel_t handle = nullptr;
+  std::vector<std::string> parameters{};
+};
+
+/// Compiles and loads each source once for a device. Nothing is unloaded: sizes are arguments, so sources are few.
+class Jit {
+ public:
+  explicit Jit(CompileCache cache) : cache_(std::move(cache)) {}
+
+  /// Side by side. The functions' sources are then gone.
+  void compile(std::span<const std::shared_ptr<Function>> functions);
+
+ private:
+  CompileCache cache_;
+  std::mutex mutex_;
+  std::map<std::string, Function> loaded_;  ///< By a name and a source.
+};
+
+/// A kernel whose second parameter has the arguments of printed source.
+struct PrintedKernel {
+  std::shared_ptr<Function> function;
+  std::vector<Source::Pointer> pointers;
+  std::vector<Source::Number> numbers;
+
+  static constexpr std::size_t most_words = 256;
+  static constexpr int lanes = 256;
+
+  /// Its first parameter is a pointer to counters that it sets to 0, and their number.
+  static PrintedKernel of_expression(const Source& source);
+  /// `name` is an instance of a kernel in one of the `files` of kernels/, and may name the type Epilogue.
+  static PrintedKernel with_epilogue(const Source& epilogue, int width, std::initializer_list<const char*> files, std::string name);
+
+  void add_operands_to(Kernel& kernel) const;
+  /// `arguments` is the first parameter.
+  void launch(dim3 grid, dim3 block, std::size_t shared_bytes, const Launch& launch, const void* arguments) const;
+};
+
+}  // namespace oribi::cuda

@@ -1,0 +1,168 @@
+#include "fuser/items.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace oribi::backend::fuser {
+namespace {
+
+constexpr std::size_t most_inlined = 48;
+constexpr std::size_t most_leaves = 16;
+
+bool is_pointwise(const Item& item) {
+  return item.claim == nullptr && class_of(item.node->op) != OpClass::state && domain_of(*item.node).length == 1;
+}
+
+std::int64_t count_in(const Item& item, bool (*counts)(Op)) {
+  return std::ranges::count_if(item.inlined, [&](const Item* part) { return counts(part->node->op); });
+}
+
+Item item_of(const ProgramBuilder& builder, const Claim& claim) {
+  Item item{claim.nodes.front(), &claim};
+  for (const Node* node : claim.nodes) item.writes.insert(item.writes.end(), node->outputs.begin(), node->outputs.end());
+  for (const Node* node : claim.nodes) {
+    for (const Operand& input : node->inputs) {
+      const bool is_own = std::ranges::count(item.writes, input.buffer, &Operand::buffer) > 0;
+      if (!is_own || !builder.is_internal(input)) item.reads.push_back({input});
+    }
+  }
+  return item;
+}
+
+std::deque<Item> in_order(const ProgramBuilder& builder, const std::deque<Claim>& claims) {
+  std::vector<const Claim*> placed(builder.nodes().count);
+  for (const Claim& claim : claims) placed[claim.place - builder.nodes().begin()] = &claim;
+  std::deque<Item> items;
+  for (const Node& node : builder.nodes()) {
+    if (const Claim* claim = placed[&node - builder.nodes().begin()]) {
+      items.push_back(item_of(builder, *claim));
+    } else if (!builder.is_claimed(node)) {
+      Item& item = items.emplace_back(Item{.node = &node, .writes = {node.outputs.begin(), node.outputs.end()}});
+      for (const Operand& input : node.inputs) item.reads.push_back({input});
+    }
+  }
+  return items;
+}
+
+bool holds(const Operand& whole, const Operand& part) {
+  return whole.buffer == part.buffer && whole.type == part.type && whole.offset <= part.offset &&
+         part.offset + part.bytes() <= whole.offset + whole.bytes();
+}
+
+void link(std::deque<Item>& items, std::int64_t buffers) {
+  std::vector<Item*> writers(buffers);
+  for (std::size_t position = 0; position < items.size(); ++position) {
+    Item& item = items[position];
+    item.position = position;
+    for (Read& read : item.reads) {
+      read.source = writers[read.operand.buffer];
+      if (read.source == nullptr) continue;
+      std::vector<Item*>& readers = read.source->readers;
+      if (readers.empty() || readers.back() != &item) readers.push_back(&item);
+      const std::vector<Operand>& given = read.source->writes;
+      const auto found = std::ranges::find_if(given, [&](const Operand& output) { return holds(output, read.operand); });
+      if (found != given.end()) read.output = static_cast<int>(found - given.begin());
+    }
+    for (const Operand& written : item.writes) writers[written.buffer] = &item;
+  }
+  std::ranges::fill(writers, nullptr);
+  for (auto item = items.rbegin(); item != items.rend(); ++item) {
+    item->deadline = std::numeric_limits<std::size_t>::max();
+    for (const Read& read : item->reads) {
+      if (const Item* next = writers[read.operand.buffer]) item->deadline = std::min(item->deadline, next->position);
+    }
+    for (const Operand& written : item->writes) writers[written.buffer] = &*item;
+  }
+}
+
+void gather_inputs(Item& item) {
+  item.inlined = {&item};
+  item.leaves.clear();
+  for (const Read& read : item.reads) {
+    if (read.source == nullptr || read.source->is_root) {
+      add_leaves(item.leaves, {read});
+      continue;
+    }
+    add_leaves(item.leaves, read.source->leaves);
+    item.deadline = std::min(item.deadline, read.source->deadline);
+    for (const Item* part : read.source->inlined) {
+      if (std::ranges::find(item.inlined, part) == item.inlined.end()) item.inlined.push_back(part);
+    }
+  }
+}
+
+/// Makes roots of the longest inputs until the rest fits a kernel.
+void keep_small(Item& item) {
+  const auto length = [](const Read& read) {
+    return read.source == nullptr || read.source->is_root ? 0 : read.source->inlined.size();
+  };
+  for (gather_inputs(item); item.inlined.size() > most_inlined || item.leaves.size() > most_leaves; gather_inputs(item))
+    std::ranges::max(item.reads, {}, length).source->is_root = true;
+}
+
+class Inlining {
+ public:
+  Inlining(const ProgramBuilder& builder, bool recomputes) : builder_(&builder), recomputes_(recomputes) {}
+
+  bool must_be_root(const Item& item) const {
+    const auto is_internal = [&](const Operand& output) { return builder_->is_internal(output); };
+    if (!is_pointwise(item) || !std::ranges::all_of(item.writes, is_internal)) return true;
+    if (!std::ranges::all_of(item.readers, [&](const Item* reader) { return can_inline(item, *reader); })) return true;
+    if (item.readers.size() < 2 || arithmetic_in(item) == 0) return false;
+    const auto is_pass = [&](const Read& leaf) { return is_large(leaf, item.writes[0].size()); };
+    return !recomputes_ || !is_cheap(item) || std::ranges::count_if(item.leaves, is_pass) > 2;
+  }
+
+ private:
+  static std::int64_t arithmetic_in(const Item& item) {
+    return count_in(item, [](Op op) { return op != Op::broadcast; });
+  }
+
+  bool can_inline(const Item& item, const Item& reader) const {
+    if (reader.claim != nullptr || reader.position >= item.deadline) return false;
+    for (std::int64_t input = 0; input < std::ssize(reader.reads); ++input) {
+      const Read& read = reader.reads[input];
+      if (read.source != &item) continue;
+      if (read.output < 0) return false;
+      const bool is_reused = uses_of(*reader.node, input) > 1.25;
+      const bool is_moved = class_of(reader.node->op) == OpClass::movement || read.operand.size() < item.writes[0].size();
+      if (!recomputes_ && (is_reused || is_moved)) return false;
+      // What follows from another kernel's results can usually be that kernel's last step.
+      const bool is_new = std::ranges::any_of(item.leaves, [](const Read& leaf) { return leaf.source != nullptr; });
+      if (is_reused && arithmetic_in(item) > (is_new ? 0 : 2)) return false;
+    }
+    return true;
+  }
+
+  const ProgramBuilder* builder_;
+  bool recomputes_;
+};
+
+}  // namespace
+
+void add_leaves(std::vector<Read>& leaves, const std::vector<Read>& more) {
+  for (const Read& leaf : more) {
+    const auto is_same = [&](const Read& other) { return other.source == leaf.source && same_values(other.operand, leaf.operand); };
+    if (std::ranges::none_of(leaves, is_same)) leaves.push_back(leaf);
+  }
+}
+
+// Each view may double the indices at which what lies behind it is computed.
+bool is_cheap(const Item& item) {
+  const auto is_view = [](Op op) { return op != Op::broadcast && class_of(op) != OpClass::map; };
+  return is_pointwise(item) && item.inlined.size() <= 32 && count_in(item, is_view) <= 2;
+}
+
+std::deque<Item> items_of(const ProgramBuilder& builder, const std::deque<Claim>& claims, bool recomputes) {
+  std::deque<Item> items = in_order(builder, claims);
+  link(items, builder.buffer_count());
+  const Inlining inlining(builder, recomputes);
+  for (Item& item : items) {
+    if (item.claim == nullptr) keep_small(item);
+    item.is_root = inlining.must_be_root(item);
+    item.is_stored.assign(item.writes.size(), true);
+  }
+  return items;
+}
+
+}  // namespace oribi::backend::fuser

@@ -1,0 +1,63 @@
+// Writes expressions as source, in what CUDA and OpenCL C have in common. Sizes and constants are arguments, so one
+// source serves all shapes of its kind. A backend puts these in front:
+//   Args                     a struct with a field for each pointer (p0, p1, ...) and number (n0, n1, ...)
+//   ARGUMENTS                a parameter `a` of that type
+//   LANES, LANE, SYNC        the threads of a block, a thread's number there, and their barrier
+//   global, local, INLINE, UNROLL, AWAIT, and the types u8, u32, i64 and u64
+//   PACK, LOAD, UNPACK, STORE                      for several neighbouring values at once
+//   MULTIPLY, MAD, MULTIPLY_HIGH, reciprocal       of which the first never fuses with a sum
+//   random_bits, derive_key                        as in random_bits.hpp
+// and what its Dialect names. It replaces each `$` by what keeps the names of several sources apart.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "oribi/backend/expression.hpp"
+
+namespace oribi::backend {
+
+struct Dialect {
+  std::int64_t lanes = 0;       ///< A power of two.
+  std::int64_t processors = 0;  ///< Multiprocessors, or compute units.
+  std::size_t most_words = 0;   ///< Of arguments, where a pointer counts twice. Further numbers go into the text.
+  bool has_shuffles = false;    ///< SHUFFLE(value, mask) exchanges values among 32 lanes.
+  bool has_float64 = true;      ///< If not, such values are their bits, and `narrow$` and `widen$` convert them.
+  bool always_indexes_in_64_bits = false;
+  /// If set, it gives so many int32 that are 0, and `is_last_to_arrive(counter, blocks)` exists. Blocks that share a
+  /// reduction then need no second kernel.
+  std::function<Operand(std::int64_t)> counters{};
+};
+
+struct Source {
+  struct Pointer {
+    Operand operand;
+    bool is_written;
+  };
+  struct Number {
+    Type type;
+    std::int64_t bits;
+    bool operator==(const Number&) const = default;
+  };
+
+  std::string text;
+  std::vector<Pointer> pointers;
+  std::vector<Number> numbers;
+  std::int64_t blocks = 1;
+  std::int64_t shared_bytes = 0;
+};
+
+/// One kernel, or two that run in turn. Each defines `run$(a, block, shared)`, which all lanes of a block call.
+std::vector<Source> print_kernels(const Expression& expression, const Dialect& dialect,
+                                  const std::function<Operand(Type, std::int64_t)>& scratch);
+
+/// Defines `Fetched$ fetch$(a, index)`, which reads all that it can before there are results, and
+/// `finish$(a, index, results, fetched)`. They take `width` results from that index on, a multiple of it. If
+/// `returned` is one of the outputs, its values replace the results.
+Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int width, const Operand& returned = {});
+
+/// In such source.
+std::string type_name(Type type);
+
+}  // namespace oribi::backend
