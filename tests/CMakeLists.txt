@@ -49,6 +49,13 @@ foreach(target ${cpu_targets})
     ENVIRONMENT "ORIBI_TEST_DEVICE=cpu;ORIBI_CPU_TARGET=${target}" SKIP_REGULAR_EXPRESSION "this processor runs only")
 endforeach()
 
+oribi_add_test_program(compiler)
+target_sources(compiler_test PRIVATE ops/graph_builder.cpp ops/random_graph_check.cpp ops/random_steps.cpp)
+target_include_directories(compiler_test PRIVATE ${core_headers})
+if(NOT MSVC)
+  set_source_files_properties(compiler/evaluation.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Its tests' time is spent here.
+endif()
+
 oribi_add_test_program(layers)
 oribi_test_on_gpu(layers)
 target_include_directories(layers_test PRIVATE ${core_headers})

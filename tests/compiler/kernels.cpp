@@ -1,0 +1,107 @@
+// Which kernels the fuser makes for a GPU, and how large they get.
+#include <algorithm>
+
+#include "interpreter.hpp"
+#include "oribi/autograd.hpp"
+#include "oribi/graph.hpp"
+#include "oribi/nn.hpp"
+#include "oribi/ops.hpp"
+#include "support/testing.hpp"
+
+namespace oribi::testing {
+namespace {
+
+using Tensors = std::vector<Tensor>;
+using backend::Type;
+
+/// Of a function of variables with these shapes.
+std::vector<InterpretedKernel> kernels_of(const std::vector<Shape>& shapes, const TensorFunction& function) {
+  Tensors examples;
+  for (const Shape& shape : shapes) examples.push_back(empty(shape).set_requires_grad());
+  trace(function, examples, interpreter({.claims = InterpreterOptions::Claims::products}));
+  return interpreted_kernels();
+}
+
+std::string names_of(const std::vector<InterpretedKernel>& kernels) {
+  std::string names;
+  for (const InterpretedKernel& kernel : kernels) names += kernel.expression.name + "; ";
+  return names;
+}
+
+/// The type of each array of at least this size that is stored, in order.
+std::vector<Type> stored_types(const std::vector<InterpretedKernel>& kernels, std::int64_t size) {
+  std::vector<Type> types;
+  for (const InterpretedKernel& kernel : kernels) {
+    for (const backend::Operand& array : kernel.expression.writes()) {
+      if (array.size() >= size) types.push_back(array.type);
+    }
+  }
+  return types;
+}
+
+Tensor normalize_layer(const Tensors& x) {
+  const Tensor centered = x[0] - mean(x[0], -1, true);
+  return centered / sqrt(mean(square(centered), -1, true) + 1e-3) * x[1] + x[2];
+}
+
+Tensor convolve(const Tensor& x, const Tensor& kernel) { return conv2d(x, kernel, {.padding = "same"}); }
+Tensor normalize(const Tensor& x, const Tensor& channels) { return batch_norm_training(x, channels, channels).output; }
+
+}  // namespace
+
+TEST_CASE("layer normalization is one kernel forward and at most two backward") {
+  for (const Shape& shape : {Shape{8, 32}, Shape{7, 5, 33}, Shape{32, 128, 256}, Shape{512, 1024}}) {
+    const std::vector<Shape> shapes{shape, {shape[-1]}, {shape[-1]}, shape};
+    const auto forward = kernels_of(shapes, [](const Tensors& x) { return Tensors{normalize_layer(x)}; });
+    CHECK_MESSAGE(forward.size() == 1, shape, names_of(forward));
+    // The product keeps the two passes apart, as the layers after it would.
+    const auto both = kernels_of({shape, {shape[-1]}, {shape[-1]}, {shape[-1], shape[-1]}}, [](const Tensors& x) {
+      const Tensor y = normalize_layer(x);
+      return gradients(y, {x[0], x[1], x[2]}, stop_gradient(matmul(y, x[3])));
+    });
+    CHECK_MESSAGE(both.size() <= 4, shape, names_of(both));
+  }
+}
+
+TEST_CASE("between two convolutions, batch normalization and silu store one array") {
+  const Shape images{8, 32, 32, 16};
+  const auto kernels = kernels_of({images, {3, 3, 16, 16}, {16}}, [](const Tensors& x) {
+    return Tensors{convolve(activate(normalize(convolve(x[0], x[1]), x[2]), "silu"), x[1])};
+  });
+  CHECK_MESSAGE(kernels.size() == 4, names_of(kernels));
+  CHECK(stored_types(kernels, images.size()).size() == 3);
+}
+
+TEST_CASE("the backward pass computes batch normalization and silu again, and stores neither's parts") {
+  const Shape images{8, 32, 32, 16};
+  const auto kernels = kernels_of({images, {3, 3, 16, 16}, {16}, {3, 3, 16, 16}, images}, [](const Tensors& x) {
+    const Tensor y = convolve(activate(normalize(convolve(x[0], x[1]), x[2]), "silu"), x[3]);
+    return gradients(y, {x[1], x[2], x[3]}, x[4]);
+  });
+  // The first convolution's result and the second's input, and a gradient for each.
+  CHECK_MESSAGE(stored_types(kernels, images.size()).size() == 4, names_of(kernels));
+}
+
+TEST_CASE("autocast") {
+  using enum Type;
+  const ScopedSettings scope({.precision = "bf16"});
+  const auto types_of = [](const std::function<Tensor(const Tensors&)>& net) {
+    const Shape images{8, 32, 32, 16};
+    return stored_types(kernels_of({images, {3, 3, 16, 16}, {16}}, [&](const Tensors& x) { return Tensors{net(x)}; }),
+                        images.size() / 4);
+  };
+  SUBCASE("an activation between convolutions is bfloat16 on both sides") {
+    const auto net = [](const Tensors& x) { return convolve(normalize(minimum(convolve(x[0], x[1]), 6), x[2]), x[1]); };
+    CHECK(types_of(net) == std::vector{bfloat16, bfloat16, float32});
+  }
+  SUBCASE("data keeps its digits until it has been normalized") {
+    const auto net = [](const Tensors& x) { return convolve(normalize(average_pool(x[0] * 10, 2), x[2]), x[1]); };
+    CHECK(types_of(net) == std::vector{float32, bfloat16, float32});
+  }
+  SUBCASE("coordinates keep their digits when a convolution moves them") {
+    const auto net = [](const Tensors& x) { return max_pool(convolve(x[0], x[1]) + x[0], 3, {.strides = 1}); };
+    CHECK(std::ranges::count(types_of(net), bfloat16) == 0);
+  }
+}
+
+}  // namespace oribi::testing
