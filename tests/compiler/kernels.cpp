@@ -39,6 +39,12 @@ std::vector<Type> stored_types(const std::vector<InterpretedKernel>& kernels, st
   return types;
 }
 
+std::size_t longest_code(const std::vector<InterpretedKernel>& kernels) {
+  std::size_t longest = 0;
+  for (const InterpretedKernel& kernel : kernels) longest = std::max(longest, kernel.expression.code.size());
+  return longest;
+}
+
 Tensor normalize_layer(const Tensors& x) {
   const Tensor centered = x[0] - mean(x[0], -1, true);
   return centered / sqrt(mean(square(centered), -1, true) + 1e-3) * x[1] + x[2];
@@ -102,6 +108,28 @@ TEST_CASE("autocast") {
     const auto net = [](const Tensors& x) { return max_pool(convolve(x[0], x[1]) + x[0], 3, {.strides = 1}); };
     CHECK(std::ranges::count(types_of(net), bfloat16) == 0);
   }
+}
+
+TEST_CASE("no kernel grows faster than its graph") {
+  const auto longest_after = [](const Shape& shape, int steps, const std::function<Tensor(const Tensor&)>& step) {
+    return longest_code(kernels_of({shape}, [&](Tensors x) {
+      for (int i = 0; i < steps; ++i) x[0] = step(x[0]);
+      return x;
+    }));
+  };
+  const auto half = [](const Tensor& x, std::int64_t which) {
+    return x.rows(x.size() / 2 * which, x.size() / 2 * (which + 1));
+  };
+  constexpr std::size_t limit = 2000;
+  CHECK(longest_after({1 << 14}, 14, [&](const Tensor& x) { return half(x, 0) + half(x, 1); }) < limit);
+  CHECK(longest_after({1 << 14}, 14, [&](const Tensor& x) { return sin(half(x, 0)) + cos(half(x, 1)); }) < limit);
+  CHECK(longest_after({3}, 4, [](const Tensor& x) { return concatenate(Tensors(16, x)); }) < limit);
+  CHECK(longest_after({5, 7}, 40, [](const Tensor& x) { return x + flip(x, 0) * reshape(transpose(x), {5, 7}); }) <
+        limit);
+  CHECK(longest_after({64}, 40, [](const Tensor& x) {
+          return pad(x.rows(1, 64), {{0, 1}}) + pad(x.rows(0, 63), {{1, 0}});
+        }) < limit);
+  CHECK(longest_after({5, 7}, 400, [](const Tensor& x) { return x - mean(x, 1, true) * x; }) < limit);
 }
 
 }  // namespace oribi::testing

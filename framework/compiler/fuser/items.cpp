@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "oribi/backend/random_bits.hpp"
+
 namespace oribi::backend::fuser {
 namespace {
 
@@ -14,7 +16,7 @@ bool is_pointwise(const Item& item) {
 }
 
 std::int64_t count_in(const Item& item, bool (*counts)(Op)) {
-  return std::ranges::count_if(item.inlined, [&](const Item* part) { return counts(part->node->op); });
+  return std::ranges::count_if(item.inlined, [&](const Inlined& part) { return counts(part.item->node->op); });
 }
 
 Item item_of(const ProgramBuilder& builder, const Claim& claim) {
@@ -76,7 +78,7 @@ void link(std::deque<Item>& items, std::int64_t buffers) {
 }
 
 void gather_inputs(Item& item) {
-  item.inlined = {&item};
+  item.inlined = {{&item}};
   item.leaves.clear();
   for (const Read& read : item.reads) {
     if (read.source == nullptr || read.source->is_root) {
@@ -85,7 +87,10 @@ void gather_inputs(Item& item) {
     }
     add_leaves(item.leaves, read.source->leaves);
     item.deadline = std::min(item.deadline, read.source->deadline);
-    for (const Item* part : read.source->inlined) {
+    const bool is_map = class_of(item.node->op) == OpClass::map;
+    const std::uint64_t view = derive_key(item.position, &read - item.reads.data());
+    for (Inlined part : read.source->inlined) {
+      part.route = (is_map ? part.route : mix64(part.route + view)) + read.operand.offset;
       if (std::ranges::find(item.inlined, part) == item.inlined.end()) item.inlined.push_back(part);
     }
   }

@@ -17,6 +17,14 @@ struct Read {
   int output = -1;         ///< Which result of that holds all of it, if one does.
 };
 
+/// An item at one of the indices at which a kernel computes it.
+struct Inlined {
+  const Item* item;
+  std::uint64_t route = 0;  ///< A hash of the views that lead to that index.
+
+  bool operator==(const Inlined&) const = default;
+};
+
 /// A claim, or a node that nobody claimed.
 struct Item {
   const Node* node;
@@ -28,7 +36,7 @@ struct Item {
 
   bool is_root = false;
   // What computing it takes, down to the roots.
-  std::vector<const Item*> inlined{};
+  std::vector<Inlined> inlined{};
   std::vector<Read> leaves{};
   std::size_t deadline = 0;  ///< Where the first of those leaves is overwritten.
 
