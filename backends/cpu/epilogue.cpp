@@ -15,6 +15,11 @@ Epilogue Epilogue::followed_by(const Operand& result, const Expression& expressi
   if (std::ranges::count(outputs, result.buffer, &Operand::buffer) == 0) {
     const auto alike = std::ranges::find(outputs, result.type, &Operand::type);
     if (alike != outputs.end()) whole.output = *alike;
+    // A plain copy of them would otherwise be made from memory that another store has taken.
+    for (const Instruction& step : expression.code) {
+      if (step.code == Code::store && expression.operand_of(step, 1).code == Code::result)
+        whole.output = expression.operands[step.detail];
+    }
   } else if (outputs.size() == 1) {
     return whole;
   }
