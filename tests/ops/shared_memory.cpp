@@ -19,4 +19,16 @@ TEST_CASE("a copy of a product is not what its epilogue makes of it") {
   check_values(results[3], {7, 10, 15, 22});
 }
 
+TEST_CASE("a moving average beside a long sum moves once") {
+  const Tensor average = zeros({3}, DType::float32, default_device());
+  const std::vector<Tensor> inputs{ones({100000, 3}), Tensor({3}, {2, 4, 8})};
+  const auto function = [&](const std::vector<Tensor>& x) {
+    const Tensor total = sum(x[0] * x[1], 0);
+    update_moving_average(average, x[1], 0.5);
+    return std::vector{total};
+  };
+  check_values(trace(function, inputs)(inputs)[0], {2e5, 4e5, 8e5});
+  check_values(average, {1, 2, 4});
+}
+
 }  // namespace oribi::testing

@@ -145,11 +145,13 @@ struct Lifetimes {
   }
 };
 
-void write_in_place(const Lifetimes& lives) {
+/// Not for the first `repeated` steps, which each chunk of a long row runs again.
+void write_in_place(const Lifetimes& lives, std::size_t repeated) {
   for (const Step* store : lives.order) {
     const Instruction& given = store->instruction;
     if (given.code != Code::store || given.operands[0] >= 0) continue;
     const std::size_t made = lives.first[given.operands[1]];
+    if (made < repeated) continue;
     const auto still_reads = [&](const Step* load) {
       return load->instruction.code == Code::load && load->instruction.detail == given.detail && lives.last[load->target] > made;
     };
@@ -163,7 +165,7 @@ void write_in_place(const Lifetimes& lives) {
 Steps allocate(StepWriter writer) {
   Steps& steps = writer.steps;
   const Lifetimes lives(steps, writer.widths.size());
-  write_in_place(lives);
+  write_in_place(lives, steps.passes[0].before.size());
   std::vector<int> shared(writer.widths.size(), -1);
   std::vector<int> occupants;
   Index bytes = 0;
