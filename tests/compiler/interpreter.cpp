@@ -16,7 +16,7 @@ using Claims = testing::InterpreterOptions::Claims;
 
 struct Shared {
   testing::InterpreterOptions options;
-  std::vector<testing::InterpretedKernel> kernels;
+  std::vector<Expression> kernels;
 };
 
 Shared& shared() {
@@ -24,8 +24,8 @@ Shared& shared() {
   return one;
 }
 
-void emit(ProgramBuilder& builder, const Expression& expression, bool is_claimed) {
-  shared().kernels.push_back({expression, is_claimed});
+void emit(ProgramBuilder& builder, const Expression& expression) {
+  shared().kernels.push_back(expression);
   builder.emit({expression.name, expression.reads(), expression.writes(),
                 [expression, backwards = shared().options.runs_backwards](const Launch& launch) {
                   testing::evaluate(expression, launch.addresses, backwards);
@@ -43,27 +43,27 @@ Expression with_epilogue(const Node& node, const Expression& epilogue) {
   return builder.finish(name_of(node.op, node.attributes) + epilogue.suffix());
 }
 
-/// Each entry of the table sums the rows that name it.
-Expression take_gradient(const Node& node) {
-  const Operand& table = node.outputs[0];
-  const std::int64_t count = node.inputs[1].size();
-  const std::int64_t width = table.size() / table.dims[0];
-  ExpressionBuilder builder({table.dims[0], count, width});
-  const Value entry = builder.remap(builder.row(), {0, {{width, 0}, {table.dims[0], 1}}});
-  const Value index = cast(builder.load(node.inputs[1], builder.position()), Type::index);
-  const Value dy =
-      builder.load(node.inputs[0], builder.remap(builder.element(), {0, {{count * width, 1}, {table.dims[0], 0}}}));
-  const Value term = where(apply(Binary::equal, index, entry), dy, dy.like(0));
-  builder.store(table, builder.row(),
-                builder.add(Code::reduce, dy.type(), {term}, static_cast<std::int64_t>(Reduce::sum)));
-  return builder.finish("take_grad");
+/// The one op of the random graphs that has no definition.
+Claim claim_take_gradient(ProgramBuilder& builder, const Node& node) {
+  const auto run = [dy = node.inputs[0], indices = node.inputs[1], table = node.outputs[0]](const Launch& launch) {
+    const std::int64_t width = table.size() / table.dims[0];
+    std::fill_n(launch.data<float>(table), table.size(), 0.0F);
+    for (std::int64_t i = 0; i < indices.size() * width; ++i) {
+      const std::int64_t row = launch.data<std::int32_t>(indices)[i / width];
+      launch.data<float>(table)[(row * width) + (i % width)] += launch.data<float>(dy)[i];
+    }
+  };
+  Claim claim(node);
+  claim.lower = [&, run](const Expression& /*none*/) {
+    builder.emit({"take_grad", {node.inputs[0], node.inputs[1]}, {node.outputs[0]}, run});
+  };
+  return claim;
 }
 
 Claim claim_alone(ProgramBuilder& builder, const Node& node) {
   Claim claim(node);
   claim.lower = [&](const Expression& /*none*/) {
-    emit(builder, node.op == Op::take_grad ? take_gradient(node) : with_epilogue(node, plain_epilogue(node.outputs[0])),
-         true);
+    emit(builder, with_epilogue(node, plain_epilogue(node.outputs[0])));
   };
   return claim;
 }
@@ -71,7 +71,7 @@ Claim claim_alone(ProgramBuilder& builder, const Node& node) {
 Claim claim_with_epilogue(ProgramBuilder& builder, const Node& node) {
   Claim claim(node);
   claim.result = node.outputs[0];
-  claim.lower = [&](const Expression& epilogue) { emit(builder, with_epilogue(node, epilogue), true); };
+  claim.lower = [&](const Expression& epilogue) { emit(builder, with_epilogue(node, epilogue)); };
   return claim;
 }
 
@@ -81,14 +81,14 @@ Claim claim_with_partial_sums(ProgramBuilder& builder, const Node& node) {
   claim.result = claim.last_output();
   claim.lower = [&, bias](const Expression& epilogue) {
     const Operand sums = builder.scratch(computed(node.outputs[0].type), node.outputs[0].size());
-    emit(builder, with_epilogue(node, plain_epilogue(sums)), true);
-    emit(builder, after_partial_sums({sums}, bias, epilogue), true);
+    emit(builder, with_epilogue(node, plain_epilogue(sums)));
+    emit(builder, after_partial_sums({sums}, bias, epilogue));
   };
   return claim;
 }
 
 std::optional<Claim> claim(ProgramBuilder& builder, const Node& node) {
-  if (node.op == Op::take_grad) return claim_alone(builder, node);
+  if (node.op == Op::take_grad) return claim_take_gradient(builder, node);
   const Claims claims = shared().options.claims;
   const bool is_product = class_of(node.op) == OpClass::product;
   if (claims == Claims::products && is_product) return claim_with_epilogue(builder, node);
@@ -125,7 +125,7 @@ class Interpreter final : public Device {
     shared().kernels.clear();
     ProgramBuilder builder(graph, options);
     lower_graph(builder, {.claim = [&](const Node& node) { return claim(builder, node); },
-                          .lower = [&](const Expression& expression) { emit(builder, expression, false); },
+                          .lower = [&](const Expression& expression) { emit(builder, expression); },
                           .recomputes = shared().options.recomputes});
     return builder.finish();
   }
@@ -143,6 +143,6 @@ Device interpreter(const InterpreterOptions& options) {
   return Device(*state);
 }
 
-const std::vector<InterpretedKernel>& interpreted_kernels() { return backend::shared().kernels; }
+const std::vector<backend::Expression>& interpreted_kernels() { return backend::shared().kernels; }
 
 }  // namespace oribi::testing

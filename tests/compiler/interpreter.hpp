@@ -25,11 +25,7 @@ struct InterpreterOptions {
 /// of float32, and yet a value that is rounded for one reader and not for another differs.
 Device interpreter(const InterpreterOptions& options = {});
 
-struct InterpretedKernel {
-  backend::Expression expression;
-  bool is_claimed = false;
-};
 /// Of the latest program.
-const std::vector<InterpretedKernel>& interpreted_kernels();
+const std::vector<backend::Expression>& interpreted_kernels();
 
 }  // namespace oribi::testing

@@ -12,36 +12,37 @@ namespace oribi::testing {
 namespace {
 
 using Tensors = std::vector<Tensor>;
+using backend::Expression;
 using backend::Type;
 
 /// Of a function of variables with these shapes.
-std::vector<InterpretedKernel> kernels_of(const std::vector<Shape>& shapes, const TensorFunction& function) {
+std::vector<Expression> kernels_of(const std::vector<Shape>& shapes, const TensorFunction& function) {
   Tensors examples;
   for (const Shape& shape : shapes) examples.push_back(empty(shape).set_requires_grad());
   trace(function, examples, interpreter({.claims = InterpreterOptions::Claims::products}));
   return interpreted_kernels();
 }
 
-std::string names_of(const std::vector<InterpretedKernel>& kernels) {
+std::string names_of(const std::vector<Expression>& kernels) {
   std::string names;
-  for (const InterpretedKernel& kernel : kernels) names += kernel.expression.name + "; ";
+  for (const Expression& kernel : kernels) names += kernel.name + "; ";
   return names;
 }
 
 /// The type of each array of at least this size that is stored, in order.
-std::vector<Type> stored_types(const std::vector<InterpretedKernel>& kernels, std::int64_t size) {
+std::vector<Type> stored_types(const std::vector<Expression>& kernels, std::int64_t size) {
   std::vector<Type> types;
-  for (const InterpretedKernel& kernel : kernels) {
-    for (const backend::Operand& array : kernel.expression.writes()) {
+  for (const Expression& kernel : kernels) {
+    for (const backend::Operand& array : kernel.writes()) {
       if (array.size() >= size) types.push_back(array.type);
     }
   }
   return types;
 }
 
-std::size_t longest_code(const std::vector<InterpretedKernel>& kernels) {
+std::size_t longest_code(const std::vector<Expression>& kernels) {
   std::size_t longest = 0;
-  for (const InterpretedKernel& kernel : kernels) longest = std::max(longest, kernel.expression.code.size());
+  for (const Expression& kernel : kernels) longest = std::max(longest, kernel.code.size());
   return longest;
 }
 

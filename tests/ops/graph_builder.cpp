@@ -10,13 +10,13 @@ namespace oribi::testing {
 
 using Id = GraphBuilder::Id;
 
-GraphBuilder::GraphBuilder(std::uint64_t seed, bool may_be_large)
+GraphBuilder::GraphBuilder(std::uint64_t seed)
     : random(seed),
       graph_{seed},
       exact_{SeedGenerator(seed, Device())},
       perturbed_{SeedGenerator(seed, Device()), true},
       is_aligned_(one_in(2)) {
-  const Shape shape = first_shape(may_be_large);
+  const Shape shape = first_shape();
   largest_ = std::max<std::int64_t>(shape.size() * 3 / 2, 3000);
   wanted_ = is_large() ? random.integer(2, 6) : one_of({2, 4, 6, 8, 12, 20});
   graph_.order = static_cast<int>(is_large() ? one_of({0, 1, 1, 1, 2}) : one_of({0, 1, 2, 2}));
@@ -25,9 +25,9 @@ GraphBuilder::GraphBuilder(std::uint64_t seed, bool may_be_large)
 
 // The large ones lie on both sides of the sizes at which rows are split, values are computed again, and maps join long
 // reductions.
-Shape GraphBuilder::first_shape(bool may_be_large) {
+Shape GraphBuilder::first_shape() {
   const auto among = [&](const std::vector<Shape>& shapes) { return shapes[random.integer(0, std::ssize(shapes))]; };
-  if (one_in(24) && may_be_large) {
+  if (one_in(24)) {
     if (!is_aligned_) return among({{257, 259}, {3, 22001}, {22003, 3}, {3, 47, 45, 11}, {523, 509}, {131, 5, 103}});
     return among({{8, 32, 32, 8}, {4, 16388}, {16400, 4}, {1028, 256}, {16, 32, 32, 16}, {4100, 68}, {16388, 64}});
   }

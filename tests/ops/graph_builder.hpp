@@ -15,7 +15,7 @@ class GraphBuilder {
   /// No float32 value in a kept step is this far from its float64 one.
   static constexpr double margin = 2e-4;
 
-  GraphBuilder(std::uint64_t seed, bool may_be_large);
+  explicit GraphBuilder(std::uint64_t seed);
 
   Random random;
 
@@ -51,7 +51,7 @@ class GraphBuilder {
   RandomGraph finish();
 
  private:
-  Shape first_shape(bool may_be_large);
+  Shape first_shape();
 
   RandomGraph graph_;
   RandomGraph::Run exact_, perturbed_;

@@ -58,7 +58,7 @@ struct RandomGraph {
 };
 
 /// No value in it lies near a kink, unless a mask removes it, and none is ill-conditioned.
-RandomGraph random_graph(std::uint64_t seed, bool may_be_large = true);
+RandomGraph random_graph(std::uint64_t seed);
 
 /// Traces the graph and its derivatives on the device, and compares. Gives the results, and what it assigned to.
 Tensors check_graph(const RandomGraph& graph, const Device& device);

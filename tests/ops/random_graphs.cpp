@@ -8,7 +8,7 @@ namespace {
 void check_random_graphs(std::uint64_t part) {
   const bool is_cpu = default_device().is_cpu();
   // Other devices compile each kernel.
-  for_each_seed(part, 8, is_cpu ? 200 : 16, [&](std::uint64_t seed) {
+  for_each_seed(part, 8, is_cpu ? 300 : 16, [&](std::uint64_t seed) {
     const RandomGraph graph = random_graph(seed);
     const ScopedSettings one_thread({.threads = 1});
     const Tensors results = check_graph(graph, default_device());

@@ -356,14 +356,14 @@ Id state_step(GraphBuilder& g, Id first) {
 
 }  // namespace
 
-RandomGraph random_graph(std::uint64_t seed, bool may_be_large) {
+RandomGraph random_graph(std::uint64_t seed) {
   constexpr std::array kinds{unary_step,         unary_step,       unary_step,       unary_step,       binary_step,
                              binary_step,        binary_step,      binary_step,      where_step,       transpose_step,
                              slice_step,         slice_step,       pad_step,         concatenate_step, take_step,
                              reshape_step,       reduce_step,      normalize_step,   normalize_step,   batch_norm_step,
                              pool_step,          convolution_step, convolution_step, matmul_step,      matmul_step,
                              cross_entropy_step, state_step,       state_step};
-  GraphBuilder g(seed, may_be_large);
+  GraphBuilder g(seed);
   while (!g.is_complete()) {
     Id first = g.pick();
     if (g.shape(first).rank() == 0) first = with_rank(g, first, 1);
