@@ -133,4 +133,24 @@ TEST_CASE("no kernel grows faster than its graph") {
   CHECK(longest_after({5, 7}, 400, [](const Tensor& x) { return x - mean(x, 1, true) * x; }) < limit);
 }
 
+TEST_CASE("computing stored values again gives a kernel no more operands than a device takes") {
+  constexpr int branches = 12;
+  std::vector<Shape> shapes(2 + (6 * branches), Shape{8});
+  shapes[0] = {8192, 8};
+  shapes[1] = {8, 8};
+  const auto kernels = kernels_of(shapes, [](const Tensors& x) {
+    Tensors results;
+    Tensors stored;
+    for (auto own = x.begin() + 2; own != x.end(); own += 6) {
+      stored.push_back(((x[0] * own[0] + own[1]) * own[2] + own[3]) * own[4] + own[5]);
+      results.push_back(matmul(stored.back(), x[1]));
+    }
+    Tensor total = flip(results.back(), 0) * x[0];
+    for (const Tensor& part : stored) total = total + part;
+    results.push_back(total);
+    return results;
+  });
+  for (const Expression& kernel : kernels) CHECK(kernel.operands.size() <= 32);
+}
+
 }  // namespace oribi::testing

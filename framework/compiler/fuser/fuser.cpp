@@ -11,6 +11,8 @@ namespace oribi::backend {
 namespace fuser {
 namespace {
 
+constexpr std::size_t most_operands = 28;
+
 /// Whether one block of threads can go over a row several times, with enough others to fill the device.
 bool has_short_rows(const Domain& domain) {
   return domain.length <= 256 || (domain.inner == 1 && (domain.length <= 16384 || domain.outer >= 128));
@@ -18,7 +20,6 @@ bool has_short_rows(const Domain& domain) {
 
 bool is_worth_joining(const Expression& joined, const Group& group) {
   constexpr std::size_t most_instructions = 320;
-  constexpr std::size_t most_operands = 28;
   constexpr std::ptrdiff_t most_reductions = 8;
   constexpr std::size_t most_epilogue_reads = 6;
   if (joined.code.size() > most_instructions || joined.operands.size() > most_operands) return false;
@@ -130,7 +131,7 @@ class Grouper {
         const auto is_same = [&](const Read& other) { return same_values(other.operand, need.operand); };
         return 8 * need.operand.size() <= size || std::ranges::any_of(alone.leaves, is_same);
       };
-      if (!std::ranges::all_of(needs, is_at_hand)) continue;
+      if (alone.leaves.size() + needs.size() > most_operands || !std::ranges::all_of(needs, is_at_hand)) continue;
       alone.recomputed.push_back(source);
       add_leaves(alone.leaves, needs);
     }
