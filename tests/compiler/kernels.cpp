@@ -153,4 +153,17 @@ TEST_CASE("computing stored values again gives a kernel no more operands than a 
   for (const Expression& kernel : kernels) CHECK(kernel.operands.size() <= 32);
 }
 
+TEST_CASE("a large map goes by channel, also over the first rows of an array") {
+  const Tensor x = Random(1).uniform_tensor({4200, 64});
+  for (const std::int64_t count : {4200 * 64, 4100 * 64, (4100 * 64) + 4}) {
+    const Tensor scale = Random(count).uniform_tensor({64});  // So that no stale memory holds the right values.
+    const auto function = [&](const Tensors& given) {
+      return Tensors{-reshape(given[0] * given[1], {-1}).rows(0, count)};
+    };
+    const Graph graph = trace(function, {x, scale}, interpreter());
+    CHECK(interpreted_kernels().back().domain.inner == (count % 64 == 0 ? 64 : count));
+    CHECK(same_bits(graph({x, scale}), function({x, scale})));
+  }
+}
+
 }  // namespace oribi::testing

@@ -50,7 +50,9 @@ Domain by_channel(const Expression& map) {
     const Instruction& index = map.operand_of(load, 0);
     if (index.code != Code::remap || map.operand_of(index, 0).code != Code::element) continue;
     const std::vector<Path::Axis>& axes = map.paths[index.detail].axes;
-    if (axes.size() == 2 && axes[0].stride == 1 && axes[0].length % 4 == 0 && axes[1].stride == 0) return {1, axes[1].length, axes[0].length};
+    if (axes.size() != 2 || axes[0].stride != 1 || axes[0].length % 4 != 0 || axes[1].stride != 0) continue;
+    // The path may go on past the map, which then is a view of its first elements.
+    if (map.domain.size() % axes[0].length == 0) return {1, map.domain.size() / axes[0].length, axes[0].length};
   }
   return map.domain;
 }
