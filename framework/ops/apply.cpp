@@ -55,8 +55,9 @@ std::vector<Tensor> apply_all(OpCall call) {
     input = input.to(device);
   }
 
-  const GradientRule rule = gradient_rule(call.op, call.attributes);
-  if (call.decomposition != nullptr && rule == nullptr && is_taped(call.inputs)) return call.decomposition(call.inputs, call.attributes);
+  const GradientRule rule = call.gradient != nullptr ? call.gradient : gradient_rule(call.op, call.attributes);
+  if (call.decomposition != nullptr && rule == nullptr && is_taped(call.inputs))
+    return call.decomposition(call.inputs, call.attributes);
 
   // Backends never see an empty operand. What is computed from one is a sum of nothing.
   const bool is_trivial =
@@ -77,12 +78,13 @@ std::vector<Tensor> apply_all(OpCall call) {
     }
     outputs.insert(outputs.end(), call.state.begin(), call.state.end());
     RecordedNode node{call.op, "", {}, {}, call.attributes, call.decomposition};
-    tracer != nullptr ? tracer->add_node(std::move(node), call.inputs, outputs) : run_eagerly(std::move(node), call.inputs, outputs);
+    tracer != nullptr ? tracer->add_node(std::move(node), call.inputs, outputs)
+                      : run_eagerly(std::move(node), call.inputs, outputs);
     for (const Tensor& state : call.state) ++state.impl()->storage->version;
     outputs.resize(call.outputs.size());
   }
   if (tracer == nullptr) pass_on_provenance(call.inputs, outputs);
-  if (rule != nullptr && !outputs.empty() && std::ranges::any_of(call.inputs, &Tensor::requires_grad)) {
+  if (rule != nullptr && is_taped(call.inputs)) {
     record_gradient(std::move(call.inputs), outputs,
                     [rule, op = call.op, kept = call.attributes](const Backward& b) { return rule(b, op, kept); });
   }

@@ -17,14 +17,18 @@ namespace oribi::detail {
 
 /// What a gradient is worked out from.
 struct Backward {
-  const Tensor& dy;  ///< The gradient of the first output; the others have none.
+  const std::vector<Tensor>& dys;  ///< For each output, its gradient; undefined if nothing depends on it.
   const std::vector<Tensor>& inputs;
   const std::vector<Tensor>& outputs;
   const std::vector<bool>& needs;  ///< For each input, whether its gradient is wanted.
+  const Tensor& dy = dys.front();  ///< Always defined where that is the only float output.
 };
 
 /// One gradient for each input, written in other ops. Those that are not needed may be undefined or left off the end.
 using Gradient = std::function<std::vector<Tensor>(const Backward&)>;
+
+using GradientRule = std::vector<Tensor> (*)(const Backward& backward, backend::Op op,
+                                             const backend::Attributes& attributes);
 
 /// An op of the table, after its shape rule has checked the inputs and found the outputs.
 struct OpCall {
@@ -32,10 +36,10 @@ struct OpCall {
   std::vector<Tensor> inputs{};
   std::vector<TensorSpec> outputs{};
   backend::Attributes attributes{};
-  /// Of a composite op. If that has no gradient of its own, a call that needs one is taped as these ops.
-  Decomposition decomposition = nullptr;
-  std::vector<Tensor> state{};     ///< Updated in place; the backend sees them after the outputs.
-  std::optional<Device> device{};  ///< Where it runs if nothing else decides; by default the CPU.
+  Decomposition decomposition = nullptr;  ///< Of a composite op.
+  GradientRule gradient = nullptr;  ///< Likewise. Without it, a call that needs one is taped as its decomposition.
+  std::vector<Tensor> state{};      ///< Updated in place; the backend sees them after the outputs.
+  std::optional<Device> device{};   ///< Where it runs if nothing else decides; by default the CPU.
 };
 
 /// Brings the inputs to one device, runs or records the op, and tapes it with its gradient. Returns the outputs.
@@ -45,7 +49,7 @@ inline Tensor apply(OpCall call) { return apply_all(std::move(call)).front(); }
 /// Whether gradients are being recorded and one of these needs one.
 bool is_taped(const std::vector<Tensor>& inputs);
 
-/// If the inputs are taped, tapes `outputs[0]`, which must be a new tensor.
+/// If the inputs are taped, tapes the float `outputs`, which must be new tensors. One call of `gradient` serves all.
 void record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient);
 /// Whether this thread is recording a backward pass, for a second derivative.
 bool tapes_backward_pass();

@@ -69,10 +69,37 @@ std::shared_ptr<GradientOrigin> common_origin(const std::vector<Tensor>& inputs)
   return oldest;
 }
 
-void attach_entry(const Tensor& tensor, std::shared_ptr<TapeEntry> entry) {
+std::shared_ptr<TapeEntry> new_entry(std::shared_ptr<GradientOrigin> origin) {
+  auto entry = std::make_shared<TapeEntry>();
   entry->number = tape_numbers.fetch_add(1, std::memory_order_relaxed) + 1;
-  tensor.impl()->requires_grad = true;
-  tensor.impl()->tape = std::move(entry);
+  entry->origin = std::move(origin);
+  return entry;
+}
+
+void attach_entry(const std::vector<Tensor>& outputs, const std::shared_ptr<TapeEntry>& entry) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    TensorImpl& impl = *outputs[i].impl();
+    if (!is_floating(impl.dtype)) continue;
+    impl.requires_grad = true;
+    impl.tape = entry;
+    impl.output = i;
+  }
+}
+
+/// `tensor` and the other outputs of its op, on the tape. Its caller may have let go of those, so they are made anew.
+std::vector<Tensor> taped_outputs(const Tensor& tensor, const TapeEntry& entry) {
+  std::vector<Tensor> outputs;
+  outputs.reserve(entry.outputs.size());
+  for (const Tensor& output : entry.outputs) outputs.push_back(stop_gradient(output));
+  attach_entry(outputs, tensor.impl()->tape);
+  outputs[tensor.impl()->output] = tensor;
+  return outputs;
+}
+
+/// The same for a tensor on the tape, its detached form in its entry, and what `taped_outputs` makes of that.
+const TensorImpl* identity_of(const Tensor& tensor) {
+  const TensorImpl& impl = *tensor.impl();
+  return impl.tape && !impl.tape->outputs.empty() ? impl.tape->outputs[impl.output].impl().get() : &impl;
 }
 
 [[noreturn]] void fail_for_changed_tensor(const std::string& scope) {
@@ -87,7 +114,7 @@ class Backpropagation {
     for (const Tensor& source : sources) {
       if (!source.defined()) continue;
       const TensorImpl& impl = *source.impl();
-      wanted_.insert(&impl);
+      wanted_.insert(identity_of(source));
       oldest_source_ = std::min(oldest_source_, impl.tape ? impl.tape->number : 0);
     }
     on_path_ = wanted_;
@@ -100,16 +127,19 @@ class Backpropagation {
   /// A source that the output does not depend on gets an undefined tensor.
   std::vector<Tensor> run(const Tensor& upstream, bool tapes) {
     const BackwardMode mode(tapes);
-    sums_[output_->impl().get()] = cast(upstream, output_->dtype());
+    sums_[identity_of(*output_)] = cast(upstream, output_->dtype());
     for (const Step& step : std::views::reverse(path_)) {
-      const TensorImpl* const tensor = step.tensor->impl().get();
-      const Tensor dy = sums_[tensor];
-      if (!wanted_.contains(tensor)) sums_.erase(tensor);
-      if (dy.defined()) propagate(step, dy, tapes);
+      const detail::OpScope scope(step.entry->scope);
+      std::vector<Tensor> dys;
+      for (const Tensor& output : step.entry->outputs) {
+        dys.push_back(sums_[identity_of(output)]);
+        if (!wanted_.contains(identity_of(output))) sums_.erase(identity_of(output));
+      }
+      if (std::ranges::any_of(dys, &Tensor::defined)) propagate(step, dys, tapes);
     }
     std::vector<Tensor> results;
     results.reserve(sources_->size());
-    for (const Tensor& source : *sources_) results.push_back(source.defined() ? sums_[source.impl().get()] : Tensor());
+    for (const Tensor& source : *sources_) results.push_back(source.defined() ? sums_[identity_of(source)] : Tensor());
     return results;
   }
 
@@ -120,26 +150,31 @@ class Backpropagation {
     std::size_t next_input = 0;
   };
 
-  /// The tensors between the sources and the output, each after those that it was computed from.
+  /// The ops between the sources and the output, each after those that it reads from.
   void find_path() {
-    std::unordered_set<const TensorImpl*> seen{output_->impl().get()};
+    std::unordered_set<const TensorImpl*> seen;
     std::vector<Step> stack{{output_, entry_of(*output_)}};
     while (!stack.empty()) {
       const Step step = stack.back();
       if (step.entry != nullptr && stack.back().next_input++ < step.entry->inputs.size()) {
         const Tensor& input = step.entry->inputs[step.next_input];
-        if (input.requires_grad() && seen.insert(input.impl().get()).second) stack.push_back({&input, entry_of(input)});
+        if (input.requires_grad() && !seen.contains(identity_of(input))) stack.push_back({&input, entry_of(input)});
         continue;
       }
       stack.pop_back();
       if (step.entry == nullptr) continue;
-      graph_bytes_ += step.tensor->byte_size();
-      const auto leads_to_source = [&](const Tensor& input) { return on_path_.contains(input.impl().get()); };
-      if (std::ranges::none_of(step.entry->inputs, leads_to_source)) continue;
-      on_path_.insert(step.tensor->impl().get());
-      path_.push_back(step);
+      const bool leads_to_source =
+          std::ranges::any_of(step.entry->inputs, [&](const Tensor& input) { return is_on_path(input); });
+      for (const Tensor& output : step.entry->outputs) {
+        seen.insert(identity_of(output));
+        graph_bytes_ += output.byte_size();
+        if (leads_to_source && is_floating(output.dtype())) on_path_.insert(identity_of(output));
+      }
+      if (leads_to_source) path_.push_back(step);
     }
   }
+
+  bool is_on_path(const Tensor& tensor) const { return on_path_.contains(identity_of(tensor)); }
 
   /// For a gradient, one that leads to the same gradient computed again on the tape.
   const TapeEntry* entry_of(const Tensor& tensor) {
@@ -147,7 +182,7 @@ class Backpropagation {
     const TapeEntry* const entry = impl.tape.get();
     if (entry == nullptr || !entry->origin) return entry;
     // A loop may make its next weights of gradients, and mark them as new sources.
-    if (entry->number <= oldest_source_ || (impl.is_marked && wanted_.contains(&impl))) return nullptr;
+    if (entry->number <= oldest_source_ || (impl.is_marked && wanted_.contains(identity_of(tensor)))) return nullptr;
     if (entry->gradient) return entry;
     TapeEntry& link = links_[&impl];
     link.inputs = {taped_results(entry->origin).at(entry->source)};
@@ -180,19 +215,17 @@ class Backpropagation {
     }
   }
 
-  void propagate(const Step& step, const Tensor& dy, bool tapes) {
+  void propagate(const Step& step, const std::vector<Tensor>& dys, bool tapes) {
     const TapeEntry& entry = *step.entry;
     if (entry.current_versions() != entry.versions) fail_for_changed_tensor(entry.scope);
     std::vector<bool> needs;
     needs.reserve(entry.inputs.size());
-    for (const Tensor& input : entry.inputs) needs.push_back(on_path_.contains(input.impl().get()));
-    std::vector<Tensor> attached;
-    if (tapes) (attached = entry.outputs).front() = *step.tensor;
-    const detail::OpScope scope(entry.scope);
-    const std::vector<Tensor> parts = entry.gradient({dy, entry.inputs, tapes ? attached : entry.outputs, needs});
+    for (const Tensor& input : entry.inputs) needs.push_back(is_on_path(input));
+    const std::vector<Tensor> outputs = tapes ? taped_outputs(*step.tensor, entry) : entry.outputs;
+    const std::vector<Tensor> parts = entry.gradient({dys, entry.inputs, outputs, needs});
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (!needs[i] || !parts[i].defined()) continue;
-      Tensor& total = sums_[entry.inputs[i].impl().get()];
+      Tensor& total = sums_[identity_of(entry.inputs[i])];
       total = total.defined() ? total + parts[i] : parts[i];
     }
   }
@@ -216,11 +249,10 @@ void attach_origin(std::vector<Tensor>& results, detail::BackwardPass pass) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (!results[i].defined()) continue;
     results[i] = stop_gradient(results[i]);  // Several may be one tensor.
-    auto entry = std::make_shared<TapeEntry>();
-    entry->origin = origin;
+    const auto entry = new_entry(origin);
     entry->source = i;
     entry->versions = results[i].impl()->storage->version;
-    attach_entry(results[i], std::move(entry));
+    attach_entry({results[i]}, entry);
   }
 }
 
@@ -234,9 +266,8 @@ bool detail::is_taped(const std::vector<Tensor>& inputs) {
 }
 
 void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tensor>& outputs, Gradient gradient) {
-  if (!is_taped(inputs) || !is_floating(outputs.front().dtype())) return;
-  auto entry = std::make_shared<TapeEntry>();
-  entry->origin = common_origin(inputs);
+  if (!is_taped(inputs)) return;
+  const auto entry = new_entry(common_origin(inputs));
   // A running sum of gradients would otherwise keep all of its terms.
   if (!entry->origin || !entry->origin->is_gone()) {
     entry->inputs = std::move(inputs);
@@ -245,7 +276,7 @@ void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tenso
     entry->scope = OpScope::current();
     entry->versions = entry->current_versions();
   }
-  attach_entry(outputs.front(), std::move(entry));
+  attach_entry(outputs, entry);
 }
 
 bool detail::tapes_backward_pass() { return taping_backward_pass && recording_gradients; }

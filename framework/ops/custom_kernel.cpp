@@ -136,7 +136,7 @@ std::vector<Tensor> CustomKernel::launch(TensorList inputs, const LaunchOptions&
   const auto refuse = [name = source_->name](const detail::Backward& /*unused*/) -> std::vector<Tensor> {
     detail::fail("kernel '", name, "' has no gradient; pass its result to custom_gradient, or to stop_gradient");
   };
-  for (const Tensor& output : outputs) detail::record_gradient({inputs.begin(), inputs.end()}, {output}, refuse);
+  detail::record_gradient({inputs.begin(), inputs.end()}, outputs, refuse);
   return outputs;
 }
 

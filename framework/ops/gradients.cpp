@@ -31,7 +31,9 @@ Parts of_unary(const Backward& b, Op /*op*/, const Attributes& kind) {
   const Tensor& dy = b.dy;
   const Tensor& x = b.inputs[0];
   const Tensor& y = b.outputs[0];
-#define ORIBI_CASE(name, value, gradient) case Unary::name: return {gradient};
+#define ORIBI_CASE(name, value, gradient) \
+  case Unary::name:                       \
+    return {gradient};
   switch (kind.as<Unary>()) { ORIBI_UNARY_TABLE(ORIBI_CASE) }
 #undef ORIBI_CASE
   return {};
@@ -101,7 +103,9 @@ Parts of_transpose(const Backward& b, Op op, const Attributes& order) {
   return {for_input(b, 0, op, {b.dy}, attributes(back))};
 }
 
-Parts of_broadcast(const Backward& b, Op /*op*/, const Attributes& /*none*/) { return {sum_to(b.dy, b.inputs[0].shape())}; }
+Parts of_broadcast(const Backward& b, Op /*op*/, const Attributes& /*none*/) {
+  return {sum_to(b.dy, b.inputs[0].shape())};
+}
 
 Parts of_region(const Backward& b, Op op, const Attributes& region) {
   return {for_input(b, 0, op == Op::pad ? Op::slice : Op::pad, {b.dy}, region)};
@@ -180,55 +184,9 @@ Parts of_average_pool(const Backward& b, Op op, const Attributes& window) {
   return {for_input(b, 0, op == Op::average_pool ? Op::average_pool_grad : Op::average_pool, {b.dy}, window)};
 }
 
-// ---- Composites. Their fused gradients have none in turn, so a second derivative goes through plain ops.
+// ---- Losses.
 
-Tensor by_channel(const Tensor& x) { return reshape(x, {-1, x.shape()[-1]}); }
-
-/// From dy, x, the mean and the variance.
-Parts scale_gradients(const Parts& given, const Attributes& settings) {
-  const Tensor dy = by_channel(given[0]);
-  const Tensor moment = sum(dy * (by_channel(given[1]) - given[2]), 0);
-  return {moment / sqrt(given[3] + settings.as<backend::BatchNorm>().epsilon), sum(dy, 0)};
-}
-
-/// From those, gamma, and the two gradients above.
-Parts input_gradient(const Parts& given, const Attributes& settings) {
-  const auto [epsilon, batch_statistics] = settings.as<backend::BatchNorm>();
-  const Tensor deviation = sqrt(given[3] + epsilon);
-  if (batch_statistics == 0) return {given[0] * (given[4] / deviation)};
-  const auto rows = static_cast<double>(by_channel(given[0]).shape()[0]);
-  const Tensor trend = (given[1] - given[2]) * (given[5] / deviation / rows);
-  return {(given[0] - given[6] / rows - trend) * (given[4] / deviation)};
-}
-
-Parts plain_batch_norm_gradient(const Backward& b, const Attributes& settings) {
-  Parts given{b.dy, b.inputs[0], b.inputs[1], b.inputs[2], b.inputs[3]};
-  if (settings.as<backend::BatchNorm>().batch_statistics != 0) {
-    given[2] = mean(by_channel(given[1]), 0);
-    given[3] = mean(square(by_channel(given[1]) - given[2]), 0);
-  }
-  const Parts scale = scale_gradients(given, settings);
-  given.insert(given.end(), scale.begin(), scale.end());
-  return {input_gradient(given, settings)[0], Tensor(), Tensor(), scale[0], scale[1]};
-}
-
-Parts of_batch_norm(const Backward& b, Op /*op*/, const Attributes& settings) {
-  if (tapes_backward_pass()) return plain_batch_norm_gradient(b, settings);
-  Parts operands{b.dy, b.inputs[0], b.inputs[1], b.inputs[2]};
-  const Tensor& gamma = b.inputs[3];
-  const Parts scale = apply_all({Op::batch_norm_grad_scale, operands, {spec_of(gamma), spec_of(gamma)}, settings, scale_gradients});
-  operands.insert(operands.end(), {gamma, scale[0], scale[1]});
-  const Tensor dx = b.needs[0] ? apply({Op::batch_norm_grad_input, operands, {spec_of(b.dy)}, settings, input_gradient}) : Tensor();
-  return {dx, Tensor(), Tensor(), scale[0], scale[1]};
-}
-
-Parts of_softmax(const Backward& b, Op op, const Attributes& /*none*/) {
-  const Tensor& y = b.outputs[0];
-  if (op == Op::softmax) return {y * (b.dy - sum(b.dy * y, -1, true))};
-  const Tensor total = sum(b.dy, -1, true);
-  return {b.dy - exp(y) * total};
-}
-
+/// The fused gradient has none in turn, so a second derivative goes through plain ops.
 Parts of_cross_entropy(const Backward& b, Op /*op*/, const Attributes& /*none*/) {
   const Tensor& x = b.inputs[0];
   const Tensor& labels = b.inputs[1];
@@ -294,11 +252,6 @@ GradientRule gradient_rule(Op op, const Attributes& attributes) {
     case Op::average_pool:
     case Op::average_pool_grad:
       return of_average_pool;
-    case Op::batch_norm:
-      return of_batch_norm;
-    case Op::softmax:
-    case Op::log_softmax:
-      return of_softmax;
     case Op::softmax_cross_entropy:
       return of_cross_entropy;
     default:

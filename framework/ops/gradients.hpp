@@ -1,14 +1,12 @@
-// Each op's gradient, written in other ops. So a gradient has a gradient too.
+// The plain ops' gradients, written in other ops. So a gradient has a gradient too.
 #pragma once
 
 #include "apply.hpp"
 
 namespace oribi::detail {
 
-using GradientRule = std::vector<Tensor> (*)(const Backward& backward, backend::Op op,
-                                             const backend::Attributes& attributes);
-
-/// Null for an op that is flat, that takes no part in autograd, or whose function tapes a gradient of its own.
+/// Null for an op that is flat, that takes no part in autograd, or whose function brings its gradient, as a composite's
+/// does.
 GradientRule gradient_rule(backend::Op op, const backend::Attributes& attributes);
 
 /// `dy` where `y` is positive, else 0.

@@ -19,11 +19,19 @@ std::vector<Tensor> log_probabilities(const std::vector<Tensor>& logits, const b
   return {shifted - log(sum(exp(shifted), -1, true))};
 }
 
+std::vector<Tensor> softmax_gradient(const detail::Backward& b, backend::Op op, const backend::Attributes& /*none*/) {
+  const Tensor& y = b.outputs[0];
+  if (op == backend::Op::softmax) return {y * (b.dy - sum(b.dy * y, -1, true))};
+  const Tensor total = sum(b.dy, -1, true);
+  return {b.dy - exp(y) * total};
+}
+
 }  // namespace
 
 Tensor softmax(const Tensor& x) {
   const Tensor logits = logits_for("softmax", x);
-  Tensor result = detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}, {}, probabilities});
+  Tensor result =
+      detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}, {}, probabilities, softmax_gradient});
   result.impl()->squash = detail::Squash::softmax;
   result.impl()->logits = logits;
   return result;
@@ -31,7 +39,8 @@ Tensor softmax(const Tensor& x) {
 
 Tensor log_softmax(const Tensor& x) {
   const Tensor logits = logits_for("log_softmax", x);
-  return detail::apply({backend::Op::log_softmax, {logits}, {detail::spec_of(logits)}, {}, log_probabilities});
+  return detail::apply(
+      {backend::Op::log_softmax, {logits}, {detail::spec_of(logits)}, {}, log_probabilities, softmax_gradient});
 }
 
 Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels) {

@@ -31,7 +31,7 @@ struct GradientOrigin {
   }
 };
 
-/// How one tensor was computed. It is owned by that tensor, and holds the outputs detached to avoid a cycle.
+/// How the outputs of one op were computed. It is owned by them, and holds them detached to avoid a cycle.
 struct TapeEntry {
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
@@ -43,7 +43,8 @@ struct TapeEntry {
   std::size_t source = 0;                  ///< Which result of that call it is.
 
   std::uint64_t current_versions() const {
-    std::uint64_t total = outputs.front().impl()->storage->version;
+    std::uint64_t total = 0;
+    for (const Tensor& output : outputs) total += output.impl()->storage->version;
     for (const Tensor& input : inputs) total += input.impl()->storage->version;
     return total;
   }
@@ -57,7 +58,7 @@ struct TapeEntry {
     while (!inputs.empty()) {
       const Tensor input = std::move(inputs.back());
       inputs.pop_back();
-      if (input.impl().use_count() != 1 || !input.impl()->tape) continue;
+      if (input.impl().use_count() != 1 || input.impl()->tape.use_count() != 1) continue;
       std::vector<Tensor>& earlier = input.impl()->tape->inputs;
       inputs.insert(inputs.end(), earlier.begin(), earlier.end());
       earlier.clear();

@@ -64,6 +64,7 @@ struct TensorImpl {
   bool is_marked = false;                                ///< By `set_requires_grad`.
   std::shared_ptr<const class Constraint> constraint{};  ///< Of a weight: applied after each update.
   std::shared_ptr<TapeEntry> tape{};                     ///< How it was computed, if that was recorded.
+  std::size_t output = 0;                                ///< Which of that entry's outputs it is.
   Squash squash = Squash::none;
   Tensor logits{};
   std::shared_ptr<const Provenance> provenance{};
