@@ -21,6 +21,8 @@ struct Backward {
   const std::vector<Tensor>& inputs;
   const std::vector<Tensor>& outputs;
   const std::vector<bool>& needs;  ///< For each input, whether its gradient is wanted.
+  /// A slice's rule says here where it lies in its input, and gives only that part of the input's gradient.
+  std::optional<backend::Region>& region;
   const Tensor& dy = dys.front();  ///< Always defined where that is the only float output.
 };
 

@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "gradient_sum.hpp"
 #include "oribi/detail/per_thread.hpp"
 #include "tape.hpp"
 #include "tracer.hpp"
@@ -127,19 +128,20 @@ class Backpropagation {
   /// A source that the output does not depend on gets an undefined tensor.
   std::vector<Tensor> run(const Tensor& upstream, bool tapes) {
     const BackwardMode mode(tapes);
-    sums_[identity_of(*output_)] = cast(upstream, output_->dtype());
+    sums_[identity_of(*output_)].add(cast(upstream, output_->dtype()));
     for (const Step& step : std::views::reverse(path_)) {
       const detail::OpScope scope(step.entry->scope);
       std::vector<Tensor> dys;
       for (const Tensor& output : step.entry->outputs) {
-        dys.push_back(sums_[identity_of(output)]);
+        dys.push_back(sums_[identity_of(output)].total());
         if (!wanted_.contains(identity_of(output))) sums_.erase(identity_of(output));
       }
       if (std::ranges::any_of(dys, &Tensor::defined)) propagate(step, dys, tapes);
     }
     std::vector<Tensor> results;
     results.reserve(sources_->size());
-    for (const Tensor& source : *sources_) results.push_back(source.defined() ? sums_[identity_of(source)] : Tensor());
+    for (const Tensor& source : *sources_)
+      results.push_back(source.defined() ? sums_[identity_of(source)].total() : Tensor());
     return results;
   }
 
@@ -222,11 +224,12 @@ class Backpropagation {
     needs.reserve(entry.inputs.size());
     for (const Tensor& input : entry.inputs) needs.push_back(is_on_path(input));
     const std::vector<Tensor> outputs = tapes ? taped_outputs(*step.tensor, entry) : entry.outputs;
-    const std::vector<Tensor> parts = entry.gradient({dys, entry.inputs, outputs, needs});
+    std::optional<backend::Region> region;
+    const std::vector<Tensor> parts = entry.gradient({dys, entry.inputs, outputs, needs, region});
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (!needs[i] || !parts[i].defined()) continue;
-      Tensor& total = sums_[identity_of(entry.inputs[i])];
-      total = total.defined() ? total + parts[i] : parts[i];
+      detail::GradientSum& sum = sums_[identity_of(entry.inputs[i])];
+      region ? sum.add(parts[i], *region, entry.inputs[i].shape()) : sum.add(parts[i]);
     }
   }
 
@@ -236,7 +239,7 @@ class Backpropagation {
   std::int64_t graph_bytes_ = 0;
   std::unordered_set<const TensorImpl*> wanted_, on_path_;
   std::vector<Step> path_;
-  std::unordered_map<const TensorImpl*, Tensor> sums_;
+  std::unordered_map<const TensorImpl*, detail::GradientSum> sums_;
   std::unordered_map<const TensorImpl*, TapeEntry> links_;
   std::unordered_map<const GradientOrigin*, std::vector<Tensor>> taped_;
 };

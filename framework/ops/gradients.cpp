@@ -107,8 +107,13 @@ Parts of_broadcast(const Backward& b, Op /*op*/, const Attributes& /*none*/) {
   return {sum_to(b.dy, b.inputs[0].shape())};
 }
 
-Parts of_region(const Backward& b, Op op, const Attributes& region) {
-  return {for_input(b, 0, op == Op::pad ? Op::slice : Op::pad, {b.dy}, region)};
+Parts of_slice(const Backward& b, Op /*op*/, const Attributes& region) {
+  b.region = region.as<backend::Region>();
+  return {b.dy};
+}
+
+Parts of_pad(const Backward& b, Op /*op*/, const Attributes& region) {
+  return {for_input(b, 0, Op::slice, {b.dy}, region)};
 }
 
 Parts of_concatenate(const Backward& b, Op /*op*/, const Attributes& /*none*/) {
@@ -229,8 +234,9 @@ GradientRule gradient_rule(Op op, const Attributes& attributes) {
     case Op::broadcast:
       return of_broadcast;
     case Op::slice:
+      return of_slice;
     case Op::pad:
-      return of_region;
+      return of_pad;
     case Op::concatenate:
       return of_concatenate;
     case Op::take:

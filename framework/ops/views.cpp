@@ -53,9 +53,8 @@ Tensor Tensor::rows(std::int64_t begin, std::int64_t end) const {
   Tensor view = detail::view_of(impl_->storage, impl_->offset + begin * row_bytes, part, dtype());
   if (requires_grad()) {
     detail::record_gradient({*this}, {view}, [=](const detail::Backward& b) {
-      std::vector<std::pair<std::int64_t, std::int64_t>> widths(b.dy.rank());
-      widths[0] = {begin, b.inputs[0].shape()[0] - end};
-      return std::vector{pad(b.dy, widths)};
+      b.region = backend::Region{.start = {begin}};
+      return std::vector{b.dy};
     });
   }
   return detail::with_provenance_of(*this, std::move(view));
