@@ -1,4 +1,5 @@
 #include "oribi/layers.hpp"
+#include "oribi/nn.hpp"
 #include "shared_steps.hpp"
 
 namespace oribi {
@@ -12,10 +13,11 @@ void LayerNormalization::build(const Shape& input_shape) {
 
 Tensor LayerNormalization::call(const Tensor& x, bool /*training*/) {
   const std::vector<int> axes = detail::sample_axes(options_.axis, x.shape());
-  const Tensor centered = x - mean(x, axes, true);
-  Tensor result = centered / sqrt(mean(square(centered), axes, true) + options_.epsilon);
-  if (options_.scale) result = result * detail::spread_over(gamma_, axes, x.shape());
-  return options_.center ? result + detail::spread_over(beta_, axes, x.shape()) : result;
+  const auto weight_or = [&](const Tensor& weight, double value) {
+    if (weight.defined()) return detail::spread_over(weight, axes, x.shape());
+    return full(detail::broadcast_shape_of(axes, x.shape()), value, DType::uint8, x.device());
+  };
+  return layer_norm(x, weight_or(gamma_, 1), weight_or(beta_, 0), options_.epsilon);
 }
 
 }  // namespace oribi

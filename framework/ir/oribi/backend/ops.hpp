@@ -97,6 +97,12 @@ enum class Op : std::int32_t {
   /// statistics, and gamma * r * dy without.
   batch_norm_grad_input,
 
+  // ---- Layer normalization, over the axes along which gamma has several entries.
+
+  /// x, gamma, beta (F) -> (x - mean) * r * gamma + beta, mean, r = 1 / sqrt(variance + epsilon). Gamma and beta have one
+  /// shape, and broadcast. The attribute is epsilon, a double.
+  layer_norm,
+
   // ---- Softmax, over the last axis.
 
   /// x (F) -> y.
@@ -189,6 +195,7 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::batch_norm, "batch_norm", OpClass::composite, attribute_type<BatchNorm>},
     {Op::batch_norm_grad_scale, "batch_norm_grad_scale", OpClass::composite, attribute_type<BatchNorm>},
     {Op::batch_norm_grad_input, "batch_norm_grad_input", OpClass::composite, attribute_type<BatchNorm>},
+    {Op::layer_norm, "layer_norm", OpClass::composite, attribute_type<double>},
     {Op::softmax, "softmax", OpClass::composite},
     {Op::log_softmax, "log_softmax", OpClass::composite},
     {Op::softmax_cross_entropy, "softmax_cross_entropy", OpClass::reduction},

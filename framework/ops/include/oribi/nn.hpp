@@ -71,6 +71,10 @@ ORIBI_API Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& v
 /// In place: average = average * momentum + value * (1 - momentum).
 ORIBI_API void update_moving_average(const Tensor& average, const Tensor& value, double momentum);
 
+/// Normalizes over the axes along which `gamma` has several entries, as it broadcasts against x: for a vector, over the
+/// last. `beta` has the same shape.
+ORIBI_API Tensor layer_norm(const Tensor& x, const Tensor& gamma, const Tensor& beta, double epsilon = 1e-3);
+
 /// -log(softmax(logits)[label]) for each row, without overflow. A label outside the classes throws.
 /// Labels of the logits' own shape are weights for the classes, such as one-hot rows.
 ORIBI_API Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels);
