@@ -33,6 +33,8 @@ ORIBI_API Tensor operator*(const Operand& a, const Operand& b);
 /// Integers become floats first, as in `pixels / 255.0`.
 ORIBI_API Tensor operator/(const Operand& a, const Operand& b);
 ORIBI_API Tensor operator-(const Tensor& x);
+/// x * x, so integers keep their type, as in NumPy.
+ORIBI_API Tensor square(const Tensor& x);
 ORIBI_API Tensor power(const Operand& base, const Operand& exponent);
 ORIBI_API Tensor maximum(const Operand& a, const Operand& b);
 ORIBI_API Tensor minimum(const Operand& a, const Operand& b);
@@ -56,7 +58,6 @@ ORIBI_API Tensor affine(const Tensor& x, double scale, double offset = 0);
 #define ORIBI_DECLARE(name, value, gradient) ORIBI_API Tensor name(const Tensor& x);
 ORIBI_UNARY_TABLE(ORIBI_DECLARE)
 #undef ORIBI_DECLARE
-ORIBI_API Tensor square(const Tensor& x);
 ORIBI_API Tensor abs(const Tensor& x);
 
 /// The axes to reduce: one, several, or by default all.
