@@ -12,8 +12,14 @@ def headers(pattern="include"):
     return sorted(path for path in found if not path.relative_to(ROOT).parts[0].startswith(("build", "backends")))
 
 
+def unary_declarations(_):
+    table = (ROOT / "framework/ir/include/oribi/detail/unary_table.hpp").read_text()
+    return "".join(f"ORIBI_API Tensor {name}(const Tensor& x);" for name in re.findall(r"^ +ROW\((\w+),", table, re.M))
+
+
 def code_of(path):
     text = re.sub(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', "", path.read_text(), flags=re.S)
+    text = re.sub(r"^ORIBI_UNARY_TABLE\(ORIBI_DECLARE\)", unary_declarations, text, flags=re.M)
     return re.sub(r"^#(?:.*\\\n)*.*|\[\[.*?\]\]", "", text, flags=re.M)
 
 
