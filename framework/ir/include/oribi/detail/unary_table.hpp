@@ -9,6 +9,7 @@
   ROW(exp,      exp(x),                                 dy * y) \
   ROW(expm1,    expm1(x),                               dy * exp(x)) \
   ROW(log,      log(x),                                 dy / x) \
+  ROW(log1p,    log1p(x),                               dy / (1 + x)) \
   ROW(sqrt,     sqrt(x),                                dy / (y * 2)) \
   ROW(sin,      sin(x),                                 dy * cos(x)) \
   ROW(cos,      cos(x),                                 -dy * sin(x)) \
