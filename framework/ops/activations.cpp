@@ -32,6 +32,20 @@ Tensor relu6(const Tensor& x) {
   return result;
 }
 
+Tensor gelu(const Tensor& x) {
+  const auto in_steps = [](const std::vector<Tensor>& inputs, const backend::Attributes& /*none*/) {
+    const Tensor share = affine(erf(inputs[0] / std::numbers::sqrt2), 0.5, 0.5);
+    return std::vector{inputs[0] * share, share};
+  };
+  const auto gradient = [](const detail::Backward& b, backend::Op /*op*/, const backend::Attributes& /*none*/) {
+    const Tensor& at = b.inputs[0];
+    const Tensor density = exp(square(at) * -0.5) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+    const Tensor dx = b.dy.defined() ? b.dy * (b.outputs[1] + at * density) : at * 0;
+    return std::vector{b.dys[1].defined() ? dx + b.dys[1] * density : dx};
+  };
+  return detail::apply({backend::Op::gelu, {x}, {detail::spec_of(x), detail::spec_of(x)}, {}, in_steps, gradient});
+}
+
 /// The first half of the last axis, gated by the second.
 Tensor glu(const Tensor& x) {
   const std::int64_t length = x.shape()[-1];
@@ -52,7 +66,7 @@ ActivationFunction find_activation(const std::string& name) {
         {"celu", [](const Tensor& x) { return elu(x, 1); }},
         {"elu", [](const Tensor& x) { return elu(x, 1); }},
         {"exponential", exp},
-        {"gelu", [](const Tensor& x) { return x * affine(erf(x / std::numbers::sqrt2), 0.5, 0.5); }},
+        {"gelu", gelu},
         {"glu", glu},
         {"hard_shrink", [](const Tensor& x) { return where(less_equal(abs(x), 0.5), 0, x); }},
         {"hard_sigmoid", hard_sigmoid},

@@ -34,6 +34,8 @@ enum class Op : std::int32_t {
   dropout,
   /// key (int64 scalar) -> y (F) = uniform_value(key, flat index).
   uniform,
+  /// x (F) -> x * p, p, where p is the normal distribution's share below x.
+  gelu,
 
   // ---- Moving data.
 
@@ -171,6 +173,7 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::relu_grad, "relu_grad", OpClass::map, attribute_type<double>},
     {Op::dropout, "dropout", OpClass::map, attribute_type<double>},
     {Op::uniform, "uniform", OpClass::map},
+    {Op::gelu, "gelu", OpClass::composite},
     {Op::transpose, "transpose", OpClass::movement, attribute_type<Permutation>},
     {Op::broadcast, "broadcast", OpClass::movement},
     {Op::slice, "slice", OpClass::movement, attribute_type<Region>},
