@@ -12,13 +12,15 @@ Recording trace_decomposition(const RecordedNode& node, const Device& device) {
   Tracer tracer(device);
   std::vector<Tensor> inputs;
   inputs.reserve(node.inputs.size());
-  for (const backend::Operand& input : node.inputs) inputs.push_back(tracer.add_input(shape_of(input), dtype_of(input)));
+  for (const backend::Operand& input : node.inputs)
+    inputs.push_back(tracer.add_input(shape_of(input), dtype_of(input)));
   return tracer.finish(node.decomposition(inputs, node.attributes));
 }
 
 void add_decomposed(Recording& recording, const RecordedNode& node, std::vector<RecordedNode>& nodes) {
   const DeviceState& device = *recording.device;
-  if (const backend::Node view = node.view(); node.decomposition == nullptr || device.table().claims(device.handle(), &view))
+  if (const backend::Node view = node.view();
+      node.decomposition == nullptr || device.table().claims(device.handle(), &view))
     return nodes.push_back(node);
 
   Recording body = trace_decomposition(node, Device(*recording.device));
@@ -50,6 +52,7 @@ void add_decomposed(Recording& recording, const RecordedNode& node, std::vector<
 
 std::vector<RecordedNode> decomposed_nodes(Recording& recording) {
   std::vector<RecordedNode> nodes;
+  nodes.reserve(recording.nodes.size());
   for (const RecordedNode& node : recording.nodes) add_decomposed(recording, node, nodes);
   return nodes;
 }

@@ -59,6 +59,7 @@ backend::Operand Tracer::operand_of(const Tensor& tensor) {
 
 void Tracer::add_node(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
   node.scope = OpScope::current();
+  node.inputs.reserve(inputs.size());
   for (const Tensor& input : inputs) node.inputs.push_back(operand_of(input));
   for (const Tensor& output : outputs) node.outputs.push_back(operand_of(output));
   recording_.nodes.push_back(std::move(node));

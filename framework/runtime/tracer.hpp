@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "oribi/tensor.hpp"
@@ -41,7 +41,7 @@ class Tracer {
   std::uint64_t id_;
   Tracer* outer_;
   Recording recording_;
-  std::map<const Storage*, std::int32_t> captured_;
+  std::unordered_map<const Storage*, std::int32_t> captured_;
 };
 
 /// Runs ops eagerly until the end of the scope, for work that happens once, such as making weights.

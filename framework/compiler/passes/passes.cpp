@@ -16,17 +16,17 @@ using Node = RecordedNode;
 
 void remove_dead_code(Recording& recording) {
   std::vector<bool> needed(recording.buffers.size());
-  std::vector<Node> live;
   for (auto node = recording.nodes.rbegin(); node != recording.nodes.rend(); ++node) {
     const auto matters = [&](const Operand& output) {
       return needed[output.buffer] || !recording.is_temporary(output);
     };
-    if (std::ranges::none_of(node->outputs, matters)) continue;
-    for (const Operand& input : node->inputs) needed[input.buffer] = true;
-    live.push_back(std::move(*node));
+    if (std::ranges::none_of(node->outputs, matters)) {
+      node->outputs.clear();
+    } else {
+      for (const Operand& input : node->inputs) needed[input.buffer] = true;
+    }
   }
-  std::ranges::reverse(live);
-  recording.nodes = std::move(live);
+  std::erase_if(recording.nodes, [](const Node& node) { return node.outputs.empty(); });
 }
 
 /// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
@@ -101,6 +101,14 @@ void gate_on_dropout(Uses& uses, const Node& relu) {
   }
 }
 
+void simplify_relus(Recording& recording) {
+  Uses uses(recording);
+  for (Node& node : recording.nodes) {
+    // A ReLU that moves behind a pool is met again there.
+    if (is_relu(node) && !pool_before_relu(recording, uses, node)) gate_on_dropout(uses, node);
+  }
+}
+
 /// The nodes that write each buffer.
 using Writers = std::multimap<std::int32_t, const Node*>;
 /// New nodes, by the node that they go in front of.
@@ -143,6 +151,7 @@ void recompute_normalized(Recording& recording) {
   Insertions insertions;
   for (const Node& node : recording.nodes) recompute_normalized(recording, uses, writers, node, insertions);
   std::vector<Node> nodes;
+  nodes.reserve(recording.nodes.size() + insertions.size());
   auto next = insertions.begin();
   for (Node& node : recording.nodes) {
     for (; next != insertions.end() && next->first == &node; ++next) nodes.push_back(std::move(next->second));
@@ -154,17 +163,19 @@ void recompute_normalized(Recording& recording) {
 }  // namespace
 
 void simplify(Recording& recording, bool on_host) {
+  // A deep graph outgrows the caches, so a pass with nothing to start from does not even index it.
+  const auto has = [&](backend::Op op) { return std::ranges::count(recording.nodes, op, &Node::op) > 0; };
   remove_dead_code(recording);
-  move_pads_into_convolutions(recording);
-  remove_dead_code(recording);
-  Uses uses(recording);
-  for (Node& node : recording.nodes) {
-    // A ReLU that moves behind a pool is met again there.
-    if (is_relu(node) && !pool_before_relu(recording, uses, node)) gate_on_dropout(uses, node);
+  if (has(backend::Op::pad) || has(backend::Op::slice)) {
+    move_pads_into_convolutions(recording);
+    remove_dead_code(recording);
   }
-  remove_dead_code(recording);
+  if (has(backend::Op::max_pool) || has(backend::Op::dropout)) {
+    simplify_relus(recording);
+    remove_dead_code(recording);
+  }
   // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
-  if (on_host) recompute_normalized(recording);
+  if (on_host && has(backend::Op::batch_norm)) recompute_normalized(recording);
 }
 
 }  // namespace oribi::detail
