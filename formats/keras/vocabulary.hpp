@@ -14,6 +14,7 @@ namespace oribi::keras::detail {
 
 using oribi::detail::fail;
 using oribi::detail::join;
+using oribi::detail::mapped;
 using oribi::detail::notice;
 using oribi::detail::text;
 

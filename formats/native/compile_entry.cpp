@@ -10,12 +10,7 @@
 namespace oribi::detail {
 namespace {
 
-Config describe_metrics(const std::vector<Metric>& metrics) {
-  std::vector<Config> entries;
-  entries.reserve(metrics.size());
-  for (const Metric& metric : metrics) entries.push_back(metric.config());
-  return Config::array(std::move(entries));
-}
+Config describe_metrics(const std::vector<Metric>& metrics) { return Config::array(mapped(metrics, &Metric::config)); }
 
 std::vector<Metric> read_metrics(const Config& entries) {
   std::vector<Metric> metrics;

@@ -8,6 +8,7 @@
 #include "native_file.hpp"
 #include "optimizer_state.hpp"
 #include "oribi/detail/checks.hpp"
+#include "oribi/detail/mapped.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -73,9 +74,8 @@ std::vector<Model> nested_models(const Model& model) {
 }
 
 Config describe_nested_signatures(const Model& model, NativeWriter& writer) {
-  std::vector<Config> entries;
-  for (const Model& nested : nested_models(model)) entries.push_back(describe_signature(nested, writer.sink()));
-  return Config::array(std::move(entries));
+  return Config::array(
+      mapped(nested_models(model), [&](const Model& nested) { return describe_signature(nested, writer.sink()); }));
 }
 
 /// The outer one first, since it would overwrite theirs.

@@ -12,12 +12,7 @@ namespace {
 
 Config describe_names(const std::vector<std::string>& names) { return Config::array({names.begin(), names.end()}); }
 
-std::vector<std::string> read_names(const Config& list) {
-  std::vector<std::string> names;
-  names.reserve(list.items().size());
-  for (const Config& name : list.items()) names.push_back(name.as_string());
-  return names;
-}
+std::vector<std::string> read_names(const Config& list) { return mapped(list.items(), &Config::as_string); }
 
 Config describe_preprocessing(const std::vector<Transform>& transforms, const TensorSink& add) {
   std::vector<Config> steps;

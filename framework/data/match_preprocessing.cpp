@@ -13,11 +13,7 @@ using Steps = std::vector<Transform>;
 
 std::string name_of(const Transform& step) { return step.rule().name(); }
 
-std::string steps_text(const Steps& steps) {
-  std::vector<std::string> names(steps.size());
-  std::ranges::transform(steps, names.begin(), name_of);
-  return join(names);
-}
+std::string steps_text(const Steps& steps) { return join(mapped(steps, name_of)); }
 
 Steps steps_that(const Steps& steps, bool move_pixels) {
   Steps kept = steps;

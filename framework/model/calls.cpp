@@ -7,15 +7,11 @@
 namespace oribi::detail {
 
 std::vector<MaskedTensor> without_masks(TensorList tensors) {
-  std::vector<MaskedTensor> masked(tensors.size());
-  for (std::size_t i = 0; i < tensors.size(); ++i) masked[i].value = tensors[i];
-  return masked;
+  return mapped(tensors, [](const Tensor& value) { return MaskedTensor{value, {}}; });
 }
 
 std::vector<Tensor> values_of(const std::vector<MaskedTensor>& tensors) {
-  std::vector<Tensor> values(tensors.size());
-  std::ranges::transform(tensors, values.begin(), &MaskedTensor::value);
-  return values;
+  return mapped(tensors, &MaskedTensor::value);
 }
 
 LayerCall make_call(const CallForm& form, std::vector<MaskedTensor> inputs, bool training) {

@@ -40,11 +40,9 @@ std::string Logs::to_string() const {
 std::ostream& operator<<(std::ostream& stream, const Logs& logs) { return stream << logs.to_string(); }
 
 std::vector<double> History::operator[](std::string_view name) const {
-  std::vector<double> values;
-  values.reserve(epochs.size());
-  for (const EpochReport& report : epochs)
-    values.push_back(name == "learning_rate" ? report.learning_rate : report.logs[name]);
-  return values;
+  return detail::mapped(epochs, [&](const EpochReport& report) {
+    return name == "learning_rate" ? report.learning_rate : report.logs[name];
+  });
 }
 
 }  // namespace oribi

@@ -65,9 +65,7 @@ const detail::Variable* shared_variable(const LayerState& layer, const std::stri
 }
 
 std::vector<Shape> shapes_of(const std::vector<MaskedTensor>& tensors) {
-  std::vector<Shape> shapes(tensors.size());
-  std::ranges::transform(tensors, shapes.begin(), [](const MaskedTensor& x) { return x.value.shape(); });
-  return shapes;
+  return detail::mapped(tensors, [](const MaskedTensor& x) { return x.value.shape(); });
 }
 
 detail::CallShapes shapes_of(const LayerCall& call) {

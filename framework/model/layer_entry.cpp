@@ -66,10 +66,8 @@ class LayerDescriber {
 
  private:
   static Config references(const std::vector<detail::NodeOutput>& values) {
-    std::vector<Config> pairs;
-    pairs.reserve(values.size());
-    for (const auto& [node, index] : values) pairs.push_back(Config::array({node, index}));
-    return Config::array(std::move(pairs));
+    return Config::array(
+        detail::mapped(values, [](const auto& value) { return Config::array({value.node, value.index}); }));
   }
 
   static Config calls_of(const Model& model) {
@@ -176,9 +174,7 @@ class LayerRebuilder {
       nodes.push_back(numbered(layers, call["layer"], "layer")(referred(nodes, call["inputs"]), options));
     }
     Model model(inputs, referred(nodes, config["outputs"]));
-    std::vector<std::string> names;
-    for (const Config& name : config["output_names"].items()) names.push_back(name.as_string());
-    detail::set_output_names(model, names);
+    detail::set_output_names(model, detail::mapped(config["output_names"].items(), &Config::as_string));
     return model;
   }
 

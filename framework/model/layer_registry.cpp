@@ -61,10 +61,7 @@ bool is_layer_registered(const std::string& type) {
 std::vector<std::string> registered_layer_types() {
   LayerRegistry& registry = layer_registry();
   const std::lock_guard lock(registry.mutex);
-  std::vector<std::string> types;
-  types.reserve(registry.factories.size());
-  for (const auto& entry : registry.factories) types.push_back(entry.first);
-  return types;
+  return keys_in(registry.factories);
 }
 
 AnyLayer make_layer(const std::string& type, const Config& config, const std::string& name) {

@@ -7,6 +7,7 @@
 #include "function_config.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "targets.hpp"
 
 namespace oribi {
@@ -137,11 +138,7 @@ Loss::Loss(const std::string& name, SampleFunction function, const SampleFunctio
     detail::fail("the loss '", name, "' is minimized, so higher cannot be better");
 }
 
-std::vector<std::string> detail::loss_names() {
-  std::vector<std::string> names;
-  for (const auto& entry : loss_functions()) names.push_back(entry.first);
-  return names;
-}
+std::vector<std::string> detail::loss_names() { return keys_in(loss_functions()); }
 
 Loss Loss::from_config(const Config& config) {
   const detail::FunctionConfig given = detail::read_function_config("loss", config);

@@ -147,9 +147,8 @@ void check_input_count(const Model& model, std::size_t count) {
   const ModelGraph& graph = model.model_state().graph;
   if (count == std::max<std::size_t>(graph.input_count, 1)) return;
   if (graph.input_count <= 1) fail(model.name(), " takes one input, but got ", count);
-  std::vector<std::string> names;
-  names.reserve(graph.input_count);
-  for (std::size_t i = 0; i < graph.input_count; ++i) names.push_back(graph.nodes[i].layer->name());
+  const auto names = mapped(std::span(graph.nodes).first(graph.input_count),
+                            [](const ModelNode& input) { return input.layer->name(); });
   fail(model.name(), " takes ", graph.input_count, " inputs (", join(names), "), but got ", count);
 }
 

@@ -9,6 +9,7 @@
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "tracer.hpp"
 
 namespace oribi {
@@ -118,9 +119,7 @@ void clip_gradients(const OptimizerState& state, std::vector<Tensor>& gradients)
     if (state.clipnorm) gradient = gradient * scale_to_norm(sum(square(gradient)), *state.clipnorm);
   }
   if (!state.global_clipnorm) return;
-  std::vector<Tensor> squares;
-  squares.reserve(gradients.size());
-  for (const Tensor& gradient : gradients) squares.push_back(sum(square(gradient)));
+  const auto squares = detail::mapped(gradients, [](const Tensor& gradient) { return sum(square(gradient)); });
   const Tensor scale = scale_to_norm(sum(stack(squares)), *state.global_clipnorm);
   for (Tensor& gradient : gradients) gradient = gradient * scale;
 }

@@ -45,9 +45,7 @@ class Predictions {
 };
 
 std::vector<Tensor> inputs_on_host(TensorList x) {
-  std::vector<Tensor> host;
-  for (const Tensor& input : x) host.push_back(stop_gradient(input).to(Device()));
-  return host;
+  return detail::mapped(x, [](const Tensor& input) { return stop_gradient(input).to(Device()); });
 }
 
 Tensor only_prediction(const Model& model, const std::vector<Tensor>& outputs) {

@@ -104,10 +104,7 @@ Symbolic Input(const Shape& shape, const InputOptions& options) {
 }
 
 std::vector<detail::TensorSpec> detail::sample_specs(const Symbolic& x) {
-  std::vector<TensorSpec> specs;
-  specs.reserve(x.size());
-  for (const auto& [node, index] : x.values()) specs.push_back(node->outputs[index]);
-  return specs;
+  return mapped(x.values(), [](const SymbolicValue& value) { return value.node->outputs[value.index]; });
 }
 
 Symbolic detail::connect(const AnyLayer& layer, const Symbolic& x, const CallOptions& options, const Device& device) {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "gradient_sum.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "oribi/detail/per_thread.hpp"
 #include "tape.hpp"
 #include "tracer.hpp"
@@ -89,9 +90,7 @@ void attach_entry(const std::vector<Tensor>& outputs, const std::shared_ptr<Tape
 
 /// `tensor` and the other outputs of its op, on the tape. Its caller may have let go of those, so they are made anew.
 std::vector<Tensor> taped_outputs(const Tensor& tensor, const TapeEntry& entry) {
-  std::vector<Tensor> outputs;
-  outputs.reserve(entry.outputs.size());
-  for (const Tensor& output : entry.outputs) outputs.push_back(stop_gradient(output));
+  std::vector<Tensor> outputs = detail::mapped(entry.outputs, stop_gradient);
   attach_entry(outputs, tensor.impl()->tape);
   outputs[tensor.impl()->output] = tensor;
   return outputs;
@@ -138,11 +137,9 @@ class Backpropagation {
       }
       if (std::ranges::any_of(dys, &Tensor::defined)) propagate(step, dys, tapes);
     }
-    std::vector<Tensor> results;
-    results.reserve(sources_->size());
-    for (const Tensor& source : *sources_)
-      results.push_back(source.defined() ? sums_[identity_of(source)].total() : Tensor());
-    return results;
+    return detail::mapped(*sources_, [&](const Tensor& source) {
+      return source.defined() ? sums_[identity_of(source)].total() : Tensor();
+    });
   }
 
  private:
@@ -205,9 +202,7 @@ class Backpropagation {
                    how_to_cut);
     }
     remember_pass(origin);
-    std::vector<Tensor> sources;
-    sources.reserve(pass->sources.size());
-    for (const auto& source : pass->sources) sources.emplace_back(source.lock());
+    const auto sources = detail::mapped<Tensor>(pass->sources, [](const auto& source) { return source.lock(); });
     try {
       Backpropagation first(output, sources);
       graph_bytes_ += first.graph_bytes();
@@ -220,9 +215,7 @@ class Backpropagation {
   void propagate(const Step& step, const std::vector<Tensor>& dys, bool tapes) {
     const TapeEntry& entry = *step.entry;
     if (entry.current_versions() != entry.versions) fail_for_changed_tensor(entry.scope);
-    std::vector<bool> needs;
-    needs.reserve(entry.inputs.size());
-    for (const Tensor& input : entry.inputs) needs.push_back(is_on_path(input));
+    const auto needs = detail::mapped(entry.inputs, [&](const Tensor& input) { return is_on_path(input); });
     const std::vector<Tensor> outputs = tapes ? taped_outputs(*step.tensor, entry) : entry.outputs;
     std::optional<backend::Region> region;
     const std::vector<Tensor> parts = entry.gradient({dys, entry.inputs, outputs, needs, region});
@@ -274,7 +267,7 @@ void detail::record_gradient(std::vector<Tensor> inputs, const std::vector<Tenso
   // A running sum of gradients would otherwise keep all of its terms.
   if (!entry->origin || !entry->origin->is_gone()) {
     entry->inputs = std::move(inputs);
-    for (const Tensor& output : outputs) entry->outputs.push_back(stop_gradient(output));
+    entry->outputs = mapped(outputs, stop_gradient);
     entry->gradient = std::move(gradient);
     entry->scope = OpScope::current();
     entry->versions = entry->current_versions();

@@ -11,6 +11,7 @@
 #include "oribi/autograd.hpp"
 #include "oribi/backend/custom_kernel.hpp"
 #include "oribi/detail/lasting.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "oribi/detail/mutex.hpp"
 #include "oribi/detail/text_files.hpp"
 
@@ -81,10 +82,8 @@ std::vector<detail::TensorSpec> kernel_outputs(TensorList inputs, const LaunchOp
     if (inputs.empty()) detail::fail("without inputs, the launch must name its outputs");
     return {detail::spec_of(inputs.front())};
   }
-  std::vector<detail::TensorSpec> outputs;
-  outputs.reserve(options.outputs.size());
-  for (const auto& [shape, dtype] : options.outputs) outputs.push_back({shape, dtype});
-  return outputs;
+  return detail::mapped(options.outputs,
+                        [](const KernelOutput& output) { return detail::TensorSpec{output.shape, output.dtype}; });
 }
 
 detail::OpCall custom_kernel_call(const backend::CustomSource* source, TensorList inputs,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "apply.hpp"
+#include "oribi/detail/mapped.hpp"
 
 namespace oribi {
 namespace {
@@ -115,10 +116,7 @@ Tensor concatenate(const std::vector<Tensor>& parts, int axis) {
 }
 
 Tensor stack(const std::vector<Tensor>& parts, int axis) {
-  std::vector<Tensor> slabs;
-  slabs.reserve(parts.size());
-  for (const Tensor& part : parts) slabs.push_back(expand_dims(part, axis));
-  return concatenate(slabs, axis);
+  return concatenate(detail::mapped(parts, [=](const Tensor& part) { return expand_dims(part, axis); }), axis);
 }
 
 }  // namespace oribi

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "oribi/detail/mapped.hpp"
 #include "tracer.hpp"
 
 namespace oribi::detail {
@@ -10,10 +11,8 @@ namespace {
 
 Recording trace_decomposition(const RecordedNode& node, const Device& device) {
   Tracer tracer(device);
-  std::vector<Tensor> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const backend::Operand& input : node.inputs)
-    inputs.push_back(tracer.add_input(shape_of(input), dtype_of(input)));
+  const auto inputs =
+      mapped(node.inputs, [&](const auto& input) { return tracer.add_input(shape_of(input), dtype_of(input)); });
   return tracer.finish(node.decomposition(inputs, node.attributes));
 }
 

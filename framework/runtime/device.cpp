@@ -105,9 +105,7 @@ const AutomaticChoice& automatic_choice() {
 }
 
 std::string devices_here() {
-  std::vector<std::string> names;
-  for (const DeviceInfo& device : list_devices()) names.push_back(device.name);
-  return "the devices here are " + detail::join(names);
+  return "the devices here are " + detail::join(detail::mapped(list_devices(), &DeviceInfo::name));
 }
 
 DeviceState& open_device(const std::string& name) {

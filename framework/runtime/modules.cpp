@@ -46,11 +46,7 @@ std::optional<std::filesystem::path> find_module_file(const std::string& file) {
   return std::nullopt;
 }
 
-std::string module_folders_text() {
-  std::vector<std::string> searched;
-  for (const std::filesystem::path& folder : module_folders()) searched.push_back(path_text(folder));
-  return join(searched);
-}
+std::string module_folders_text() { return join(mapped(module_folders(), path_text)); }
 
 std::string module_file(const std::string& family) {
   return backend::library_name("liboribi_" + family + ".so", "oribi_" + family + ".dll");

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "decompose.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "passes/autocast.hpp"
 #include "settings_state.hpp"
 
@@ -18,16 +19,13 @@ void Plan::compile() {
   backend::Options options = compute_settings().options;
   options.spare_bytes = device().pool().spare_bytes();
   std::vector<RecordedNode> decomposed = decomposed_nodes(recording_);
-  if (options.precision == backend::Precision::bf16 && table.has_bfloat16(device().handle())) autocast(recording_.buffers, decomposed);
+  if (options.precision == backend::Precision::bf16 && table.has_bfloat16(device().handle()))
+    autocast(recording_.buffers, decomposed);
 
-  std::vector<backend::Buffer> buffers;
-  buffers.reserve(recording_.buffers.size());
-  for (const RecordedBuffer& buffer : recording_.buffers) {
-    buffers.push_back({buffer.bytes, buffer.role != RecordedBuffer::Role::temporary, buffer.is_constant});
-  }
-  std::vector<backend::Node> nodes;
-  nodes.reserve(decomposed.size());
-  for (const RecordedNode& node : decomposed) nodes.push_back(node.view());
+  const auto buffers = mapped(recording_.buffers, [](const RecordedBuffer& buffer) {
+    return backend::Buffer{buffer.bytes, buffer.role != RecordedBuffer::Role::temporary, buffer.is_constant};
+  });
+  const std::vector<backend::Node> nodes = mapped(decomposed, &RecordedNode::view);
   const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
   void* program = nullptr;
   device().check(table.compile(device().handle(), &graph, &options, &program, &info_));
@@ -60,9 +58,7 @@ void Plan::plan_memory(const PackedMemory& packed_memory) {
 }
 
 std::vector<backend::Address> Plan::addresses(void* arena) const {
-  std::vector<backend::Address> all;
-  all.reserve(arena_.offsets.size());
-  for (const std::int64_t offset : arena_.offsets) all.push_back({arena, offset});
+  auto all = mapped(arena_.offsets, [=](std::int64_t offset) { return backend::Address{arena, offset}; });
   for (std::size_t i = 0; i < recording_.buffers.size(); ++i) {
     if (const auto& storage = recording_.buffers[i].storage) all[i] = {storage->memory};
   }

@@ -6,6 +6,7 @@
 
 #include "eager.hpp"
 #include "folding.hpp"
+#include "oribi/detail/mapped.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -42,17 +43,13 @@ class Deriver {
   std::shared_ptr<Derived> fold(Recording& recording, const RecordedNode& node) const {
     std::string key = backend::name_of(node.op);
     append_bytes(key, node.attributes);
-    std::vector<std::int32_t> reads;
-    std::vector<std::int64_t> sizes;
     for (const auto* operands : {&node.inputs, &node.outputs}) {
       for (const backend::Operand& operand : *operands) {
         append_bytes(key, make_operand(0, operand.offset, shape_of(operand), dtype_of(operand)));
       }
     }
-    reads.reserve(node.inputs.size());
-    sizes.reserve(node.outputs.size());
-    for (const backend::Operand& input : node.inputs) reads.push_back(input.buffer);
-    for (const backend::Operand& output : node.outputs) sizes.push_back(recording.buffers[output.buffer].bytes);
+    const auto reads = mapped(node.inputs, &backend::Operand::buffer);
+    const auto sizes = mapped(node.outputs, [&](const auto& output) { return recording.buffers[output.buffer].bytes; });
     std::shared_ptr<Derived> derived = find_or_add(recording, std::move(key), backend::list_of(reads), sizes);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       recording.buffers[node.outputs[i].buffer] = {sizes[i], RecordedBuffer::Role::captured, derived->results[i], true};

@@ -9,18 +9,13 @@
 namespace oribi {
 
 std::vector<detail::TensorSpec> detail::specs_of(const std::vector<Tensor>& tensors) {
-  std::vector<TensorSpec> specs;
-  specs.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) specs.push_back(spec_of(tensor));
-  return specs;
+  return mapped(tensors, spec_of);
 }
 
 detail::Recording detail::record(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
                                  const Device& device) {
   Tracer tracer(device);
-  std::vector<Tensor> stand_ins;
-  stand_ins.reserve(inputs.size());
-  for (const TensorSpec& input : inputs) stand_ins.push_back(tracer.add_input(input.shape, input.dtype));
+  const auto stand_ins = mapped(inputs, [&](const TensorSpec& in) { return tracer.add_input(in.shape, in.dtype); });
   Recording recording = tracer.finish(function(stand_ins));
   simplify(recording, device.state().table().host_memory);
   return recording;
@@ -51,18 +46,14 @@ std::vector<Tensor> Graph::operator()(const std::vector<Tensor>& inputs) const {
     slots[i].assign(inputs[i]);
   }
   replay_->run(device().state().main_stream());
-  std::vector<Tensor> results;
-  for (const Tensor& result : replay_->results()) results.push_back(result.clone());
-  return results;
+  return detail::mapped(replay_->results(), &Tensor::clone);
 }
 
 Device Graph::device() const { return Device(replay_->plan().device()); }
 std::string Graph::to_string() const { return replay_->plan().recording().to_string(replay_->plan().device().name()); }
 
 std::vector<std::string> Graph::kernels() const {
-  std::vector<std::string> names;
-  for (const backend::KernelInfo& kernel : replay_->plan().kernels()) names.emplace_back(kernel.name);
-  return names;
+  return detail::mapped<std::string>(replay_->plan().kernels(), &backend::KernelInfo::name);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Graph& graph) { return stream << graph.to_string(); }

@@ -59,9 +59,9 @@ backend::Operand Tracer::operand_of(const Tensor& tensor) {
 
 void Tracer::add_node(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
   node.scope = OpScope::current();
-  node.inputs.reserve(inputs.size());
-  for (const Tensor& input : inputs) node.inputs.push_back(operand_of(input));
-  for (const Tensor& output : outputs) node.outputs.push_back(operand_of(output));
+  const auto as_operand = [this](const Tensor& tensor) { return operand_of(tensor); };
+  node.inputs = mapped(inputs, as_operand);
+  node.outputs = mapped(outputs, as_operand);
   recording_.nodes.push_back(std::move(node));
 }
 

@@ -165,11 +165,8 @@ std::string Config::to_json() const {
   if (const auto* whole = held<std::int64_t>()) return std::to_string(*whole);
   if (const auto* real = held<double>()) return json_real(*real);
   if (is_string()) return json_string(as_string());
+  if (is_array()) return "[" + detail::join(detail::mapped(items(), &Config::to_json), ",") + "]";
   std::vector<std::string> parts;
-  if (is_array()) {
-    for (const Config& item : items()) parts.push_back(item.to_json());
-    return "[" + detail::join(parts, ",") + "]";
-  }
   for (const auto& [key, value] : members()) parts.push_back(json_string(key) + ":" + value.to_json());
   return "{" + detail::join(parts, ",") + "}";
 }

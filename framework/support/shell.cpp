@@ -58,9 +58,7 @@ std::string shell_word(const std::string& word) {
 }  // namespace
 
 std::string shell_command(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_word);
-  const std::string line = join(quoted, " ");
+  const std::string line = join(mapped(words, shell_word), " ");
   return is_powershell && line.starts_with('\'') ? "& " + line : line;  // Without it, the program's name is mere text.
 }
 

@@ -11,6 +11,7 @@
 #include "oribi/autograd.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/interruption.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "shape_inference.hpp"
 #include "text_inputs.hpp"
 #include "tracer.hpp"
@@ -112,9 +113,7 @@ const Totals& batch_totals(const Model& model) {
 }
 
 std::vector<Tensor> tensors_in(const Sample& batch) {
-  std::vector<Tensor> tensors;
-  for (const Column& column : columns_of(batch)) tensors.push_back(column.in(batch));
-  return tensors;
+  return mapped(columns_of(batch), [&](const Column& column) -> Tensor { return column.in(batch); });
 }
 
 /// The step of `train_on_batch`, as a function of the tensors in a batch like this one.

@@ -39,8 +39,7 @@ std::string overview() {
 }
 
 void run_without_command(const std::vector<std::string>& words) {
-  std::vector<std::string> names(commands.size());
-  std::ranges::transform(commands, names.begin(), &Command::name);
+  std::vector<std::string> names = detail::mapped<std::string>(commands, &Command::name);
   const std::string choices = "the commands are " + detail::join(names);
   if (words.empty()) throw UsageError("a command is missing; " + choices);
   const std::string& first = words.front();

@@ -183,9 +183,7 @@ class Examination {
     if (fault == nullptr && required == "cudnn") fault = fault_of_cudnn();
     if (fault == nullptr && (names_one ? works(required) : has_devices(family))) return "";
     if (fault != nullptr) return fault->subject + ": " + fault->message;
-    std::vector<std::string> names(report_.devices.size());
-    std::ranges::transform(report_.devices, names.begin(), &DeviceInfo::name);
-    return "the devices here are " + join(names);
+    return "the devices here are " + join(detail::mapped(report_.devices, &DeviceInfo::name));
   }
 
   void examine_settings() {

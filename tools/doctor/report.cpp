@@ -67,35 +67,24 @@ std::string DoctorReport::to_string() const {
 }
 
 std::string DoctorReport::to_json() const {
-  std::vector<Config> device_items;
-  device_items.reserve(devices.size());
-  for (const DeviceInfo& device : devices) device_items.push_back(detail::device_json(device));
-  std::vector<Config> finding_items;
-  finding_items.reserve(findings.size());
-  for (const DoctorFinding& finding : findings) {
-    finding_items.push_back({{"backend", finding.backend},
-                             {"subject", finding.subject},
-                             {"status", finding.status},
-                             {"version", finding.version},
-                             {"path", finding.path},
-                             {"message", finding.message},
-                             {"fix", finding.fix}});
-  }
-  std::vector<Config> timing_items;
-  timing_items.reserve(timings.size());
-  for (const DoctorTiming& timing : timings) {
-    timing_items.push_back({{"test", timing.test},
-                            {"device", timing.device},
-                            {"seconds", timing.seconds},
-                            {"speedup", finite_or_null(timing.speedup)},
-                            {"largest_difference", finite_or_null(timing.largest_difference)},
-                            {"graph", timing.graph}});
-  }
+  const auto finding_json = [](const DoctorFinding& finding) -> Config {
+    return {{"backend", finding.backend}, {"subject", finding.subject}, {"status", finding.status},
+            {"version", finding.version}, {"path", finding.path},       {"message", finding.message},
+            {"fix", finding.fix}};
+  };
+  const auto timing_json = [](const DoctorTiming& timing) -> Config {
+    return {{"test", timing.test},
+            {"device", timing.device},
+            {"seconds", timing.seconds},
+            {"speedup", finite_or_null(timing.speedup)},
+            {"largest_difference", finite_or_null(timing.largest_difference)},
+            {"graph", timing.graph}};
+  };
   return Config{{"ok", ok},
                 {"summary", summary},
-                {"devices", Config::array(device_items)},
-                {"findings", Config::array(finding_items)},
-                {"timings", Config::array(timing_items)}}
+                {"devices", Config::array(detail::mapped(devices, detail::device_json))},
+                {"findings", Config::array(detail::mapped(findings, finding_json))},
+                {"timings", Config::array(detail::mapped(timings, timing_json))}}
       .to_json();
 }
 

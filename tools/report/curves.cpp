@@ -141,16 +141,9 @@ std::vector<std::string> result_names(const History& history) {
   return names;
 }
 
-template <class Read>
-std::vector<double> each_epoch(const History& history, Read read) {
-  std::vector<double> values(history.epochs.size());
-  std::ranges::transform(history.epochs, values.begin(), read);
-  return values;
-}
-
 std::vector<double> result_values(const History& history, const std::string& name) {
-  return each_epoch(history,
-                    [&](const EpochReport& epoch) { return epoch.logs.contains(name) ? epoch.logs[name] : no_value; });
+  return mapped(history.epochs,
+                [&](const EpochReport& epoch) { return epoch.logs.contains(name) ? epoch.logs[name] : no_value; });
 }
 
 std::string epoch_table_html(const History& history, const std::vector<std::string>& names) {
@@ -185,7 +178,7 @@ std::string curves_html(const History& history) {
     plots += plot_html(history, name, all, false);
   }
   const auto seconds = [](const EpochReport& epoch) { return epoch.seconds > 0 ? epoch.seconds : no_value; };
-  plots += plot_html(history, "epoch time (s)", {{"train", each_epoch(history, seconds)}}, true);
+  plots += plot_html(history, "epoch time (s)", {{"train", mapped(history.epochs, seconds)}}, true);
   const std::vector<double> rates = history["learning_rate"];
   if (std::ranges::count(rates, rates.front()) != std::ssize(rates)) {
     plots += plot_html(history, "learning rate", {{"train", rates}}, true);

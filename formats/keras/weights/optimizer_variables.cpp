@@ -8,9 +8,8 @@
 namespace oribi::keras::detail {
 
 std::vector<Tensor> slots_in_keras_order(const Model& model, const std::vector<Tensor>& weights, bool alternates) {
-  std::vector<std::vector<Tensor>> by_weight;
-  by_weight.reserve(weights.size());
-  for (const Tensor& weight : weights) by_weight.push_back(oribi::detail::optimizer_slots(model, weight));
+  const auto by_weight =
+      mapped(weights, [&](const Tensor& weight) { return oribi::detail::optimizer_slots(model, weight); });
   const bool has_pairs = is_among(model.optimizer().config()["class_name"].as_string(), {"Adadelta", "Adam", "AdamW"});
   const std::size_t paired = alternates && has_pairs ? 2 : 0;
   std::vector<Tensor> slots;

@@ -25,10 +25,7 @@ std::string checksum_of(const Config& tokens) {
 }
 
 std::vector<double> idf_weights_in(const Config& options) {
-  std::vector<double> weights;
-  if (!options.has("idf_weights")) return weights;
-  for (const Config& weight : options["idf_weights"].items()) weights.push_back(weight.as_number());
-  return weights;
+  return mapped(options.get("idf_weights", Config::array()).items(), &Config::as_number);
 }
 
 /// As far as float32 tells. A file may have zeros beyond the vocabulary.

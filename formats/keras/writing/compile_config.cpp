@@ -17,10 +17,7 @@ namespace {
 /// Keras refuses a whole number for some options, and for others goes on to compute in integers.
 Config with_reals(const Config& value) {
   if (value.is_number()) return value.as_number();
-  if (!value.is_array()) return value;
-  std::vector<Config> items = value.items();
-  for (Config& item : items) item = with_reals(item);
-  return Config::array(std::move(items));
+  return value.is_array() ? Config::array(mapped(value.items(), with_reals)) : value;
 }
 
 /// With the options that its class has: a config that was written by hand may hold others.
@@ -167,8 +164,7 @@ Config metric_entry(const Metric& metric) {
 
 Config objectives_config(const std::vector<OutputEntries>& outputs) {
   const auto for_outputs = [&](const Config& usual, const auto& entry_of) {
-    std::vector<Config> entries(outputs.size());
-    std::ranges::transform(outputs, entries.begin(), entry_of);
+    const std::vector<Config> entries = mapped<Config>(outputs, entry_of);
     if (std::ranges::count(entries, usual) == std::ssize(entries)) return Config();
     return entries.size() == 1 ? entries[0] : Config::array(entries);
   };

@@ -48,11 +48,9 @@ class NodeNames {
 
   /// Here, and only here, the calls of a nested functional model count from 1.
   Config ends(const std::vector<NodeOutput>& outputs) const {
-    std::vector<Config> ends;
-    ends.reserve(outputs.size());
-    for (const NodeOutput output : outputs) {
-      ends.push_back(history(output, graph_.nodes[output.node].layer->type() == "Functional" ? 1 : 0));
-    }
+    std::vector<Config> ends = mapped(outputs, [&](NodeOutput output) {
+      return history(output, graph_.nodes[output.node].layer->type() == "Functional" ? 1 : 0);
+    });
     return ends.size() == 1 ? ends[0] : Config::array(std::move(ends));
   }
 
@@ -137,9 +135,7 @@ class ConfigWriter {
   }
 
   static Config inbound_node(const ModelNode& node, const NodeNames& names) {
-    std::vector<Config> tensors;
-    tensors.reserve(node.inputs.size());
-    for (const NodeOutput input : node.inputs) tensors.push_back(names.tensor(input));
+    std::vector<Config> tensors = mapped(node.inputs, [&](NodeOutput input) { return names.tensor(input); });
     const Config argument =
         tensors.size() == 1 && !merges(*node.layer) ? tensors[0] : Config::array(std::move(tensors));
     // Keras refuses the argument where it means nothing.

@@ -41,10 +41,8 @@ void take_optimizer_from_rank_0(const Model& model, const std::vector<FoundVaria
   OptimizerState& state = model.optimizer().state();
   state.place_on(model.device());
   take_from_rank_0(state.iterations);
-  std::vector<bool> has_slots;
-  has_slots.reserve(variables.size());
-  for (const FoundVariable& found : variables) has_slots.push_back(state.find_slots(found.variable->tensor) != nullptr);
-  has_slots = on_any_rank(has_slots);
+  const std::vector<bool> has_slots = on_any_rank(mapped(
+      variables, [&](const FoundVariable& found) { return state.find_slots(found.variable->tensor) != nullptr; }));
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (has_slots[i]) std::ranges::for_each(state.slots_of(variables[i].variable->tensor), take_from_rank_0);
   }

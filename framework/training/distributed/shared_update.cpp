@@ -7,6 +7,7 @@
 #include "distributed/job.hpp"
 #include "model_state.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/mapped.hpp"
 #include "tracer.hpp"
 
 namespace oribi::detail {
@@ -42,9 +43,7 @@ std::vector<Tensor> SharedUpdate::written_statistics() const {
 }
 
 const Buckets& SharedUpdate::buckets_for(const std::vector<Term>& terms) {
-  std::vector<Shape> shapes;
-  shapes.reserve(terms.size());
-  for (const Term& term : terms) shapes.push_back(term.values.shape());
+  const auto shapes = mapped(terms, [](const Term& term) { return term.values.shape(); });
   const auto found = std::ranges::find(buckets_, shapes, &Buckets::shapes);
   if (found != buckets_.end()) return *found;
   return buckets_.emplace_back(*group_, std::move(shapes), model_.state().dtype, model_.device());

@@ -129,9 +129,7 @@ std::vector<Tensor> predict_one_by_one(const Model& model, const Dataset& data, 
 std::vector<Tensor> predict_given(const Model& model, const std::vector<GivenInput>& inputs,
                                   const PredictOptions& options) {
   if (std::ranges::all_of(inputs, &Tensor::defined, &GivenInput::array)) {
-    std::vector<Tensor> arrays(inputs.size());
-    std::ranges::transform(inputs, arrays.begin(), &GivenInput::array);
-    return model.predict_all(arrays, options);
+    return model.predict_all(detail::mapped(inputs, &GivenInput::array), options);
   }
   const Dataset data(std::make_shared<GivenSamples>(inputs));
   const auto unsized = std::ranges::find_if(

@@ -145,10 +145,8 @@ void try_saving(const Model& model, const std::string& path) {
 Dataset array_data(const Model& model, const TrainFlags& flags) {
   check_one_per_input(model, "--x", flags.x.size());
   check_one_per_output(model, "--y", flags.y.size());
-  std::vector<Tensor> x(flags.x.size());
-  std::vector<Tensor> y(flags.y.size());
-  std::ranges::transform(flags.x, x.begin(), load_npy);
-  std::ranges::transform(flags.y, y.begin(), load_npy);
+  const std::vector<Tensor> x = detail::mapped(flags.x, load_npy);
+  const std::vector<Tensor> y = detail::mapped(flags.y, load_npy);
   const Dataset data(x, y);
   return cached_if_small(
       detail::matched_to(model, data.take(flags.pictures.limit.value_or(data.size())), detail::Purpose::fit));

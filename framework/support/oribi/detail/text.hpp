@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "oribi/detail/mapped.hpp"
 #include "oribi/dtype.hpp"
 #include "oribi/error.hpp"
 #include "oribi/export.h"
@@ -61,12 +62,7 @@ ORIBI_API void check_choice(std::string_view what, std::string_view value, const
 /// The value of `key` in a map, or the error of `check_choice`.
 template <class Map>
 const typename Map::mapped_type& choose(std::string_view what, const std::string& key, const Map& choices) {
-  if (!choices.contains(key)) {
-    std::vector<std::string> keys;
-    keys.reserve(choices.size());
-    for (const auto& entry : choices) keys.push_back(entry.first);
-    check_choice(what, key, keys);
-  }
+  if (!choices.contains(key)) check_choice(what, key, keys_in(choices));
   return choices.at(key);
 }
 

@@ -29,9 +29,8 @@ std::vector<Flag> with_help(const Syntax& syntax) {
 const Flag& find_flag(const std::vector<Flag>& flags, const std::string& name) {
   const auto found = std::ranges::find(flags, name == "-h" ? "--help" : name, &Flag::name);
   if (found != flags.end()) return *found;
-  std::vector<std::string> names(flags.size());
-  std::ranges::transform(flags, names.begin(), &Flag::name);
-  throw UsageError(text("unknown flag '", name, "'", suggestion(name, names)));
+  throw UsageError(
+      text("unknown flag '", name, "'", suggestion(name, detail::mapped<std::string>(flags, &Flag::name))));
 }
 
 }  // namespace
