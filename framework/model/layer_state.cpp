@@ -62,8 +62,7 @@ void LayerState::note_change() {
 std::uint64_t layer_changes() { return changes_to_layers.load(); }
 void note_layers_changed() { ++changes_to_layers; }
 
-InsideLayer::InsideLayer(LayerState* layer) : outer_(std::exchange(innermost_layer, layer)) {}
-InsideLayer::~InsideLayer() { innermost_layer = outer_; }
+InsideLayer::InsideLayer(LayerState* layer) : ScopedValue(innermost_layer, layer) {}
 LayerState* InsideLayer::current() { return innermost_layer; }
 
 std::uint64_t LayerState::fingerprint() const {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "oribi/detail/scoped_value.hpp"
 #include "oribi/layer.hpp"
 
 namespace oribi::detail {
@@ -83,17 +84,9 @@ struct LayerAccess {
 };
 
 /// Marks a layer, or none, as the one in whose `build` or `call` this thread is.
-class InsideLayer {
- public:
+struct InsideLayer : ScopedValue<LayerState*> {
   explicit InsideLayer(LayerState* layer);
-  InsideLayer(const InsideLayer&) = delete;
-  InsideLayer& operator=(const InsideLayer&) = delete;
-  ~InsideLayer();
-
   static LayerState* current();
-
- private:
-  LayerState* outer_;
 };
 
 /// A variable, as seen from the top of a tree of layers.

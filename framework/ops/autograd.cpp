@@ -13,6 +13,7 @@
 #include "gradient_sum.hpp"
 #include "oribi/detail/mapped.hpp"
 #include "oribi/detail/per_thread.hpp"
+#include "oribi/detail/scoped_value.hpp"
 #include "tape.hpp"
 #include "tracer.hpp"
 
@@ -30,23 +31,6 @@ constexpr const char* how_to_cut = "if that gradient is meant as a constant, pas
 thread_local bool recording_gradients = true;
 thread_local bool taping_backward_pass = false;
 std::atomic<std::uint64_t> tape_numbers{0};
-
-/// Records the ops of a backward pass, or none, until the end of the scope.
-class BackwardMode {
- public:
-  explicit BackwardMode(bool tapes)
-      : was_recording_(std::exchange(recording_gradients, tapes)),
-        was_taping_(std::exchange(taping_backward_pass, tapes)) {}
-  BackwardMode(const BackwardMode&) = delete;
-  BackwardMode& operator=(const BackwardMode&) = delete;
-  ~BackwardMode() {
-    recording_gradients = was_recording_;
-    taping_backward_pass = was_taping_;
-  }
-
- private:
-  bool was_recording_, was_taping_;
-};
 
 /// Puts it first among this thread's latest passes, and ends the one that drops out.
 void remember_pass(const std::shared_ptr<GradientOrigin>& origin) {
@@ -126,7 +110,8 @@ class Backpropagation {
 
   /// A source that the output does not depend on gets an undefined tensor.
   std::vector<Tensor> run(const Tensor& upstream, bool tapes) {
-    const BackwardMode mode(tapes);
+    const detail::ScopedValue records(recording_gradients, tapes);
+    const detail::ScopedValue is_taped_pass(taping_backward_pass, tapes);
     sums_[identity_of(*output_)].add(cast(upstream, output_->dtype()));
     for (const Step& step : std::views::reverse(path_)) {
       const detail::OpScope scope(step.entry->scope);

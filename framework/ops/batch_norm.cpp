@@ -1,7 +1,5 @@
 #include "batch_norm.hpp"
 
-#include <utility>
-
 #include "apply.hpp"
 #include "oribi/autograd.hpp"
 
@@ -89,8 +87,7 @@ void check_has_channels(const Tensor& x) {
 
 }  // namespace
 
-detail::CopyStatistics::CopyStatistics() : was_copying_(std::exchange(copying_statistics, true)) {}
-detail::CopyStatistics::~CopyStatistics() { copying_statistics = was_copying_; }
+detail::CopyStatistics::CopyStatistics() : ScopedValue(copying_statistics, true) {}
 
 BatchNormResult batch_norm_training(const Tensor& x, const Tensor& gamma, const Tensor& beta, double epsilon) {
   check_has_channels(x);

@@ -21,11 +21,9 @@ std::string& scope_name() {
 
 }  // namespace
 
-Tracer::Tracer(const Device& device) : id_(++traces_started), outer_(std::exchange(innermost_tracer, this)) {
+Tracer::Tracer(const Device& device) : id_(++traces_started), as_innermost_(innermost_tracer, this) {
   recording_.device = &device.state();
 }
-
-Tracer::~Tracer() { innermost_tracer = outer_; }
 
 Tracer* Tracer::current() { return innermost_tracer; }
 
@@ -73,11 +71,9 @@ Recording Tracer::finish(const std::vector<Tensor>& results) {
   return std::move(recording_);
 }
 
-SuspendTracing::SuspendTracing() : suspended_(std::exchange(innermost_tracer, nullptr)) {}
-SuspendTracing::~SuspendTracing() { innermost_tracer = suspended_; }
+SuspendTracing::SuspendTracing() : ScopedValue(innermost_tracer, nullptr) {}
 
-OpScope::OpScope(std::string name) : outer_(std::exchange(scope_name(), std::move(name))) {}
-OpScope::~OpScope() { scope_name() = std::move(outer_); }
+OpScope::OpScope(std::string name) : ScopedValue(scope_name(), std::move(name)) {}
 const std::string& OpScope::current() { return scope_name(); }
 
 }  // namespace oribi::detail

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "oribi/detail/scoped_value.hpp"
 #include "oribi/tensor.hpp"
 #include "passes/recording.hpp"
 #include "storage.hpp"
@@ -15,9 +16,6 @@ namespace oribi::detail {
 class Tracer {
  public:
   explicit Tracer(const Device& device);
-  Tracer(const Tracer&) = delete;
-  Tracer& operator=(const Tracer&) = delete;
-  ~Tracer();
 
   /// The innermost on this thread, or null.
   static Tracer* current();
@@ -39,35 +37,20 @@ class Tracer {
   backend::Operand operand_of(const Tensor& tensor);
 
   std::uint64_t id_;
-  Tracer* outer_;
+  ScopedValue<Tracer*> as_innermost_;
   Recording recording_;
   std::unordered_map<const Storage*, std::int32_t> captured_;
 };
 
 /// Runs ops eagerly until the end of the scope, for work that happens once, such as making weights.
-class SuspendTracing {
- public:
+struct SuspendTracing : ScopedValue<Tracer*> {
   SuspendTracing();
-  SuspendTracing(const SuspendTracing&) = delete;
-  SuspendTracing& operator=(const SuspendTracing&) = delete;
-  ~SuspendTracing();
-
- private:
-  Tracer* suspended_;
 };
 
 /// Labels the ops of this thread until the end of the scope, for printed graphs and kernel names.
-class OpScope {
- public:
+struct OpScope : ScopedValue<std::string> {
   explicit OpScope(std::string name);
-  OpScope(const OpScope&) = delete;
-  OpScope& operator=(const OpScope&) = delete;
-  ~OpScope();
-
   static const std::string& current();
-
- private:
-  std::string outer_;
 };
 
 }  // namespace oribi::detail

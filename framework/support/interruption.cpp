@@ -1,7 +1,5 @@
 #include "oribi/detail/interruption.hpp"
 
-#include <utility>
-
 namespace oribi::detail {
 namespace {
 
@@ -9,9 +7,7 @@ thread_local void (*interruption_check)() = nullptr;
 
 }  // namespace
 
-InterruptionScope::InterruptionScope(void (*check)()) : outer_(std::exchange(interruption_check, check)) {}
-
-InterruptionScope::~InterruptionScope() { interruption_check = outer_; }
+InterruptionScope::InterruptionScope(void (*check)()) : ScopedValue(interruption_check, check) {}
 
 bool is_interruptible() { return interruption_check != nullptr; }
 

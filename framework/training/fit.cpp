@@ -8,6 +8,7 @@
 #include "epoch_runner.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/follower.hpp"
+#include "oribi/detail/scoped_value.hpp"
 #include "oribi/detail/system.hpp"
 #include "progress_printer.hpp"
 #include "random_seed.hpp"
@@ -74,23 +75,6 @@ void restore_callbacks(const std::vector<AnyCallback>& callbacks, std::vector<Ca
     left.erase(found);
   }
 }
-
-/// Marks the model as being fitted, and leaves it in order however `fit` ends.
-class Fitting {
- public:
-  Fitting(ModelState& state, const std::vector<AnyCallback>& callbacks) : state_(&state) {
-    if (state.running_callbacks != nullptr) fail("this model is already being fitted");
-    state.running_callbacks = &callbacks;
-    state.stop_requested = false;
-    state.interrupt_requested = false;
-  }
-  Fitting(const Fitting&) = delete;
-  Fitting& operator=(const Fitting&) = delete;
-  ~Fitting() { state_->running_callbacks = nullptr; }
-
- private:
-  ModelState* state_;
-};
 
 /// Gives the model its data's signature. If `fit` refuses the data before `keep` is called, the model gets back what it
 /// had, and the position from which it would resume.
@@ -189,7 +173,10 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   }
 
   std::vector<AnyCallback> callbacks = detail::ordered_callbacks(options);
-  const detail::Fitting fitting(*model_, callbacks);
+  if (model_->running_callbacks != nullptr) detail::fail("this model is already being fitted");
+  const detail::ScopedValue fitting(model_->running_callbacks, &std::as_const(callbacks));
+  model_->stop_requested = false;
+  model_->interrupt_requested = false;
   train = detail::matched_to(*this, train, detail::Purpose::fit);
   detail::FitSetup setup(*this, train.signature());
   train = detail::with_encoded_text(*this, train);

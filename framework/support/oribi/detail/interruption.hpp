@@ -1,18 +1,13 @@
 // Lets a language that polls for Ctrl-C end a long call on its thread.
 #pragma once
 
+#include "oribi/detail/scoped_value.hpp"
+
 namespace oribi::detail {
 
 /// While one exists, `check_interruption` on its thread calls `check`, which may throw. Null turns that off.
-class InterruptionScope {
- public:
+struct InterruptionScope : ScopedValue<void (*)()> {
   explicit InterruptionScope(void (*check)());
-  InterruptionScope(const InterruptionScope&) = delete;
-  InterruptionScope& operator=(const InterruptionScope&) = delete;
-  ~InterruptionScope();
-
- private:
-  void (*outer_)();
 };
 
 bool is_interruptible();
