@@ -7,10 +7,6 @@
 
 namespace oribi::keras::detail {
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool is_neutral(const std::string& key, const Config& value) {
   const auto& neutral = oribi::detail::lasting([] {
     return std::map<std::string, Config>{{"antialias", false},

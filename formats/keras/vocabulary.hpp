@@ -13,12 +13,11 @@
 namespace oribi::keras::detail {
 
 using oribi::detail::fail;
+using oribi::detail::is_among;
 using oribi::detail::join;
 using oribi::detail::mapped;
 using oribi::detail::notice;
 using oribi::detail::text;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 
 /// Whether an option of a layer, optimizer, loss or metric changes nothing with this value, so that it can be left out.
 bool is_neutral(const std::string& key, const Config& value);

@@ -8,6 +8,7 @@
 #include "oribi/backend/random_bits.hpp"
 #include "oribi/detail/model_access.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi::detail {
 namespace {
@@ -119,7 +120,7 @@ std::string snake_case(const std::string& class_name) {
   std::string name;
   for (std::size_t i = 0; i < class_name.size(); ++i) {
     if (i > 0 && is_upper(i) && (is_lower(i - 1) || is_lower(i + 1))) name += '_';
-    name += is_upper(i) ? static_cast<char>(class_name[i] - 'A' + 'a') : class_name[i];
+    name += ascii_lower(class_name[i]);
   }
   return name;
 }

@@ -10,6 +10,7 @@
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/lasting.hpp"
 #include "oribi/detail/mapped.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "tracer.hpp"
 
 namespace oribi {
@@ -71,14 +72,9 @@ Optimizer optimizer_of(const std::string& class_name, const Config& settings) {
 }
 
 Optimizer named_optimizer(const std::string& name) {
-  const auto lower_case = [](std::string word) {
-    std::ranges::transform(word, word.begin(),
-                           [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-    return word;
-  };
   std::map<std::string, std::string> class_names;
-  for (const auto& entry : optimizer_classes()) class_names[lower_case(entry.first)] = entry.first;
-  return optimizer_of(detail::choose("optimizer", lower_case(name), class_names), Config::object());
+  for (const auto& entry : optimizer_classes()) class_names[detail::ascii_lower(entry.first)] = entry.first;
+  return optimizer_of(detail::choose("optimizer", detail::ascii_lower(name), class_names), Config::object());
 }
 
 void read_optimizer_settings(OptimizerState& state, const Config& settings) {

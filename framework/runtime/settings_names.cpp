@@ -16,13 +16,9 @@
 namespace oribi::detail {
 namespace {
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 std::optional<bool> truth_of_word(std::string_view word) {
-  if (is_one_of(word, {"true", "on", "yes", "1"})) return true;
-  if (is_one_of(word, {"false", "off", "no", "0"})) return false;
+  if (is_among(word, {"true", "on", "yes", "1"})) return true;
+  if (is_among(word, {"false", "off", "no", "0"})) return false;
   return std::nullopt;
 }
 
@@ -42,10 +38,10 @@ std::string device_for_setting(const std::string& value) {
   const std::string family = value.substr(0, letters);
   const std::string index = value.substr(letters);
   const bool has_numbers = index.find_first_not_of("0123456789:") == std::string::npos;
-  if (has_numbers && is_one_of(family, {"gpu", "cuda"})) {
+  if (has_numbers && is_among(family, {"gpu", "cuda"})) {
     return (index.empty() || index.front() == ':' ? "cuda" : "cuda:") + index;
   }
-  if (is_one_of(value, {"auto", "cpu"}) || (has_numbers && family == "opencl")) return value;
+  if (is_among(value, {"auto", "cpu"}) || (has_numbers && family == "opencl")) return value;
   fail("unknown device '", value, "'; the choices are auto, cpu, cuda, cuda:N, opencl and openclP:D, ",
        "and 'oribi devices' lists those here");
 }
@@ -62,7 +58,7 @@ void read_setting(const std::string& name, const std::string& value, std::option
 
 void read_setting(const std::string& name, const std::string& value, std::optional<bool>& change) {
   change = truth_of_word(value);
-  if (name == "deterministic" && is_one_of(value, {"more", "default"})) change = value == "more";  // Theano's words.
+  if (name == "deterministic" && is_among(value, {"more", "default"})) change = value == "more";  // Theano's words.
   if (!change) check_choice("value of " + name, value, {"true", "false"});
 }
 
@@ -100,7 +96,7 @@ void read_pool_size(const std::string& value, ParsedSetting& parsed) {
 }
 
 void read_backward_algorithm(const std::string& value, ParsedSetting& parsed) {
-  if (is_one_of(value, {"small", "fft", "fft_tiling", "winograd", "winograd_non_fused"})) {
+  if (is_among(value, {"small", "fft", "fft_tiling", "winograd", "winograd_non_fused"})) {
     parsed.remark = text("oribi chooses cuDNN's algorithms itself, so it ignores ", parsed.name, '=', value);
   } else {
     check_choice("value of " + parsed.name, value,
@@ -124,10 +120,10 @@ constexpr auto theano_settings = std::to_array<TheanoSetting>({{"dnn.enabled", r
 
 /// What most users of Theano have in their files, and oribi has no use for.
 bool is_only_for_theano(const std::string& name) {
-  return is_one_of(name, {"mode", "linker", "optimizer", "optimizer_including", "optimizer_excluding", "allow_gc",
-                          "force_device", "openmp", "cxx", "base_compiledir", "exception_verbosity", "warn_float64",
-                          "dnn.conv.algo_fwd", "dnn.base_path", "dnn.include_path", "dnn.library_path"}) ||
-         is_one_of(name.substr(0, name.find('.') + 1), {"blas.", "cuda.", "gcc.", "nvcc."});
+  return is_among(name, {"mode", "linker", "optimizer", "optimizer_including", "optimizer_excluding", "allow_gc",
+                         "force_device", "openmp", "cxx", "base_compiledir", "exception_verbosity", "warn_float64",
+                         "dnn.conv.algo_fwd", "dnn.base_path", "dnn.include_path", "dnn.library_path"}) ||
+         is_among(name.substr(0, name.find('.') + 1), {"blas.", "cuda.", "gcc.", "nvcc."});
 }
 
 std::vector<std::string> own_setting_names() {
@@ -167,7 +163,7 @@ std::optional<std::int64_t> parse_byte_size(const std::string& value) {
     bytes *= std::pow(1024.0, static_cast<double>(power + 1));
     unit.erase(0, unit.substr(1) == "ib" ? 2 : 1);
   }
-  const bool is_size = error == std::errc() && is_one_of(unit, {"", "b"}) && (bytes == 0 || bytes >= 1);
+  const bool is_size = error == std::errc() && is_among(unit, {"", "b"}) && (bytes == 0 || bytes >= 1);
   return is_size && bytes < 0x1p62 ? std::optional(static_cast<std::int64_t>(bytes)) : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 
 namespace oribi {
 
@@ -15,37 +16,20 @@ struct Config::Value {
 
 namespace {
 
-/// The length of the well-formed UTF-8 sequence that `rest` starts with, or 0.
-std::size_t utf8_length(std::string_view rest) {
-  const auto byte = [&](std::size_t i) -> unsigned {
-    return i < rest.size() ? static_cast<unsigned char>(rest[i]) : 0;
-  };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = 2 + std::size_t{lead >= 0xE0} + std::size_t{lead >= 0xF0};
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
-  const bool no_code_point = (lead == 0xED && byte(1) > 0x9F) || (lead == 0xF4 && byte(1) > 0x8F);
-  return overlong || no_code_point ? 0 : length;
-}
-
 /// Bytes that are not UTF-8, as in a folder name from an old system, are taken as Latin-1 so that the JSON is valid.
 std::string json_string(std::string_view raw) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out = "\"";
   while (!raw.empty()) {
     const auto lead = static_cast<unsigned char>(raw.front());
-    const std::size_t length = utf8_length(raw);
-    if (length == 0 || lead < 0x20) {
+    const std::string_view character = detail::first_character(raw);
+    if (!detail::is_utf8(character) || lead < 0x20) {
       out += detail::text("\\u00", digits[lead / 16], digits[lead % 16]);
     } else {
       if (lead == '"' || lead == '\\') out += '\\';
-      out += raw.substr(0, length);
+      out += character;
     }
-    raw.remove_prefix(std::max<std::size_t>(length, 1));
+    raw.remove_prefix(character.size());
   }
   return out + '"';
 }

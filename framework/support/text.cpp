@@ -70,6 +70,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
 void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices) {
   if (std::ranges::find(choices, value) == choices.end()) {
     fail("unknown ", what, " '", value, "'; the choices are ", join(choices));

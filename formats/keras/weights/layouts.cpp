@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "oribi/detail/model_access.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "vocabulary.hpp"
 #include "weights/legacy_layout.hpp"
 #include "weights/vocabularies.hpp"
@@ -83,7 +84,7 @@ std::string class_key(std::string_view name) {
   if (stem != std::string_view::npos && name[stem] == '_') name = name.substr(0, stem);
   std::string key;
   for (const char c : name) {
-    if (c != '_') key += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (c != '_') key += oribi::detail::ascii_lower(c);
   }
   return key;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -55,6 +56,8 @@ template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
   throw Error(text(parts...));
 }
+
+ORIBI_API bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 
 /// Throws unless `value` is one of `choices`, which the message lists. `what` is such as "padding".
 ORIBI_API void check_choice(std::string_view what, std::string_view value, const std::vector<std::string>& choices);
