@@ -1,6 +1,8 @@
-add_executable(data_pipeline data_pipeline.cpp)
-oribi_configure_target(data_pipeline)
-target_link_libraries(data_pipeline PRIVATE oribi::oribi oribi_framework_api)
+foreach(name data_pipeline depth)
+  add_executable(${name} ${name}.cpp)
+  oribi_configure_target(${name})
+  target_link_libraries(${name} PRIVATE oribi::oribi oribi_framework_api)
+endforeach()
 
 if(ORIBI_BUILD_EXAMPLES)
   add_executable(held_out held_out.cpp)
