@@ -61,9 +61,10 @@ void Program::run(const Launch& launch) const {
 }
 
 ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
-    : graph_(graph), options_(options), readers_(graph.buffers.count), writers_(graph.buffers.count), claimed_(graph.nodes.count) {
+    : graph_(graph), options_(options), readers_(graph.buffers.count), writers_(graph.buffers.count), last_reads_(graph.buffers.count), claimed_(graph.nodes.count) {
   for (const Node& node : graph.nodes) {
     for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
+    for (const Operand& input : node.inputs) last_reads_[input.buffer] = &input;
     for (const Operand& output : node.outputs) writers_[output.buffer].push_back(&node);
   }
 }
@@ -71,10 +72,7 @@ ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
 const Node* ProgramBuilder::sole_reader(const Operand& result) const {
   if (!is_internal(result) || readers(result).size() != 1) return nullptr;
   const Node* reader = readers(result).front();
-  const bool reads_all = std::ranges::any_of(reader->inputs, [&](const Operand& input) {
-    return input.buffer == result.buffer && input.size() == result.size();
-  });
-  return reads_all && !is_claimed(*reader) ? reader : nullptr;
+  return last_reads_[result.buffer]->size() == result.size() && !is_claimed(*reader) ? reader : nullptr;
 }
 
 bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::vector<const Node*>& group) const {

@@ -24,8 +24,8 @@ Item item_of(const ProgramBuilder& builder, const Claim& claim) {
   for (const Node* node : claim.nodes) item.writes.insert(item.writes.end(), node->outputs.begin(), node->outputs.end());
   for (const Node* node : claim.nodes) {
     for (const Operand& input : node->inputs) {
-      const bool is_own = std::ranges::count(item.writes, input.buffer, &Operand::buffer) > 0;
-      if (!is_own || !builder.is_internal(input)) item.reads.push_back({input});
+      const bool is_own = builder.is_internal(input) && std::ranges::count(claim.nodes, builder.writers(input).front()) > 0;
+      if (!is_own) item.reads.push_back({input});
     }
   }
   return item;

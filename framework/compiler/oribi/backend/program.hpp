@@ -105,6 +105,7 @@ class ProgramBuilder {
   Graph graph_;
   Options options_;
   std::vector<std::vector<const Node*>> readers_, writers_;
+  std::vector<const Operand*> last_reads_;
   std::vector<bool> claimed_;
   std::string scope_;
   std::vector<Kernel> kernels_;
