@@ -54,6 +54,7 @@ class CudaDevice : public Device {
 
   CudaDevice(int index, const Host& host)
       : index_(index), providers_(properties_of(index).name, CompileCache::of_user(host.cache_directory)) {
+    const std::jthread meanwhile = Jit::load_compiler();
     CudaDevice::activate();
     const Hardware& found = hardware();  // Fails now, and not in the first step, if this build cannot run here.
     has_bfloat16_ = found.has_tensor_cores();

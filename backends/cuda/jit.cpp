@@ -5,6 +5,7 @@
 
 #include "libraries/diagnoses.hpp"
 #include "libraries/nvrtc.hpp"
+#include "oribi/backend/device.hpp"
 
 namespace oribi::cuda {
 namespace {
@@ -51,6 +52,10 @@ cudaKernel_t load_kernel(const CompiledKernel& compiled, const std::string& name
 }
 
 }  // namespace
+
+std::jthread Jit::load_compiler() {
+  return std::jthread([] { guarded([] { nvrtc(); }); });  // The first compile reports a failure.
+}
 
 void Jit::compile(std::span<const std::shared_ptr<Function>> functions) {
   const std::scoped_lock lock(mutex_);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "oribi/backend/compile_cache.hpp"
@@ -29,6 +30,8 @@ class Jit {
  public:
   explicit Jit(CompileCache cache) : cache_(std::move(cache)) {}
 
+  /// NVRTC takes a while to load, and so does the driver to open a device.
+  static std::jthread load_compiler();
   /// Side by side. The functions' sources are then gone.
   void compile(std::span<const std::shared_ptr<Function>> functions);
 

@@ -90,7 +90,7 @@ const char* start_mpi() {
 extern "C" ORIBI_MODULE_EXPORT const oribi::backend::Job* oribi_join_job(std::uint32_t version, const char** problem) {
   using namespace oribi;
   using namespace oribi::mpi;
-  *problem = version == backend::abi_version
+  *problem = version == backend::abi_revision
                  ? start_mpi()
                  : "the MPI module belongs to another version of oribi; rebuild or reinstall it";
   if (*problem != nullptr) return nullptr;

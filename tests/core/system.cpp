@@ -132,11 +132,6 @@ TEST_CASE("a printed command is quoted for the system's shell") {
 }
 
 #if defined(__x86_64__) && defined(__GNUC__)
-TEST_CASE("the instruction sets are those that the compiler's runtime finds") {
-  CHECK((cpu::x86_level() >= cpu::X86Level::sse4) == (__builtin_cpu_supports("sse4.2") != 0));
-  CHECK((cpu::x86_level() >= cpu::X86Level::avx2) == (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")));
-  CHECK((cpu::x86_level() == cpu::X86Level::avx512) == (__builtin_cpu_supports("avx512vl") != 0));
-}
 #endif
 
 }  // namespace

@@ -53,6 +53,7 @@ bool holds(const Operand& whole, const Operand& part) {
 
 void link(std::deque<Item>& items, std::int64_t buffers) {
   std::vector<Item*> writers(buffers);
+  std::vector<int> outputs(buffers);
   for (std::size_t position = 0; position < items.size(); ++position) {
     Item& item = items[position];
     item.position = position;
@@ -61,11 +62,13 @@ void link(std::deque<Item>& items, std::int64_t buffers) {
       if (read.source == nullptr) continue;
       std::vector<Item*>& readers = read.source->readers;
       if (readers.empty() || readers.back() != &item) readers.push_back(&item);
-      const std::vector<Operand>& given = read.source->writes;
-      const auto found = std::ranges::find_if(given, [&](const Operand& output) { return holds(output, read.operand); });
-      if (found != given.end()) read.output = static_cast<int>(found - given.begin());
+      const int output = outputs[read.operand.buffer];
+      if (holds(read.source->writes[output], read.operand)) read.output = output;
     }
-    for (const Operand& written : item.writes) writers[written.buffer] = &item;
+    for (int output = 0; output < std::ssize(item.writes); ++output) {
+      writers[item.writes[output].buffer] = &item;
+      outputs[item.writes[output].buffer] = output;
+    }
   }
   std::ranges::fill(writers, nullptr);
   for (auto item = items.rbegin(); item != items.rend(); ++item) {

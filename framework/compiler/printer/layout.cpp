@@ -11,12 +11,12 @@ constexpr std::int64_t few_rounds = 3;
 
 std::int64_t power_of_two_for(std::int64_t count) { return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))); }
 
-/// 16 bytes of the narrowest floats, if the totals then fit in shared memory.
+/// Four values, or 16 bytes of bfloat16 once there are threads enough without; less if the totals need the shared memory.
 int width_for(const Expression& expression, std::int64_t run, const Dialect& dialect) {
   constexpr std::int64_t most_shared_bytes = 16384;
   std::int64_t total_bytes = 0;
   for (const Instruction& step : expression.code) total_bytes += step.code == Code::reduce ? size_of(step.type) : 0;
-  int width = std::ranges::count(expression.operands, Type::bfloat16, &Operand::type) > 0 ? 8 : 4;
+  int width = std::ranges::count(expression.operands, Type::bfloat16, &Operand::type) > 0 && expression.domain.size() >= 1 << 22 ? 8 : 4;
   while (width > 1 && (run % width != 0 || width * total_bytes * dialect.lanes > most_shared_bytes)) width /= 2;
   return width;
 }
@@ -43,7 +43,9 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   const std::int64_t steps = domain.length / (packs_positions ? width : 1);
   constexpr std::int64_t bytes_in_flight = 144;
   const std::int64_t most_unrolled = std::max<std::int64_t>(bytes_in_flight / (width * loaded_bytes(expression, passes[0].loop)), 1);
-  unrolled = std::min<std::int64_t>(most_unrolled, passes[0].loop.size() > 32 && width > 4 ? 2 : 4);
+  // A long loop has no registers for many packs.
+  const std::int64_t most_values = passes[0].loop.size() > 32 ? 16 : 32;
+  unrolled = std::min({most_unrolled, most_values / std::max(width, 4), std::int64_t{reduces ? 8 : 4}});
   packs_positions ? share_neighbours(steps, dialect) : share_columns(packs, steps, reduces, dialect);
   unrolled = std::min(unrolled, ceil_div(steps, ways));
   spells_length = ways == 1 && steps <= 64;
@@ -55,8 +57,7 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   const bool goes_over_twice = passes.size() > 2 || (passes.size() == 2 && !passes[1].loop.empty());
   ends_narrow = reduces && !goes_over_twice && !packs_positions && width > 1 && slots * width <= dialect.lanes && ways > 1;
   if (spells_length || goes_over_twice || (reduces && rounds <= few_rounds)) return;
-  const std::int64_t blocks = std::clamp(tiles * rounds / 4, dialect.processors, 6 * dialect.processors);
-  const std::int64_t most_splits = std::max<std::int64_t>(blocks / tiles, 1);
+  const std::int64_t most_splits = std::max<std::int64_t>(6 * dialect.processors / tiles, 1);
   splits = reduces ? ceil_div(rounds, ceil_div(rounds, most_splits)) : rounds;
 }
 

@@ -31,7 +31,7 @@ backend::JobEntryPoint load_mpi_module() {
 
 const backend::Job& join_mpi_job() {
   const char* problem = nullptr;
-  const backend::Job* joined = load_mpi_module()(backend::abi_version, &problem);
+  const backend::Job* joined = load_mpi_module()(backend::abi_revision, &problem);
   if (joined == nullptr) fail("cannot start distributed training: ", problem);
   share_cores(joined->core_sharers);
   configure({});  // So that every thread reads the number of cores again.

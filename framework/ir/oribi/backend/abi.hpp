@@ -1,5 +1,5 @@
 // What the core and a backend exchange. Plain data and function pointers only, so that a backend can be a module
-// built by another compiler. Any change here, in ops.hpp or in attributes.hpp needs a new abi_version.
+// built by another compiler. Any change here or in attributes.hpp needs a new abi_revision.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_version = 7;
+inline constexpr std::uint32_t abi_revision = 7;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;

@@ -1,4 +1,4 @@
-// What the core and the MPI module exchange. Like abi.hpp, any change here needs a new abi_version.
+// What the core and the MPI module exchange. Like abi.hpp, any change here needs a new abi_revision.
 #pragma once
 
 #include <cstdint>

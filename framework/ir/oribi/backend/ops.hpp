@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "oribi/backend/attributes.hpp"
 
@@ -221,6 +222,19 @@ static_assert(
       return op_table.back().op == Op::custom_kernel;
     }(),
     "op_table needs a row for each Op, in their order");
+
+/// What a module must have been built for. A new op or function changes it.
+inline constexpr std::uint32_t abi_version = [] {
+  std::uint32_t digest = abi_revision;
+  const auto add = [&](std::string_view name) {
+    for (const char letter : name) digest = (digest * 31) + static_cast<std::uint32_t>(letter);
+  };
+  for (const OpInfo& info : op_table) add(info.name);
+#define ORIBI_ADD(name, value, gradient) add(#name);
+  ORIBI_UNARY_TABLE(ORIBI_ADD)
+#undef ORIBI_ADD
+  return digest;
+}();
 
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<std::size_t>(op)]; }
 constexpr OpClass class_of(Op op) { return info_of(op).kind; }
