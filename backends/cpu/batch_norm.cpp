@@ -14,7 +14,7 @@ namespace {
 /// Two sums for each channel, over all the rows of an array.
 class ChannelSums {
  public:
-  ChannelSums(ProgramBuilder& builder, const Operand& x)
+  ChannelSums(ProgramBuilder& builder, const BufferView& x)
       : channels_(x.last_dim()),
         rows_(x.size() / channels_),
         chunks_(chunk_count(rows_, channels_)),
@@ -22,7 +22,7 @@ class ChannelSums {
         threads_(threads_of(builder)),
         partials_(builder.scratch(Type::float64, chunks_ * stride_)) {}
 
-  const Operand& scratch() const { return partials_; }
+  const BufferView& scratch() const { return partials_; }
 
   /// `terms(flat position, channel)` gives a pair to add. Returns every first sum, followed by every second.
   template <class Terms>
@@ -41,14 +41,14 @@ class ChannelSums {
         }
       });
     });
-    fold_rows(partials, chunks_, stride_);
+    sum_into_first_row(partials, chunks_, stride_);
     return partials;
   }
 
  private:
   Index channels_, rows_, chunks_, stride_;
   Threads threads_;
-  Operand partials_;
+  BufferView partials_;
 };
 
 struct TwoTerms {
@@ -57,7 +57,7 @@ struct TwoTerms {
 
 /// Stores `value(position, channel)` everywhere in the slice of the output, and applies the epilogue.
 template <class F, class Value>
-void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue, const Value& value) {
+void map_channels(const Slice& slice, const BufferView& x, const Epilogue& epilogue, const Value& value) {
   const EpilogueRun<F> y(epilogue, slice);
   const Index channels = x.last_dim();
   const Range all = slice.share(x.size() / slice.batch / channels);
@@ -73,7 +73,7 @@ void map_channels(const Slice& slice, const Operand& x, const Epilogue& epilogue
   }
 }
 
-Stage channel_stage(const Node& node, const Operand& x) {
+Stage channel_stage(const Node& node, const BufferView& x) {
   Stage stage = elementwise_stage(name_of(node.op), x.dims[0], x.size());
   stage.most_parts = std::min(stage.most_parts, x.size() / stage.samples / x.last_dim());
   return stage;
@@ -81,12 +81,12 @@ Stage channel_stage(const Node& node, const Operand& x) {
 
 double inverse_deviation(double variance, const BatchNorm& norm) { return 1 / std::sqrt(variance + norm.epsilon); }
 
-std::vector<Operand> inputs_of(const Node& node) { return {node.inputs.begin(), node.inputs.end()}; }
+std::vector<BufferView> inputs_of(const Node& node) { return {node.inputs.begin(), node.inputs.end()}; }
 
 }  // namespace
 
 void lower_moments(ProgramBuilder& builder, const Node& node) {
-  const Operand x = node.inputs[0];
+  const BufferView x = node.inputs[0];
   const ChannelSums sums(builder, x);
   const auto run = [=, mean = node.outputs[0], variance = node.outputs[1]](const Launch& launch) {
     dispatch_float(x.type, [&]<class F>() {
@@ -109,9 +109,9 @@ void lower_moments(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_batch_norm(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand x = node.inputs[0];
-  const Operand scales = builder.scratch(x.type, x.last_dim());
-  const std::vector<Operand> in = inputs_of(node);
+  const BufferView x = node.inputs[0];
+  const BufferView scales = builder.scratch(x.type, x.last_dim());
+  const std::vector<BufferView> in = inputs_of(node);
   const auto find_scales = [=, norm = node.attributes.as<BatchNorm>()](const Launch& launch) {
     dispatch_float(x.type, [&]<class F>() {
       for (Index c = 0; c < x.last_dim(); ++c) {
@@ -139,7 +139,7 @@ void lower_batch_norm(ProgramBuilder& builder, const Node& node, const Epilogue&
 }
 
 void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
-  const Operand x = node.inputs[1];
+  const BufferView x = node.inputs[1];
   const ChannelSums sums(builder, x);
   const auto norm = node.attributes.as<BatchNorm>();
   const auto run = [=, in = inputs_of(node), dgamma = node.outputs[0], dbeta = node.outputs[1]](const Launch& launch) {
@@ -161,12 +161,12 @@ void lower_batch_norm_grad_scale(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_batch_norm_grad_input(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand x = node.inputs[1];
+  const BufferView x = node.inputs[1];
   const Index channels = x.last_dim();
   const double per_row = static_cast<double>(channels) / static_cast<double>(x.size());
-  const Operand factors = builder.scratch(x.type, 3 * channels);
+  const BufferView factors = builder.scratch(x.type, 3 * channels);
   const auto norm = node.attributes.as<BatchNorm>();
-  const std::vector<Operand> in = inputs_of(node);
+  const std::vector<BufferView> in = inputs_of(node);
   const auto find_factors = [=](const Launch& launch) {
     dispatch_float(x.type, [&]<class F>() {
       F* const scale = launch.data<F>(factors);

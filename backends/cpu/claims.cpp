@@ -27,7 +27,7 @@ Claim with_epilogue(ProgramBuilder& builder, const Node& node, LoweringWithEpilo
 
 Claim claim_filter_gradient(ProgramBuilder& builder, const Node& node) {
   Claim claim(node);
-  const Operand dbias = claim_bias_gradient(builder, claim, node.inputs[0]);
+  const BufferView dbias = claim_bias_gradient(builder, claim, node.inputs[0]);
   claim.lower = [&builder, &node, dbias](const Expression& /*none*/) { lower_conv_grad_filter(builder, node, dbias); };
   return claim;
 }
@@ -41,7 +41,9 @@ Claim claim_window(ProgramBuilder& builder, const Node& node) {
 
 }  // namespace
 
-bool claims_composite(Op op) { return op == Op::batch_norm || op == Op::batch_norm_grad_scale || op == Op::batch_norm_grad_input; }
+bool claims_composite(Op op) {
+  return op == Op::batch_norm || op == Op::batch_norm_grad_scale || op == Op::batch_norm_grad_input;
+}
 
 std::optional<Claim> claim(ProgramBuilder& builder, const Node& node) {
   if (class_of(node.op) == OpClass::product || is_pool(node.op)) return claim_window(builder, node);

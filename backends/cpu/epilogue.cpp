@@ -8,12 +8,12 @@
 namespace oribi::cpu {
 
 // The results go where the expression will store something of their type, and it then works in place.
-Epilogue Epilogue::followed_by(const Operand& result, const Expression& expression) const {
+Epilogue Epilogue::followed_by(const BufferView& result, const Expression& expression) const {
   Epilogue whole = *this;
   whole.output = result;
-  const std::vector<Operand> outputs = expression.writes();
-  if (std::ranges::count(outputs, result.buffer, &Operand::buffer) == 0) {
-    const auto alike = std::ranges::find(outputs, result.type, &Operand::type);
+  const std::vector<BufferView> outputs = expression.writes();
+  if (std::ranges::count(outputs, result.buffer, &BufferView::buffer) == 0) {
+    const auto alike = std::ranges::find(outputs, result.type, &BufferView::type);
     if (alike != outputs.end()) whole.output = *alike;
     // A plain copy of them would otherwise be made from memory that another store has taken.
     for (const Instruction& step : expression.code) {
@@ -30,11 +30,12 @@ Epilogue Epilogue::followed_by(const Operand& result, const Expression& expressi
 }
 
 void Epilogue::describe(Stage& stage) const {
-  stage.name += std::string(bias.buffer >= 0 ? "+bias" : "") + (relu ? "+relu" : "") + (rest ? rest->expression().suffix() : "");
+  stage.name +=
+      std::string(bias.buffer >= 0 ? "+bias" : "") + (relu ? "+relu" : "") + (rest ? rest->expression().suffix() : "");
   stage.reads.push_back(bias);
   if (rest) rest->describe(stage);
-  for (std::vector<Operand>* list : {&stage.reads, &stage.writes, &stage.sample_reads, &stage.sample_writes})
-    std::erase_if(*list, [&](const Operand& operand) { return operand.buffer == output.buffer; });
+  for (std::vector<BufferView>* list : {&stage.reads, &stage.writes, &stage.sample_reads, &stage.sample_writes})
+    std::erase_if(*list, [&](const BufferView& operand) { return operand.buffer == output.buffer; });
   stage.sample_writes.push_back(output);
 }
 

@@ -8,13 +8,13 @@ namespace oribi::cpu {
 
 /// What a kernel does to its results while they are in cache. Products can do the first two in registers.
 struct Epilogue {
-  Operand bias{};
+  BufferView bias{};
   bool relu = false;
-  Operand output{};                         ///< Where the kernel puts its results.
+  BufferView output{};                      ///< Where the kernel puts its results.
   std::shared_ptr<const Evaluator> rest{};  ///< Null if nothing follows.
 
   /// With the rest that the fuser found for a claim's result.
-  Epilogue followed_by(const Operand& result, const Expression& expression) const;
+  Epilogue followed_by(const BufferView& result, const Expression& expression) const;
   /// Adds its operands and its name.
   void describe(Stage& stage) const;
 };

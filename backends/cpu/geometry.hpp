@@ -34,7 +34,7 @@ struct Geometry {
   Slide rows, columns;
 
   /// `x` and `y` are the input and the output of the forward op, or their gradients.
-  Geometry(const Operand& x, const Operand& y, const Window& window)
+  Geometry(const BufferView& x, const BufferView& y, const Window& window)
       : batch(x.dims[0]),
         channels(x.dims[3]),
         filters(y.dims[3]),

@@ -5,14 +5,14 @@
 
 namespace oribi::cpu {
 
-void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch) {
+void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<BufferView> scratch) {
   scratch.insert(scratch.begin(), node.outputs.begin(), node.outputs.end());
   builder.emit({name_of(node.op), {node.inputs.begin(), node.inputs.end()}, std::move(scratch), std::move(run)});
 }
 
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
-                     Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill) {
-  const Operand packed = builder.scratch(Type::float32, floats);
+BufferView emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const BufferView& weights,
+                        Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill) {
+  const BufferView packed = builder.scratch(Type::float32, floats);
   const Threads threads = floats > task_elements ? threads_of(builder) : Threads(1);
   const auto run = [=, fill = std::move(fill)](const Launch& launch) {
     threads.run(tasks, [&](Index task, Index /*slot*/) {

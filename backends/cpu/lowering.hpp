@@ -14,20 +14,20 @@ namespace oribi::cpu {
 
 // A backend is written in the interface's vocabulary throughout.
 using namespace backend;
-using backend::Operand;
+using backend::BufferView;
 
 using Run = std::function<void(const Launch&)>;
 
 inline Threads threads_of(const ProgramBuilder& builder) { return Threads(builder.options().threads); }
 
 /// Emits a kernel that computes `node` alone.
-void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<Operand> scratch = {});
+void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<BufferView> scratch = {});
 
 /// Emits a kernel that fills a new buffer from `weights`, once and for all if they are constant.
 /// `fill(weights, buffer, task)` is called for each of `tasks`. What it writes depends only on the weights, the node's
 /// attributes and `method`, never on the batch.
-Operand emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const Operand& weights,
-                     Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill);
+BufferView emit_packing(ProgramBuilder& builder, const Node& node, const std::string& method, const BufferView& weights,
+                        Index floats, Index tasks, std::function<void(const float*, float*, Index)> fill);
 
 bool claims_composite(Op op);
 std::optional<Claim> claim(ProgramBuilder& builder, const Node& node);
@@ -43,7 +43,7 @@ LoweringWithEpilogue lower_batch_norm, lower_batch_norm_grad_input;
 // For float32. The last two take input gradients too.
 LoweringWithEpilogue lower_matmul, lower_conv, lower_pool;
 /// `dbias` may be absent.
-void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Operand& dbias);
+void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const BufferView& dbias);
 
 namespace reference {
 /// For products and pools in float64.

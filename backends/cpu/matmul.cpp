@@ -48,8 +48,8 @@ struct MatmulPlan {
 };
 
 MatmulPlan plan_matmul(const Node& node) {
-  const Operand& a = node.inputs[0];
-  const Operand& c = node.outputs[0];
+  const BufferView& a = node.inputs[0];
+  const BufferView& c = node.outputs[0];
   const auto attributes = node.attributes.as<Matmul>();
   const Index m = c.dims[c.rank - 2];
   const Index n = c.last_dim();
@@ -81,11 +81,11 @@ Method method_for(const MatmulPlan& plan, bool is_constant) {
 struct MatmulKernel {
   MatmulPlan plan;
   Method method;
-  Operand a, b;
+  BufferView a, b;
   Epilogue epilogue;
   Threads threads;
-  Operand partials{};  ///< Of every piece of k but the first, which goes to the output.
-  Operand scratch{};
+  BufferView partials{};  ///< Of every piece of k but the first, which goes to the output.
+  BufferView scratch{};
   const simd::Kernels* kernels = &simd::kernels();
 
   Index grain() const { return ceil_div(Index{1} << 18, plan.task_work()); }
@@ -132,7 +132,8 @@ struct MatmulKernel {
       blas_gemm({rows.size(), columns.size(), depth.size(), left.from(rows.begin, depth.begin),
                  right.from(depth.begin, columns.begin), result + corner, n});
     } else {
-      multiply(left, right, {rows, columns, depth}, result + item * m * n, is_whole ? c.activation() : simd::Activation{}, own);
+      multiply(left, right, {rows, columns, depth}, result + item * m * n,
+               is_whole ? c.activation() : simd::Activation{}, own);
     }
 
     const Index together = columns.size() == n ? rows.size() : 1;
@@ -146,8 +147,8 @@ struct MatmulKernel {
     Range rows, columns, depth;
   };
 
-  void multiply(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c, simd::Activation activation,
-                float* own) const {
+  void multiply(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c,
+                simd::Activation activation, float* own) const {
     const Index row_blocks = ceil_div(box.rows.size(), block_rows);
     const Index depth_blocks = ceil_div(box.depth.size(), block_depth);
     for (Index i = 0; i < row_blocks * depth_blocks; ++i) {
@@ -193,9 +194,8 @@ struct MatmulKernel {
 
 void lower_matmul(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const MatmulPlan plan = plan_matmul(node);
-  const Operand& b = node.inputs[1];
-  MatmulKernel kernel{
-      plan, method_for(plan, builder.is_constant(b)), node.inputs[0], b, epilogue, threads_of(builder)};
+  const BufferView& b = node.inputs[1];
+  MatmulKernel kernel{plan, method_for(plan, builder.is_constant(b)), node.inputs[0], b, epilogue, threads_of(builder)};
   const Index slots = kernel.threads.slots(ceil_div(plan.tasks(), kernel.grain()));
   if (kernel.method == Method::blas) prepare_blas(slots);
   if (kernel.method == Method::packed_ahead) {
@@ -208,7 +208,10 @@ void lower_matmul(ProgramBuilder& builder, const Node& node, const Epilogue& epi
   }
   kernel.partials = builder.scratch(Type::float32, (plan.k.count() - 1) * node.outputs[0].size());
   kernel.scratch = builder.scratch(Type::float32, slots * kernel.slot_floats());
-  Stage whole{.name = name_of(node.op), .flops = flops_of(node), .reads = {kernel.a, kernel.b}, .writes = {kernel.partials, kernel.scratch}};
+  Stage whole{.name = name_of(node.op),
+              .flops = flops_of(node),
+              .reads = {kernel.a, kernel.b},
+              .writes = {kernel.partials, kernel.scratch}};
   epilogue.describe(whole);
   builder.emit(kernel_of(whole, kernel));
 }

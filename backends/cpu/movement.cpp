@@ -9,8 +9,8 @@ namespace oribi::cpu {
 namespace {
 
 /// y[i] = table[indices[i]], or zeros where `i` is not below `count` or the index lies outside the table.
-void take_rows(const Threads& threads, const Launch& launch, const Operand& table, const std::int32_t* indices,
-               Index count, const Operand& y) {
+void take_rows(const Threads& threads, const Launch& launch, const BufferView& table, const std::int32_t* indices,
+               Index count, const BufferView& y) {
   const Index rows = table.dims[0];
   const Index row_bytes = table.bytes() / rows;
   threads.split(y.bytes() / row_bytes, grain_for(ceil_div(row_bytes, 4)), [&](Range range) {
@@ -50,13 +50,13 @@ void lower_pad(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_concatenate(ProgramBuilder& builder, const Node& node) {
-  const std::vector<Operand> parts(node.inputs.begin(), node.inputs.end());
+  const std::vector<BufferView> parts(node.inputs.begin(), node.inputs.end());
   emit(builder, node, [parts, y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
     const Index outer = parts[0].dims[0];
     const Index row_bytes = y.bytes() / outer;
     threads.split(outer, grain_for(y.size() / outer), [&](Range rows) {
       char* column = launch.data<char>(y);
-      for (const Operand& part : parts) {
+      for (const BufferView& part : parts) {
         const Index part_bytes = part.bytes() / outer;
         for (Index row = rows.begin; row < rows.end; ++row) {
           std::copy_n(launch.data<char>(part) + row * part_bytes, part_bytes, column + row * row_bytes);
@@ -68,9 +68,9 @@ void lower_concatenate(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_take(ProgramBuilder& builder, const Node& node) {
-  const Operand table = node.inputs[0];
-  const Operand order = node.inputs[1];
-  const Operand cursor = node.op == Op::take_batch ? node.inputs[2] : Operand();
+  const BufferView table = node.inputs[0];
+  const BufferView order = node.inputs[1];
+  const BufferView cursor = node.op == Op::take_batch ? node.inputs[2] : BufferView();
   emit(builder, node, [=, y = node.outputs[0], threads = threads_of(builder)](const Launch& launch) {
     const Index first = cursor.buffer < 0 ? 0 : std::clamp<Index>(*launch.data<std::int64_t>(cursor), 0, order.size());
     take_rows(threads, launch, table, launch.data<std::int32_t>(order) + first, order.size() - first, y);
@@ -78,9 +78,9 @@ void lower_take(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_take_grad(ProgramBuilder& builder, const Node& node) {
-  const Operand dy = node.inputs[0];
-  const Operand indices = node.inputs[1];
-  const Operand table = node.outputs[0];
+  const BufferView dy = node.inputs[0];
+  const BufferView indices = node.inputs[1];
+  const BufferView table = node.outputs[0];
   const Index width = dy.size() / indices.size();
   const Index rows = table.size() / width;
   // Every task reads all the indices, so there are few tasks.

@@ -12,8 +12,8 @@ namespace {
 
 /// A stretch of one weight. Slots that the rule lacks are absent.
 struct UpdatePiece {
-  Operand gradient, weight;
-  std::array<Operand, max_slots> slots;
+  BufferView gradient, weight;
+  std::array<BufferView, max_slots> slots;
   Range range;
 };
 
@@ -62,7 +62,7 @@ void lower_optimizer_update(ProgramBuilder& builder, const Node& node) {
   std::vector<UpdatePiece> pieces;
   Index total = 0;
   for (Index i = 0; i + 2 < node.inputs.count; ++i) {
-    const Operand* const state = &node.outputs[i * (1 + update.slot_count())];
+    const BufferView* const state = &node.outputs[i * (1 + update.slot_count())];
     UpdatePiece piece{node.inputs[i + 2], state[0], {}, {}};
     std::copy_n(state + 1, update.slot_count(), piece.slots.begin());
     const Index size = piece.weight.size();

@@ -15,18 +15,17 @@ namespace {
 
 /// Emits a stage whose `fill(slice, line, row)` computes one row of the output. Lines are numbered through the slice.
 template <class Fill>
-void emit_lines(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue, const Geometry& geometry, const Operand& winners,
-                Fill fill) {
+void emit_lines(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue, const Geometry& geometry,
+                const BufferView& argmaxes, Fill fill) {
   constexpr double cycles_per_cell = 0.3;
-  const Operand& output = node.outputs[0];
+  const BufferView& output = node.outputs[0];
   Stage stage{.name = name_of(node.op),
               .samples = geometry.batch,
               .most_parts = output.dims[1],
               .cycles = cycles_per_cell * static_cast<double>(geometry.pixels() * geometry.patch_size()),
               .sample_reads = {node.inputs.begin(), node.inputs.end()},
-              .sample_writes = {winners}};
-  stage.run = [fill, epilogue, rows = output.dims[1],
-               line_size = output.dims[2] * output.dims[3]](const Slice& slice) {
+              .sample_writes = {argmaxes}};
+  stage.run = [fill, epilogue, rows = output.dims[1], line_size = output.dims[2] * output.dims[3]](const Slice& slice) {
     const EpilogueRun<float> y(epilogue, slice);
     const Range lines = slice.share(rows);
     const Index step = ceil_div(cached_elements, line_size);
@@ -89,31 +88,31 @@ void add_average_gradient(const Geometry& geometry, const float* dy, Index rows,
   }
 }
 
-simd::PoolLine pool_line(const Geometry& geometry, Index tap, const Operand& winners) {
-  return {geometry.columns, geometry.channels, tap * geometry.columns.taps, winners.type == Type::int32};
+simd::PoolLine pool_line(const Geometry& geometry, Index tap, const BufferView& argmaxes) {
+  return {geometry.columns, geometry.channels, tap * geometry.columns.taps, argmaxes.type == Type::int32};
 }
 
-char* winners_of(const Slice& slice, const Operand& winners, Index line) {
-  if (winners.buffer < 0) return nullptr;
-  return slice.data<char>(winners) + line * winners.dims[2] * winners.dims[3] * size_of(winners.type);
+char* argmaxes_of(const Slice& slice, const BufferView& argmaxes, Index line) {
+  if (argmaxes.buffer < 0) return nullptr;
+  return slice.data<char>(argmaxes) + line * argmaxes.dims[2] * argmaxes.dims[3] * size_of(argmaxes.type);
 }
 
 void lower_max_pool(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand x = node.inputs[0];
+  const BufferView x = node.inputs[0];
   const Geometry geometry(x, node.outputs[0], node.attributes.as<Window>());
   const bool is_unread = builder.is_internal(node.outputs[1]) && builder.readers(node.outputs[1]).empty();
-  const Operand winners = is_unread ? Operand{} : node.outputs[1];
-  emit_lines(builder, node, epilogue, geometry, winners,
+  const BufferView argmaxes = is_unread ? BufferView{} : node.outputs[1];
+  emit_lines(builder, node, epilogue, geometry, argmaxes,
              [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* y) {
                const RowsUnder rows(geometry.rows, line);
-               kernels.max_pool(pool_line(geometry, rows.taps.begin, winners),
+               kernels.max_pool(pool_line(geometry, rows.taps.begin, argmaxes),
                                 slice.data(x) + rows.first * geometry.row_size(), rows.taps.size(), y,
-                                winners_of(slice, winners, line));
+                                argmaxes_of(slice, argmaxes, line));
              });
 }
 
 void lower_average_pool(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand x = node.inputs[0];
+  const BufferView x = node.inputs[0];
   const Geometry geometry(x, node.outputs[0], node.attributes.as<Window>());
   emit_lines(builder, node, epilogue, geometry, {}, [=](const Slice& slice, Index line, float* y) {
     const RowsUnder rows(geometry.rows, line);
@@ -125,26 +124,28 @@ void lower_average_pool(ProgramBuilder& builder, const Node& node, const Epilogu
 
 // Each line of dx gathers from the windows over it, so no two tasks write to one place.
 void lower_max_pool_grad(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand dy = node.inputs[0];
-  const Operand winners = node.inputs[1];
+  const BufferView dy = node.inputs[0];
+  const BufferView argmaxes = node.inputs[1];
   const Geometry geometry(node.outputs[0], dy, node.attributes.as<Window>());
   const Slide& columns = geometry.columns;
   const bool overlaps = columns.taps > columns.stride || geometry.rows.taps > geometry.rows.stride;
   const Index covered =
       overlaps || columns.taps < columns.stride ? 0 : std::min(columns.origin(columns.output), columns.input);
-  emit_lines(builder, node, epilogue, geometry, {}, [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* dx) {
-    const Index row = line % geometry.rows.input;
-    const bool is_read = geometry.rows.readers({row, row + 1}).size() > 0;
-    std::fill(dx + (is_read ? covered * geometry.channels : 0), dx + geometry.row_size(), 0.0F);
-    for_each_reader(geometry.rows, line, [&](Index reader, Index tap) {
-      kernels.max_pool_gradient(pool_line(geometry, tap, winners), slice.data(dy) + reader * dy.dims[2] * dy.dims[3],
-                                winners_of(slice, winners, reader), dx, overlaps);
-    });
-  });
+  emit_lines(builder, node, epilogue, geometry, {},
+             [=, &kernels = simd::kernels()](const Slice& slice, Index line, float* dx) {
+               const Index row = line % geometry.rows.input;
+               const bool is_read = geometry.rows.readers({row, row + 1}).size() > 0;
+               std::fill(dx + (is_read ? covered * geometry.channels : 0), dx + geometry.row_size(), 0.0F);
+               for_each_reader(geometry.rows, line, [&](Index reader, Index tap) {
+                 kernels.max_pool_gradient(pool_line(geometry, tap, argmaxes),
+                                           slice.data(dy) + reader * dy.dims[2] * dy.dims[3],
+                                           argmaxes_of(slice, argmaxes, reader), dx, overlaps);
+               });
+             });
 }
 
 void lower_average_pool_grad(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
-  const Operand dy = node.inputs[0];
+  const BufferView dy = node.inputs[0];
   const Geometry geometry(node.outputs[0], dy, node.attributes.as<Window>());
   emit_lines(builder, node, epilogue, geometry, {}, [=](const Slice& slice, Index line, float* dx) {
     std::fill_n(dx, geometry.row_size(), 0.0F);

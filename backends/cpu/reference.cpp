@@ -21,7 +21,7 @@ struct Tap {
 
 /// The input `x` and output `y` of a forward op, of which only the shapes count.
 struct Windows {
-  Operand x, y;
+  BufferView x, y;
   Window window;
 
   template <class Visit>
@@ -52,7 +52,7 @@ struct Windows {
 
 /// Emits a kernel that zeroes the node's first output and then calls `step(launch, tap)` for every tap.
 template <class Step>
-void emit_taps(ProgramBuilder& builder, const Node& node, const Operand& x, const Operand& y, Step step) {
+void emit_taps(ProgramBuilder& builder, const Node& node, const BufferView& x, const BufferView& y, Step step) {
   const Windows windows{x, y, node.attributes.as<Window>()};
   // Every image adds to the same filter gradient.
   const Threads threads = is_filter_gradient(node.op) ? Threads(1) : threads_of(builder);
@@ -67,14 +67,14 @@ void emit_taps(ProgramBuilder& builder, const Node& node, const Operand& x, cons
 
 /// The channels of one pixel.
 template <class T = double>
-T* pixel(const Launch& launch, const Operand& image, Index number) {
+T* pixel(const Launch& launch, const BufferView& image, Index number) {
   return launch.data<T>(image) + number * image.dims[3];
 }
 
 /// Emits `step(x[c], kernel[r, s, c, k], y[k])` for every term of the convolution, where c counts within k's group.
 template <class Step>
-void emit_terms(ProgramBuilder& builder, const Node& node, const Operand& x, const Operand& kernel, const Operand& y,
-                Step step) {
+void emit_terms(ProgramBuilder& builder, const Node& node, const BufferView& x, const BufferView& kernel,
+                const BufferView& y, Step step) {
   const Index channels = kernel.dims[2];
   const Index filters = y.dims[3];
   const Index group_filters = filters / (x.dims[3] / channels);
@@ -91,23 +91,23 @@ void emit_terms(ProgramBuilder& builder, const Node& node, const Operand& x, con
   });
 }
 
-Index read_winner(const Launch& launch, const Operand& winners, Index output, Index c) {
-  if (winners.type == Type::uint8) return pixel<std::uint8_t>(launch, winners, output)[c];
-  return pixel<std::int32_t>(launch, winners, output)[c];
+Index read_argmax(const Launch& launch, const BufferView& argmaxes, Index output, Index c) {
+  if (argmaxes.type == Type::uint8) return pixel<std::uint8_t>(launch, argmaxes, output)[c];
+  return pixel<std::int32_t>(launch, argmaxes, output)[c];
 }
 
-void write_winner(const Launch& launch, const Operand& winners, const Tap& tap, Index c) {
-  if (winners.type == Type::uint8) {
-    pixel<std::uint8_t>(launch, winners, tap.output)[c] = static_cast<std::uint8_t>(tap.number);
+void write_argmax(const Launch& launch, const BufferView& argmaxes, const Tap& tap, Index c) {
+  if (argmaxes.type == Type::uint8) {
+    pixel<std::uint8_t>(launch, argmaxes, tap.output)[c] = static_cast<std::uint8_t>(tap.number);
   } else {
-    pixel<std::int32_t>(launch, winners, tap.output)[c] = static_cast<std::int32_t>(tap.number);
+    pixel<std::int32_t>(launch, argmaxes, tap.output)[c] = static_cast<std::int32_t>(tap.number);
   }
 }
 
 void lower_matmul(ProgramBuilder& builder, const Node& node) {
-  const Operand a = node.inputs[0];
-  const Operand b = node.inputs[1];
-  const Operand c = node.outputs[0];
+  const BufferView a = node.inputs[0];
+  const BufferView b = node.inputs[1];
+  const BufferView c = node.outputs[0];
   const auto transposed = node.attributes.as<Matmul>();
   const Index m = c.dims[c.rank - 2];
   const Index n = c.last_dim();
@@ -141,33 +141,33 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_max_pool(ProgramBuilder& builder, const Node& node) {
-  const Operand x = node.inputs[0];
-  const Operand y = node.outputs[0];
-  emit_taps(builder, node, x, y, [x, y, winners = node.outputs[1]](const Launch& launch, const Tap& tap) {
+  const BufferView x = node.inputs[0];
+  const BufferView y = node.outputs[0];
+  emit_taps(builder, node, x, y, [x, y, argmaxes = node.outputs[1]](const Launch& launch, const Tap& tap) {
     for (Index c = 0; c < x.dims[3]; ++c) {
       const double value = pixel(launch, x, tap.input)[c];
       double& best = pixel(launch, y, tap.output)[c];
       if (tap.ordinal > 0 && !beats(value, best)) continue;
       best = value;
-      write_winner(launch, winners, tap, c);
+      write_argmax(launch, argmaxes, tap, c);
     }
   });
 }
 
 void lower_max_pool_grad(ProgramBuilder& builder, const Node& node) {
-  const Operand dy = node.inputs[0];
-  const Operand dx = node.outputs[0];
-  emit_taps(builder, node, dx, dy, [dx, dy, winners = node.inputs[1]](const Launch& launch, const Tap& tap) {
+  const BufferView dy = node.inputs[0];
+  const BufferView dx = node.outputs[0];
+  emit_taps(builder, node, dx, dy, [dx, dy, argmaxes = node.inputs[1]](const Launch& launch, const Tap& tap) {
     for (Index c = 0; c < dx.dims[3]; ++c) {
-      if (read_winner(launch, winners, tap.output, c) != tap.number) continue;
+      if (read_argmax(launch, argmaxes, tap.output, c) != tap.number) continue;
       pixel(launch, dx, tap.input)[c] += pixel(launch, dy, tap.output)[c];
     }
   });
 }
 
 void lower_average_pool(ProgramBuilder& builder, const Node& node) {
-  const Operand x = node.inputs[0];
-  const Operand y = node.outputs[0];
+  const BufferView x = node.inputs[0];
+  const BufferView y = node.outputs[0];
   emit_taps(builder, node, x, y, [x, y](const Launch& launch, const Tap& tap) {
     for (Index c = 0; c < x.dims[3]; ++c) {
       pixel(launch, y, tap.output)[c] += pixel(launch, x, tap.input)[c] / static_cast<double>(tap.cells);
@@ -176,8 +176,8 @@ void lower_average_pool(ProgramBuilder& builder, const Node& node) {
 }
 
 void lower_average_pool_grad(ProgramBuilder& builder, const Node& node) {
-  const Operand dy = node.inputs[0];
-  const Operand dx = node.outputs[0];
+  const BufferView dy = node.inputs[0];
+  const BufferView dx = node.outputs[0];
   emit_taps(builder, node, dx, dy, [dx, dy](const Launch& launch, const Tap& tap) {
     for (Index c = 0; c < dx.dims[3]; ++c) {
       pixel(launch, dx, tap.input)[c] += pixel(launch, dy, tap.output)[c] / static_cast<double>(tap.cells);

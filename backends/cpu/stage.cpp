@@ -32,7 +32,7 @@ struct Chain {
   Threads threads;
   Index batch = 1, group = 1, tasks = 1, parts = 1;
   std::vector<LocalBuffer> locals{};
-  Operand memory{};
+  BufferView memory{};
   Index slot_floats = 0, scratch_offset = 0;
   std::vector<Index> kept_offsets{};
 
@@ -64,18 +64,18 @@ struct Chain {
   }
 };
 
-bool has_buffer(const std::vector<Operand>& operands, const Operand& operand) {
-  return operand.buffer >= 0 && std::ranges::find(operands, operand.buffer, &Operand::buffer) != operands.end();
+bool has_buffer(const std::vector<BufferView>& operands, const BufferView& operand) {
+  return operand.buffer >= 0 && std::ranges::find(operands, operand.buffer, &BufferView::buffer) != operands.end();
 }
 
-bool overlap(const std::vector<Operand>& first, const std::vector<Operand>& second) {
-  return std::ranges::any_of(first, [&](const Operand& operand) { return has_buffer(second, operand); });
+bool overlap(const std::vector<BufferView>& first, const std::vector<BufferView>& second) {
+  return std::ranges::any_of(first, [&](const BufferView& operand) { return has_buffer(second, operand); });
 }
 
 /// Whether two stages see the same share of the same bytes for each sample wherever they meet.
-bool agree(const std::vector<Operand>& first, const std::vector<Operand>& second) {
-  return std::ranges::all_of(first, [&](const Operand& a) {
-    return std::ranges::all_of(second, [&](const Operand& b) {
+bool agree(const std::vector<BufferView>& first, const std::vector<BufferView>& second) {
+  return std::ranges::all_of(first, [&](const BufferView& a) {
+    return std::ranges::all_of(second, [&](const BufferView& b) {
       return a.buffer < 0 || a.buffer != b.buffer || (a.offset == b.offset && a.bytes() == b.bytes());
     });
   });
@@ -83,7 +83,7 @@ bool agree(const std::vector<Operand>& first, const std::vector<Operand>& second
 
 /// Whether running the two in turns, a few samples at a time, lets `reader` see what it would see otherwise.
 bool may_interleave(const Stage& writer, const Stage& reader) {
-  const auto touches = [&](const std::vector<Operand>& written) {
+  const auto touches = [&](const std::vector<BufferView>& written) {
     return overlap(written, reader.reads) || overlap(written, reader.writes);
   };
   return !touches(writer.writes) && !touches(writer.sample_writes) && !overlap(writer.writes, reader.sample_reads) &&
@@ -97,7 +97,7 @@ class ChainMaker {
     double cycles = 0;
     int stages = 0;
     for (const Kernel& kernel : kernels) {
-      for (const Operand& operand : kernel.reads) ++reader_counts_[operand.buffer];
+      for (const BufferView& operand : kernel.reads) ++reader_counts_[operand.buffer];
       if (const auto* const waiting = kernel.run.target<WaitingStage>()) {
         cycles += waiting->stage.cycles;
         ++stages;
@@ -187,9 +187,9 @@ class ChainMaker {
     Index end = 0;
     for (std::size_t i = 0; stages_.size() > 1 && i < stages_.size(); ++i) {
       std::erase_if(live, [&](const Live& other) { return other.last_stage < i; });
-      for (const Operand& written : stages_[i].sample_writes) {
+      for (const BufferView& written : stages_[i].sample_writes) {
         if (written.buffer < 0 || !builder_->is_internal(written) ||
-            std::ranges::count(open_.reads, written.buffer, &Operand::buffer) != reader_counts_[written.buffer]) {
+            std::ranges::count(open_.reads, written.buffer, &BufferView::buffer) != reader_counts_[written.buffer]) {
           continue;
         }
         std::size_t last = stages_.size() - 1;
@@ -204,7 +204,7 @@ class ChainMaker {
       }
     }
     for (const LocalBuffer& local : chain.locals) {
-      const auto is_local = [&](const Operand& operand) { return operand.buffer == local.buffer; };
+      const auto is_local = [&](const BufferView& operand) { return operand.buffer == local.buffer; };
       std::erase_if(open_.reads, is_local);
       std::erase_if(open_.writes, is_local);
     }
@@ -243,7 +243,7 @@ class ChainMaker {
 
 }  // namespace
 
-void* Slice::start_of(const Operand& operand) const {
+void* Slice::start_of(const BufferView& operand) const {
   if (operand.buffer < 0) return nullptr;
   for (const LocalBuffer& local : locals) {
     if (local.buffer == operand.buffer) return local_memory + local.offset;

@@ -36,14 +36,14 @@ struct Slice {
 
   /// Where the first of these samples starts in one of the stage's sample operands; null if that is absent.
   template <class T = float>
-  T* data(const Operand& operand) const {
+  T* data(const BufferView& operand) const {
     return static_cast<T*>(start_of(operand));
   }
   /// This part's share of the `units` of each sample, numbered through the slice.
   Range share(Index units) const { return Range{0, samples.size() * units}.part(part, parts); }
 
  private:
-  void* start_of(const Operand& operand) const;
+  void* start_of(const BufferView& operand) const;
 };
 
 struct Stage {
@@ -58,8 +58,8 @@ struct Stage {
   /// more than `samples`, it is a multiple. Each slice then starts a multiple of `group` into its chunk.
   Index chunks = 0;
 
-  std::vector<Operand> sample_reads{}, sample_writes{};  ///< Each has an equal share for every sample.
-  std::vector<Operand> reads{}, writes{};                ///< All others.
+  std::vector<BufferView> sample_reads{}, sample_writes{};  ///< Each has an equal share for every sample.
+  std::vector<BufferView> reads{}, writes{};                ///< All others.
   Index scratch_floats = 0, kept_floats = 0;
 
   std::function<void(const Slice&)> run{};

@@ -43,7 +43,7 @@ void add_rows(const T* x, Index rows, Index stride, Index width, Wide<T>* sums) 
 }
 
 /// Adds rows 1 ... `rows` - 1 of a dense matrix to row 0.
-inline void fold_rows(double* matrix, Index rows, Index width) {
+inline void sum_into_first_row(double* matrix, Index rows, Index width) {
   add_rows(matrix + width, rows - 1, width, width, matrix);
 }
 

@@ -8,7 +8,7 @@ namespace oribi::cuda {
 std::string Convolution::signature() const {
   std::string text = std::to_string(static_cast<int>(pass));
   const auto add = [&](std::int64_t number) { text += "," + std::to_string(number); };
-  for (const Operand& operand : {x, w, y}) {
+  for (const BufferView& operand : {x, w, y}) {
     for (int axis = 0; axis < 4; ++axis) add(operand.dims[axis]);
     add(std::gcd(operand.offset, 16));
     add(size_of(operand.type));
@@ -58,19 +58,19 @@ Convolution convolution_of(const Node& node) {
 }
 
 Convolution convolution_of_matmul(const Node& node) {
-  const auto as_images = [](Operand matrix) {
+  const auto as_images = [](BufferView matrix) {
     matrix.dims = {matrix.dims[0], 1, 1, matrix.dims[1]};
     matrix.rank = 4;
     return matrix;
   };
-  const auto as_filter = [](Operand matrix) {
+  const auto as_filter = [](BufferView matrix) {
     matrix.dims = {1, 1, matrix.dims[0], matrix.dims[1]};
     matrix.rank = 4;
     return matrix;
   };
-  const Operand& a = node.inputs[0];
-  const Operand& b = node.inputs[1];
-  const Operand& product = node.outputs[0];
+  const BufferView& a = node.inputs[0];
+  const BufferView& b = node.inputs[1];
+  const BufferView& product = node.outputs[0];
   const auto layout = node.attributes.as<Matmul>();
   if (layout.transpose_a != 0) return {Pass::grad_filter, as_images(a), as_filter(product), as_images(b), {}};
   if (layout.transpose_b != 0) return {Pass::grad_input, as_images(product), as_filter(b), as_images(a), {}};

@@ -11,13 +11,14 @@ namespace oribi::cuda {
 /// One of the three products of y = conv(x, w). A dense layer is the case of 1x1 images.
 struct Convolution {
   Pass pass = Pass::forward;
-  Operand x, w, y;  ///< Rank 4. The one that the pass computes stands for its gradient, like y in both backward passes.
+  BufferView x, w,
+      y;  ///< Rank 4. The one that the pass computes stands for its gradient, like y in both backward passes.
   Window window;
 
   /// What the window slides over, and what that is multiplied by.
-  const Operand& left() const { return pass == Pass::grad_input ? y : x; }
-  const Operand& right() const { return pass == Pass::grad_filter ? y : w; }
-  const Operand& result() const {
+  const BufferView& left() const { return pass == Pass::grad_input ? y : x; }
+  const BufferView& right() const { return pass == Pass::grad_filter ? y : w; }
+  const BufferView& result() const {
     if (pass == Pass::forward) return y;
     return pass == Pass::grad_input ? x : w;
   }

@@ -127,15 +127,15 @@ class CudaDevice : public Device {
     }
   }
 
-  void* record(const Program& program, const Launch& launch) override {
+  void* capture(const Program& program, const Launch& launch) override {
     const ProfilerRange range("oribi: capture");
     return program.kernels().empty() ? nullptr : new ReplayGraph(program, launch.addresses);
   }
-  void replay(void* stream, void* recording, std::int64_t times) override {
+  void replay(void* stream, void* captured, std::int64_t times) override {
     const ProfilerRange range("oribi: replay");
-    static_cast<ReplayGraph*>(recording)->launch(as_stream(stream), times);
+    static_cast<ReplayGraph*>(captured)->launch(as_stream(stream), times);
   }
-  void destroy_recording(void* recording) override { delete static_cast<ReplayGraph*>(recording); }
+  void destroy_capture(void* captured) override { delete static_cast<ReplayGraph*>(captured); }
 
   double time_kernel(const Kernel& kernel, const Address* addresses) override {
     return time_kernels({kernel}, addresses);

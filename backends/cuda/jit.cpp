@@ -20,8 +20,10 @@ std::string text_of(std::initializer_list<const char*> files) {
 }
 
 /// Each field has 8 bytes, so that a launch need not know their types.
-PrintedKernel printed_kernel(const Source& source, std::string name, const std::string& before, const std::string& after) {
-  std::string text = text_of({"run_time.cuh", "random_bits.hpp", "basics.cuh", "values.cuh"}) + before + text_of({"dialect.cuh"});
+PrintedKernel printed_kernel(const Source& source, std::string name, const std::string& before,
+                             const std::string& after) {
+  std::string text =
+      text_of({"run_time.cuh", "random_bits.hpp", "basics.cuh", "values.cuh"}) + before + text_of({"dialect.cuh"});
   text += "namespace oribi::cuda::printed {\nstruct Args {\n";
   for (std::size_t i = 0; i < source.pointers.size(); ++i)
     text += "  " + type_name(source.pointers[i].operand.type) + "* p" + std::to_string(i) + ";\n";
@@ -62,7 +64,8 @@ void Jit::compile(std::span<const std::shared_ptr<Function>> functions) {
   std::vector<Function*> entries;
   std::vector<Function*> missing;
   for (const std::shared_ptr<Function>& function : functions) {
-    Function& entry = *entries.emplace_back(&loaded_.try_emplace(function->name + '\n' + function->source, *function).first->second);
+    Function& entry =
+        *entries.emplace_back(&loaded_.try_emplace(function->name + '\n' + function->source, *function).first->second);
     if (entry.handle == nullptr && std::ranges::count(missing, &entry) == 0) missing.push_back(&entry);
   }
   std::vector<CompiledKernel> compiled(missing.size());
@@ -70,7 +73,8 @@ void Jit::compile(std::span<const std::shared_ptr<Function>> functions) {
     compiled[i] = nvrtc().compile(missing[i]->name, missing[i]->source, card, cache_, missing[i]->is_users);
   });
   for (std::size_t i = 0; i < missing.size(); ++i)
-    *missing[i] = {missing[i]->name, {}, missing[i]->is_users, load_kernel(compiled[i], missing[i]->name), compiled[i].parameters};
+    *missing[i] = {
+        missing[i]->name, {}, missing[i]->is_users, load_kernel(compiled[i], missing[i]->name), compiled[i].parameters};
   for (std::size_t i = 0; i < functions.size(); ++i) *functions[i] = *entries[i];
 }
 
@@ -91,9 +95,11 @@ __global__ void __launch_bounds__(LANES) fused(const Counters cleared, const __g
 )");
 }
 
-PrintedKernel PrintedKernel::with_epilogue(const Source& epilogue, int width, std::initializer_list<const char*> files, std::string name) {
+PrintedKernel PrintedKernel::with_epilogue(const Source& epilogue, int width, std::initializer_list<const char*> files,
+                                           std::string name) {
   const std::string products = text_of({"constants.hpp", "async_copy.cuh", "warp_product.cuh", "tile_results.cuh"});
-  return printed_kernel(epilogue, std::move(name), products + text_of(files), "constexpr int pack_width = " + std::to_string(width) + R"(;
+  return printed_kernel(epilogue, std::move(name), products + text_of(files),
+                        "constexpr int pack_width = " + std::to_string(width) + R"(;
 struct Epilogue : Args {
   static constexpr int width = pack_width;
   using Fetched = printed::Fetched;
@@ -112,10 +118,12 @@ void PrintedKernel::add_operands_to(Kernel& kernel) const {
   for (const auto& [operand, is_written] : pointers) (is_written ? kernel.writes : kernel.reads).push_back(operand);
 }
 
-void PrintedKernel::launch(dim3 grid, dim3 block, std::size_t shared_bytes, const Launch& launch, const void* arguments) const {
+void PrintedKernel::launch(dim3 grid, dim3 block, std::size_t shared_bytes, const Launch& launch,
+                           const void* arguments) const {
   std::array<std::int64_t, most_words> words{};
   auto* next = words.data();
-  for (const Source::Pointer& pointer : pointers) *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(pointer.operand));
+  for (const Source::Pointer& pointer : pointers)
+    *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(pointer.operand));
   for (const Source::Number& number : numbers) *next++ = number.bits;
   const std::array<const void*, 2> all{arguments, words.data()};
   launch_function(function->handle, grid, block, shared_bytes, stream_of(launch), all.data());

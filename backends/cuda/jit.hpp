@@ -53,7 +53,8 @@ struct PrintedKernel {
   /// Its first parameter is a pointer to counters that it sets to 0, and their number.
   static PrintedKernel of_expression(const Source& source);
   /// `name` is an instance of a kernel in one of the `files` of kernels/, and may name the type Epilogue.
-  static PrintedKernel with_epilogue(const Source& epilogue, int width, std::initializer_list<const char*> files, std::string name);
+  static PrintedKernel with_epilogue(const Source& epilogue, int width, std::initializer_list<const char*> files,
+                                     std::string name);
 
   void add_operands_to(Kernel& kernel) const;
   /// `arguments` is the first parameter.

@@ -51,7 +51,7 @@ std::vector<std::vector<std::size_t>> dependencies(const std::vector<Kernel>& ke
     const Kernel& kernel = kernels[own % kernels.size()];
     std::vector<std::size_t> earlier;
     for (const bool writes : {false, true}) {
-      for (const Operand& operand : writes ? kernel.writes : kernel.reads) {
+      for (const BufferView& operand : writes ? kernel.writes : kernel.reads) {
         const auto start = reinterpret_cast<std::intptr_t>(at.data<char>(operand));
         if (operand.buffer >= 0) accesses.add(start, start + operand.bytes(), writes, own, earlier);
       }

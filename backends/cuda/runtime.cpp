@@ -53,16 +53,19 @@ cudaFuncAttributes allow_shared_memory(const void* kernel) {
   cudaFuncAttributes needs{};
   check(cudaFuncGetAttributes(&needs, kernel), "to load a kernel");
   needs.maxDynamicSharedSizeBytes = hardware().shared_bytes - static_cast<int>(needs.sharedSizeBytes);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, needs.maxDynamicSharedSizeBytes), "to reserve shared memory");
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, needs.maxDynamicSharedSizeBytes),
+        "to reserve shared memory");
   return needs;
 }
 
-void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream, const void* const* arguments) {
+void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
+                     const void* const* arguments) {
   if (shared_bytes > std::size_t{32} << 10U) allow_shared_memory(kernel);
   cudaLaunchAttribute early_start{};
   early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early_start.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &early_start, hardware().overlaps_launches() ? 1U : 0U};
+  const cudaLaunchConfig_t config{grid,   block,        shared_bytes,
+                                  stream, &early_start, hardware().overlaps_launches() ? 1U : 0U};
   check(cudaLaunchKernelExC(&config, kernel, const_cast<void**>(arguments)), "to launch a kernel");
 }
 

@@ -36,7 +36,8 @@ OwnedStream make_stream();
 inline cudaStream_t stream_of(const Launch& launch) { return static_cast<cudaStream_t>(launch.stream); }
 
 /// For the project's own kernels, which may start early because they wait for their inputs themselves.
-void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream, const void* const* arguments);
+void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
+                     const void* const* arguments);
 /// Lets a kernel have all the dynamic shared memory that is left beside its own, and gives its attributes.
 cudaFuncAttributes allow_shared_memory(const void* kernel);
 

@@ -46,10 +46,10 @@ double time_kernels(const std::vector<Kernel>& kernels, const Address* addresses
 
 std::optional<double> time_alone(const Node& node, const Options& options,
                                  const std::function<std::unique_ptr<Program>(ProgramBuilder&, const Node&)>& compile) {
-  std::vector<Operand> operands(node.inputs.begin(), node.inputs.end());
+  std::vector<BufferView> operands(node.inputs.begin(), node.inputs.end());
   operands.insert(operands.end(), node.outputs.begin(), node.outputs.end());
   std::vector<Buffer> buffers;
-  for (Operand& operand : operands) {
+  for (BufferView& operand : operands) {
     operand.buffer = static_cast<std::int32_t>(buffers.size());
     operand.offset %= alignment;
     buffers.push_back({operand.offset + operand.bytes(), true});

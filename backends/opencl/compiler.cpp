@@ -90,7 +90,8 @@ std::vector<std::shared_ptr<CompiledKernel>> Compiler::own_kernels(const std::ve
   std::unordered_map<std::string_view, std::shared_ptr<CompiledKernel>> found;
   std::vector<const std::string*> missing;
   for (const std::string& source : sources) {
-    if (const auto [entry, is_new] = found.try_emplace(source, find(source)); is_new && !entry->second) missing.push_back(&source);
+    if (const auto [entry, is_new] = found.try_emplace(source, find(source)); is_new && !entry->second)
+      missing.push_back(&source);
   }
   compile_in_parallel(missing.size(), hardware_->facts.is_gpu ? 8 : 1, [&](std::size_t i) {
     found.at(*missing[i]) = keep(*missing[i], from_cache_or_source(*missing[i]), "launch");

@@ -83,7 +83,7 @@ class OpenclDevice : public Device {
   }
   void wait_stream(void* stream) override { as_stream(stream).wait(); }
 
-  // An OpenCL event stands for one command, so each recording makes a new one.
+  // An OpenCL event stands for one command, so each record makes a new one.
   void* create_event() override { return new Owned<cl_event>; }
   void destroy_event(void* event) override { delete static_cast<Owned<cl_event>*>(event); }
   void record_event(void* stream, void* event) override {
@@ -109,23 +109,23 @@ class OpenclDevice : public Device {
     await_at_exit(stream_of(launch).shared_from_this());
   }
 
-  void* record(const Program& program, const Launch& launch) override {
-    return new Recording(program, launch.addresses);
+  void* capture(const Program& program, const Launch& launch) override {
+    return new Capture(program, launch.addresses);
   }
-  void replay(void* stream, void* recording, std::int64_t times) override {
-    for (std::int64_t i = 0; i < times; ++i) static_cast<Recording*>(recording)->replay(stream);
+  void replay(void* stream, void* captured, std::int64_t times) override {
+    for (std::int64_t i = 0; i < times; ++i) static_cast<Capture*>(captured)->replay(stream);
     as_stream(stream).flush();
     await_at_exit(as_stream(stream).shared_from_this());
   }
-  void destroy_recording(void* recording) override { delete static_cast<Recording*>(recording); }
+  void destroy_capture(void* captured) override { delete static_cast<Capture*>(captured); }
 
   double time_kernel(const Kernel& kernel, const Address* addresses) override {
     const Program alone({kernel}, {}, 0);
-    const Recording recording(alone, addresses);
+    const Capture captured(alone, addresses);
     Stream stream(context_, hardware_.id);
     const auto seconds_for = [&](int runs) {
       const auto start = std::chrono::steady_clock::now();
-      for (int i = 0; i < runs; ++i) recording.replay(&stream);
+      for (int i = 0; i < runs; ++i) captured.replay(&stream);
       stream.wait();
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };

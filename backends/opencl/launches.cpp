@@ -16,7 +16,7 @@ void TaskLaunch::operator()(const Launch& launch) const {
 void TaskLaunch::set_arguments(cl_kernel target, const Launch& launch) const {
   std::array<std::int64_t, most_words> words;
   cl_uint count = 0;
-  for (const Operand& operand : signature.memories) {
+  for (const BufferView& operand : signature.memories) {
     cl_mem memory = memory_of(operand, launch);
     check(api().SetKernelArg(target, count, sizeof(cl_mem), static_cast<void*>(&memory)), "to pass a buffer");
     words.at(count++) = offset_of(operand, launch);
@@ -32,7 +32,7 @@ void TaskLaunch::enqueue(cl_kernel target, cl_command_queue queue) const {
         "to launch a kernel");
 }
 
-Recording::Recording(const Program& program, const Address* addresses) {
+Capture::Capture(const Program& program, const Address* addresses) {
   std::int32_t buffers = 0;
   for (const KernelInfo& info : program.info().kernels) {
     for (const auto& list : {info.reads, info.writes}) {
@@ -48,7 +48,7 @@ Recording::Recording(const Program& program, const Address* addresses) {
   }
 }
 
-void Recording::replay(void* stream) const {
+void Capture::replay(void* stream) const {
   const Launch launch{addresses_.data(), stream};
   for (const Step& step : steps_) {
     if (step.tasks != nullptr) {

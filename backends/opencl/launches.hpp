@@ -22,10 +22,10 @@ struct TaskLaunch {
 };
 
 /// A program at fixed addresses. Each launch has a kernel object of its own, whose arguments are set once.
-class Recording {
+class Capture {
  public:
   /// The program outlives it.
-  Recording(const Program& program, const Address* addresses);
+  Capture(const Program& program, const Address* addresses);
 
   void replay(void* stream) const;
 

@@ -17,7 +17,7 @@ class SourceWriter {
       : specialized_(specialized),
         long_indices_(hardware.always_indexes_in_64_bits),
         definitions_(define_line("LANES", std::to_string(hardware.lanes)) +
-                     
+
                      define_line("SPECIALIZED", specialized ? "1" : "0")) {
     definitions_ += section_text("prelude");
   }
@@ -60,8 +60,8 @@ class SourceWriter {
   }
 
  private:
-  std::string address(const Operand& operand) {
-    std::vector<Operand>& memories = signature_.memories;
+  std::string address(const BufferView& operand) {
+    std::vector<BufferView>& memories = signature_.memories;
     const auto at = [](std::size_t i) {
       return "memory" + std::to_string(i) + " + given.offsets[" + std::to_string(i) + "]";
     };
@@ -70,7 +70,7 @@ class SourceWriter {
       return at(memories.size() - 1);
     }
     if (operand.buffer < 0) return "0";
-    const std::size_t found = std::ranges::find(memories, operand.buffer, &Operand::buffer) - memories.begin();
+    const std::size_t found = std::ranges::find(memories, operand.buffer, &BufferView::buffer) - memories.begin();
     if (found == memories.size()) memories.push_back({.buffer = operand.buffer});
     return at(found) + " + " + std::to_string(operand.offset) + "L";
   }
@@ -89,12 +89,9 @@ class SourceWriter {
   void add_definitions(const Task& task, const std::string& id, const std::string& index_type,
                        const std::string& fields) {
     const std::string type = type_name(task.type);
-    std::vector<std::pair<std::string, std::string>> macros{{"Args", "Args" + id},
-                                                            {"I", index_type},
-                                                            {"U", "u" + index_type},
-                                                            {"T", type},
-                                                            {"T2", type + "2"},
-                                                            {"T4", type + "4"}};
+    std::vector<std::pair<std::string, std::string>> macros{{"Args", "Args" + id},   {"I", index_type},
+                                                            {"U", "u" + index_type}, {"T", type},
+                                                            {"T2", type + "2"},      {"T4", type + "4"}};
     macros.insert(macros.end(), task.macros.begin(), task.macros.end());
     for (const auto& [macro, text] : macros) definitions_ += define_line(macro, text);
     definitions_ += "typedef struct {\n" + fields + "} Args;\n";

@@ -11,7 +11,7 @@ namespace oribi::opencl {
 
 /// The kernel takes a buffer for each of `memories`, and then one struct of 64-bit words: their offsets, then `words`.
 struct Signature {
-  std::vector<Operand> memories;
+  std::vector<BufferView> memories;
   std::vector<std::int64_t> words;
   std::int64_t groups = 0;
 };

@@ -43,12 +43,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
 inline Stream& stream_of(const Launch& launch) { return *static_cast<Stream*>(launch.stream); }
 
 /// Null for an absent operand.
-inline cl_mem memory_of(const Operand& operand, const Launch& launch) {
+inline cl_mem memory_of(const BufferView& operand, const Launch& launch) {
   return operand.buffer < 0 ? nullptr : static_cast<cl_mem>(launch.addresses[operand.buffer].memory);
 }
 
 /// In bytes.
-inline std::int64_t offset_of(const Operand& operand, const Launch& launch) {
+inline std::int64_t offset_of(const BufferView& operand, const Launch& launch) {
   return operand.buffer < 0 ? 0 : launch.addresses[operand.buffer].offset + operand.offset;
 }
 

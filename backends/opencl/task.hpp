@@ -13,22 +13,22 @@
 namespace oribi::opencl {
 
 /// The same bytes as integers, for a kernel that only moves them. It then serves two types, and needs no float64.
-Operand as_bits(Operand operand);
+BufferView as_bits(BufferView operand);
 /// Whether each operand that is present can be read four values at a time.
-bool are_aligned(const std::vector<Operand>& operands);
+bool are_aligned(const std::vector<BufferView>& operands);
 
 std::string_view section_text(std::string_view name);
 
 struct Task {
   struct Pointer {
     std::string name;
-    Operand operand;
+    BufferView operand;
     bool is_written;
   };
   struct Number {
     std::string name;
-    std::optional<Type> type;         ///< None for an index.
-    std::int64_t word;  ///< A float's holds its bits.
+    std::optional<Type> type;  ///< None for an index.
+    std::int64_t word;         ///< A float's holds its bits.
   };
 
   /// `value_type` is the kernel's T.
@@ -37,11 +37,11 @@ struct Task {
   /// Puts printed source in front of the sections, with its arguments.
   Task& add(const Source& printed, bool has_float64);
 
-  Task& reads(const std::string& field, const Operand& operand);
-  Task& writes(const std::string& field, const Operand& operand);
+  Task& reads(const std::string& field, const BufferView& operand);
+  Task& writes(const std::string& field, const BufferView& operand);
   /// For an operand that may be absent, and then has no type of its own.
-  Task& may_read(const std::string& field, Operand operand, Type element);
-  Task& may_write(const std::string& field, Operand operand, Type element);
+  Task& may_read(const std::string& field, BufferView operand, Type element);
+  Task& may_write(const std::string& field, BufferView operand, Type element);
 
   Task& index(const std::string& field, std::int64_t number);
   Task& flag(const std::string& field, bool is_set) { return index(field, is_set ? 1 : 0); }

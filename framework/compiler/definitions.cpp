@@ -66,8 +66,8 @@ Value read_or(const Site& at, std::int64_t input, Value index, Value is_there, V
 
 Value define_pad(const Site& at, Value zero) {
   ExpressionBuilder& builder = *at.builder;
-  const Operand& x = at.input(0);
-  const Operand& y = at.output();
+  const BufferView& x = at.input(0);
+  const BufferView& y = at.output();
   const auto region = at.node->attributes.as<Region>();
   Value index = builder.integer(0);
   Value is_there = builder.integer(1);
@@ -80,7 +80,8 @@ Value define_pad(const Site& at, Value zero) {
     if (is_whole) continue;
     const std::int64_t sign = step < 0 ? -1 : 1;
     const std::int64_t inner = stride_of(y, axis);
-    const Value distance = builder.remap(at.element, {-sign * region.start[axis], {{inner, 0}, {length, sign}, {y.size() / inner / length, 0}}});
+    const Value distance = builder.remap(
+        at.element, {-sign * region.start[axis], {{inner, 0}, {length, sign}, {y.size() / inner / length, 0}}});
     const Value is_near = within(distance, x.dims[axis] * step * sign);
     Value entry = distance;
     is_there = is_there * is_near;
@@ -214,7 +215,7 @@ Value define_matmul(const Site& at) {
 
 std::vector<Value> define_state(const Site& at) {
   ExpressionBuilder& builder = *at.builder;
-  const Operand& state = at.node->outputs[at.node->outputs.count - 1];
+  const BufferView& state = at.node->outputs[at.node->outputs.count - 1];
   const auto add_to = [&](std::int64_t entry, Value amount) {
     const Value old = builder.load(state, builder.integer(entry));
     builder.store(state, builder.integer(entry), old + amount);
@@ -257,12 +258,13 @@ Domain domain_of(const Node& node) {
       return {1, node.inputs[0].size() / node.inputs[0].last_dim(), node.inputs[0].last_dim()};
     case Op::softmax_cross_entropy:
     case Op::softmax_cross_entropy_grad: {
-      const Operand& logits = node.inputs[node.inputs.count - 2];
+      const BufferView& logits = node.inputs[node.inputs.count - 2];
       return {logits.size() / logits.last_dim(), logits.last_dim(), 1};
     }
     case Op::matmul: {
       const MatmulSides sides(node);
-      return sides.sums_down() ? Domain{sides.batch, sides.k, sides.m} : Domain{sides.batch * sides.m, sides.k, sides.n};
+      return sides.sums_down() ? Domain{sides.batch, sides.k, sides.m}
+                               : Domain{sides.batch * sides.m, sides.k, sides.n};
     }
     case Op::accumulate:
       return {1, node.inputs[0].size(), 1};
@@ -273,7 +275,8 @@ Domain domain_of(const Node& node) {
 
 double uses_of(const Node& node, std::int64_t input) {
   const auto size = static_cast<double>(node.inputs[input].size());
-  return static_cast<double>(domain_of(node).size()) / (node.op == Op::pad ? static_cast<double>(node.outputs[0].size()) : size);
+  return static_cast<double>(domain_of(node).size()) /
+         (node.op == Op::pad ? static_cast<double>(node.outputs[0].size()) : size);
 }
 
 std::vector<Value> define(const Site& site) {
@@ -289,32 +292,35 @@ std::vector<Value> define(const Site& site) {
   throw std::logic_error("every backend must claim " + name_of(op));
 }
 
-Expression expression_of(Op op, const std::vector<Operand>& inputs, const Operand& output, const Attributes& attributes) {
+Expression expression_of(Op op, const std::vector<BufferView>& inputs, const BufferView& output,
+                         const Attributes& attributes) {
   const Node node{op, "", list_of(inputs), {&output, 1}, attributes};
   ExpressionBuilder builder(domain_of(node));
   const auto read = [&](std::int64_t input, Value index) { return builder.load(inputs[input], index); };
-  builder.store(output, builder.row(), define({&node, &builder, read, builder.row(), builder.position(), builder.element()})[0]);
+  builder.store(output, builder.row(),
+                define({&node, &builder, read, builder.row(), builder.position(), builder.element()})[0]);
   return builder.finish(name_of(op, attributes));
 }
 
-Expression zeros_in(const Operand& output) {
+Expression zeros_in(const BufferView& output) {
   ExpressionBuilder builder({1, 1, output.size()});
   builder.store(output, builder.element(), builder.constant(0, output.type));
   return builder.finish("zeros");
 }
 
-Expression plain_epilogue(const Operand& output) {
+Expression plain_epilogue(const BufferView& output) {
   ExpressionBuilder builder({1, 1, output.size()});
   builder.store(output, builder.element(), builder.add(Code::result, computed(output.type)));
   return builder.finish("");
 }
 
-Expression after_partial_sums(const PartialSums& sums, const Operand& bias, const Expression& epilogue) {
+Expression after_partial_sums(const PartialSums& sums, const BufferView& bias, const Expression& epilogue) {
   const std::int64_t size = epilogue.domain.size();
   ExpressionBuilder builder({1, sums.count, size});
   Value total = builder.load(sums.values, (builder.position() * sums.stride) + builder.row());
   if (sums.count > 1) total = builder.add(Code::reduce, total.type(), {total}, static_cast<std::int64_t>(Reduce::sum));
-  if (bias.buffer >= 0) total = total + builder.load(bias, split(builder.row(), size / bias.size(), bias.size()).second);
+  if (bias.buffer >= 0)
+    total = total + builder.load(bias, split(builder.row(), size / bias.size(), bias.size()).second);
   builder.append(epilogue, builder.row(), total);
   return builder.finish("partial_sums" + epilogue.suffix());
 }

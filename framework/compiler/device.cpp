@@ -113,13 +113,13 @@ Table device_functions(bool host_memory) {
   table.run = [](void* handle, void* stream, void* program, const Address* addresses) {
     return on_device(handle, [&](Device& device) { device.run(*static_cast<Program*>(program), {addresses, stream}); });
   };
-  table.record = [](void* handle, void* stream, void* program, const Address* addresses, void** recording) {
+  table.capture = [](void* handle, void* stream, void* program, const Address* addresses, void** captured) {
     return on_device(handle, [&](Device& device) {
-      *recording = device.record(*static_cast<Program*>(program), {addresses, stream});
+      *captured = device.capture(*static_cast<Program*>(program), {addresses, stream});
     });
   };
   table.replay = forward<&Device::replay>;
-  table.destroy_recording = forward<&Device::destroy_recording>;
+  table.destroy_capture = forward<&Device::destroy_capture>;
   table.time_kernel = [](void* handle, void* program, std::int64_t kernel, const Address* addresses, double* seconds) {
     return on_device(handle, [&](Device& device) {
       *seconds = device.time_kernel(static_cast<Program*>(program)->kernels().at(kernel), addresses);

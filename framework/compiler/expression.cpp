@@ -49,8 +49,8 @@ std::vector<Timing> timings_of(const Expression& expression) {
 
 bool Expression::has(Code kind) const { return std::ranges::find(code, kind, &Instruction::code) != code.end(); }
 
-std::vector<Operand> Expression::touched_by(Code access) const {
-  std::vector<Operand> found;
+std::vector<BufferView> Expression::touched_by(Code access) const {
+  std::vector<BufferView> found;
   for (const Instruction& instruction : code) {
     if (instruction.code == access) find_or_add(found, operands[instruction.detail], same_values);
   }
@@ -130,15 +130,15 @@ Value ExpressionBuilder::remap(Value index, Path path) {
   return add(Code::remap, Type::index, {index}, find_or_add(expression_.paths, path, std::equal_to()));
 }
 
-std::int64_t ExpressionBuilder::number_of(const Operand& operand) {
+std::int64_t ExpressionBuilder::number_of(const BufferView& operand) {
   return find_or_add(expression_.operands, operand, same_values);
 }
 
-Value ExpressionBuilder::load(const Operand& operand, Value index) {
+Value ExpressionBuilder::load(const BufferView& operand, Value index) {
   return add(Code::load, computed(operand.type), {index}, number_of(operand));
 }
 
-void ExpressionBuilder::store(const Operand& operand, Value index, Value value, Value condition) {
+void ExpressionBuilder::store(const BufferView& operand, Value index, Value value, Value condition) {
   add(Code::store, computed(operand.type), {index, value, condition}, number_of(operand));
 }
 
@@ -153,7 +153,8 @@ void ExpressionBuilder::append(const Expression& epilogue, Value index, Value re
       values.push_back(remap(own[0], epilogue.paths[given.detail]));
     } else {
       const bool is_access = given.code == Code::load || given.code == Code::store;
-      values.push_back(add(given.code, given.type, own, is_access ? number_of(epilogue.operands[given.detail]) : given.detail));
+      values.push_back(
+          add(given.code, given.type, own, is_access ? number_of(epilogue.operands[given.detail]) : given.detail));
     }
   }
 }

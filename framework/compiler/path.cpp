@@ -15,7 +15,7 @@ Path::Path(std::int64_t first, const std::vector<Axis>& given) : start(first) {
   }
 }
 
-Path Path::broadcast(const Operand& result, const Operand& operand) {
+Path Path::broadcast(const BufferView& result, const BufferView& operand) {
   if (operand.size() == result.size()) return {0, {{result.size(), 1}}};
   std::vector<Axis> axes;
   for (std::int64_t axis = result.rank - 1, own = operand.rank - 1; axis >= 0; --axis, --own)
@@ -23,14 +23,14 @@ Path Path::broadcast(const Operand& result, const Operand& operand) {
   return {0, axes};
 }
 
-Path Path::transposed(const Operand& operand, const Permutation& order) {
+Path Path::transposed(const BufferView& operand, const Permutation& order) {
   std::vector<Axis> axes;
   for (std::int64_t axis = operand.rank; axis-- > 0;)
     axes.push_back({operand.dims[order.axes[axis]], stride_of(operand, order.axes[axis])});
   return {0, axes};
 }
 
-Path Path::inside(const Operand& inner, const Operand& outer, const Region& region) {
+Path Path::inside(const BufferView& inner, const BufferView& outer, const Region& region) {
   std::int64_t start = 0;
   std::vector<Axis> axes;
   for (std::int64_t axis = inner.rank; axis-- > 0;) {
@@ -59,7 +59,7 @@ std::optional<Path> Path::without(std::int64_t length, std::int64_t inner) const
   return Path(start, kept);
 }
 
-std::int64_t stride_of(const Operand& array, std::int64_t axis) {
+std::int64_t stride_of(const BufferView& array, std::int64_t axis) {
   std::int64_t stride = 1;
   while (++axis < array.rank) stride *= array.dims[axis];
   return stride;

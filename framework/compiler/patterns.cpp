@@ -4,14 +4,14 @@
 
 namespace oribi::backend {
 
-Operand claim_bias(const ProgramBuilder& builder, Claim& claim) {
-  const Operand& result = claim.last_output();
+BufferView claim_bias(const ProgramBuilder& builder, Claim& claim) {
+  const BufferView& result = claim.last_output();
   const Node* add = builder.sole_reader(result);
   if (!is_op(add, Op::binary, Binary::add) || !same_values(add->inputs[0], result)) return {};
-  const Operand& bias = add->inputs[1];
+  const BufferView& bias = add->inputs[1];
   const bool is_bias = bias.rank == 1 && bias.size() == result.last_dim() && add->inputs[0].last_dim() == bias.size() &&
                        bias.type != Type::bfloat16;
-  return is_bias && claim.extend(builder, add) ? bias : Operand();
+  return is_bias && claim.extend(builder, add) ? bias : BufferView();
 }
 
 const Node* halving_pool_after(const ProgramBuilder& builder, const Claim& claim) {
@@ -25,28 +25,29 @@ const Node* halving_pool_after(const ProgramBuilder& builder, const Claim& claim
   return halves && pool->inputs[0].dims == images ? pool : nullptr;
 }
 
-const Node* find_bias_gradient(const ProgramBuilder& builder, const Operand& dy, const Node& place) {
+const Node* find_bias_gradient(const ProgramBuilder& builder, const BufferView& dy, const Node& place) {
   for (const Node* reader : builder.readers(dy)) {
     if (!is_op(reader, Op::reduce, Reduce::sum) || builder.is_claimed(*reader)) continue;
-    const Operand& x = reader->inputs[0];
-    if (x.dims[0] == 1 && x.dims[2] == dy.last_dim() && same_values(x, dy) && builder.can_move(*reader, place)) return reader;
+    const BufferView& x = reader->inputs[0];
+    if (x.dims[0] == 1 && x.dims[2] == dy.last_dim() && same_values(x, dy) && builder.can_move(*reader, place))
+      return reader;
   }
   return nullptr;
 }
 
-Operand claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, const Operand& dy) {
+BufferView claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, const BufferView& dy) {
   const Node* sum = find_bias_gradient(builder, dy, *claim.place);
   // The product might read the sum, which cannot be both before it and a part of it.
-  const auto is_sum = [&](const Operand& input) { return input.buffer == sum->outputs[0].buffer; };
+  const auto is_sum = [&](const BufferView& input) { return input.buffer == sum->outputs[0].buffer; };
   if (sum == nullptr || std::ranges::any_of(claim.place->inputs, is_sum)) return {};
   claim.nodes.push_back(sum);
   return sum->outputs[0];
 }
 
-bool only_updates(const ProgramBuilder& builder, const Operand& gradient) {
+bool only_updates(const ProgramBuilder& builder, const BufferView& gradient) {
   const std::vector<const Node*>& readers = builder.readers(gradient);
   return builder.is_internal(gradient) && readers.size() == 1 && is_op(readers[0], Op::optimizer_update) &&
-         std::ranges::any_of(readers[0]->inputs, [&](const Operand& input) { return same_values(input, gradient); });
+         std::ranges::any_of(readers[0]->inputs, [&](const BufferView& input) { return same_values(input, gradient); });
 }
 
 bool is_thin_product(const Node& node) { return node.outputs[0].last_dim() == 1 || domain_of(node).length == 1; }

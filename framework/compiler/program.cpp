@@ -8,32 +8,32 @@
 namespace oribi::backend {
 namespace {
 
-std::vector<std::int32_t> buffers_of(const std::vector<Operand>& operands) {
+std::vector<std::int32_t> buffers_of(const std::vector<BufferView>& operands) {
   std::vector<std::int32_t> buffers;
-  for (const Operand& operand : operands) {
+  for (const BufferView& operand : operands) {
     if (operand.buffer >= 0) buffers.push_back(operand.buffer);
   }
   return buffers;
 }
 
-std::int64_t bytes_of(const std::vector<Operand>& operands) {
+std::int64_t bytes_of(const std::vector<BufferView>& operands) {
   std::int64_t bytes = 0;
-  for (const Operand& operand : operands) bytes += operand.buffer >= 0 ? operand.bytes() : 0;
+  for (const BufferView& operand : operands) bytes += operand.buffer >= 0 ? operand.bytes() : 0;
   return bytes;
 }
 
 }  // namespace
 
 double flops_of(const Node& node) {
-  const auto product = [](const Operand& result, std::int64_t depth) {
+  const auto product = [](const BufferView& result, std::int64_t depth) {
     return 2 * static_cast<double>(result.size()) * static_cast<double>(depth);
   };
-  const auto taps = [](const Operand& filter) { return filter.size() / filter.last_dim(); };
+  const auto taps = [](const BufferView& filter) { return filter.size() / filter.last_dim(); };
   if (class_of(node.op) != OpClass::product) return 0;
   if (is_input_gradient(node.op)) return product(node.inputs[0], taps(node.inputs[1]));
   if (is_filter_gradient(node.op)) return product(node.inputs[0], taps(node.outputs[0]));
   if (is_convolution(node.op)) return product(node.outputs[0], taps(node.inputs[1]));
-  const Operand& a = node.inputs[0];
+  const BufferView& a = node.inputs[0];
   return product(node.outputs[0], a.dims[a.rank - (node.attributes.as<Matmul>().transpose_a != 0 ? 2 : 1)]);
 }
 
@@ -61,15 +61,20 @@ void Program::run(const Launch& launch) const {
 }
 
 ProgramBuilder::ProgramBuilder(const Graph& graph, const Options& options)
-    : graph_(graph), options_(options), readers_(graph.buffers.count), writers_(graph.buffers.count), last_reads_(graph.buffers.count), claimed_(graph.nodes.count) {
+    : graph_(graph),
+      options_(options),
+      readers_(graph.buffers.count),
+      writers_(graph.buffers.count),
+      last_reads_(graph.buffers.count),
+      claimed_(graph.nodes.count) {
   for (const Node& node : graph.nodes) {
-    for (const Operand& input : node.inputs) readers_[input.buffer].push_back(&node);
-    for (const Operand& input : node.inputs) last_reads_[input.buffer] = &input;
-    for (const Operand& output : node.outputs) writers_[output.buffer].push_back(&node);
+    for (const BufferView& input : node.inputs) readers_[input.buffer].push_back(&node);
+    for (const BufferView& input : node.inputs) last_reads_[input.buffer] = &input;
+    for (const BufferView& output : node.outputs) writers_[output.buffer].push_back(&node);
   }
 }
 
-const Node* ProgramBuilder::sole_reader(const Operand& result) const {
+const Node* ProgramBuilder::sole_reader(const BufferView& result) const {
   if (!is_internal(result) || readers(result).size() != 1) return nullptr;
   const Node* reader = readers(result).front();
   return last_reads_[result.buffer]->size() == result.size() && !is_claimed(*reader) ? reader : nullptr;
@@ -81,18 +86,19 @@ bool ProgramBuilder::can_move(const Node& node, const Node& place, const std::ve
     while (user != users.end() && std::ranges::count(group, *user) > 0) ++user;
     return user != users.end() && *user < std::max(&node, &place);
   };
-  return std::ranges::none_of(node.inputs, [&](const Operand& input) { return meets(writers(input)); }) &&
-         std::ranges::none_of(node.outputs, [&](const Operand& output) { return meets(writers(output)) || meets(readers(output)); });
+  return std::ranges::none_of(node.inputs, [&](const BufferView& input) { return meets(writers(input)); }) &&
+         std::ranges::none_of(
+             node.outputs, [&](const BufferView& output) { return meets(writers(output)) || meets(readers(output)); });
 }
 
-Operand ProgramBuilder::scratch(Type type, std::int64_t count) {
+BufferView ProgramBuilder::scratch(Type type, std::int64_t count) {
   const auto buffer = static_cast<std::int32_t>(buffer_count() + std::ssize(scratch_bytes_));
-  const Operand operand{.buffer = buffer, .type = type, .rank = 1, .dims = {std::max<std::int64_t>(count, 1)}};
+  const BufferView operand{.buffer = buffer, .type = type, .rank = 1, .dims = {std::max<std::int64_t>(count, 1)}};
   scratch_bytes_.push_back(operand.bytes());
   return operand;
 }
 
-Operand ProgramBuilder::scratch_like(Operand model) {
+BufferView ProgramBuilder::scratch_like(BufferView model) {
   model.buffer = scratch(model.type, model.size()).buffer;
   model.offset = 0;
   return model;

@@ -47,7 +47,7 @@ struct Slide {
 
 /// The images on either side of the forward op, or their gradients.
 struct Windows {
-  Operand x, y;
+  BufferView x, y;
   Slide down{}, across{};
   std::int64_t group_channels = 1, group_filters = 1;
 
@@ -81,11 +81,11 @@ std::vector<Value> coordinates(Value index, const std::vector<std::int64_t>& len
   return all;
 }
 
-std::vector<Value> coordinates(Value index, const Operand& images) {
+std::vector<Value> coordinates(Value index, const BufferView& images) {
   return coordinates(index, std::vector(images.dims.begin(), images.dims.begin() + 4));
 }
 
-Value index_in(const Operand& images, Value image, Value row, Value column, Value channel) {
+Value index_in(const BufferView& images, Value image, Value row, Value column, Value channel) {
   return (((((image * images.dims[1]) + row) * images.dims[2]) + column) * images.dims[3]) + channel;
 }
 
@@ -97,22 +97,33 @@ struct Term {
   Value exists() const { return down.exists * across.exists; }
   Value tap(const Windows& w) const { return (down.tap * w.across.taps) + across.tap; }
   Value in_x(const Windows& w) const { return guard(index_in(w.x, image, down.cell, across.cell, channel), exists()); }
-  Value in_y(const Windows& w) const { return guard(index_in(w.y, image, down.window, across.window, filter), exists()); }
-  Value in_kernel(const Windows& w) const { return (((tap(w) * w.group_channels) + own_channel) * w.y.dims[3]) + filter; }
+  Value in_y(const Windows& w) const {
+    return guard(index_in(w.y, image, down.window, across.window, filter), exists());
+  }
+  Value in_kernel(const Windows& w) const {
+    return (((tap(w) * w.group_channels) + own_channel) * w.y.dims[3]) + filter;
+  }
 };
 
 /// From the coordinates of a result of the forward op, and of a tap and a channel in its window.
 Term forward_term(const Windows& w, const std::vector<Value>& result, const std::vector<Value>& tap) {
-  return {result[0], w.first_in_group(result[3], w.group_filters, w.group_channels) + tap[2], result[3], tap[2],
-          w.down.under(result[1], tap[0]), w.across.under(result[2], tap[1])};
+  return {result[0],
+          w.first_in_group(result[3], w.group_filters, w.group_channels) + tap[2],
+          result[3],
+          tap[2],
+          w.down.under(result[1], tap[0]),
+          w.across.under(result[2], tap[1])};
 }
 
 Term backward_term(const Windows& w, const Site& at) {
   const std::vector<Value> cell = coordinates(at.row, w.x);
   const std::vector<Value> turn = coordinates(at.position, {w.down.overlap(), w.across.overlap(), w.group_filters});
-  return {cell[0], cell[3], w.first_in_group(cell[3], w.group_channels, w.group_filters) + turn[2],
+  return {cell[0],
+          cell[3],
+          w.first_in_group(cell[3], w.group_channels, w.group_filters) + turn[2],
           coordinates(cell[3], {w.x.dims[3] / w.group_channels, w.group_channels})[1],
-          w.down.over(cell[1], turn[0]), w.across.over(cell[2], turn[1])};
+          w.down.over(cell[1], turn[0]),
+          w.across.over(cell[2], turn[1])};
 }
 
 /// Divides by the cells of the term's window that lie inside the image.
@@ -142,11 +153,12 @@ Value define_filter_gradient(const Site& at, const Windows& w) {
 
 Value define_input_gradient(const Site& at, const Windows& w) {
   const Term term = backward_term(w, at);
-  if (is_convolution(at.node->op)) return sum_of_products(at, term, term.in_y(w), guard(term.in_kernel(w), term.exists()));
+  if (is_convolution(at.node->op))
+    return sum_of_products(at, term, term.in_y(w), guard(term.in_kernel(w), term.exists()));
   const Value dy = at.read(0, term.in_y(w));
   if (at.node->op == Op::average_pool_grad) return at.reduce(Reduce::sum, per_cell(dy, w, term), term.exists());
-  const Value winner = at.read(1, term.in_y(w));
-  const Value won = apply(Binary::equal, winner, cast(term.tap(w), winner.type()));
+  const Value argmax = at.read(1, term.in_y(w));
+  const Value won = apply(Binary::equal, argmax, cast(term.tap(w), argmax.type()));
   return at.reduce(Reduce::sum, where(won, dy, dy.like(0)), term.exists());
 }
 
@@ -154,11 +166,12 @@ Value define_input_gradient(const Site& at, const Windows& w) {
 
 Domain domain_of_window(const Node& node) {
   const Windows w(node);
-  const Operand& result = node.outputs[0];
+  const BufferView& result = node.outputs[0];
   if (is_filter_gradient(node.op)) return {1, w.y.size() / w.y.dims[3], result.size()};
   const bool is_forward = result.buffer == w.y.buffer;
   return {result.size() / result.last_dim(),
-          is_forward ? w.down.taps * w.across.taps * w.group_channels : w.down.overlap() * w.across.overlap() * w.group_filters,
+          is_forward ? w.down.taps * w.across.taps * w.group_channels
+                     : w.down.overlap() * w.across.overlap() * w.group_filters,
           result.last_dim()};
 }
 
@@ -167,7 +180,8 @@ std::vector<Value> define_window(const Site& at) {
   const Op op = at.node->op;
   if (is_filter_gradient(op)) return {define_filter_gradient(at, w)};
   if (at.output().buffer != w.y.buffer) return {define_input_gradient(at, w)};
-  const Term term = forward_term(w, coordinates(at.row, w.y), coordinates(at.position, {w.down.taps, w.across.taps, w.group_channels}));
+  const Term term = forward_term(w, coordinates(at.row, w.y),
+                                 coordinates(at.position, {w.down.taps, w.across.taps, w.group_channels}));
   if (is_convolution(op)) return {sum_of_products(at, term, term.in_x(w), term.in_kernel(w))};
   const Value x = at.read(0, term.in_x(w));
   if (op == Op::average_pool) return {per_cell(at.reduce(Reduce::sum, x, term.exists()), w, term)};
@@ -187,19 +201,23 @@ void scatter(const Site& at) {
   const Windows w(*at.node);
   const std::vector<Value> own = coordinates(at.element, w.y);
   const Value dy = at.read(0, at.element);
-  const Value winner = at.read(1, at.element);
-  const auto reach = [](const Slide& slide) { return std::max(slide.taps, slide.cells - ((slide.windows - 1) * slide.stride)); };
+  const Value argmax = at.read(1, at.element);
+  const auto reach = [](const Slide& slide) {
+    return std::max(slide.taps, slide.cells - ((slide.windows - 1) * slide.stride));
+  };
   const auto is_owned = [](const Slide& slide, Value window, std::int64_t tap) {
     if (tap >= slide.taps) return within(window + (1 - slide.windows), 1);
-    return ((slide.windows - 1) * slide.stride) + tap < slide.cells ? window.like(1) : within(window, slide.windows - 1);
+    return ((slide.windows - 1) * slide.stride) + tap < slide.cells ? window.like(1)
+                                                                    : within(window, slide.windows - 1);
   };
   const Value corner = index_in(w.x, own[0], own[1] * w.down.stride, own[2] * w.across.stride, own[3]);
   for (std::int64_t r = 0; r < reach(w.down); ++r) {
     for (std::int64_t s = 0; s < reach(w.across); ++s) {
-      const Value won = apply(Binary::equal, winner, winner.like(static_cast<double>((r * w.across.taps) + s)));
+      const Value won = apply(Binary::equal, argmax, argmax.like(static_cast<double>((r * w.across.taps) + s)));
       const Value value = r < w.down.taps && s < w.across.taps ? where(won, dy, dy.like(0)) : dy.like(0);
       const Value is_row = is_owned(w.down, own[1], r);
-      at.builder->store(w.x, corner + (((r * w.x.dims[2]) + s) * w.x.dims[3]), value, is_row * is_owned(w.across, own[2], s));
+      at.builder->store(w.x, corner + (((r * w.x.dims[2]) + s) * w.x.dims[3]), value,
+                        is_row * is_owned(w.across, own[2], s));
     }
   }
 }

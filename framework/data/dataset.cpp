@@ -55,7 +55,7 @@ Sample Dataset::get(std::int64_t index, const ReadContext& context) const {
 }
 
 Sample Dataset::tensors() const {
-  const std::optional<detail::Table> table = detail::table_of(*this);
+  const std::optional<detail::SampleTable> table = detail::table_of(*this);
   const bool is_whole = table && table->rows.empty();
   return detail::with_provenance(
       is_whole ? table->columns : detail::stack_samples(prefetch(detail::bulk_worker_count(*this))), *impl_);
@@ -153,7 +153,7 @@ int bulk_worker_count(const Dataset& data) {
   return DatasetImpl::of(data).workers.value_or(std::min(usable_cores(), most_default_workers));
 }
 
-std::optional<Table> table_of(const Dataset& data) {
+std::optional<SampleTable> table_of(const Dataset& data) {
   return DatasetImpl::of(data).view->table(bulk_worker_count(data));
 }
 

@@ -11,14 +11,14 @@
 namespace oribi::detail {
 
 /// A data set whose samples already lie in tensors, and need no work to be read.
-struct Table {
+struct SampleTable {
   Sample columns;
   std::vector<std::int64_t> rows;  ///< Sample i is row rows[i]; empty if it is row i.
 };
 
 /// The tensors behind `data`, if it has no transforms or maps that a `cache()` has not already applied. Fills a
 /// `cache()` that is still empty.
-std::optional<Table> table_of(const Dataset& data);
+std::optional<SampleTable> table_of(const Dataset& data);
 
 /// The number of threads that read `data`: its `prefetch` value or the default.
 int worker_count(const Dataset& data);

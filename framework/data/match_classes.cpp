@@ -30,8 +30,8 @@ class RelabelView final : public View {
   }
 
   bool in_memory() const override { return parent()->in_memory(); }
-  std::optional<Table> table(int workers) const override {
-    std::optional<Table> whole = parent()->table(workers);
+  std::optional<SampleTable> table(int workers) const override {
+    std::optional<SampleTable> whole = parent()->table(workers);
     if (whole && whole->columns.y.defined())
       whole->columns.y = relabelled(whole->columns.y, whole->columns.y.rank() - 1);
     return whole;

@@ -169,7 +169,7 @@ void order_by_type(DatasetImpl& data, const Sample& table, const std::vector<boo
 bool match_inputs(DatasetImpl& data, const Signature& model, const std::vector<bool>& takes_text) {
   const std::shared_ptr<const Signature> given = data.signature;
   if (!is_named_table(data)) return false;
-  const std::optional<Table> table = first_view(data.view)->table(0);
+  const std::optional<SampleTable> table = first_view(data.view)->table(0);
   const Sample old = table ? table->columns : Sample();
   const bool has_types = table && (takes_text.empty() || std::ranges::equal(old.inputs(), takes_text, {}, holds_text));
   if (!names_every_input(*given) || !names_every_input(model)) {
@@ -227,7 +227,7 @@ Dataset named_table(const Dataset& table, Signature names, ColumnReader reader) 
 
 Dataset Dataset::with_column_names(const std::vector<std::string>& inputs,
                                    const std::vector<std::string>& targets) const {
-  const std::optional<detail::Table> table = detail::first_view(impl_->view)->table(0);
+  const std::optional<detail::SampleTable> table = detail::first_view(impl_->view)->table(0);
   if (!table || impl_->maps > 0 || !transforms().empty()) {
     detail::fail("with_column_names needs plain tensors: call it before map and augment");
   }

@@ -30,7 +30,9 @@ class TableView final : public View {
   std::int64_t size() const override { return size_; }
   Sample get(std::int64_t index, const ReadContext& /*context*/) const override { return row_of(columns_, index); }
   bool in_memory() const override { return true; }
-  std::optional<Table> table(int /*workers*/) const override { return Table{.columns = columns_, .rows = {}}; }
+  std::optional<SampleTable> table(int /*workers*/) const override {
+    return SampleTable{.columns = columns_, .rows = {}};
+  }
 
  private:
   Sample columns_;
@@ -65,8 +67,8 @@ class SelectionView final : public View {
   }
 
   bool in_memory() const override { return parent()->in_memory(); }
-  std::optional<Table> table(int workers) const override {
-    const std::optional<Table> whole = parent()->table(workers);
+  std::optional<SampleTable> table(int workers) const override {
+    const std::optional<SampleTable> whole = parent()->table(workers);
     if (!whole) return std::nullopt;
     std::vector<std::int64_t> rows = indices_;
     if (!whole->rows.empty()) {
@@ -74,11 +76,11 @@ class SelectionView final : public View {
     }
     const auto jumps = [](std::int64_t row, std::int64_t next) { return next != row + 1; };
     if (std::ranges::adjacent_find(rows, jumps) != rows.end()) {
-      return Table{.columns = whole->columns, .rows = std::move(rows)};
+      return SampleTable{.columns = whole->columns, .rows = std::move(rows)};
     }
     const std::int64_t first = rows.empty() ? 0 : rows.front();
     const auto cut = [&](const Tensor& column) { return column.rows(first, first + size()); };
-    return Table{.columns = map_columns(whole->columns, cut), .rows = {}};
+    return SampleTable{.columns = map_columns(whole->columns, cut), .rows = {}};
   }
 
  private:
@@ -116,11 +118,11 @@ class CacheView final : public View, public std::enable_shared_from_this<CacheVi
   }
 
   bool in_memory() const override { return true; }
-  std::optional<Table> table(int workers) const override {
+  std::optional<SampleTable> table(int workers) const override {
     if (size() == 0) return std::nullopt;
     const std::scoped_lock one_at_a_time(stacking_mutex_);
     if (!stacked_.x.defined()) stack(workers);
-    return Table{.columns = stacked_, .rows = {}};
+    return SampleTable{.columns = stacked_, .rows = {}};
   }
 
  private:

@@ -33,7 +33,7 @@ class View : public DataSource {
   /// Whether a cache would gain nothing.
   virtual bool in_memory() const { return false; }
   /// The tensors behind the samples, if there are any. `workers` threads fill a cache.
-  virtual std::optional<Table> table(int /*workers*/) const { return std::nullopt; }
+  virtual std::optional<SampleTable> table(int /*workers*/) const { return std::nullopt; }
   virtual bool is_random() const { return false; }
   /// Whether it runs a function of the user's, which may give a sample any meaning.
   virtual bool is_map() const { return false; }

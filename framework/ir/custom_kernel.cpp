@@ -37,7 +37,7 @@ const ParameterType* find_parameter_type(std::string_view name) {
   return found == parameter_types.end() ? nullptr : &*found;
 }
 
-void check_pointer_parameter(std::string_view parameter, const Operand& tensor, bool is_input) {
+void check_pointer_parameter(std::string_view parameter, const BufferView& tensor, bool is_input) {
   if (!parameter.ends_with('*')) throw std::invalid_argument("is not a pointer, but gets a tensor");
   parameter.remove_suffix(1);
   constexpr std::string_view qualifier = "const ";
@@ -108,8 +108,8 @@ std::vector<ScalarArgument> match_parameters(const Node& node, const std::vector
   std::vector<ScalarArgument> arguments;
   std::int64_t i = 0;
   try {
-    for (const Operand& input : node.inputs) check_pointer_parameter(parameters[i++], input, true);
-    for (const Operand& output : node.outputs) check_pointer_parameter(parameters[i++], output, false);
+    for (const BufferView& input : node.inputs) check_pointer_parameter(parameters[i++], input, true);
+    for (const BufferView& output : node.outputs) check_pointer_parameter(parameters[i++], output, false);
     for (std::int64_t scalar = 0; scalar < scalars; ++scalar) {
       arguments.push_back(scalar_for_parameter(parameters[i++], launch.kinds[scalar], launch.scalars[scalar]));
     }

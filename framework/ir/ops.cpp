@@ -6,7 +6,8 @@ std::string name_of(Op op, const Attributes& attributes) {
 #define ORIBI_NAME(name, value, gradient) #name,
   constexpr std::array unaries{ORIBI_UNARY_TABLE(ORIBI_NAME)};
 #undef ORIBI_NAME
-  constexpr std::array binaries{"add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "equal", "not_equal", "less", "less_equal"};
+  constexpr std::array binaries{"add",     "subtract", "multiply",  "divide", "power",     "maximum",
+                                "minimum", "equal",    "not_equal", "less",   "less_equal"};
   constexpr std::array reductions{"sum", "mean", "max", "min", "argmax"};
   const auto kind = static_cast<std::size_t>(attributes.words[0]);
   if (op == Op::unary) return unaries.at(kind);

@@ -13,7 +13,7 @@
 namespace oribi {
 namespace {
 
-using detail::Squash;
+using detail::OutputActivation;
 
 constexpr double loss_epsilon = 1e-7;
 
@@ -26,8 +26,8 @@ struct LossSettings {
 Tensor clip_probabilities(const Tensor& p) { return clip(p, loss_epsilon, 1 - loss_epsilon); }
 
 /// The logits behind the predictions, or an undefined tensor if only probabilities are at hand.
-Tensor logits_behind(const Tensor& y_pred, Squash squash, const LossSettings& options) {
-  if (y_pred.impl()->squash == squash) return y_pred.impl()->logits;
+Tensor logits_behind(const Tensor& y_pred, OutputActivation activation, const LossSettings& options) {
+  if (y_pred.impl()->activation == activation) return y_pred.impl()->logits;
   return options.from_logits ? y_pred : Tensor();
 }
 
@@ -38,7 +38,7 @@ Tensor smoothed(const Tensor& targets, double smoothing, std::int64_t classes) {
 Tensor categorical_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
   const Tensor targets = smoothed(detail::dense_targets("categorical_crossentropy", y_true, y_pred),
                                   options.label_smoothing, y_pred.shape()[-1]);
-  const Tensor logits = logits_behind(y_pred, Squash::softmax, options);
+  const Tensor logits = logits_behind(y_pred, OutputActivation::softmax, options);
   if (logits.defined()) return softmax_cross_entropy(logits, targets);
   return -sum(targets * log(clip_probabilities(y_pred / sum(y_pred, -1, true))), -1);
 }
@@ -48,14 +48,14 @@ Tensor sparse_crossentropy(const Tensor& y_true, const Tensor& y_pred, const Los
   if (options.label_smoothing != 0) {
     return categorical_crossentropy(one_hot(labels, y_pred.shape()[-1], y_pred.dtype()), y_pred, options);
   }
-  const Tensor logits = logits_behind(y_pred, Squash::softmax, options);
+  const Tensor logits = logits_behind(y_pred, OutputActivation::softmax, options);
   return softmax_cross_entropy(logits.defined() ? logits : log(clip_probabilities(y_pred)), labels);
 }
 
 Tensor binary_crossentropy(const Tensor& y_true, const Tensor& y_pred, const LossSettings& options) {
   const Tensor targets =
       smoothed(detail::dense_targets("binary_crossentropy", y_true, y_pred), options.label_smoothing, 2);
-  const Tensor logits = logits_behind(y_pred, Squash::sigmoid, options);
+  const Tensor logits = logits_behind(y_pred, OutputActivation::sigmoid, options);
   const Tensor p = logits.defined() ? Tensor() : clip_probabilities(y_pred);
   const Tensor if_true = targets * (logits.defined() ? softplus(-logits) : -log(p));
   const Tensor if_false = (1 - targets) * (logits.defined() ? softplus(logits) : -log(1 - p));

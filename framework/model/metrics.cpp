@@ -14,7 +14,7 @@ namespace {
 
 /// A softmax keeps the order, so going by its logits leaves it dead code in a training step.
 Tensor predicted_classes(const Tensor& y_pred) {
-  return argmax(y_pred.impl()->squash == detail::Squash::softmax ? y_pred.impl()->logits : y_pred);
+  return argmax(y_pred.impl()->activation == detail::OutputActivation::softmax ? y_pred.impl()->logits : y_pred);
 }
 
 Tensor binary_accuracy(const Tensor& y_true, const Tensor& y_pred, double threshold) {

@@ -77,7 +77,7 @@ std::vector<Tensor> apply_all(OpCall call) {
       throw std::logic_error(name_of(call.op) + " was given an attribute of another type");
     }
     outputs.insert(outputs.end(), call.state.begin(), call.state.end());
-    RecordedNode node{call.op, "", {}, {}, call.attributes, call.decomposition};
+    TracedNode node{call.op, "", {}, {}, call.attributes, call.decomposition};
     tracer != nullptr ? tracer->add_node(std::move(node), call.inputs, outputs)
                       : run_eagerly(std::move(node), call.inputs, outputs);
     for (const Tensor& state : call.state) ++state.impl()->storage->version;

@@ -168,7 +168,7 @@ Parts of_max_pool(const Backward& b, Op /*op*/, const Attributes& window) {
   return {for_input(b, 0, Op::max_pool_grad, {b.dy, b.outputs[1]}, window)};
 }
 
-/// Takes the value at each window's winner.
+/// Takes the value at each window's argmax.
 Parts of_max_pool_grad(const Backward& b, Op /*op*/, const Attributes& attributes) {
   const auto window = attributes.as<Window>();
   const Shape& image = b.dy.shape();

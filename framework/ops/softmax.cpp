@@ -32,7 +32,7 @@ Tensor softmax(const Tensor& x) {
   const Tensor logits = logits_for("softmax", x);
   Tensor result =
       detail::apply({backend::Op::softmax, {logits}, {detail::spec_of(logits)}, {}, probabilities, softmax_gradient});
-  result.impl()->squash = detail::Squash::softmax;
+  result.impl()->activation = detail::OutputActivation::softmax;
   result.impl()->logits = logits;
   return result;
 }

@@ -10,7 +10,7 @@ Tensor unary(Unary kind, const Tensor& input) {
   const Tensor x = detail::as_floating(input);
   Tensor result = detail::apply({backend::Op::unary, {x}, {detail::spec_of(x)}, detail::attributes(kind)});
   if (kind == Unary::sigmoid) {
-    result.impl()->squash = detail::Squash::sigmoid;
+    result.impl()->activation = detail::OutputActivation::sigmoid;
     result.impl()->logits = x;
   }
   return result;
@@ -24,7 +24,8 @@ Tensor affine(const Tensor& x, double scale, double offset) {
       {backend::Op::affine, {x}, {{x.shape(), dtype}}, detail::attributes(backend::Affine{scale, offset})});
 }
 
-#define ORIBI_DEFINE(name, value, gradient) Tensor name(const Tensor& x) { return unary(Unary::name, x); }
+#define ORIBI_DEFINE(name, value, gradient) \
+  Tensor name(const Tensor& x) { return unary(Unary::name, x); }
 ORIBI_UNARY_TABLE(ORIBI_DEFINE)
 #undef ORIBI_DEFINE
 

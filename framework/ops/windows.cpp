@@ -67,9 +67,9 @@ Tensor conv2d(const Tensor& x, const Tensor& kernel, const ConvOptions& options)
 Tensor max_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {
   const WindowFit fit = fit_pool("max_pool", x, pool_size, options);
   const Tensor images = detail::as_floating(x);
-  const DType winner = pool_size.height * pool_size.width <= 256 ? DType::uint8 : DType::int32;
+  const DType argmax = pool_size.height * pool_size.width <= 256 ? DType::uint8 : DType::int32;
   const backend::Attributes window = detail::attributes(fit.window);
-  return detail::apply({backend::Op::max_pool, {images}, {{fit.output, images.dtype()}, {fit.output, winner}}, window});
+  return detail::apply({backend::Op::max_pool, {images}, {{fit.output, images.dtype()}, {fit.output, argmax}}, window});
 }
 
 Tensor average_pool(const Tensor& x, Size2D pool_size, const PoolOptions& options) {

@@ -9,36 +9,36 @@
 namespace oribi::detail {
 namespace {
 
-Recording trace_decomposition(const RecordedNode& node, const Device& device) {
+TracedGraph trace_decomposition(const TracedNode& node, const Device& device) {
   Tracer tracer(device);
   const auto inputs =
       mapped(node.inputs, [&](const auto& input) { return tracer.add_input(shape_of(input), dtype_of(input)); });
   return tracer.finish(node.decomposition(inputs, node.attributes));
 }
 
-void add_decomposed(Recording& recording, const RecordedNode& node, std::vector<RecordedNode>& nodes) {
-  const DeviceState& device = *recording.device;
+void add_decomposed(TracedGraph& graph, const TracedNode& node, std::vector<TracedNode>& nodes) {
+  const DeviceState& device = *graph.device;
   if (const backend::Node view = node.view();
       node.decomposition == nullptr || device.table().claims(device.handle(), &view))
     return nodes.push_back(node);
 
-  Recording body = trace_decomposition(node, Device(*recording.device));
+  TracedGraph body = trace_decomposition(node, Device(*graph.device));
   // The body's first buffers are its inputs.
-  std::vector<backend::Operand> places = node.inputs;
-  for (RecordedBuffer& buffer : std::span(body.buffers).subspan(places.size())) {
-    if (buffer.role == RecordedBuffer::Role::bound) buffer.role = RecordedBuffer::Role::temporary;
-    places.push_back({.buffer = static_cast<std::int32_t>(recording.buffers.size())});
-    recording.buffers.push_back(std::move(buffer));
+  std::vector<backend::BufferView> places = node.inputs;
+  for (TracedBuffer& buffer : std::span(body.buffers).subspan(places.size())) {
+    if (buffer.role == TracedBuffer::Role::bound) buffer.role = TracedBuffer::Role::temporary;
+    places.push_back({.buffer = static_cast<std::int32_t>(graph.buffers.size())});
+    graph.buffers.push_back(std::move(buffer));
   }
-  const auto move_out = [&](backend::Operand& operand) {
+  const auto move_out = [&](backend::BufferView& operand) {
     operand.offset += places[operand.buffer].offset;
     operand.buffer = places[operand.buffer].buffer;
   };
-  for (RecordedNode& part : body.nodes) {
+  for (TracedNode& part : body.nodes) {
     part.scope = node.scope;
     std::ranges::for_each(part.inputs, move_out);
     std::ranges::for_each(part.outputs, move_out);
-    add_decomposed(recording, part, nodes);
+    add_decomposed(graph, part, nodes);
   }
   // The fuser leaves nothing of these copies.
   for (std::size_t i = 0; i < node.outputs.size(); ++i) {
@@ -49,10 +49,10 @@ void add_decomposed(Recording& recording, const RecordedNode& node, std::vector<
 
 }  // namespace
 
-std::vector<RecordedNode> decomposed_nodes(Recording& recording) {
-  std::vector<RecordedNode> nodes;
-  nodes.reserve(recording.nodes.size());
-  for (const RecordedNode& node : recording.nodes) add_decomposed(recording, node, nodes);
+std::vector<TracedNode> decomposed_nodes(TracedGraph& graph) {
+  std::vector<TracedNode> nodes;
+  nodes.reserve(graph.nodes.size());
+  for (const TracedNode& node : graph.nodes) add_decomposed(graph, node, nodes);
   return nodes;
 }
 

@@ -10,7 +10,7 @@
 
 namespace oribi::detail {
 
-/// Gives a stream, event, program or recording back to its backend.
+/// Gives a stream, event, program or captured back to its backend.
 struct BackendDeleter {
   backend::Status (*destroy)(void*, void*) = nullptr;
   void* device = nullptr;

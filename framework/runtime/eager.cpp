@@ -14,21 +14,21 @@ namespace {
 /// Kernels choose their vector width by an operand's offset, so the plan keeps the part that decides alignment.
 std::int64_t misalignment(const Tensor& tensor) { return tensor.impl()->offset % backend::alignment; }
 
-Recording single_node(RecordedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
-  Recording recording;
-  recording.device = &tensors.back().device().state();
+TracedGraph single_node(TracedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
+  TracedGraph graph;
+  graph.device = &tensors.back().device().state();
   for (const Tensor& tensor : tensors) {
-    backend::Operand operand = recording.add_buffer(tensor.shape(), tensor.dtype(), RecordedBuffer::Role::bound);
+    backend::BufferView operand = graph.add_buffer(tensor.shape(), tensor.dtype(), TracedBuffer::Role::bound);
     operand.offset = misalignment(tensor);
-    recording.buffers.back().bytes += operand.offset;
+    graph.buffers.back().bytes += operand.offset;
     (node.inputs.size() < input_count ? node.inputs : node.outputs).push_back(operand);
   }
-  recording.nodes.push_back(std::move(node));
-  return recording;
+  graph.nodes.push_back(std::move(node));
+  return graph;
 }
 
 /// One cache a thread, so that data-loading threads do not meet at a lock.
-const Plan& plan_for(RecordedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
+const Plan& plan_for(TracedNode node, const std::vector<Tensor>& tensors, std::size_t input_count) {
   constexpr std::size_t most_plans = 1024;
   thread_local PerThread<std::unordered_map<std::string, Plan>> plans;
 
@@ -47,7 +47,7 @@ const Plan& plan_for(RecordedNode node, const std::vector<Tensor>& tensors, std:
 
 }  // namespace
 
-void run_eagerly(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
+void run_eagerly(TracedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
   std::vector<Tensor> tensors = inputs;
   tensors.insert(tensors.end(), outputs.begin(), outputs.end());
   for (const Tensor& tensor : tensors) {

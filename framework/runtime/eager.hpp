@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "oribi/tensor.hpp"
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 namespace oribi::detail {
 
@@ -16,6 +16,6 @@ void append_bytes(std::string& key, const T& value) {
 }
 
 /// Runs one op now, as a cached plan of that node, on the device that holds all of the tensors. They are its operands.
-void run_eagerly(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
+void run_eagerly(TracedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
 
 }  // namespace oribi::detail

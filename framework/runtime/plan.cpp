@@ -9,7 +9,7 @@
 
 namespace oribi::detail {
 
-Plan::Plan(Recording recording, const PackedMemory& packed_memory) : recording_(std::move(recording)) {
+Plan::Plan(TracedGraph graph, const PackedMemory& packed_memory) : graph_(std::move(graph)) {
   compile();
   plan_memory(packed_memory);
 }
@@ -18,14 +18,14 @@ void Plan::compile() {
   const backend::Table& table = device().table();
   backend::Options options = compute_settings().options;
   options.spare_bytes = device().pool().spare_bytes();
-  std::vector<RecordedNode> decomposed = decomposed_nodes(recording_);
+  std::vector<TracedNode> decomposed = decomposed_nodes(graph_);
   if (options.precision == backend::Precision::bf16 && table.has_bfloat16(device().handle()))
-    autocast(recording_.buffers, decomposed);
+    autocast(graph_.buffers, decomposed);
 
-  const auto buffers = mapped(recording_.buffers, [](const RecordedBuffer& buffer) {
-    return backend::Buffer{buffer.bytes, buffer.role != RecordedBuffer::Role::temporary, buffer.is_constant};
+  const auto buffers = mapped(graph_.buffers, [](const TracedBuffer& buffer) {
+    return backend::Buffer{buffer.bytes, buffer.role != TracedBuffer::Role::temporary, buffer.is_constant};
   });
-  const std::vector<backend::Node> nodes = mapped(decomposed, &RecordedNode::view);
+  const std::vector<backend::Node> nodes = mapped(decomposed, &TracedNode::view);
   const backend::Graph graph{backend::list_of(buffers), backend::list_of(nodes)};
   void* program = nullptr;
   device().check(table.compile(device().handle(), &graph, &options, &program, &info_));
@@ -35,14 +35,14 @@ void Plan::compile() {
 // After fusion, so that what was fused away takes no memory.
 void Plan::plan_memory(const PackedMemory& packed_memory) {
   std::vector<Lifetime> lifetimes;
-  lifetimes.reserve(recording_.buffers.size() + info_.scratch_bytes.count);
-  for (const RecordedBuffer& buffer : recording_.buffers) lifetimes.push_back({buffer.bytes});
+  lifetimes.reserve(graph_.buffers.size() + info_.scratch_bytes.count);
+  for (const TracedBuffer& buffer : graph_.buffers) lifetimes.push_back({buffer.bytes});
   for (const std::int64_t bytes : info_.scratch_bytes) lifetimes.push_back({bytes});
 
   for (std::int64_t position = 0; position < info_.kernels.count; ++position) {
     for (const auto& buffers : {info_.kernels[position].reads, info_.kernels[position].writes}) {
       for (const std::int32_t buffer : buffers) {
-        if (buffer < std::ssize(recording_.buffers) && !recording_.is_temporary({.buffer = buffer})) continue;
+        if (buffer < std::ssize(graph_.buffers) && !graph_.is_temporary({.buffer = buffer})) continue;
         Lifetime& lifetime = lifetimes[buffer];
         if (lifetime.last < 0) lifetime.first = position;
         lifetime.last = position + info_.overlap;
@@ -52,15 +52,15 @@ void Plan::plan_memory(const PackedMemory& packed_memory) {
   for (const backend::KernelInfo& kernel : info_.kernels) {
     if (!kernel.once) continue;
     const std::int32_t buffer = kernel.writes[0];
-    packed_[buffer] = packed_memory(recording_, kernel, std::exchange(lifetimes[buffer], {}).bytes);
+    packed_[buffer] = packed_memory(graph_, kernel, std::exchange(lifetimes[buffer], {}).bytes);
   }
   arena_ = plan_arena(lifetimes);
 }
 
 std::vector<backend::Address> Plan::addresses(void* arena) const {
   auto all = mapped(arena_.offsets, [=](std::int64_t offset) { return backend::Address{arena, offset}; });
-  for (std::size_t i = 0; i < recording_.buffers.size(); ++i) {
-    if (const auto& storage = recording_.buffers[i].storage) all[i] = {storage->memory};
+  for (std::size_t i = 0; i < graph_.buffers.size(); ++i) {
+    if (const auto& storage = graph_.buffers[i].storage) all[i] = {storage->memory};
   }
   for (const auto& [buffer, storage] : packed_) all[buffer] = {storage->memory};
   return all;
@@ -68,8 +68,8 @@ std::vector<backend::Address> Plan::addresses(void* arena) const {
 
 std::int64_t Replay::bytes_for(const Plan& plan) {
   std::int64_t bytes = plan.arena_bytes();
-  for (const RecordedBuffer& buffer : plan.recording().buffers) {
-    if (buffer.role == RecordedBuffer::Role::bound) bytes += aligned_bytes(buffer.bytes);
+  for (const TracedBuffer& buffer : plan.graph().buffers) {
+    if (buffer.role == TracedBuffer::Role::bound) bytes += aligned_bytes(buffer.bytes);
   }
   return bytes;
 }
@@ -80,23 +80,23 @@ Replay::Replay(std::shared_ptr<const Plan> plan, const std::shared_ptr<Storage>&
                  ? shared_arena
                  : allocate_storage(plan_->device(), bytes_for(*plan_))),
       addresses_(plan_->addresses(arena_->memory)) {
-  const Recording& recording = plan_->recording();
+  const TracedGraph& graph = plan_->graph();
   std::int64_t end = plan_->arena_bytes();
-  for (std::size_t i = 0; i < recording.buffers.size(); ++i) {
-    if (recording.buffers[i].role != RecordedBuffer::Role::bound) continue;
+  for (std::size_t i = 0; i < graph.buffers.size(); ++i) {
+    if (graph.buffers[i].role != TracedBuffer::Role::bound) continue;
     addresses_[i] = {arena_->memory, end};
-    end += aligned_bytes(recording.buffers[i].bytes);
+    end += aligned_bytes(graph.buffers[i].bytes);
   }
-  const auto tensor_of = [&](const backend::Operand& operand) {
-    const std::shared_ptr<Storage>& captured = recording.buffers[operand.buffer].storage;
+  const auto tensor_of = [&](const backend::BufferView& operand) {
+    const std::shared_ptr<Storage>& captured = graph.buffers[operand.buffer].storage;
     return view_of(captured ? captured : arena_, addresses_[operand.buffer].offset + operand.offset, shape_of(operand),
                    dtype_of(operand));
   };
-  for (const backend::Operand& input : recording.inputs) inputs_.push_back(tensor_of(input));
-  for (const backend::Operand& result : recording.results) results_.push_back(tensor_of(result));
-  for (const RecordedNode& node : recording.nodes) {
-    for (const backend::Operand& output : node.outputs) {
-      if (const auto& captured = recording.buffers[output.buffer].storage) state_.push_back(captured);
+  for (const backend::BufferView& input : graph.inputs) inputs_.push_back(tensor_of(input));
+  for (const backend::BufferView& result : graph.results) results_.push_back(tensor_of(result));
+  for (const TracedNode& node : graph.nodes) {
+    for (const backend::BufferView& output : node.outputs) {
+      if (const auto& captured = graph.buffers[output.buffer].storage) state_.push_back(captured);
     }
   }
 }
@@ -114,8 +114,8 @@ void Replay::run(void* stream, std::int64_t times) {
   const backend::Table& table = device.table();
   if (!is_prepared_) {
     void* prepared = nullptr;
-    device.check(table.record(device.handle(), stream, plan_->program(), addresses_.data(), &prepared));
-    prepared_ = {prepared, {table.destroy_recording, device.handle()}};
+    device.check(table.capture(device.handle(), stream, plan_->program(), addresses_.data(), &prepared));
+    prepared_ = {prepared, {table.destroy_capture, device.handle()}};
     is_prepared_ = true;
   }
   for (const auto& storage : state_) ++storage->version;

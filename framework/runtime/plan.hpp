@@ -8,23 +8,23 @@
 #include <vector>
 
 #include "passes/memory_plan.hpp"
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 #include "storage.hpp"
 
 namespace oribi::detail {
 
-/// A recording compiled by its backend, with its arena laid out. Immutable, so threads may share it.
+/// A graph compiled by its backend, with its arena laid out. Immutable, so threads may share it.
 class Plan {
  public:
   /// Gives the memory, of so many bytes, that a kernel which runs once writes.
   using PackedMemory =
-      std::function<std::shared_ptr<Storage>(const Recording&, const backend::KernelInfo&, std::int64_t)>;
+      std::function<std::shared_ptr<Storage>(const TracedGraph&, const backend::KernelInfo&, std::int64_t)>;
 
-  /// Only a recording with constant buffers needs `packed_memory`. Its caller runs those kernels.
-  explicit Plan(Recording recording, const PackedMemory& packed_memory = {});
+  /// Only a graph with constant buffers needs `packed_memory`. Its caller runs those kernels.
+  explicit Plan(TracedGraph graph, const PackedMemory& packed_memory = {});
 
-  const Recording& recording() const { return recording_; }
-  DeviceState& device() const { return *recording_.device; }
+  const TracedGraph& graph() const { return graph_; }
+  DeviceState& device() const { return *graph_.device; }
   void* program() const { return program_.get(); }
   std::int64_t arena_bytes() const { return arena_.bytes; }
   const backend::List<backend::KernelInfo>& kernels() const { return info_.kernels; }
@@ -36,7 +36,7 @@ class Plan {
   void compile();
   void plan_memory(const PackedMemory& packed_memory);
 
-  Recording recording_;
+  TracedGraph graph_;
   BackendObject program_;
   backend::ProgramInfo info_;
   ArenaLayout arena_;

@@ -12,11 +12,11 @@ namespace oribi::detail {
 namespace {
 
 /// What runs `node` alone, on the memory that `whole` has captured.
-std::function<void()> runner_of(const Recording& whole, RecordedNode node) {
-  Recording alone;
+std::function<void()> runner_of(const TracedGraph& whole, TracedNode node) {
+  TracedGraph alone;
   alone.device = whole.device;
   for (auto* operands : {&node.inputs, &node.outputs}) {
-    for (backend::Operand& operand : *operands) {
+    for (backend::BufferView& operand : *operands) {
       alone.buffers.push_back(whole.buffers[operand.buffer]);
       alone.buffers.back().is_constant = false;
       operand.buffer = static_cast<std::int32_t>(alone.buffers.size() - 1);
@@ -31,39 +31,39 @@ std::function<void()> runner_of(const Recording& whole, RecordedNode node) {
   };
 }
 
-/// Finds in the cache what one recording derives from its constants, or adds it.
+/// Finds in the cache what one graph derives from its constants, or adds it.
 class Deriver {
  public:
-  Deriver(const Recording& recording, DerivedCache& cache) : device_(recording.device), cache_(&cache) {
+  Deriver(const TracedGraph& graph, DerivedCache& cache) : device_(graph.device), cache_(&cache) {
     std::erase_if(cache, [](const auto& entry) { return entry.second.expired(); });
-    for (const RecordedBuffer& buffer : recording.buffers) is_literal_.push_back(buffer.storage.use_count() == 1);
+    for (const TracedBuffer& buffer : graph.buffers) is_literal_.push_back(buffer.storage.use_count() == 1);
   }
 
   /// The node's outputs become captured buffers.
-  std::shared_ptr<Derived> fold(Recording& recording, const RecordedNode& node) const {
+  std::shared_ptr<Derived> fold(TracedGraph& graph, const TracedNode& node) const {
     std::string key = backend::name_of(node.op);
     append_bytes(key, node.attributes);
     for (const auto* operands : {&node.inputs, &node.outputs}) {
-      for (const backend::Operand& operand : *operands) {
+      for (const backend::BufferView& operand : *operands) {
         append_bytes(key, make_operand(0, operand.offset, shape_of(operand), dtype_of(operand)));
       }
     }
-    const auto reads = mapped(node.inputs, &backend::Operand::buffer);
-    const auto sizes = mapped(node.outputs, [&](const auto& output) { return recording.buffers[output.buffer].bytes; });
-    std::shared_ptr<Derived> derived = find_or_add(recording, std::move(key), backend::list_of(reads), sizes);
+    const auto reads = mapped(node.inputs, &backend::BufferView::buffer);
+    const auto sizes = mapped(node.outputs, [&](const auto& output) { return graph.buffers[output.buffer].bytes; });
+    std::shared_ptr<Derived> derived = find_or_add(graph, std::move(key), backend::list_of(reads), sizes);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      recording.buffers[node.outputs[i].buffer] = {sizes[i], RecordedBuffer::Role::captured, derived->results[i], true};
+      graph.buffers[node.outputs[i].buffer] = {sizes[i], TracedBuffer::Role::captured, derived->results[i], true};
     }
-    if (!derived->compute) derived->compute = runner_of(recording, node);
+    if (!derived->compute) derived->compute = runner_of(graph, node);
     return derived;
   }
 
   /// `key` says what is done to the buffers `reads`, and `sizes` are those of the results.
-  std::shared_ptr<Derived> find_or_add(const Recording& recording, std::string key, backend::List<std::int32_t> reads,
+  std::shared_ptr<Derived> find_or_add(const TracedGraph& graph, std::string key, backend::List<std::int32_t> reads,
                                        const std::vector<std::int64_t>& sizes) const {
     std::vector<std::shared_ptr<Storage>> sources;
     for (const std::int32_t buffer : reads) {
-      const std::shared_ptr<Storage>& source = sources.emplace_back(recording.buffers[buffer].storage);
+      const std::shared_ptr<Storage>& source = sources.emplace_back(graph.buffers[buffer].storage);
       append_bytes(key, is_literal_[buffer] ? source->bytes : reinterpret_cast<std::intptr_t>(source.get()));
       if (is_literal_[buffer]) key += tensor_bytes(view_of(source, 0, {source->bytes}, DType::uint8).to(Device()));
     }
@@ -85,15 +85,15 @@ class Deriver {
 
 PredictionPlan::PredictionPlan(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
                                const Device& device, DerivedCache& cache) {
-  Recording recording = record(function, inputs, device);
-  const std::vector<RecordedNode> constant_nodes = fold_constants(recording);
-  const Deriver deriver(recording, cache);
-  for (const RecordedNode& node : constant_nodes) folded_.push_back(deriver.fold(recording, node));
-  const auto packed = [&](const Recording& planned, const backend::KernelInfo& kernel, std::int64_t bytes) {
+  TracedGraph graph = trace_graph(function, inputs, device);
+  const std::vector<TracedNode> constant_nodes = fold_constants(graph);
+  const Deriver deriver(graph, cache);
+  for (const TracedNode& node : constant_nodes) folded_.push_back(deriver.fold(graph, node));
+  const auto packed = [&](const TracedGraph& planned, const backend::KernelInfo& kernel, std::int64_t bytes) {
     packed_.emplace_back(kernel.writes[0], deriver.find_or_add(planned, kernel.layout, kernel.reads, {bytes}));
     return packed_.back().second->results.front();
   };
-  plan_ = std::make_shared<const Plan>(std::move(recording), packed);
+  plan_ = std::make_shared<const Plan>(std::move(graph), packed);
   if (!packed_.empty()) packing_addresses_ = plan_->addresses(nullptr);
 }
 

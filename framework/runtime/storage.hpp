@@ -10,7 +10,7 @@
 
 #include "device_state.hpp"
 #include "oribi/tensor.hpp"
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 namespace oribi::detail {
 
@@ -51,8 +51,8 @@ struct Provenance {
   std::shared_ptr<const Provenance> without_names;  ///< What is then left, if anything.
 };
 
-/// Which squashing function made a tensor from its `logits`, so that a loss can go back to them as Keras does.
-enum class Squash : std::uint8_t { none, softmax, sigmoid };
+/// Which activation made a tensor from its `logits`, so that a loss can go back to them as Keras does.
+enum class OutputActivation : std::uint8_t { none, softmax, sigmoid };
 
 struct TensorImpl {
   std::shared_ptr<Storage> storage;
@@ -65,7 +65,7 @@ struct TensorImpl {
   std::shared_ptr<const class Constraint> constraint{};  ///< Of a weight: applied after each update.
   std::shared_ptr<TapeEntry> tape{};                     ///< How it was computed, if that was recorded.
   std::size_t output = 0;                                ///< Which of that entry's outputs it is.
-  Squash squash = Squash::none;
+  OutputActivation activation = OutputActivation::none;
   Tensor logits{};
   std::shared_ptr<const Provenance> provenance{};
 

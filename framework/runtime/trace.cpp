@@ -12,18 +12,18 @@ std::vector<detail::TensorSpec> detail::specs_of(const std::vector<Tensor>& tens
   return mapped(tensors, spec_of);
 }
 
-detail::Recording detail::record(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
-                                 const Device& device) {
+detail::TracedGraph detail::trace_graph(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
+                                        const Device& device) {
   Tracer tracer(device);
   const auto stand_ins = mapped(inputs, [&](const TensorSpec& in) { return tracer.add_input(in.shape, in.dtype); });
-  Recording recording = tracer.finish(function(stand_ins));
-  simplify(recording, device.state().table().host_memory);
-  return recording;
+  TracedGraph graph = tracer.finish(function(stand_ins));
+  simplify(graph, device.state().table().host_memory);
+  return graph;
 }
 
 std::shared_ptr<const detail::Plan> detail::make_plan(const TensorFunction& function,
                                                       const std::vector<TensorSpec>& inputs, const Device& device) {
-  return std::make_shared<const Plan>(record(function, inputs, device));
+  return std::make_shared<const Plan>(trace_graph(function, inputs, device));
 }
 
 Graph trace(const TensorFunction& function, const std::vector<Tensor>& examples, const Device& device) {
@@ -50,7 +50,7 @@ std::vector<Tensor> Graph::operator()(const std::vector<Tensor>& inputs) const {
 }
 
 Device Graph::device() const { return Device(replay_->plan().device()); }
-std::string Graph::to_string() const { return replay_->plan().recording().to_string(replay_->plan().device().name()); }
+std::string Graph::to_string() const { return replay_->plan().graph().to_string(replay_->plan().device().name()); }
 
 std::vector<std::string> Graph::kernels() const {
   return detail::mapped<std::string>(replay_->plan().kernels(), &backend::KernelInfo::name);

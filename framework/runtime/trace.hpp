@@ -18,7 +18,7 @@ inline TensorSpec spec_of(const Tensor& tensor) { return {tensor.shape(), tensor
 std::vector<TensorSpec> specs_of(const std::vector<Tensor>& tensors);
 
 /// Traces, simplifies and compiles `function`.
-Recording record(const TensorFunction& function, const std::vector<TensorSpec>& inputs, const Device& device);
+TracedGraph trace_graph(const TensorFunction& function, const std::vector<TensorSpec>& inputs, const Device& device);
 /// The same, compiled.
 std::shared_ptr<const Plan> make_plan(const TensorFunction& function, const std::vector<TensorSpec>& inputs,
                                       const Device& device);

@@ -7,7 +7,7 @@
 
 #include "oribi/detail/scoped_value.hpp"
 #include "oribi/tensor.hpp"
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 #include "storage.hpp"
 
 namespace oribi::detail {
@@ -21,24 +21,24 @@ class Tracer {
   static Tracer* current();
 
   std::uint64_t id() const { return id_; }
-  Device device() const { return Device(*recording_.device); }
+  Device device() const { return Device(*graph_.device); }
 
   /// A stand-in for the graph's next input.
   Tensor add_input(const Shape& shape, DType dtype);
   /// A stand-in for an op's result.
   Tensor add_temporary(const Shape& shape, DType dtype);
   /// The tensors, all on this device, become its operands.
-  void add_node(RecordedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
+  void add_node(TracedNode node, const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs);
 
-  Recording finish(const std::vector<Tensor>& results);
+  TracedGraph finish(const std::vector<Tensor>& results);
 
  private:
-  Tensor stand_in(const backend::Operand& operand);
-  backend::Operand operand_of(const Tensor& tensor);
+  Tensor stand_in(const backend::BufferView& operand);
+  backend::BufferView operand_of(const Tensor& tensor);
 
   std::uint64_t id_;
   ScopedValue<Tracer*> as_innermost_;
-  Recording recording_;
+  TracedGraph graph_;
   std::unordered_map<const Storage*, std::int32_t> captured_;
 };
 

@@ -22,7 +22,7 @@ std::int64_t bytes_in(const Sample& sample) {
 }
 
 /// Drops the rows before the first and after the last that the table uses, as after a split.
-Table trimmed(Table table) {
+SampleTable trimmed(SampleTable table) {
   if (table.rows.empty()) return table;
   const auto [first, last] = std::ranges::minmax(table.rows);
   for (std::int64_t& row : table.rows) row -= first;
@@ -45,7 +45,7 @@ bool has_room_for(const Device& device, std::int64_t bytes) {
 
 class ResidentFeed : public Feed {
  public:
-  ResidentFeed(const Table& table, std::int64_t samples, const Device& device, const Check& check)
+  ResidentFeed(const SampleTable& table, std::int64_t samples, const Device& device, const Check& check)
       : Feed(samples, device), rows_(table.rows) {
     check(table);
     columns_ = map_columns(table.columns, [&](const Tensor& column) { return column.to(device); });
@@ -227,7 +227,7 @@ std::unique_ptr<Feed> Feed::make(const Dataset& data, const Device& device, std:
                                  const Check& check) {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   if (data.size() > most) fail("a data set can have at most ", most, " samples, not ", data.size());
-  if (std::optional<Table> table = table_of(data)) {
+  if (std::optional<SampleTable> table = table_of(data)) {
     table = trimmed(std::move(*table));
     if (table->columns.x.shape()[0] <= most && has_room_for(device, bytes_in(table->columns))) {
       return std::make_unique<ResidentFeed>(*table, data.size(), device, check);

@@ -15,7 +15,7 @@ namespace oribi::detail {
 class Feed {
  public:
   /// Looks at CPU samples before they go to the device, where a bad label could not be reported.
-  using Check = std::function<void(const Table&)>;
+  using Check = std::function<void(const SampleTable&)>;
 
   /// Keeps the data on the device if it is plain tensors that fit; else streams it through worker threads.
   static std::unique_ptr<Feed> make(const Dataset& data, const Device& device, std::int64_t batch_size,

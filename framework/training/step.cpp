@@ -197,7 +197,7 @@ void compute_step(Model& model, const Sample& batch, bool training, const Totals
   if (training) update_weights(model, model.optimizer(), losses);
 }
 
-void check_samples(const Model& model, const Table& samples) {
+void check_samples(const Model& model, const SampleTable& samples) {
   const auto selected = [&](const Tensor& column) {
     return samples.rows.empty() ? column : oribi::take(column, Tensor({std::ssize(samples.rows)}, samples.rows));
   };
@@ -258,7 +258,7 @@ StepRunner::StepRunner(const Model& model, const Dataset& data, std::int64_t bat
   // Evaluation has no update to share, so each rank goes through its shard of the data at its own pace.
   if (group != nullptr && !training) batch_size_ = (batch_size_ - 1) / group->ranks().count + 1;
   feed_ = Feed::make(data, model.device(), own_rows(batch_size_),
-                     [model](const Table& samples) { check_samples(model, samples); });
+                     [model](const SampleTable& samples) { check_samples(model, samples); });
 }
 
 std::int64_t StepRunner::own_rows(std::int64_t samples) const {
@@ -297,9 +297,9 @@ void StepRunner::run_steps(std::int64_t rows, std::int64_t times) {
       return std::vector<Tensor>{};
     };
     const auto largest_arena = replays_.empty() ? nullptr : replays_.rbegin()->second.arena();
-    Recording recording = record(traced_step, {}, model_.device());
-    if (shared_update_) start_sums_early(recording);
-    found = replays_.try_emplace(rows, std::make_shared<const Plan>(std::move(recording)), largest_arena).first;
+    TracedGraph graph = trace_graph(traced_step, {}, model_.device());
+    if (shared_update_) start_sums_early(graph);
+    found = replays_.try_emplace(rows, std::make_shared<const Plan>(std::move(graph)), largest_arena).first;
   }
   found->second.run(model_.device().state().main_stream(), times);
 }

@@ -19,7 +19,7 @@ using ClassWeights = std::map<std::int64_t, double>;
 void compute_step(Model& model, const Sample& batch, bool training, const Totals& totals);
 
 /// Builds the model if need be, and throws if these CPU samples do not suit it or its loss.
-void check_samples(const Model& model, const Table& samples);
+void check_samples(const Model& model, const SampleTable& samples);
 
 /// Throws what the first step over `data` would, so that `fit` refuses before it prints or trains, even if the data
 /// streams. It computes nothing.

@@ -56,7 +56,7 @@ class Evaluation {
  public:
   Evaluation(const backend::Expression& expression, const backend::Address* addresses)
       : expression_(&expression), length_(expression.domain.length), values_(expression.code.size() * length_) {
-    for (const backend::Operand& operand : expression.operands) {
+    for (const backend::BufferView& operand : expression.operands) {
       Allocation& memory = allocations().at(addresses[operand.buffer].memory);
       const Index offset = addresses[operand.buffer].offset + operand.offset;
       if (offset + operand.bytes() > std::ssize(memory.bytes)) throw std::out_of_range("an operand leaves its memory");

@@ -77,10 +77,10 @@ Claim claim_with_epilogue(ProgramBuilder& builder, const Node& node) {
 
 Claim claim_with_partial_sums(ProgramBuilder& builder, const Node& node) {
   Claim claim(node);
-  const Operand bias = claim_bias(builder, claim);
+  const BufferView bias = claim_bias(builder, claim);
   claim.result = claim.last_output();
   claim.lower = [&, bias](const Expression& epilogue) {
-    const Operand sums = builder.scratch(computed(node.outputs[0].type), node.outputs[0].size());
+    const BufferView sums = builder.scratch(computed(node.outputs[0].type), node.outputs[0].size());
     emit(builder, with_epilogue(node, plain_epilogue(sums)));
     emit(builder, after_partial_sums({sums}, bias, epilogue));
   };

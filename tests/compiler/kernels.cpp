@@ -33,7 +33,7 @@ std::string names_of(const std::vector<Expression>& kernels) {
 std::vector<Type> stored_types(const std::vector<Expression>& kernels, std::int64_t size) {
   std::vector<Type> types;
   for (const Expression& kernel : kernels) {
-    for (const backend::Operand& array : kernel.writes()) {
+    for (const backend::BufferView& array : kernel.writes()) {
       if (array.size() >= size) types.push_back(array.type);
     }
   }

@@ -51,7 +51,7 @@ std::optional<Places> places_of_rows(const Places& places, std::int64_t length, 
 }  // namespace
 
 TEST_CASE("paths follow broadcasts, transposes and slices") {
-  const Operand matrix{.rank = 2, .dims = {2, 3}};
+  const BufferView matrix{.rank = 2, .dims = {2, 3}};
   CHECK(places_of(Path::broadcast(matrix, {.rank = 1, .dims = {3}})) == Places{0, 1, 2, 0, 1, 2});
   CHECK(places_of(Path::broadcast(matrix, {.rank = 2, .dims = {2, 1}})) == Places{0, 0, 0, 1, 1, 1});
   CHECK(Path::broadcast(matrix, matrix).is_identity());

@@ -48,7 +48,7 @@ TEST_CASE("the backward pass through T slices writes a few times their size, not
         return gradients(recur_over(x[0], entry.second), x);
       };
       std::int64_t written = 0;
-      for (const auto& node : detail::record(slope, {{{steps, steps, 2}}}, Device()).nodes)
+      for (const auto& node : detail::trace_graph(slope, {{{steps, steps, 2}}}, Device()).nodes)
         written += node.outputs[0].size();
       return written / (steps * steps * 2);
     };

@@ -19,8 +19,8 @@ using Number = backend::CustomLaunch::Number;
 /// For a launch with a float32 input, an int32 output and one scalar.
 backend::ScalarArgument match(const Names& parameters, Number kind, std::int64_t bits) {
   const backend::CustomSource source{.name = "k"};
-  const backend::Operand input;
-  const backend::Operand output{.type = backend::Type::int32};
+  const backend::BufferView input;
+  const backend::BufferView output{.type = backend::Type::int32};
   const backend::CustomLaunch launch{.source = &source, .kinds = {kind}, .scalars = {bits}};
   const backend::Node node{backend::Op::custom_kernel, "", {&input, 1}, {&output, 1}, backend::Attributes::of(launch)};
   return backend::match_parameters(node, parameters).at(0);

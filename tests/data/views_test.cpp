@@ -56,10 +56,11 @@ TEST_CASE("shuffle is a permutation that its seed fixes, and keeps x with y") {
 TEST_CASE("selections of plain tensors stay a table on the same memory") {
   const Dataset data = numbered(10);
   const auto* memory = data.tensors().x.data<std::int64_t>();
-  const detail::Table tail = detail::table_of(data.split(0.3).second.cache()).value_or(detail::Table{});
+  const detail::SampleTable tail = detail::table_of(data.split(0.3).second.cache()).value_or(detail::SampleTable{});
   CHECK(tail.rows.empty());
   CHECK(tail.columns.x.data<std::int64_t>() == memory + 7);
-  const detail::Table picked = detail::table_of(data.select({4, 2, 9, 0}).skip(1)).value_or(detail::Table{});
+  const detail::SampleTable picked =
+      detail::table_of(data.select({4, 2, 9, 0}).skip(1)).value_or(detail::SampleTable{});
   CHECK(picked.rows == std::vector<std::int64_t>{2, 9, 0});
   CHECK(picked.columns.x.data<std::int64_t>() == memory);
   CHECK_FALSE(detail::table_of(data.augment({random_number()})));

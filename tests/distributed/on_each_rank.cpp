@@ -149,10 +149,10 @@ TEST_CASE("a bucket's sum starts before the backward pass ends") {
     update.finish_step(model(x, true), 12, totals);
     return std::vector<Tensor>{};
   };
-  detail::Recording recording = detail::record(step, {{{4, features}}}, model.device());
-  detail::start_sums_early(recording);
+  detail::TracedGraph graph = detail::trace_graph(step, {{{4, features}}}, model.device());
+  detail::start_sums_early(graph);
   std::string outline;
-  for (const detail::RecordedNode& node : recording.nodes) {
+  for (const detail::TracedNode& node : graph.nodes) {
     if (node.op == backend::Op::matmul) outline += 'm';
     if (node.op == backend::Op::begin_all_reduce) outline += '(';
     if (node.op == backend::Op::end_all_reduce) outline += ')';

@@ -255,7 +255,7 @@ TEST_CASE("what still works is only a warning") {
   CHECK(report["ok"].as_bool());
   check_finding(report, "cudnn_adv", "warning", {"missing"});
   check_finding(report, "cudnn_ops", "warning", {"another folder", "first/libcudnn_ops.so.99"});
-  check_finding(report, "NVRTC", "warning", {"libnvrtc-builtins.so.93.0", "setup-cuda"});
+  check_finding(report, "NVRTC", "error", {"libnvrtc-builtins.so.93.0", "setup-cuda"});
   check_finding(report, "cuda:0", "warning", {"400 of 8192 MiB"});
 
   machine.install("lib/libcudnn.so.99", "version 990300");

@@ -155,7 +155,7 @@ TEST_CASE("streamed samples are never copied into a buffer that is in use") {
   std::iota(numbers.begin(), numbers.end(), 0);
   const Tensor x(Shape{samples, 1}, std::vector<float>(numbers.begin(), numbers.end()));
   const Dataset data = Dataset(x, x).map([](const Sample& sample) { return sample; });
-  const auto feed = detail::Feed::make(data, default_device(), 512, [](const detail::Table&) {});
+  const auto feed = detail::Feed::make(data, default_device(), 512, [](const detail::SampleTable&) {});
   feed->begin({numbers.begin(), numbers.end()}, {});
   std::vector<Tensor> batches;
   for (std::int64_t left = samples; left > 0;) {

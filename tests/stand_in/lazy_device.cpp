@@ -154,17 +154,17 @@ class LazyDevice final : public Device {
   double time_kernel(const Kernel& /*kernel*/, const Address* /*addresses*/) override {
     throw std::runtime_error("the stand-in keeps no time");
   }
-  void* record(const Program& program, const Launch& launch) override {
+  void* capture(const Program& program, const Launch& launch) override {
     auto work = std::make_unique<Work>();
-    recording_ = work.get();
+    captured_ = work.get();
     run(program, launch);
-    recording_ = nullptr;
+    captured_ = nullptr;
     return work.release();
   }
-  void replay(void* stream, void* recording, std::int64_t times) override {
-    for (std::int64_t i = 0; i < times; ++i) queue_work(stream, *static_cast<Work*>(recording));
+  void replay(void* stream, void* captured, std::int64_t times) override {
+    for (std::int64_t i = 0; i < times; ++i) queue_work(stream, *static_cast<Work*>(captured));
   }
-  void destroy_recording(void* recording) override { delete static_cast<Work*>(recording); }
+  void destroy_capture(void* captured) override { delete static_cast<Work*>(captured); }
 
  private:
   using Blocks = std::map<const char*, std::int64_t>;
@@ -184,8 +184,8 @@ class LazyDevice final : public Device {
   static void queue(void* stream, std::function<void()> task) { static_cast<Stream*>(stream)->queue(std::move(task)); }
 
   void queue_work(void* stream, Work work) {
-    if (recording_ != nullptr) {
-      *recording_ = std::move(work);
+    if (captured_ != nullptr) {
+      *captured_ = std::move(work);
       return;
     }
     const std::lock_guard lock(mutex_);
@@ -194,7 +194,7 @@ class LazyDevice final : public Device {
     });
   }
 
-  static inline thread_local Work* recording_ = nullptr;  ///< Takes this thread's launch in place of the stream.
+  static inline thread_local Work* captured_ = nullptr;  ///< Takes this thread's launch in place of the stream.
   void* cpu_ = nullptr;
   std::mutex mutex_;
   std::list<Stream> streams_;

@@ -38,7 +38,7 @@ TEST_CASE("prediction folds each batch normalization that follows a product alon
   detail::DerivedCache derived;
   const detail::PredictionPlan prediction(forward, {{{2, 14, 13, 3}}}, model.device(), derived);
   int left = 0;
-  for (const detail::RecordedNode& node : prediction.plan()->recording().nodes)
+  for (const detail::TracedNode& node : prediction.plan()->graph().nodes)
     left += node.op == backend::Op::batch_norm ? 1 : 0;
   CHECK(left == 2);
 }

@@ -28,7 +28,7 @@ Index filter_chunks(const Geometry& geometry, Index kernel_size) {
   return geometry.batch * std::min(chunks / geometry.batch, ceil_div(geometry.rows.output, simd::tile_side));
 }
 
-void sum_chunks(const FilterPass& pass, Index chunks, const Operand& dbias, const Threads& threads,
+void sum_chunks(const FilterPass& pass, Index chunks, const BufferView& dbias, const Threads& threads,
                 const Launch& launch) {
   const auto sum = [&](Index offset, Range range, float* total) {
     const float* const first = launch.data<float>(pass.partials) + offset;
@@ -59,8 +59,8 @@ void FilterPass::add_to_bias(const Slice& slice, Range pixels, bool is_first) co
 
 void lower_conv(ProgramBuilder& builder, const Node& node, const Epilogue& epilogue) {
   const bool is_gradient = is_input_gradient(node.op);
-  const Operand& source = node.inputs[0];
-  const Operand& target = node.outputs[0];
+  const BufferView& source = node.inputs[0];
+  const BufferView& target = node.outputs[0];
   const ConvPass pass{{is_gradient ? target : source, is_gradient ? source : target, node.attributes.as<Window>()},
                       is_gradient,
                       source,
@@ -79,9 +79,9 @@ void lower_conv(ProgramBuilder& builder, const Node& node, const Epilogue& epilo
   emit(builder, epilogue, std::move(stage));
 }
 
-void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Operand& dbias) {
-  const Operand dy = node.inputs[0];
-  const Operand x = node.inputs[1];
+void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const BufferView& dbias) {
+  const BufferView dy = node.inputs[0];
+  const BufferView x = node.inputs[1];
 
   FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], dbias.buffer >= 0, {}};
   const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());

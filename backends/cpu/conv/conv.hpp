@@ -12,7 +12,7 @@ namespace oribi::cpu {
 struct ConvPass {
   Geometry geometry;  ///< Of the forward op.
   bool is_gradient;
-  Operand source, kernel;
+  BufferView source, kernel;
   Epilogue epilogue;
 
   Index source_channels() const { return is_gradient ? geometry.filters : geometry.channels; }
@@ -25,9 +25,9 @@ struct ConvPass {
 /// A filter gradient. Each chunk of the batch sums its own kernel, and the sums of dy's channels after it.
 struct FilterPass {
   Geometry geometry;
-  Operand dy, x, dkernel;
+  BufferView dy, x, dkernel;
   bool with_bias;
-  Operand partials;
+  BufferView partials;
 
   Index groups() const { return geometry.channels / dkernel.dims[2]; }
   Index partial_floats() const { return round_up(dkernel.size() + geometry.filters, 16); }

@@ -79,7 +79,7 @@ class DirectPass {
 
  private:
   /// For each phase and group, the matrices of its taps, one below the other.
-  Operand emit_weights(ProgramBuilder& builder, const Node& node, Index floats) const {
+  BufferView emit_weights(ProgramBuilder& builder, const Node& node, Index floats) const {
     struct Place {
       Index tap, start, depth, row;
     };
@@ -138,7 +138,7 @@ class DirectPass {
   Index groups_, channels_, columns_, width_;  ///< The last three are of one group.
   bool is_depthwise_;
   bool splits_columns_ = false;
-  Operand weights_;
+  BufferView weights_;
   /// For each phase: the offsets of a window's values or, if depthwise, of its taps' weights.
   std::vector<std::vector<Index>> tables_;
   std::vector<Index> starts_;  ///< Of each phase's packed weights.

@@ -139,7 +139,7 @@ class WinogradPass {
   using Outputs = std::array<float*, tile_side * tile_side>;
 
   /// The transform treats each weight alone, so it can follow the packing.
-  Operand emit_filters(ProgramBuilder& builder, const Node& node) const {
+  BufferView emit_filters(ProgramBuilder& builder, const Node& node) const {
     constexpr Index piece_floats = 512;
     const Index depth = grid_.source.channels;
     const Index stride = kernels_->packed_stride(grid_.target.channels);
@@ -192,7 +192,8 @@ class WinogradPass {
     }
     grid_.for_each(block, [&](const Tile& tile, Index i) {
       const Outputs pixels = grid_.target.pixels_of<tile_side>(tile, target.data(), discarded);
-      kernels_->restore_output(products + i * products_.tile, products_.point, columns, pixels.data(), target.activation());
+      kernels_->restore_output(products + i * products_.tile, products_.point, columns, pixels.data(),
+                               target.activation());
       if (blanks[i] != 0) clear_blanks(blanks[i], pixels, target.activation());
     });
   }
@@ -236,7 +237,7 @@ class WinogradPass {
   std::vector<Index> depth_;
   std::vector<float> zeros_;
   Index filter_point_;
-  Operand filters_;
+  BufferView filters_;
 };
 
 /// Sums the gradient of the transformed filters over a chunk's tiles, and transforms it back once.

@@ -68,7 +68,9 @@ void compute_as(const Step& step, const std::array<const void*, 3>& operands, T*
   if (code == Code::binary) return each([=](Index i) { return evaluate(static_cast<Binary>(detail), a[i], b[i]); });
   if (code == Code::where) return each([=](Index i) { return a[i] != 0 ? b[i] : c[i]; });
   if constexpr (std::is_floating_point_v<T>) {
-    if (code == Code::constant) return vectorized([=, value = static_cast<T>(std::bit_cast<double>(detail))] { std::fill_n(results, count, value); });
+    if (code == Code::constant)
+      return vectorized(
+          [=, value = static_cast<T>(std::bit_cast<double>(detail))] { std::fill_n(results, count, value); });
     if (code == Code::unary) return each([=](Index i) { return evaluate(static_cast<Unary>(detail), a[i]); });
     if (code == Code::mask) return each([=](Index i) { return b[i] > 0 ? a[i] : 0; });
     draw(code, operands, results, first, count);
@@ -108,11 +110,12 @@ void add_extremes(const ElementBlock& block, const T* terms, Total<T>* totals) {
 void compute(const simd::Kernels& kernels, const Step& step, const std::array<const void*, 3>& operands, void* results,
              Index first, Index count) {
   const auto floats = [&](int i) { return static_cast<const float*>(operands[i]); };
-  if (step.instruction.type == Type::float32 &&
-      compute_on_vectors(kernels, step.instruction, floats(0), floats(1), floats(2), static_cast<float*>(results), count)) {
+  if (step.instruction.type == Type::float32 && compute_on_vectors(kernels, step.instruction, floats(0), floats(1),
+                                                                   floats(2), static_cast<float*>(results), count)) {
     return;
   }
-  dispatch(step.instruction.type, [&]<class T>() { compute_as(step, operands, static_cast<T*>(results), first, count); });
+  dispatch(step.instruction.type,
+           [&]<class T>() { compute_as(step, operands, static_cast<T*>(results), first, count); });
 }
 
 void spread(Type type, const ElementBlock& block, const void* rows, void* elements) {
@@ -130,7 +133,8 @@ void spread(Type type, const ElementBlock& block, const void* rows, void* elemen
 
 void start_totals(const Instruction& reduction, Index count, void* totals) {
   const double identity = identity_of(static_cast<Reduce>(reduction.detail));
-  dispatch(reduction.type, [&]<class T>() { std::fill_n(static_cast<Total<T>*>(totals), count, convert<T>(identity)); });
+  dispatch(reduction.type,
+           [&]<class T>() { std::fill_n(static_cast<Total<T>*>(totals), count, convert<T>(identity)); });
 }
 
 void add_to_totals(Reduce kind, Type type, const ElementBlock& block, const void* terms, void* totals) {
@@ -146,7 +150,8 @@ void finish_totals(const Instruction& reduction, Index length, const void* total
   const bool is_mean = static_cast<Reduce>(reduction.detail) == Reduce::mean;
   dispatch(reduction.type, [&]<class T>() {
     const auto* const wide = static_cast<const Total<T>*>(totals);
-    fill_with(static_cast<T*>(results), count, [=](Index i) { return is_mean ? wide[i] / static_cast<Total<T>>(length) : wide[i]; });
+    fill_with(static_cast<T*>(results), count,
+              [=](Index i) { return is_mean ? wide[i] / static_cast<Total<T>>(length) : wide[i]; });
   });
 }
 

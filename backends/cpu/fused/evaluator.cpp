@@ -45,7 +45,8 @@ class Evaluator::Machine {
   void for_each_total(Visit visit) {
     Index offset = block.first_row;
     for (const Step& step : steps_.passes[0].before) {
-      if (step.role == Step::Role::start) visit(step.instruction, own_memory(step.target), std::exchange(offset, offset + domain_.rows()));
+      if (step.role == Step::Role::start)
+        visit(step.instruction, own_memory(step.target), std::exchange(offset, offset + domain_.rows()));
     }
   }
 
@@ -69,7 +70,8 @@ class Evaluator::Machine {
     if (step.role == Step::Role::spread) return spread(given.type, block, operands[0], results);
     if (step.role == Step::Role::start) return start_totals(given, count, results);
     if (step.role == Step::Role::finish) return finish_totals(given, domain_.length, operands[0], count, results);
-    if (given.code == Code::reduce) return add_to_totals(static_cast<Reduce>(given.detail), given.type, block, operands[0], results);
+    if (given.code == Code::reduce)
+      return add_to_totals(static_cast<Reduce>(given.detail), given.type, block, operands[0], results);
     if (given.code == Code::load) return load(step, static_cast<const Index*>(operands[0]), results, first, count);
     if (given.code == Code::position || given.code == Code::remap)
       return locate(given, static_cast<const Index*>(operands[0]), static_cast<Index*>(results), first, count);
@@ -121,7 +123,9 @@ class Evaluator::Machine {
 };
 
 Evaluator::Evaluator(Expression expression)
-    : expression_(std::move(expression)), steps_(steps_of(expression_)), is_by_sample_(expression_.operands.size(), true) {
+    : expression_(std::move(expression)),
+      steps_(steps_of(expression_)),
+      is_by_sample_(expression_.operands.size(), true) {
   const Domain& domain = expression_.domain;
   for (const Instruction& access : expression_.code) {
     if (access.code != Code::load && access.code != Code::store) continue;
@@ -133,7 +137,7 @@ Evaluator::Evaluator(Expression expression)
 }
 
 void Evaluator::Memory::locate(const Evaluator& evaluator, const Slice& slice) {
-  const std::vector<Operand>& operands = evaluator.expression_.operands;
+  const std::vector<BufferView>& operands = evaluator.expression_.operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const bool is_shared_out = evaluator.is_by_sample_[i];
     starts_.at(i) = is_shared_out ? slice.data<char>(operands[i]) : slice.launch->data<char>(operands[i]);
@@ -146,8 +150,8 @@ void Evaluator::describe(Stage& stage) const {
   for (const Instruction& step : expression_.code) {
     if (step.code == Code::load || step.code == Code::store) {
       const bool is_shared_out = is_by_sample_[step.detail];
-      std::vector<Operand>& reads = is_shared_out ? stage.sample_reads : stage.reads;
-      std::vector<Operand>& writes = is_shared_out ? stage.sample_writes : stage.writes;
+      std::vector<BufferView>& reads = is_shared_out ? stage.sample_reads : stage.reads;
+      std::vector<BufferView>& writes = is_shared_out ? stage.sample_writes : stage.writes;
       (step.code == Code::load ? reads : writes).push_back(expression_.operands[step.detail]);
     }
     const bool is_on_vectors = step.type == Type::float32 && simd::has_function(static_cast<Unary>(step.detail));
@@ -196,7 +200,8 @@ void Evaluator::finish_chunks(const Memory& memory, Index strip, const std::int6
   machine.for_each_total([&](const Instruction& reduction, void* totals, Index offset) {
     const Type wide = is_float(reduction.type) ? Type::float64 : Type::int64;
     for (Index chunk = 0; chunk < chunks; ++chunk)
-      add_to_totals(static_cast<Reduce>(reduction.detail), wide, machine.block, partials + (chunk * partial_words()) + offset, totals);
+      add_to_totals(static_cast<Reduce>(reduction.detail), wide, machine.block,
+                    partials + (chunk * partial_words()) + offset, totals);
   });
   machine.run(steps_.passes[1], {});
 }

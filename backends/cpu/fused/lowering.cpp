@@ -10,8 +10,8 @@ namespace {
 
 void emit_in_chunks(ProgramBuilder& builder, const std::shared_ptr<const Evaluator>& evaluator, Index chunks) {
   const Expression& expression = evaluator->expression();
-  const Operand partials = builder.scratch(Type::int64, chunks * evaluator->partial_words());
-  std::vector<Operand> writes = expression.writes();
+  const BufferView partials = builder.scratch(Type::int64, chunks * evaluator->partial_words());
+  std::vector<BufferView> writes = expression.writes();
   writes.push_back(partials);
   const auto run = [=, domain = expression.domain, threads = threads_of(builder)](const Launch& launch) {
     const Evaluator::Memory memory(*evaluator, {.launch = &launch});
@@ -19,7 +19,8 @@ void emit_in_chunks(ProgramBuilder& builder, const std::shared_ptr<const Evaluat
     const Index strips = domain.outer * evaluator->strips();
     threads.run(strips * chunks, [&](Index task, Index /*slot*/) {
       const Index chunk = task / strips;
-      evaluator->reduce_chunk(memory, task % strips, Range{0, domain.length}.part(chunk, chunks), words + (chunk * evaluator->partial_words()));
+      evaluator->reduce_chunk(memory, task % strips, Range{0, domain.length}.part(chunk, chunks),
+                              words + (chunk * evaluator->partial_words()));
     });
     for (Index strip = 0; strip < strips; ++strip) evaluator->finish_chunks(memory, strip, words, chunks);
   };
@@ -33,11 +34,12 @@ void lower_expression(ProgramBuilder& builder, const Expression& expression) {
   const Domain& domain = expression.domain;
   const bool is_map = domain.length == 1;
   const Index units = is_map ? domain.size() : domain.outer * evaluator->strips();
-  if (const Index chunks = chunk_count(domain.length, domain.inner); units < 16 && chunks > 1 && evaluator->partial_words() > 0)
+  if (const Index chunks = chunk_count(domain.length, domain.inner);
+      units < 16 && chunks > 1 && evaluator->partial_words() > 0)
     return emit_in_chunks(builder, evaluator, chunks);
 
-  const std::vector<Operand> writes = expression.writes();
-  const Operand& output = writes.back();
+  const std::vector<BufferView> writes = expression.writes();
+  const BufferView& output = writes.back();
   const Index samples = output.rank > 1 ? std::gcd(output.dims[0], is_map ? units : domain.outer) : 1;
   Stage stage = elementwise_stage(expression.name, samples, domain.size());
   stage.most_parts = std::min(stage.most_parts, units / samples);

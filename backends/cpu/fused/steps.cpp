@@ -13,7 +13,8 @@ namespace {
 /// Gives each value a register of its own.
 class StepWriter {
  public:
-  StepWriter(const Expression& expression, bool keeps_values) : expression_(&expression), is_of_row_(expression.code.size()) {
+  StepWriter(const Expression& expression, bool keeps_values)
+      : expression_(&expression), is_of_row_(expression.code.size()) {
     const std::vector<Expression::Pass> passes = expression.passes(keeps_values);
     for (const Expression::Pass& pass : passes) {
       for (const int number : pass.before) is_of_row_[number] = true;
@@ -51,7 +52,8 @@ class StepWriter {
     if (const auto found = known.find(number); found != known.end()) return found->second;
     const Instruction& instruction = expression_->code[number];
     if (loops && is_of_row_[number] && instruction.code != Code::constant)
-      return known[number] = emit({{Code::cast, instruction.type, {value(number, false), -1, -1}}, Step::Role::spread}, true);
+      return known[number] =
+                 emit({{Code::cast, instruction.type, {value(number, false), -1, -1}}, Step::Role::spread}, true);
     return known[number] = compute(instruction, loops);
   }
 
@@ -64,8 +66,10 @@ class StepWriter {
     const Domain& domain = expression_->domain;
     const std::int64_t count = loops ? domain.size() : domain.rows();
     if (source.code == Code::constant) step.walk.emplace(Path(source.detail, {{count, 0}}));
-    if (source.code == Code::position) step.walk.emplace(Path(0, {{domain.inner, 0}, {domain.length, 1}, {domain.outer, 0}}));
-    if (source.code == Code::remap && expression_->operand_of(source, 0).code == root) step.walk.emplace(expression_->paths[source.detail]);
+    if (source.code == Code::position)
+      step.walk.emplace(Path(0, {{domain.inner, 0}, {domain.length, 1}, {domain.outer, 0}}));
+    if (source.code == Code::remap && expression_->operand_of(source, 0).code == root)
+      step.walk.emplace(expression_->paths[source.detail]);
     return step.walk.has_value();
   }
 
@@ -107,7 +111,9 @@ class StepWriter {
       const Value neutral = numbers.constant(identity_of(static_cast<Reduce>(given.detail)), given.type);
       terms = emit({{Code::where, given.type, {counts, terms, emit({numbers.instruction(neutral)}, true)}}}, true);
     }
-    const auto with = [&](int operand) { return Instruction{Code::reduce, given.type, {operand, -1, -1}, given.detail}; };
+    const auto with = [&](int operand) {
+      return Instruction{Code::reduce, given.type, {operand, -1, -1}, given.detail};
+    };
     const int totals = emit({with(-1), Step::Role::start}, false);
     emit({.instruction = with(terms), .target = totals}, true);
     ++pass_;
@@ -153,11 +159,13 @@ void write_in_place(const Lifetimes& lives, std::size_t repeated) {
     const std::size_t made = lives.first[given.operands[1]];
     if (made < repeated) continue;
     const auto still_reads = [&](const Step* load) {
-      return load->instruction.code == Code::load && load->instruction.detail == given.detail && lives.last[load->target] > made;
+      return load->instruction.code == Code::load && load->instruction.detail == given.detail &&
+             lives.last[load->target] > made;
     };
     Step& source = *lives.order[made];
     const bool is_view = source.instruction.code == Code::load && !source.walk;
-    if (!is_view && source.output < 0 && std::ranges::none_of(lives.order, still_reads)) source.output = static_cast<int>(given.detail);
+    if (!is_view && source.output < 0 && std::ranges::none_of(lives.order, still_reads))
+      source.output = static_cast<int>(given.detail);
   }
 }
 
@@ -174,7 +182,9 @@ Steps allocate(StepWriter writer) {
     for (int& operand : step.instruction.operands) operand = operand < 0 ? operand : shared[operand];
     if (step.target < 0) continue;
     if (shared[step.target] < 0) {
-      const auto is_free = [&](int other) { return lives.last[other] < now && writer.widths[other] == writer.widths[step.target]; };
+      const auto is_free = [&](int other) {
+        return lives.last[other] < now && writer.widths[other] == writer.widths[step.target];
+      };
       const auto found = std::ranges::find_if(occupants, is_free);
       shared[step.target] = static_cast<int>(found - occupants.begin());
       if (found == occupants.end()) steps.offsets.push_back(std::exchange(bytes, bytes + writer.widths[step.target]));

@@ -35,7 +35,7 @@ struct Steps {
   };
   std::vector<Pass> passes;
   std::vector<Index> offsets;  ///< Of each register, in bytes for each element of a block.
-  Index capacity = 0;             ///< How many elements fit in the cache.
+  Index capacity = 0;          ///< How many elements fit in the cache.
 };
 
 Steps steps_of(const Expression& expression);

@@ -71,7 +71,10 @@ constexpr Kernels table{target_name(),
                         restore_filter,
                         max_pool,
                         max_pool_gradient,
-                        apply_function, combine, select, mask};
+                        apply_function,
+                        combine,
+                        select,
+                        mask};
 
 }  // namespace
 }  // namespace oribi::cpu::simd::HWY_NAMESPACE

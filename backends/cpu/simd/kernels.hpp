@@ -33,8 +33,8 @@ struct Activation {
   Activation from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu}; }
 };
 
-/// c = activation(a * b), or activation(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels for rows
-/// and the cells of a window for depth, that is a convolution; the other way round, its filter gradient.
+/// c = activation(a * b), or activation(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels
+/// for rows and the cells of a window for depth, that is a convolution; the other way round, its filter gradient.
 struct Block {
   Index rows = 0, columns = 0, depth = 0;
   const float* a = nullptr;
@@ -76,8 +76,8 @@ inline constexpr Index least_tile_channels = 16;
 struct PoolLine {
   Slide columns;
   Index channels;
-  Index first_tap;    ///< The number of the first cell in that row of a window.
-  bool wide_winners;  ///< int32, not uint8.
+  Index first_tap;     ///< The number of the first cell in that row of a window.
+  bool wide_argmaxes;  ///< int32, not uint8.
 };
 
 constexpr bool has_function(Unary kind) {
@@ -106,23 +106,24 @@ struct Kernels {
   // Point p of a transformed tile lies `p * point_stride` after the first. Pixels and taps are in row-major order.
   void (*transform_input)(const float* const* pixels, Index channels, float* points, Index point_stride);
   void (*transform_gradient)(const float* const* pixels, Index channels, float* points, Index point_stride);
-  void (*restore_output)(const float* points, Index point_stride, Index channels, float* const* pixels, Activation activation);
+  void (*restore_output)(const float* points, Index point_stride, Index channels, float* const* pixels,
+                         Activation activation);
   void (*transform_filter)(const float* taps, Index tap_stride, Index count, float* points, Index point_stride);
   void (*restore_filter)(const float* points, Index point_stride, Index count, float* taps, Index tap_stride);
 
-  /// `winners` may be null.
-  void (*max_pool)(const PoolLine& line, const float* x, Index rows, float* y, void* winners);
+  /// `argmaxes` may be null.
+  void (*max_pool)(const PoolLine& line, const float* x, Index rows, float* y, void* argmaxes);
   /// Into one row of dx. Without `add`, it only writes the cells under the windows.
-  void (*max_pool_gradient)(const PoolLine& line, const float* dy, const void* winners, float* dx, bool add);
+  void (*max_pool_gradient)(const PoolLine& line, const float* dy, const void* argmaxes, float* dx, bool add);
 
   /// For the kinds that `has_function` names.
   void (*apply_function)(Unary kind, const float* x, Index count, float* y);
 
   /// For any kind but `power`.
   void (*combine)(Binary kind, const float* a, const float* b, Index count, float* y);
-  /// condition != 0 ? a : b, and gate > 0 ? x : 0.
+  /// condition != 0 ? a : b, and signs > 0 ? x : 0.
   void (*select)(const float* condition, const float* a, const float* b, Index count, float* y);
-  void (*mask)(const float* x, const float* gate, Index count, float* y);
+  void (*mask)(const float* x, const float* signs, Index count, float* y);
 
   /// The stride of the panels that `pack` should make of this many columns.
   Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }

@@ -35,6 +35,7 @@ void select(const float* condition, const float* a, const float* b, Index count,
   });
 }
 
-void mask(const float* x, const float* gate, Index count, float* y) {
-  for_pairs(x, gate, count, y, [](auto tag, auto a, auto b) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(b, hn::Zero(tag)), a); });
+void mask(const float* x, const float* signs, Index count, float* y) {
+  for_pairs(x, signs, count, y,
+            [](auto tag, auto a, auto b) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(b, hn::Zero(tag)), a); });
 }

@@ -11,8 +11,9 @@ inline constexpr int wide_vectors = 8;
 HWY_NOINLINE void store_ragged_row(const Block& block, const float* sums, float* c, Index column) {
   for_lanes(block.columns - column, [&](auto tag, Index j) HWY_ATTR {
     const auto sum = hn::LoadU(tag, sums + j);
-    hn::StoreU(activated(tag, block.accumulate ? hn::Add(hn::LoadU(tag, c + j), sum) : sum, block.activation, column + j), tag,
-               c + j);
+    hn::StoreU(
+        activated(tag, block.accumulate ? hn::Add(hn::LoadU(tag, c + j), sum) : sum, block.activation, column + j), tag,
+        c + j);
   });
 }
 

@@ -130,7 +130,8 @@ void transform_gradient(const float* const* pixels, Index channels, float* point
   transform_square<4, 6, gradient_points>(channels, FromTable{pixels}, ToStrided{points, point_stride});
 }
 
-void restore_output(const float* points, Index point_stride, Index channels, float* const* pixels, Activation activation) {
+void restore_output(const float* points, Index point_stride, Index channels, float* const* pixels,
+                    Activation activation) {
   transform_square<6, 4, outputs_of>(channels, FromStrided{points, point_stride}, ToTable{pixels, activation});
 }
 

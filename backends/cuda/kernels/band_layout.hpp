@@ -40,7 +40,7 @@ struct BandLayout {
 
   explicit BandLayout(const Product& product) : chunk_values(product.precision == Precision::bf16 ? 8 : 4) {
     const Convolution conv = phase_of(product.conv);
-    const Operand& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
+    const BufferView& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
     const std::int64_t cell = product.pools() ? 2 : 1;
     images = grid.dims[0];
     height = grid.dims[1] / cell * cell;

@@ -257,9 +257,9 @@ __global__ void __launch_bounds__(32 * most_band_warps)
         Quad cells[4];
 #pragma unroll
         for (int u = 0; u < 4; ++u) cells[u] = quad_of<Pools>(sums, u, i);
-        Pack<std::uint8_t, 4> winners;
-        results[i] = window_maxima(cells, winners);
-        if (indices[i] >= 0) store(writer.pool_winner + indices[i], winners);
+        Pack<std::uint8_t, 4> argmaxes;
+        results[i] = window_maxima(cells, argmaxes);
+        if (indices[i] >= 0) store(writer.pool_argmax + indices[i], argmaxes);
       } else {
         results[i] = quad_of<Pools>(sums, i / 2, i % 2);
       }

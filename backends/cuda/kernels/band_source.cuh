@@ -50,7 +50,7 @@ __device__ void multiply_step(Accumulator& sums, const Factors& factors) {
 class BoxCopier {
  public:
 #ifndef __CUDACC_RTC__
-  BoxCopier(const Operand& arrays, const Box& box, const BandLayout& layout, const Launch& launch)
+  BoxCopier(const BufferView& arrays, const Box& box, const BandLayout& layout, const Launch& launch)
       : values_(arrays, launch),
         height_(static_cast<int>(arrays.dims[1])),
         row_values_(static_cast<int>(arrays.dims[2] * arrays.dims[3])),

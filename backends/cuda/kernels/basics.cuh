@@ -94,7 +94,7 @@ struct Divisor {
 };
 
 template <class T, class Merge>
-__device__ T warp_fold(T value, Merge merge) {
+__device__ T warp_reduce(T value, Merge merge) {
   for (int distance = 16; distance > 0; distance /= 2)
     value = merge(value, __shfl_xor_sync(full_warp, value, distance));
   return value;
@@ -102,7 +102,7 @@ __device__ T warp_fold(T value, Merge merge) {
 
 template <class T>
 __device__ T warp_sum(T value) {
-  return warp_fold(value, [](T a, T b) { return a + b; });
+  return warp_reduce(value, [](T a, T b) { return a + b; });
 }
 
 }  // namespace oribi::cuda

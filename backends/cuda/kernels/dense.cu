@@ -152,7 +152,8 @@ __global__ void __launch_bounds__(32 * most_dense_warps)
       if (row_of(0) < block.rows) bias = writer.bias_at<4>(block.first_column + threadIdx.x % 8 * 4);
     };
     block.multiply<TileA, TileB, Packed>(arguments, read_bias, [&] {
-      for (int i = 0; i < own_quads; ++i) indices[i] = row_of(i) < block.rows ? block.index + i * 4 * block.warps * writer.n : -1;
+      for (int i = 0; i < own_quads; ++i)
+        indices[i] = row_of(i) < block.rows ? block.index + i * 4 * block.warps * writer.n : -1;
       if (row_of(0) < block.rows) fetches.fetch(epilogue, indices);
     });
     if (row_of(0) >= block.rows) return;
@@ -167,7 +168,8 @@ __global__ void __launch_bounds__(32 * most_dense_warps)
     const int m = arguments.a.entries;
     if (pass == Pass::grad_filter && block.sums_bias(arguments))
       writer.write_bias_row<32>(block.bias_rows(), block.warps, blockIdx.y, m, block.first_column);
-    writer.write(epilogue, block.results(), blockIdx.y, block.first_row, min(32, m - block.first_row), block.first_column);
+    writer.write(epilogue, block.results(), blockIdx.y, block.first_row, min(32, m - block.first_row),
+                 block.first_column);
   }
 }
 
@@ -187,19 +189,22 @@ __global__ void __launch_bounds__(32 * most_dense_warps)
   const int n = arguments.writer.n;
   const Quad* fetched = reinterpret_cast<const Quad*>(block.bias_rows() + 32 * block.warps) + threadIdx.x % 8;
   DeviceUpdate<float>::Moment moment{};
-  block.multiply<EntryMajorTile<32>, EntryMajorTile<32>, true>(arguments, [&] {
-    block.for_each_quad(n, [&](int row, int index) {
-      const unsigned to = shared_address(fetched + 8 * row);
-      copy_chunk_async(to, weights.weight + index, true);
+  block.multiply<EntryMajorTile<32>, EntryMajorTile<32>, true>(
+      arguments,
+      [&] {
+        block.for_each_quad(n, [&](int row, int index) {
+          const unsigned to = shared_address(fetched + 8 * row);
+          copy_chunk_async(to, weights.weight + index, true);
 #pragma unroll
-      for (int s = 0; s < max_slots; ++s) {
-        if (weights.slots[s] != nullptr)
-          copy_chunk_async(to + (1 + s) * tile_quads * sizeof(Quad), weights.slots[s] + index, true);
-      }
-    });
-    end_copy_group();
-    moment = arguments.update.now();
-  }, [] {});
+          for (int s = 0; s < max_slots; ++s) {
+            if (weights.slots[s] != nullptr)
+              copy_chunk_async(to + (1 + s) * tile_quads * sizeof(Quad), weights.slots[s] + index, true);
+          }
+        });
+        end_copy_group();
+        moment = arguments.update.now();
+      },
+      [] {});
 
   const UpdateStep<float> step = arguments.update.step_at(moment);
   await_copy_groups<0>();
@@ -256,10 +261,13 @@ void launch_dense_product(const Product& product, const Launch& launch) {
                          stream_of(launch),
                          UpdatingArguments{arguments, {product.update, launch}, {updated[0], launch}, bias});
   }
-  if (conv.pass != Pass::grad_filter) return product.kernel.launch(grid, 32 * product.groups, shared_bytes, launch, &arguments);
+  if (conv.pass != Pass::grad_filter)
+    return product.kernel.launch(grid, 32 * product.groups, shared_bytes, launch, &arguments);
   if (has_packed_operands(conv) && product.writes_packs())
-    return launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<4>>, grid, 32 * product.groups, shared_bytes, stream_of(launch), arguments, {});
-  launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<1>>, grid, 32 * product.groups, shared_bytes, stream_of(launch), arguments, {});
+    return launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<4>>, grid, 32 * product.groups, shared_bytes,
+                         stream_of(launch), arguments, {});
+  launch_kernel(dense_kernel<Pass::grad_filter, NoEpilogue<1>>, grid, 32 * product.groups, shared_bytes,
+                stream_of(launch), arguments, {});
 }
 #endif
 

@@ -64,7 +64,8 @@ INLINE float to_bfloat16(float x) { return half_of_pair(bfloat16_pair(0, x), 1);
 INLINE bool is_last_to_arrive(int* counter, unsigned blocks) {
   __syncthreads();
   unsigned earlier = blocks;
-  if (threadIdx.x == 0) asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(counter), "r"(blocks - 1) : "memory");
+  if (threadIdx.x == 0)
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(counter), "r"(blocks - 1) : "memory");
   return __syncthreads_or(earlier == blocks - 1) != 0;
 }
 

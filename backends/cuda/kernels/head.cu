@@ -52,7 +52,7 @@ struct HeadArguments {
 
 /// Over each half of the warp.
 template <class Merge>
-__device__ float fold_classes(float value, Merge merge) {
+__device__ float reduce_classes(float value, Merge merge) {
 #pragma unroll
   for (int distance = head_classes / 2; distance > 0; distance /= 2)
     value = merge(value, __shfl_xor_sync(full_warp, value, distance));
@@ -60,11 +60,11 @@ __device__ float fold_classes(float value, Merge merge) {
 }
 
 __device__ float sum_of_classes(float value) {
-  return fold_classes(value, [](float a, float b) { return a + b; });
+  return reduce_classes(value, [](float a, float b) { return a + b; });
 }
 
 __device__ float largest_of_classes(float value) {
-  return fold_classes(value, [](float a, float b) { return fmaxf(a, b); });
+  return reduce_classes(value, [](float a, float b) { return fmaxf(a, b); });
 }
 
 /// As argmax has it: NaN wins, then the first of equals.
@@ -76,7 +76,8 @@ __device__ int best_class(float value, float largest, bool is_class) {
 
 /// A block to a sample. First a thread takes a feature, then a warp a class, and then in each warp a lane a class.
 template <class Epilogue>
-__global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_constant__ HeadArguments head, const __grid_constant__ Epilogue epilogue) {
+__global__ void __launch_bounds__(head_threads, 2)
+    head_kernel(const __grid_constant__ HeadArguments head, const __grid_constant__ Epilogue epilogue) {
   __shared__ float logits[head_classes];
   extern __shared__ Quad shared_quads[];
   float* weights = shared_quads[0].values;
@@ -161,7 +162,7 @@ __global__ void __launch_bounds__(head_threads, 2) head_kernel(const __grid_cons
 
 #ifndef __CUDACC_RTC__
 void launch_head(const Head& head, const Launch& launch) {
-  const auto floats = [&](const Operand& operand) { return launch.data<float>(operand); };
+  const auto floats = [&](const BufferView& operand) { return launch.data<float>(operand); };
   const std::int64_t width = head.weights.dims[0];
   const std::int64_t classes = head.weights.dims[1];
   const HeadArguments arguments{.parts = floats(head.sums.values),
@@ -176,8 +177,8 @@ void launch_head(const Head& head, const Launch& launch) {
                                 .weights = floats(head.weights),
                                 .bias = floats(head.bias),
                                 .dlosses = floats(head.dlosses),
-                                .labels = launch.data<std::int32_t>(head.has_targets() ? Operand() : head.labels),
-                                .targets = floats(head.has_targets() ? head.labels : Operand()),
+                                .labels = launch.data<std::int32_t>(head.has_targets() ? BufferView() : head.labels),
+                                .targets = floats(head.has_targets() ? head.labels : BufferView()),
                                 .logits = floats(head.logits),
                                 .losses = floats(head.losses),
                                 .hits = floats(head.hits),

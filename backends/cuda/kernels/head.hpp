@@ -12,13 +12,13 @@ struct Head {
   static constexpr std::int64_t most_features = 2048;
 
   PartialSums sums{};  ///< If present, the features are first made from these and their bias,
-  Operand features_bias;
+  BufferView features_bias;
   PrintedKernel kernel;  ///< through the epilogue in this.
-  Operand features, weights, bias, labels;
-  Operand logits, losses, hits;
+  BufferView features, weights, bias, labels;
+  BufferView logits, losses, hits;
 
-  Operand dlosses, dlogits;
-  Operand dfeatures;
+  BufferView dlosses, dlogits;
+  BufferView dfeatures;
   std::optional<double> mask_scale;  ///< If set, that passes only where the features are positive.
 
   bool has_targets() const { return labels.type != Type::int32; }

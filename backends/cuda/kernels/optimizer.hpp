@@ -9,8 +9,8 @@
 namespace oribi::cuda {
 
 struct WeightUpdate {
-  Operand weight;
-  std::array<Operand, max_slots> slots;
+  BufferView weight;
+  std::array<BufferView, max_slots> slots;
   PartialSums gradient;
 };
 
@@ -18,7 +18,7 @@ struct UpdateArguments {
   static constexpr std::size_t most_weights = 16;
 
   Update update;
-  Operand step, rate;
+  BufferView step, rate;
   std::vector<WeightUpdate> weights;
 
   void add_operands_to(Kernel& kernel) const {

@@ -33,7 +33,8 @@ struct ProductBlock {
   static constexpr int stage_floats = TileA::floats + TileB::floats;
   static constexpr int pitch = TileResults<columns>::pitch;
   static constexpr int result_floats = warps_k * rows * pitch;
-  static constexpr std::size_t shared_bytes = 4 * (stages * stage_floats > result_floats + threads ? stages * stage_floats : result_floats + threads);
+  static constexpr std::size_t shared_bytes =
+      4 * (stages * stage_floats > result_floats + threads ? stages * stage_floats : result_floats + threads);
 
   const ProductArguments& arguments;
   float* shared;
@@ -100,7 +101,8 @@ struct ProductBlock {
 };
 
 template <class Block, class Epilogue>
-__global__ void __launch_bounds__(Block::threads) product_kernel(const __grid_constant__ ProductArguments arguments, const __grid_constant__ Epilogue epilogue) {
+__global__ void __launch_bounds__(Block::threads)
+    product_kernel(const __grid_constant__ ProductArguments arguments, const __grid_constant__ Epilogue epilogue) {
   extern __shared__ Words shared_words[];
   int tile_row = static_cast<int>(blockIdx.x);
   const int tile_column = arguments.tiles_across.split(tile_row);
@@ -117,8 +119,8 @@ Patches patches_of(const Product& product, const Launch& launch) {
   const Convolution& conv = product.conv;
   const Window& window = conv.window;
   const bool backward = conv.pass == Pass::grad_input;
-  const Operand& images = conv.left();
-  const Operand& grid = backward ? conv.x : (product.pools() ? product.pool_winner : conv.y);
+  const BufferView& images = conv.left();
+  const BufferView& grid = backward ? conv.x : (product.pools() ? product.pool_argmax : conv.y);
   const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
   const int sign = backward ? -1 : 1;
   const ProductSize size = product.size();
@@ -146,7 +148,7 @@ Patches patches_of(const Product& product, const Launch& launch) {
 }
 
 ProductArguments arguments_of(const Product& product, const Launch& launch) {
-  const Operand& weights = product.conv.right();
+  const BufferView& weights = product.conv.right();
   const auto [m, n, k] = product.size();
   const std::int64_t slices = ceil_div(k, slice_depth);
   return {.a = patches_of(product, launch),
@@ -168,9 +170,11 @@ void launch_blocks(const Product& product, const Launch& launch) {
   if constexpr (pass != Pass::grad_filter) {
     product.kernel.launch(grid, Block::threads, Block::shared_bytes, launch, &arguments);
   } else if (product.writes_packs()) {
-    launch_kernel(product_kernel<Block, NoEpilogue<4>>, grid, Block::threads, Block::shared_bytes, stream_of(launch), arguments, {});
+    launch_kernel(product_kernel<Block, NoEpilogue<4>>, grid, Block::threads, Block::shared_bytes, stream_of(launch),
+                  arguments, {});
   } else {
-    launch_kernel(product_kernel<Block, NoEpilogue<1>>, grid, Block::threads, Block::shared_bytes, stream_of(launch), arguments, {});
+    launch_kernel(product_kernel<Block, NoEpilogue<1>>, grid, Block::threads, Block::shared_bytes, stream_of(launch),
+                  arguments, {});
   }
 }
 

@@ -29,26 +29,26 @@ enum class Method : std::uint8_t {
 struct Product {
   Convolution conv;
   Precision precision = Precision::fp32;
-  Operand bias{};
+  BufferView bias{};
   /// If present, a 2x2 max pool follows a forward pass and its bias. The rows of m are then the cells of its windows.
-  Operand pool_winner{};
+  BufferView pool_argmax{};
   Method method = Method::tiles;
-  std::size_t tile = 0;     ///< tiles: in tile_shapes.
-  int band_rows = 0;        ///< bands: rows of the pixels in each.
-  int filter_slices = 1;    ///< bands of grad_filter: how many blocks share m.
-  Operand packed_filter{};  ///< bands of the other passes, if present: what `launch_pack_filter` wrote.
-  int groups = 1;           ///< bands and dense: how many warps share the k of each 32 x 32 results.
-  std::int64_t splits = 1;  ///< Of k over blocks. Each split's result follows the last one's, `part_size()` on.
-  bool sums_bias = false;   ///< grad_filter only: the sum of dy over its pixels follows, as one more row.
-  Operand gradients{};      ///< grad_filter only: where those results go.
-  PrintedKernel kernel{};   ///< The other passes', with its epilogue.
+  std::size_t tile = 0;        ///< tiles: in tile_shapes.
+  int band_rows = 0;           ///< bands: rows of the pixels in each.
+  int filter_slices = 1;       ///< bands of grad_filter: how many blocks share m.
+  BufferView packed_filter{};  ///< bands of the other passes, if present: what `launch_pack_filter` wrote.
+  int groups = 1;              ///< bands and dense: how many warps share the k of each 32 x 32 results.
+  std::int64_t splits = 1;     ///< Of k over blocks. Each split's result follows the last one's, `part_size()` on.
+  bool sums_bias = false;      ///< grad_filter only: the sum of dy over its pixels follows, as one more row.
+  BufferView gradients{};      ///< grad_filter only: where those results go.
+  PrintedKernel kernel{};      ///< The other passes', with its epilogue.
   /// If this has weights, the gradient goes into them and is not stored: first the filter, then any bias.
   UpdateArguments update{};
 
-  bool pools() const { return pool_winner.buffer >= 0; }
+  bool pools() const { return pool_argmax.buffer >= 0; }
   ProductSize size() const;
   /// Whether its results can be written four at a time.
-  bool writes_packs() const { return packs_of_four(size().n, {bias, pool_winner, gradients}); }
+  bool writes_packs() const { return packs_of_four(size().n, {bias, pool_argmax, gradients}); }
   std::int64_t part_size() const { return (size().m + (sums_bias ? 1 : 0)) * size().n; }
 };
 
@@ -77,7 +77,7 @@ inline void launch_product(const Product& product, const Launch& launch) {
 inline ProductSize Product::size() const {
   const std::int64_t filters = conv.w.dims[3];
   const std::int64_t channels = conv.w.dims[2];
-  const std::int64_t pixels = pools() ? 4 * pool_winner.size() / filters : conv.y.size() / filters;
+  const std::int64_t pixels = pools() ? 4 * pool_argmax.size() / filters : conv.y.size() / filters;
   if (conv.pass == Pass::forward) return {pixels, filters, conv.w.size() / filters};
   if (conv.pass == Pass::grad_input) return {conv.x.size() / channels, channels, conv.w.size() / channels};
   return {conv.w.size() / filters, filters, pixels};

@@ -34,7 +34,8 @@ __global__ void starts_kernel(const unsigned* sorted, int* starts, int count, un
 
 /// A lane's columns of the rows of dy that entries [first, end) name, in turns of 32 that lie `step` apart.
 template <class F>
-__device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int step, std::int64_t width, std::int64_t column) {
+__device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int step,
+                                            std::int64_t width, std::int64_t column) {
   Pack<F, own_columns> total{};
   for (; first < end; first += step) {
     const int count = min(end - first, 32);
@@ -52,7 +53,8 @@ __device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int
 /// A warp sums a row. All warps of the block share one that many indices name, such as a text's padding.
 template <class F>
 __global__ void __launch_bounds__(32 * taken_warps)
-    sum_taken_rows_kernel(const F* dy, const int* starts, const int* entries, F* dx, std::int64_t rows, std::int64_t width, Divisor tiles_across) {
+    sum_taken_rows_kernel(const F* dy, const int* starts, const int* entries, F* dx, std::int64_t rows,
+                          std::int64_t width, Divisor tiles_across) {
   __shared__ Pack<F, own_columns> shares[taken_warps][32];
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
@@ -64,10 +66,12 @@ __global__ void __launch_bounds__(32 * taken_warps)
   const auto start_of = [&](int row) { return __shfl_sync(full_warp, start, row); };
   const unsigned crowded = __ballot_sync(full_warp, __shfl_down_sync(full_warp, start, 1) - start > 32);
   Pack<F, own_columns> total{};
-  if ((crowded >> warp & 1U) == 0) total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, width, column);
+  if ((crowded >> warp & 1U) == 0)
+    total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, width, column);
   for (unsigned left = crowded; left != 0; left &= left - 1) {
     const int row = __ffs(static_cast<int>(left)) - 1;
-    shares[warp][lane] = sum_entries(dy, entries, start_of(row) + 32 * warp, start_of(row + 1), 32 * taken_warps, width, column);
+    shares[warp][lane] =
+        sum_entries(dy, entries, start_of(row) + 32 * warp, start_of(row + 1), 32 * taken_warps, width, column);
     __syncthreads();
     for (int other = 0; warp == row && other < taken_warps; ++other) total = total + shares[other][lane];
     __syncthreads();
@@ -77,40 +81,47 @@ __global__ void __launch_bounds__(32 * taken_warps)
   }
 }
 
-/// Without a workspace, it only tells how many bytes that needs. Before those lie three arrays for the keys and numbers.
+/// Without a workspace, it only tells how many bytes that needs. Before those lie three arrays for the keys and
+/// numbers.
 std::size_t sort(unsigned* arrays, int* entries, int count, std::int64_t rows, std::size_t bytes, cudaStream_t stream) {
   const auto array = [&](std::int64_t number) { return arrays == nullptr ? nullptr : arrays + number * count; };
-  check(cub::DeviceRadixSort::SortPairs(array(3), bytes, array(0), array(1), reinterpret_cast<int*>(array(2)), entries, count, 0,
-                                        std::bit_width(static_cast<std::uint64_t>(rows)), stream),
+  check(cub::DeviceRadixSort::SortPairs(array(3), bytes, array(0), array(1), reinterpret_cast<int*>(array(2)), entries,
+                                        count, 0, std::bit_width(static_cast<std::uint64_t>(rows)), stream),
         "to sort indices");
   return bytes;
 }
 
 }  // namespace
 
-TakenRows::TakenRows(ProgramBuilder& builder, const Operand& indices, std::int64_t rows)
+TakenRows::TakenRows(ProgramBuilder& builder, const BufferView& indices, std::int64_t rows)
     : starts(builder.scratch(Type::int32, rows + 1)), entries(builder.scratch(Type::int32, indices.size())) {
-  if (std::max(rows, indices.size()) >= INT32_MAX - 1024) throw std::runtime_error("take has fewer than 2^31 rows and indices on a GPU");
-  workspace = builder.scratch(Type::uint8, 3 * indices.bytes() + sort(nullptr, nullptr, static_cast<int>(indices.size()), rows, 0, nullptr));
+  if (std::max(rows, indices.size()) >= INT32_MAX - 1024)
+    throw std::runtime_error("take has fewer than 2^31 rows and indices on a GPU");
+  workspace = builder.scratch(
+      Type::uint8, 3 * indices.bytes() + sort(nullptr, nullptr, static_cast<int>(indices.size()), rows, 0, nullptr));
 }
 
-void launch_sort(const Operand& indices, const TakenRows& taken, const Launch& launch) {
+void launch_sort(const BufferView& indices, const TakenRows& taken, const Launch& launch) {
   const auto count = static_cast<int>(indices.size());
   const auto rows = static_cast<unsigned>(taken.starts.size() - 1);
   auto* const arrays = launch.data<unsigned>(taken.workspace);
-  launch_kernel(number_kernel, ceil_div(count, block_threads), block_threads, 0, stream_of(launch), launch.data<std::int32_t>(indices), arrays,
-                reinterpret_cast<int*>(arrays + 2 * indices.size()), count, rows);
-  sort(arrays, launch.data<int>(taken.entries), count, rows, taken.workspace.bytes() - 3 * indices.bytes(), stream_of(launch));
-  launch_kernel(starts_kernel, ceil_div(rows + 1, block_threads), block_threads, 0, stream_of(launch), arrays + count, launch.data<int>(taken.starts), count, rows);
+  launch_kernel(number_kernel, ceil_div(count, block_threads), block_threads, 0, stream_of(launch),
+                launch.data<std::int32_t>(indices), arrays, reinterpret_cast<int*>(arrays + 2 * indices.size()), count,
+                rows);
+  sort(arrays, launch.data<int>(taken.entries), count, rows, taken.workspace.bytes() - 3 * indices.bytes(),
+       stream_of(launch));
+  launch_kernel(starts_kernel, ceil_div(rows + 1, block_threads), block_threads, 0, stream_of(launch), arrays + count,
+                launch.data<int>(taken.starts), count, rows);
 }
 
-void launch_take_grad(const Operand& dy, const TakenRows& taken, const Operand& dx, const Launch& launch) {
+void launch_take_grad(const BufferView& dy, const TakenRows& taken, const BufferView& dx, const Launch& launch) {
   const std::int64_t rows = dx.dims[0];
   const std::int64_t width = dx.size() / rows;
   const std::int64_t tiles_across = ceil_div(width, 32 * own_columns);
   dispatch_float(dx.type, [&]<class F>() {
-    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, taken_warps) * tiles_across, {32, taken_warps}, 0, stream_of(launch), launch.data<F>(dy),
-                  launch.data<int>(taken.starts), launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across);
+    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, taken_warps) * tiles_across, {32, taken_warps}, 0,
+                  stream_of(launch), launch.data<F>(dy), launch.data<int>(taken.starts),
+                  launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across);
   });
 }
 

@@ -30,20 +30,21 @@ struct TileResults {
   }
 };
 
-/// The maxima of four cells of a pool's window, in reading order. NaN wins, then the first of equals. Says in `winners` which cell each came from.
+/// The maxima of four cells of a pool's window, in reading order. NaN wins, then the first of equals. Says in
+/// `argmaxes` which cell each came from.
 template <class F, int V>
-__device__ Pack<F, V> window_maxima(const Pack<F, V> (&cells)[4], Pack<std::uint8_t, V>& winners) {
+__device__ Pack<F, V> window_maxima(const Pack<F, V> (&cells)[4], Pack<std::uint8_t, V>& argmaxes) {
   Pack<F, V> best = cells[0];
 #pragma unroll
   for (int i = 0; i < V; ++i) {
-    unsigned winner = 0;
+    unsigned argmax = 0;
 #pragma unroll
     for (unsigned cell = 1; cell < 4; ++cell) {
       const bool wins = !(cells[cell][i] <= best[i]) && best[i] == best[i];
       best[i] = wins ? cells[cell][i] : best[i];
-      winner = wins ? cell : winner;
+      argmax = wins ? cell : argmax;
     }
-    winners[i] = static_cast<std::uint8_t>(winner);
+    argmaxes[i] = static_cast<std::uint8_t>(argmax);
   }
   return best;
 }
@@ -65,7 +66,8 @@ struct Fetches {
     for (int i = 0; i < N; ++i) each[i] = epilogue.fetch(max(indices[i], 0));
   }
 
-  __device__ void finish(const Epilogue& epilogue, const int (&indices)[N], Pack<float, Epilogue::width> (&packs)[N]) const {
+  __device__ void finish(const Epilogue& epilogue, const int (&indices)[N],
+                         Pack<float, Epilogue::width> (&packs)[N]) const {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       if (indices[i] >= 0) epilogue.finish(indices[i], packs[i], each[i]);
@@ -76,20 +78,20 @@ struct Fetches {
 /// Where a product's results go: a matrix with `n` columns, or one for each split.
 struct ResultWriter {
   const float* bias;
-  std::uint8_t* pool_winner;
+  std::uint8_t* pool_argmax;
   float* gradients;
   int part_size, n;
 
 #ifndef __CUDACC_RTC__
   ResultWriter(const Product& product, const Launch& launch)
       : bias(launch.data<float>(product.bias)),
-        pool_winner(launch.data<std::uint8_t>(product.pool_winner)),
+        pool_argmax(launch.data<std::uint8_t>(product.pool_argmax)),
         gradients(launch.data<float>(product.gradients)),
         part_size(static_cast<int>(product.part_size())),
         n(static_cast<int>(product.size().n)) {}
 #endif
 
-  __device__ bool pools() const { return pool_winner != nullptr; }
+  __device__ bool pools() const { return pool_argmax != nullptr; }
 
   template <int V>
   __device__ Pack<float, V> bias_at(int column) const {
@@ -100,7 +102,8 @@ struct ResultWriter {
 
   /// The whole block writes `rows` rows of one split's part, from (first_row, first_column) on.
   template <class Epilogue, int Columns, int V = Epilogue::width>
-  __device__ void write(const Epilogue& epilogue, const TileResults<Columns>& results, int part, int first_row, int rows, int first_column) const {
+  __device__ void write(const Epilogue& epilogue, const TileResults<Columns>& results, int part, int first_row,
+                        int rows, int first_column) const {
     constexpr int in_flight = V == 1 ? 4 : 2;
     const int column = static_cast<int>(threadIdx.x) % (Columns / V) * V;
     const int row_step = static_cast<int>(blockDim.x) / (Columns / V);
@@ -117,11 +120,13 @@ struct ResultWriter {
         int indices[in_flight];
         Pack<float, V> packs[in_flight];
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i) indices[i] = row + i * row_step < rows ? corner + (row + i * row_step) * n : -1;
+        for (int i = 0; i < in_flight; ++i)
+          indices[i] = row + i * row_step < rows ? corner + (row + i * row_step) * n : -1;
         Fetches<Epilogue, in_flight> fetches;
         fetches.fetch(epilogue, indices);
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i) packs[i] = results.template at<V>(min(row + i * row_step, rows - 1), column) + added;
+        for (int i = 0; i < in_flight; ++i)
+          packs[i] = results.template at<V>(min(row + i * row_step, rows - 1), column) + added;
         fetches.finish(epilogue, indices, packs);
       }
     }
@@ -129,20 +134,22 @@ struct ResultWriter {
 
   /// Likewise for the maxima of 2x2 windows, each of which is four rows of the results.
   template <class Epilogue, int Columns, int V = Epilogue::width>
-  __device__ void write_pooled(const Epilogue& epilogue, const TileResults<Columns>& results, int first_window, int windows, int first_column) const {
+  __device__ void write_pooled(const Epilogue& epilogue, const TileResults<Columns>& results, int first_window,
+                               int windows, int first_column) const {
     const int column = static_cast<int>(threadIdx.x) % (Columns / V) * V;
     if (first_column + column >= n) return;
     const Pack<float, V> added = bias_at<V>(first_column + column);
 #pragma unroll 1
-    for (int window = static_cast<int>(threadIdx.x) / (Columns / V); window < windows; window += static_cast<int>(blockDim.x) / (Columns / V)) {
+    for (int window = static_cast<int>(threadIdx.x) / (Columns / V); window < windows;
+         window += static_cast<int>(blockDim.x) / (Columns / V)) {
       const int index = (first_window + window) * n + first_column + column;
       const auto fetched = epilogue.fetch(index);
       Pack<float, V> cells[4];
 #pragma unroll
       for (int cell = 0; cell < 4; ++cell) cells[cell] = results.template at<V>(4 * window + cell, column) + added;
-      Pack<std::uint8_t, V> winners;
-      Pack<float, V> best = window_maxima(cells, winners);
-      store(pool_winner + index, winners);
+      Pack<std::uint8_t, V> argmaxes;
+      Pack<float, V> best = window_maxima(cells, argmaxes);
+      store(pool_argmax + index, argmaxes);
       epilogue.finish(index, best, fetched);
     }
   }
@@ -152,7 +159,8 @@ struct ResultWriter {
   __device__ void write_bias_row(const float* partial, int groups, int part, int row, int first_column) const {
     const int column = static_cast<int>(threadIdx.x);
     if (column >= min(Columns, n - first_column)) return;
-    gradients[part * part_size + row * n + first_column + column] = TileResults<Columns>{partial, groups, Columns}.template at<1>(0, column)[0];
+    gradients[part * part_size + row * n + first_column + column] =
+        TileResults<Columns>{partial, groups, Columns}.template at<1>(0, column)[0];
   }
 };
 

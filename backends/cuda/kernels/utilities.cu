@@ -39,7 +39,7 @@ int compiled_architecture() {
   return attributes.ptxVersion;
 }
 
-void launch_transpose(const Operand& from, const Operand& to, std::int64_t rows, const Launch& launch) {
+void launch_transpose(const BufferView& from, const BufferView& to, std::int64_t rows, const Launch& launch) {
   const std::int64_t columns = from.size() / rows;
   launch_kernel(transpose_kernel, static_cast<unsigned>(ceil_div(rows, 32) * ceil_div(columns, 32)), {32, 8}, 0,
                 stream_of(launch), Values<float>(from, launch), Values<float>(to, launch), static_cast<int>(rows),

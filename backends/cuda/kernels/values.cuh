@@ -61,7 +61,7 @@ template <class F>
 class Values {
  public:
 #ifndef __CUDACC_RTC__
-  Values(const Operand& operand, const Launch& launch)
+  Values(const BufferView& operand, const Launch& launch)
       : data_(launch.data<void>(operand)), narrow_(operand.type == Type::bfloat16) {}
 #endif
 

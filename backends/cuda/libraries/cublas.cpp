@@ -65,10 +65,10 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
   const CublasApi& api = cublas_api();
   if (const std::scoped_lock lock(mutex_); handle_ == nullptr) api.check(api.create(&handle_));
   // Each call has a workspace of its own, which keeps results repeatable when branches run side by side.
-  const Operand workspace = builder.scratch(Type::uint8, workspace_bytes);
-  const Operand a = node.inputs[0];
-  const Operand b = node.inputs[1];
-  const Operand output = node.outputs[0];
+  const BufferView workspace = builder.scratch(Type::uint8, workspace_bytes);
+  const BufferView a = node.inputs[0];
+  const BufferView b = node.inputs[1];
+  const BufferView output = node.outputs[0];
   const auto layout = node.attributes.as<Matmul>();
   const std::int64_t batch = a.rank == 3 ? a.dims[0] : 1;
   const std::int64_t n = output.last_dim();
@@ -87,16 +87,17 @@ Kernel CublasProvider::matmul(ProgramBuilder& builder, const Node& node) {
               return wide ? static_cast<const void*>(&doubles[value]) : &floats[value];
             };
             const auto op = [](std::int64_t transposed) { return transposed != 0 ? CUBLAS_OP_T : CUBLAS_OP_N; };
-            const auto type_of = [&](const Operand& matrix) {
- if (matrix.type == Type::bfloat16) return CUDA_R_16BF;
- return wide ? CUDA_R_64F : CUDA_R_32F;
-};
+            const auto type_of = [&](const BufferView& matrix) {
+              if (matrix.type == Type::bfloat16) return CUDA_R_16BF;
+              return wide ? CUDA_R_64F : CUDA_R_32F;
+            };
             const std::scoped_lock lock(mutex_);
             api.check(api.set_stream(handle_, stream_of(launch)));
             api.check(api.set_workspace(handle_, launch.data<void>(workspace), workspace_bytes));
             // cuBLAS is column-major, so it computes the transposed product from the swapped operands.
             api.check(api.gemm(handle_, op(layout.transpose_b), op(layout.transpose_a), n, m, k, scalar(1),
-                               launch.data<void>(b), type_of(b), b.last_dim(), k * n, launch.data<void>(a), type_of(a), a.last_dim(), m * k, scalar(0), launch.data<void>(output), type_of(output), n, m * n,
+                               launch.data<void>(b), type_of(b), b.last_dim(), k * n, launch.data<void>(a), type_of(a),
+                               a.last_dim(), m * k, scalar(0), launch.data<void>(output), type_of(output), n, m * n,
                                batch, compute, CUBLAS_GEMM_DEFAULT));
           },
           flops_of(node)};

@@ -86,8 +86,7 @@ Examined examine_cublas(const Inspection& inspection) {
 }
 
 Examined examine_nvrtc(const Inspection& inspection) {
-  const std::string fix = "run scripts/setup-cuda, or add the folder of " +
-                          cuda_name() + "'s NVRTC to LD_LIBRARY_PATH";
+  const std::string fix = "run scripts/setup-cuda, or add the folder of " + cuda_name() + "'s NVRTC to LD_LIBRARY_PATH";
   const std::string major = std::to_string(cuda_major());
   inspection.begin("NVRTC");
   Finding whole{.subject = "NVRTC"};

@@ -123,7 +123,8 @@ struct Nvrtc::Api {
   }
 
   /// A line with the kernel's symbol, one with that of its signature, and then the code.
-  std::string build(const std::string& name, const std::string& source, const std::string& architecture, bool is_users) const {
+  std::string build(const std::string& name, const std::string& source, const std::string& architecture,
+                    bool is_users) const {
     void* handle = nullptr;
     check(create(&handle, source.c_str(), "source", 0, nullptr, nullptr));
     const std::shared_ptr<void> program(handle, [this](void* done) { destroy(&done); });
@@ -162,7 +163,8 @@ CompiledKernel Nvrtc::compile(const std::string& name, const std::string& source
                               const backend::CompileCache& cache, bool is_users) const {
   const std::string architecture = api_->architecture_for(capability);
   const std::string whole = signature_templates + source;
-  const std::string key = "NVRTC " + api_->version() + ' ' + architecture + (is_users ? " host " : " device ") + name + '\n' + whole;
+  const std::string key =
+      "NVRTC " + api_->version() + ' ' + architecture + (is_users ? " host " : " device ") + name + '\n' + whole;
   std::optional<std::string> entry = cache.find(key);
   const bool was_cached = entry.has_value();
   if (!was_cached) cache.store(key, entry.emplace(api_->build(name, whole, architecture, is_users)));

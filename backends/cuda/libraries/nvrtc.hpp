@@ -21,7 +21,8 @@ class Nvrtc {
  public:
   explicit Nvrtc(const backend::SharedLibrary& library);
 
-  /// `capability` is such as 86. Throws std::runtime_error with the compiler's messages. In the project's own source, all functions are the device's.
+  /// `capability` is such as 86. Throws std::runtime_error with the compiler's messages. In the project's own source,
+  /// all functions are the device's.
   CompiledKernel compile(const std::string& name, const std::string& source, int capability,
                          const backend::CompileCache& cache, bool is_users = true) const;
 

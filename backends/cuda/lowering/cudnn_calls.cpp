@@ -5,9 +5,9 @@ namespace oribi::cuda {
 namespace {
 
 /// In the top left corner of new images, which may be larger.
-Operand staged(Lowering& lowering, const Operand& images, const Operand& wanted) {
+BufferView staged(Lowering& lowering, const BufferView& images, const BufferView& wanted) {
   if (images.dims == wanted.dims && images.offset % 16 == 0) return lowering.with_type(images, wanted.type);
-  const Operand copy = lowering.builder.scratch_like(wanted);
+  const BufferView copy = lowering.builder.scratch_like(wanted);
   lowering.emit(expression_of(Op::pad, {images}, copy, Attributes::of(Region())));
   return copy;
 }
@@ -20,7 +20,7 @@ Convolution as_cudnn_takes_it(const Node& node, const Options& options) {
 }
 
 bool writes_in_place(const Node& node, const Convolution& conv) {
-  const Operand& result = node.outputs[0];
+  const BufferView& result = node.outputs[0];
   return conv.result().type == result.type && conv.result().dims == result.dims && result.offset % 16 == 0;
 }
 
@@ -30,15 +30,20 @@ void emit_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan, con
   ProgramBuilder& builder = lowering.builder;
   const Convolution given = convolution_of(node);
   Convolution conv = as_cudnn_takes_it(node, builder.options());
-  const auto result_like = [&](const Operand& wanted) { return writes_in_place(node, conv) ? wanted : builder.scratch_like(wanted); };
+  const auto result_like = [&](const BufferView& wanted) {
+    return writes_in_place(node, conv) ? wanted : builder.scratch_like(wanted);
+  };
   conv.x = conv.pass == Pass::grad_input ? result_like(conv.x) : staged(lowering, given.x, conv.x);
   conv.y = conv.pass == Pass::forward ? result_like(conv.y) : staged(lowering, given.y, conv.y);
   conv.w = conv.pass == Pass::grad_filter ? builder.scratch_like(conv.w) : lowering.transposed(given.w, conv.w.type);
-  const Operand workspace = plan.workspace_bytes > 0 ? builder.scratch(Type::uint8, plan.workspace_bytes) : Operand();
+  const BufferView workspace =
+      plan.workspace_bytes > 0 ? builder.scratch(Type::uint8, plan.workspace_bytes) : BufferView();
   const auto run = [=](const Launch& launch) {
-    plan.run(launch.data<void>(conv.x), launch.data<void>(conv.w), launch.data<void>(conv.y), launch.data<void>(workspace), stream_of(launch));
+    plan.run(launch.data<void>(conv.x), launch.data<void>(conv.w), launch.data<void>(conv.y),
+             launch.data<void>(workspace), stream_of(launch));
   };
-  lowering.emit({name_of(node.op) + "[cuDNN]", {conv.left(), conv.right()}, {conv.result(), workspace}, run, conv.flops()});
+  lowering.emit(
+      {name_of(node.op) + "[cuDNN]", {conv.left(), conv.right()}, {conv.result(), workspace}, run, conv.flops()});
   if (conv.pass == Pass::grad_filter) return lowering.emit_transpose(conv.w, given.w, conv.w.dims[3]);
   if (epilogue.code.empty()) return;
 
@@ -52,7 +57,8 @@ void emit_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan, con
 
 Claim claim_for_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan) {
   Claim claim(node);
-  if (!is_filter_gradient(node.op) && !writes_in_place(node, as_cudnn_takes_it(node, lowering.builder.options()))) claim.result = node.outputs[0];
+  if (!is_filter_gradient(node.op) && !writes_in_place(node, as_cudnn_takes_it(node, lowering.builder.options())))
+    claim.result = node.outputs[0];
   claim.lower = [&lowering, &node, plan](const Expression& epilogue) { emit_cudnn(lowering, node, plan, epilogue); };
   return claim;
 }

@@ -50,16 +50,16 @@ void lower_custom_kernel(Lowering& lowering, const Node& node) {
   // A slot of 8 bytes for each parameter; the pointers' are filled in at each launch.
   std::vector<std::int64_t> slots(node.inputs.count + node.outputs.count);
   for (const ScalarArgument& scalar : match_parameters(node, function->parameters)) slots.push_back(scalar.bits);
-  const std::vector<Operand> inputs(node.inputs.begin(), node.inputs.end());
-  const std::vector<Operand> outputs(node.outputs.begin(), node.outputs.end());
+  const std::vector<BufferView> inputs(node.inputs.begin(), node.inputs.end());
+  const std::vector<BufferView> outputs(node.outputs.begin(), node.outputs.end());
   const std::string doing = std::string("to launch kernel '") + custom.source->name + "'";
 
   // It does not start early as the own kernels do, since users' code does not wait for its inputs by itself.
   const auto run = [=, handle = function->handle](const Launch& launch) {
     std::vector<std::int64_t> values = slots;
     auto next = values.begin();
-    for (const Operand& input : inputs) *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(input));
-    for (const Operand& output : outputs) {
+    for (const BufferView& input : inputs) *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(input));
+    for (const BufferView& output : outputs) {
       void* memory = launch.data<void>(output);
       *next++ = reinterpret_cast<std::intptr_t>(memory);
       if (custom.zero_outputs != 0) check(cudaMemsetAsync(memory, 0, output.bytes(), stream_of(launch)), doing.c_str());

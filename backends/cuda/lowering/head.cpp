@@ -14,7 +14,7 @@ class HeadMatch {
 
   /// The first unclaimed node of this op that has all of `value` as that input and passes the test.
   template <class Test>
-  const Node* reader(const Operand& value, Op op, int input, Test test) const {
+  const Node* reader(const BufferView& value, Op op, int input, Test test) const {
     for (const Node* node : builder_->readers(value)) {
       if (is_op(node, op) && !builder_->is_claimed(*node) && same_values(node->inputs[input], value) && test(*node))
         return node;
@@ -45,9 +45,9 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
   head.features = product.inputs[0];
   head.weights = product.inputs[1];
   head.logits = product.outputs[0];
-  if (head.weights.type != Type::float32 || is_large_product(product) || head.weights.rank != 2 || layout.transpose_a + layout.transpose_b != 0 ||
-      head.weights.dims[0] > Head::most_features || head.weights.dims[1] > most_head_classes ||
-      head.shared_bytes() > hardware().shared_bytes / 2) {
+  if (head.weights.type != Type::float32 || is_large_product(product) || head.weights.rank != 2 ||
+      layout.transpose_a + layout.transpose_b != 0 || head.weights.dims[0] > Head::most_features ||
+      head.weights.dims[1] > most_head_classes || head.shared_bytes() > hardware().shared_bytes / 2) {
     return nullptr;
   }
   std::vector<const Node*> layer{&product};
@@ -72,7 +72,7 @@ const Node* match_forward(const ProgramBuilder& builder, HeadMatch& match, const
 }
 
 void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node& loss, Head& head) {
-  const auto best_class_of = [&](const Operand& rows) {
+  const auto best_class_of = [&](const BufferView& rows) {
     return match.reader(rows, Op::reduce, 0, [&](const Node& node) {
       return node.attributes.as<Reduce>() == Reduce::argmax && node.inputs[0].dims[1] == head.weights.dims[1] &&
              node.inputs[0].dims[2] == 1;
@@ -86,7 +86,7 @@ void match_accuracy(const ProgramBuilder& builder, HeadMatch& match, const Node&
   }
   const Node* cast = builder.sole_reader(equal->outputs[0]);
   std::vector nodes{guess, equal, cast};
-  Operand labels = head.labels;
+  BufferView labels = head.labels;
   if (head.has_targets()) {
     const Node* truth = nodes.emplace_back(best_class_of(head.labels));
     if (truth == nullptr || builder.sole_reader(truth->outputs[0]) != equal) return;
@@ -123,8 +123,8 @@ void match_backward(const ProgramBuilder& builder, HeadMatch& match, const Node&
 /// If the kernel just before only finishes the features, the head does that in its place.
 std::string take_last_sum(Lowering& lowering, Head& head) {
   const auto& [sums, bias, epilogue, kernels] = lowering.last_sum;
-  const std::vector<Operand> outputs = epilogue.writes();
-  const auto is_features = [&](const Operand& other) { return other.buffer == head.features.buffer; };
+  const std::vector<BufferView> outputs = epilogue.writes();
+  const auto is_features = [&](const BufferView& other) { return other.buffer == head.features.buffer; };
   if (kernels != lowering.builder.kernels().size() || sums.count > most_head_partial_sums || outputs.size() != 1 ||
       !same_values(outputs[0], head.features) || epilogue.domain.size() != head.features.size() ||
       (bias.buffer >= 0 && bias.size() != head.weights.dims[0]) ||
@@ -142,11 +142,12 @@ std::string take_last_sum(Lowering& lowering, Head& head) {
 void emit_head(Lowering& lowering, Head head, double flops) {
   const std::string name = take_last_sum(lowering, head) + "matmul+softmax_cross_entropy" +
                            (head.hits.buffer >= 0 ? "+accuracy" : "") + (head.dlogits.buffer >= 0 ? "+gradient" : "");
-  Kernel kernel{name,
-                {head.sums.values, head.features_bias, head.features, head.weights, head.bias, head.labels, head.dlosses},
-                {head.logits, head.losses, head.hits, head.dlogits, head.dfeatures},
-                [head](const Launch& launch) { launch_head(head, launch); },
-                flops};
+  Kernel kernel{
+      name,
+      {head.sums.values, head.features_bias, head.features, head.weights, head.bias, head.labels, head.dlosses},
+      {head.logits, head.losses, head.hits, head.dlogits, head.dfeatures},
+      [head](const Launch& launch) { launch_head(head, launch); },
+      flops};
   head.kernel.add_operands_to(kernel);
   lowering.emit(std::move(kernel));
 }

@@ -7,17 +7,21 @@ namespace {
 
 /// The sort needs only the indices, so in a step it runs beside the forward pass.
 void lower_take_grad(Lowering& lowering, const Node& node) {
-  const Operand indices = node.inputs[1];
-  const Operand dx = node.outputs[0];
+  const BufferView indices = node.inputs[1];
+  const BufferView dx = node.outputs[0];
   const TakenRows taken(lowering.builder, indices, dx.dims[0]);
-  lowering.emit({"sort_indices", {indices}, {taken.starts, taken.entries, taken.workspace},
-                 [=](const Launch& launch) { launch_sort(indices, taken, launch); }});
-  lowering.emit({name_of(node.op), {node.inputs[0], taken.starts, taken.entries}, {dx},
+  lowering.emit({"sort_indices", {indices}, {taken.starts, taken.entries, taken.workspace}, [=](const Launch& launch) {
+                   launch_sort(indices, taken, launch);
+                 }});
+  lowering.emit({name_of(node.op),
+                 {node.inputs[0], taken.starts, taken.entries},
+                 {dx},
                  [=, dy = node.inputs[0]](const Launch& launch) { launch_take_grad(dy, taken, dx, launch); }});
 }
 
 std::optional<Claim> claim(Lowering& lowering, const Node& node) {
-  if (plain_convolution.holds(node.op) && node.outputs[0].type != Type::float64) return claim_convolution(lowering, node);
+  if (plain_convolution.holds(node.op) && node.outputs[0].type != Type::float64)
+    return claim_convolution(lowering, node);
   if (node.op == Op::matmul && !is_thin_product(node)) return claim_matmul(lowering, node);
   void (*lower)(Lowering&, const Node&) = nullptr;
   if (node.op == Op::take_grad) lower = lower_take_grad;
@@ -33,8 +37,9 @@ std::int32_t kernels_to_overlap(ProgramBuilder& builder) {
   constexpr std::int64_t small_program_bytes = std::int64_t{128} << 20;
   std::int64_t bytes = 0;
   for (const Kernel& kernel : builder.kernels()) {
-    for (const Operand& written : kernel.writes) {
-      if (written.buffer >= builder.buffer_count() || (written.buffer >= 0 && builder.is_internal(written))) bytes += written.bytes();
+    for (const BufferView& written : kernel.writes) {
+      if (written.buffer >= builder.buffer_count() || (written.buffer >= 0 && builder.is_internal(written)))
+        bytes += written.bytes();
     }
   }
   if (builder.options().spare_bytes >= 0 && 2 * bytes > builder.options().spare_bytes) return 0;
@@ -46,10 +51,11 @@ struct FusedLaunch {
   PrintedKernel printed;
   unsigned blocks;
   std::int64_t shared_bytes;
-  Operand cleared{};
+  BufferView cleared{};
 
   void operator()(const Launch& launch) const {
-    const std::array<std::int64_t, 2> counters{reinterpret_cast<std::intptr_t>(launch.data<void>(cleared)), cleared.buffer < 0 ? 0 : cleared.size()};
+    const std::array<std::int64_t, 2> counters{reinterpret_cast<std::intptr_t>(launch.data<void>(cleared)),
+                                               cleared.buffer < 0 ? 0 : cleared.size()};
     printed.launch(blocks, PrintedKernel::lanes, shared_bytes, launch, &counters);
   }
 };
@@ -57,7 +63,7 @@ struct FusedLaunch {
 }  // namespace
 
 void Lowering::emit(Kernel kernel) {
-  for (const Operand& written : kernel.writes) copies_.erase(written.buffer);
+  for (const BufferView& written : kernel.writes) copies_.erase(written.buffer);
   builder.emit(std::move(kernel));
 }
 
@@ -78,16 +84,17 @@ void Lowering::emit(const Expression& expression) {
   const auto scratch = [&](Type type, std::int64_t count) { return builder.scratch(type, count); };
   const Source source = print_kernels(expression, dialect(), scratch).front();
   const PrintedKernel printed = to_compile(PrintedKernel::of_expression(source));
-  Kernel kernel{expression.name, {}, {}, FusedLaunch{printed, static_cast<unsigned>(source.blocks), source.shared_bytes}};
+  Kernel kernel{
+      expression.name, {}, {}, FusedLaunch{printed, static_cast<unsigned>(source.blocks), source.shared_bytes}};
   printed.add_operands_to(kernel);
   emit(std::move(kernel));
 }
 
-Operand Lowering::counters(std::int64_t count) {
+BufferView Lowering::counters(std::int64_t count) {
   constexpr std::int64_t together = 1 << 15;
   if (counters_.empty() || counters_.back().size() + count > together)
     counters_.emplace_back(builder.scratch(Type::int32, std::max(together, count))).dims[0] = 0;
-  Operand own = counters_.back();
+  BufferView own = counters_.back();
   own.offset = own.bytes();
   own.dims[0] = count;
   counters_.back().dims[0] += count;
@@ -95,9 +102,10 @@ Operand Lowering::counters(std::int64_t count) {
 }
 
 // An earlier kernel does that on the side, if there is one.
-void Lowering::clear_counters(const Operand& used) {
+void Lowering::clear_counters(const BufferView& used) {
   std::vector<Kernel>& kernels = builder.kernels();
-  for (auto kernel = kernels.begin(); kernel != kernels.end() && std::ranges::count(kernel->writes, used.buffer, &Operand::buffer) == 0; ++kernel) {
+  for (auto kernel = kernels.begin();
+       kernel != kernels.end() && std::ranges::count(kernel->writes, used.buffer, &BufferView::buffer) == 0; ++kernel) {
     auto* const fused = kernel->run.target<FusedLaunch>();
     if (fused == nullptr || fused->cleared.buffer >= 0) continue;
     fused->cleared = used;
@@ -109,7 +117,7 @@ void Lowering::clear_counters(const Operand& used) {
 
 std::unique_ptr<Program> Lowering::finish(std::int32_t overlap) {
   builder.set_scope("");
-  for (const Operand& used : counters_) clear_counters(used);
+  for (const BufferView& used : counters_) clear_counters(used);
   std::vector<std::shared_ptr<Function>> functions;
   for (const std::weak_ptr<Function>& function : uncompiled_) {
     if (!function.expired()) functions.push_back(function.lock());
@@ -118,21 +126,25 @@ std::unique_ptr<Program> Lowering::finish(std::int32_t overlap) {
   return builder.finish(overlap);
 }
 
-Operand Lowering::copy_of(const Operand& value, Type type, bool transposes) {
-  Operand copy = value;
+BufferView Lowering::copy_of(const BufferView& value, Type type, bool transposes) {
+  BufferView copy = value;
   copy.type = type;
   copy.offset = 0;
   const auto [entry, is_new] = copies_[value.buffer].try_emplace({value.offset, value.size(), transposes});
   copy.buffer = is_new ? entry->second = builder.scratch_like(copy).buffer : entry->second;
-  if (is_new) transposes ? emit_transpose(value, copy, value.size() / value.last_dim()) : emit(expression_of(Op::cast, {value}, copy));
+  if (is_new)
+    transposes ? emit_transpose(value, copy, value.size() / value.last_dim())
+               : emit(expression_of(Op::cast, {value}, copy));
   return copy;
 }
 
-Operand Lowering::with_type(const Operand& value, Type type) { return value.type == type ? value : copy_of(value, type, false); }
+BufferView Lowering::with_type(const BufferView& value, Type type) {
+  return value.type == type ? value : copy_of(value, type, false);
+}
 
-Operand Lowering::transposed(const Operand& filter, Type type) { return copy_of(filter, type, true); }
+BufferView Lowering::transposed(const BufferView& filter, Type type) { return copy_of(filter, type, true); }
 
-void Lowering::emit_transpose(const Operand& from, const Operand& to, std::int64_t rows) {
+void Lowering::emit_transpose(const BufferView& from, const BufferView& to, std::int64_t rows) {
   emit({"transpose_filter", {from}, {to}, [=](const Launch& launch) { launch_transpose(from, to, rows, launch); }});
 }
 

@@ -41,10 +41,10 @@ class Lowering {
   std::unique_ptr<Program> finish(std::int32_t overlap = 0);
 
   /// `value` in float32 or bfloat16: itself, or a copy.
-  Operand with_type(const Operand& value, Type type);
+  BufferView with_type(const BufferView& value, Type type);
   /// A copy of the matrix of a filter's columns, transposed.
-  Operand transposed(const Operand& filter, Type type);
-  void emit_transpose(const Operand& from, const Operand& to, std::int64_t rows);
+  BufferView transposed(const BufferView& filter, Type type);
+  void emit_transpose(const BufferView& from, const BufferView& to, std::int64_t rows);
 
   ProgramBuilder& builder;
   Providers& providers;
@@ -55,7 +55,7 @@ class Lowering {
   struct WaitingProduct {
     const Node* node;
     Product product;
-    Operand bias_gradient;
+    BufferView bias_gradient;
   };
   /// By the buffer of the filter's gradient.
   std::map<std::int32_t, WaitingProduct> waiting;
@@ -63,19 +63,19 @@ class Lowering {
   /// The latest kernel that finishes a split product, which a head may replace while it is the last of all.
   struct LastSum {
     PartialSums sums{};
-    Operand bias{};
+    BufferView bias{};
     Expression epilogue{};
     std::size_t kernels = 0;
   } last_sum;
 
  private:
-  Operand copy_of(const Operand& value, Type type, bool transposes);
-  Operand counters(std::int64_t count);
-  void clear_counters(const Operand& used);
+  BufferView copy_of(const BufferView& value, Type type, bool transposes);
+  BufferView counters(std::int64_t count);
+  void clear_counters(const BufferView& used);
 
   /// By buffer, and then by offset, size and kind. A copy serves until its source is written.
   std::map<std::int32_t, std::map<std::tuple<std::int64_t, std::int64_t, bool>, std::int32_t>> copies_;
-  std::vector<Operand> counters_;  ///< Those in use.
+  std::vector<BufferView> counters_;  ///< Those in use.
   std::vector<std::weak_ptr<Function>> uncompiled_;
 };
 
@@ -100,6 +100,6 @@ void lower_custom_kernel(Lowering& lowering, const Node& node);
 /// Emits the kernel of a product whose tiling is settled. A filter gradient has no epilogue.
 void emit_product(Lowering& lowering, const std::string& name, Product product, const Expression& epilogue = {});
 /// Emits a filter gradient, with the bias gradient if that is present, and hands both to whoever wants them.
-void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient);
+void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const BufferView& bias_gradient);
 
 }  // namespace oribi::cuda

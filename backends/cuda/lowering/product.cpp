@@ -16,14 +16,17 @@ void pack_large_filter(Lowering& lowering, Product& product) {
   const std::int64_t bytes = layout.filter_bytes();
   const bool has_few_blocks = layout.images * layout.bands <= 2 * std::int64_t{hardware().multiprocessors};
   if (bytes <= most_bytes_to_read && has_few_blocks && product.conv.pass == Pass::forward) return;
-  product.packed_filter = lowering.builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32) * product.conv.phases());
-  lowering.emit({"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) { launch_pack_filter(product, launch); }});
+  product.packed_filter =
+      lowering.builder.scratch(Type::uint8, bytes * ceil_div(product.size().n, 32) * product.conv.phases());
+  lowering.emit({"pack_filter", {product.conv.w}, {product.packed_filter}, [product](const Launch& launch) {
+                   launch_pack_filter(product, launch);
+                 }});
 }
 
 /// A band's lanes have registers for only so much of what their epilogues read, while they multiply.
 bool has_room_to_fetch(const Product& product, const Expression& epilogue) {
   std::int64_t bytes = 0;
-  for (const Operand& read : epilogue.reads()) bytes += read.size() > 1 ? size_of(read.type) : 0;
+  for (const BufferView& read : epilogue.reads()) bytes += read.size() > 1 ? size_of(read.type) : 0;
   return bytes * (product.pools() ? 8 : 32) <= 96;
 }
 
@@ -32,15 +35,18 @@ PrintedKernel kernel_for(Lowering& lowering, const Product& product, const Expre
   const int width = product.writes_packs() && (!is_dense || has_packed_operands(product.conv)) ? 4 : 1;
   const Source source = print_epilogue(epilogue, lowering.dialect(), width);
   const std::string pass = product.conv.pass == Pass::forward ? "Pass::forward" : "Pass::grad_input";
-  if (is_dense) return PrintedKernel::with_epilogue(source, width, {"dense.cu"}, "dense_kernel<" + pass + ", Epilogue>");
+  if (is_dense)
+    return PrintedKernel::with_epilogue(source, width, {"dense.cu"}, "dense_kernel<" + pass + ", Epilogue>");
   if (product.method == Method::tiles) {
     const std::string precision = product.precision == Precision::fp32 ? "Precision::fp32" : "Precision::tf32";
     return PrintedKernel::with_epilogue(source, width, {"product_tiles.cuh", "product.cu"},
-        "product_kernel<ProductBlock<" + pass + ", " + precision + ", " + std::to_string(product.tile) + ">, Epilogue>");
+                                        "product_kernel<ProductBlock<" + pass + ", " + precision + ", " +
+                                            std::to_string(product.tile) + ">, Epilogue>");
   }
   const std::string stored = product.precision == Precision::bf16 ? "Bfloat16" : "float";
   const auto flag = [](bool is_set) { return is_set ? ", true" : ", false"; };
-  return PrintedKernel::with_epilogue(source, width, {"band_source.cuh", "band_product.cu"},
+  return PrintedKernel::with_epilogue(
+      source, width, {"band_source.cuh", "band_product.cu"},
       "band_kernel<" + stored + flag(product.pools()) + flag(has_room_to_fetch(product, epilogue)) + ", Epilogue>");
 }
 
@@ -51,11 +57,12 @@ PartialSums partial_sums_of(ProgramBuilder& builder, const Product& product) {
 void emit_activations(Lowering& lowering, const Node& node, Product product, const Expression& epilogue) {
   choose_tiling(product, hardware());
   if (product.splits == 1) {
-    const std::string taken = std::string(product.bias.buffer >= 0 ? "+bias" : "") + (product.pools() ? "+max_pool" : "");
+    const std::string taken =
+        std::string(product.bias.buffer >= 0 ? "+bias" : "") + (product.pools() ? "+max_pool" : "");
     return emit_product(lowering, name_of(node.op) + taken, product, epilogue);
   }
   const PartialSums sums = partial_sums_of(lowering.builder, product);
-  const Operand bias = std::exchange(product.bias, {});
+  const BufferView bias = std::exchange(product.bias, {});
   emit_product(lowering, name_of(node.op), product, plain_epilogue(sums.values));
   lowering.emit(after_partial_sums(sums, bias, epilogue));
   lowering.last_sum = {sums, bias, epilogue, lowering.builder.kernels().size()};
@@ -65,14 +72,16 @@ Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
   Claim claim(node);
   product.bias = claim_bias(lowering.builder, claim);
   const Node* pool = node.op == Op::conv2d ? halving_pool_after(lowering.builder, claim) : nullptr;
-  if (claim.extend(lowering.builder, pool)) product.pool_winner = pool->outputs[1];
+  if (claim.extend(lowering.builder, pool)) product.pool_argmax = pool->outputs[1];
   claim.result = claim.last_output();
-  claim.lower = [&lowering, &node, product](const Expression& epilogue) { emit_activations(lowering, node, product, epilogue); };
+  claim.lower = [&lowering, &node, product](const Expression& epilogue) {
+    emit_activations(lowering, node, product, epilogue);
+  };
   return claim;
 }
 
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
-void deliver_gradient(Lowering& lowering, const Operand& gradient, const PartialSums& sums) {
+void deliver_gradient(Lowering& lowering, const BufferView& gradient, const PartialSums& sums) {
   if (only_updates(lowering.builder, gradient)) {
     lowering.deferred[gradient.buffer] = sums;
   } else {
@@ -81,15 +90,18 @@ void deliver_gradient(Lowering& lowering, const Operand& gradient, const Partial
 }
 
 /// Whether the optimizer alone wants both gradients, and nothing changes their factors until it runs.
-bool can_wait_for_update(const ProgramBuilder& builder, const Node& node, const Operand& bias_gradient) {
-  const auto stays = [&](const Operand& factor) { return builder.writers(factor).empty() || builder.writers(factor).back() < &node; };
+bool can_wait_for_update(const ProgramBuilder& builder, const Node& node, const BufferView& bias_gradient) {
+  const auto stays = [&](const BufferView& factor) {
+    return builder.writers(factor).empty() || builder.writers(factor).back() < &node;
+  };
   return only_updates(builder, node.outputs[0]) && std::ranges::all_of(node.inputs, stays) &&
-         (bias_gradient.buffer < 0 || (only_updates(builder, bias_gradient) && builder.readers(bias_gradient) == builder.readers(node.outputs[0])));
+         (bias_gradient.buffer < 0 ||
+          (only_updates(builder, bias_gradient) && builder.readers(bias_gradient) == builder.readers(node.outputs[0])));
 }
 
 Claim claim_weight_gradients(Lowering& lowering, const Node& node, Product product) {
   Claim claim(node);
-  const Operand bias_gradient = claim_bias_gradient(lowering.builder, claim, product.conv.y);
+  const BufferView bias_gradient = claim_bias_gradient(lowering.builder, claim, product.conv.y);
   product.sums_bias = bias_gradient.buffer >= 0;
   choose_tiling(product, hardware());
   claim.lower = [&lowering, &node, product, bias_gradient](const Expression& /*none*/) {
@@ -111,10 +123,10 @@ void emit_product(Lowering& lowering, const std::string& name, Product product, 
     pack_large_filter(lowering, product);
   }
   if (conv.pass != Pass::grad_filter) product.kernel = lowering.to_compile(kernel_for(lowering, product, epilogue));
-  const Operand& right = product.packed_filter.buffer >= 0 ? product.packed_filter : conv.right();
+  const BufferView& right = product.packed_filter.buffer >= 0 ? product.packed_filter : conv.right();
   Kernel kernel{name + epilogue.suffix(),
                 {conv.left(), right, product.bias},
-                {product.gradients, product.pool_winner},
+                {product.gradients, product.pool_argmax},
                 [product](const Launch& launch) { launch_product(product, launch); },
                 conv.flops()};
   product.kernel.add_operands_to(kernel);
@@ -122,8 +134,8 @@ void emit_product(Lowering& lowering, const std::string& name, Product product, 
   lowering.emit(std::move(kernel));
 }
 
-void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient) {
-  const Operand& gradient = node.outputs[0];
+void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const BufferView& bias_gradient) {
+  const BufferView& gradient = node.outputs[0];
   if (product.splits == 1 && !product.sums_bias && gradient.offset == 0) {
     product.gradients = gradient;
     return emit_product(lowering, name_of(node.op), product);

@@ -47,8 +47,9 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
       Lowering alone(builder, lowering.providers);
       const Claim claim = claim_of(alone, copy);
       claim.lower(claim.result.buffer < 0 ? Expression() : plain_epilogue(claim.result));
-      const Operand& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
-      if (fuses && choice != own_kernel && claim.result.buffer < 0) alone.emit(expression_of(Op::unary, {touched}, touched, Attributes::of(Unary::relu)));
+      const BufferView& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
+      if (fuses && choice != own_kernel && claim.result.buffer < 0)
+        alone.emit(expression_of(Op::unary, {touched}, touched, Attributes::of(Unary::relu)));
       return alone.finish();
     });
     if (!seconds) return;
@@ -58,7 +59,8 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
     best = choice;
   };
   if (options.cudnn == Cudnn::automatic) {
-    consider(own_kernel, [](Lowering& alone, const Node& copy) { return claim_product(alone, copy, convolution_of(copy)); });
+    consider(own_kernel,
+             [](Lowering& alone, const Node& copy) { return claim_product(alone, copy, convolution_of(copy)); });
   }
   const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, plans_to_time);
   for (int i = 0; i < std::ssize(plans); ++i) {
@@ -83,7 +85,8 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   Providers& providers = lowering.providers;
   const std::scoped_lock lock(providers.mutex);
   if (const auto known = providers.choices.find(key); known != providers.choices.end()) return known->second;
-  if (const std::optional<std::string> stored = providers.cache.find(key)) return providers.choices[key] = std::stoi(*stored);
+  if (const std::optional<std::string> stored = providers.cache.find(key))
+    return providers.choices[key] = std::stoi(*stored);
   const std::optional<int> timed = choice_by_timing(lowering, node, conv, fuses);
   // Under a memory limit some candidates may have been left out.
   if (timed && options.spare_bytes < 0) providers.cache.store(key, std::to_string(providers.choices[key] = *timed));
@@ -93,7 +96,8 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
 void check_indexable(const Node& node) {
   const std::int64_t most = std::max({node.inputs[0].size(), node.inputs[1].size(), node.outputs[0].size()});
   if (most <= INT32_MAX) return;
-  throw std::runtime_error(name_of(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " + std::to_string(most) + "; use a smaller batch");
+  throw std::runtime_error(name_of(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " +
+                           std::to_string(most) + "; use a smaller batch");
 }
 
 }  // namespace
@@ -125,20 +129,20 @@ Claim claim_matmul(Lowering& lowering, const Node& node) {
   // Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
   constexpr double much_work = 1e9;
   const auto layout = node.attributes.as<Matmul>();
-  const Operand& a = node.inputs[0];
+  const BufferView& a = node.inputs[0];
   if (a.type == Type::float32 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2) {
     if (const Convolution conv = convolution_of_matmul(node); conv.flops() < much_work)
       return claim_product(lowering, node, conv);
   }
   return {node, [&lowering, &node] {
-    std::array factors{node.inputs[0], node.inputs[1]};
-    if (lowering.builder.options().precision == Precision::bf16 && is_large_product(node)) {
-      for (Operand& factor : factors) factor = lowering.with_type(factor, Type::bfloat16);
-    }
-    Node product = node;
-    product.inputs = list_of(factors);
-    lowering.emit(lowering.providers.cublas.matmul(lowering.builder, product));
-  }};
+            std::array factors{node.inputs[0], node.inputs[1]};
+            if (lowering.builder.options().precision == Precision::bf16 && is_large_product(node)) {
+              for (BufferView& factor : factors) factor = lowering.with_type(factor, Type::bfloat16);
+            }
+            Node product = node;
+            product.inputs = list_of(factors);
+            lowering.emit(lowering.providers.cublas.matmul(lowering.builder, product));
+          }};
 }
 
 }  // namespace oribi::cuda

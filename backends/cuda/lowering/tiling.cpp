@@ -112,7 +112,7 @@ bool choose_bands(Product& product, const Hardware& card) {
     }
   }
   const Convolution conv = phase_of(product.conv);
-  const Operand& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
+  const BufferView& grid = conv.pass == Pass::grad_input ? conv.x : conv.y;
   // A band of a tiny image cannot fill one tile, and a band's filter slice is only worth copying for many pixels.
   if (grid.dims[1] * grid.dims[2] < 16 || product.size().n > 4096) return false;
   const Product unset = product;

@@ -8,7 +8,7 @@ namespace {
 std::vector<WeightUpdate> weights_of(const Node& node) {
   constexpr std::int64_t first_gradient = 2;
   const int slots = node.attributes.as<Update>().slot_count();
-  const Operand* state = node.outputs.begin();
+  const BufferView* state = node.outputs.begin();
   std::vector<WeightUpdate> weights;
   for (std::int64_t i = first_gradient; i < node.inputs.count; ++i) {
     WeightUpdate& entry = weights.emplace_back(WeightUpdate{*state++, {}, {node.inputs[i]}});
@@ -21,7 +21,7 @@ std::vector<WeightUpdate> weights_of(const Node& node) {
 void emit_waiting_products(Lowering& lowering, const Node& node, const UpdateArguments& common,
                            std::vector<WeightUpdate>& weights) {
   const auto buffer_of = [](const WeightUpdate& entry) { return entry.gradient.values.buffer; };
-  for (const Operand& gradient : node.inputs) {
+  for (const BufferView& gradient : node.inputs) {
     const auto found = lowering.waiting.extract(gradient.buffer);
     if (found.empty()) continue;
     auto& [source, product, bias_gradient] = found.mapped();
@@ -45,8 +45,8 @@ void emit_waiting_products(Lowering& lowering, const Node& node, const UpdateArg
 
 }  // namespace
 
-// A kernel for each layer, or in a deep net for a few: it can start as soon as that layer's gradients are done, beside the rest of the backward
-// pass.
+// A kernel for each layer, or in a deep net for a few: it can start as soon as that layer's gradients are done, beside
+// the rest of the backward pass.
 void lower_update(Lowering& lowering, const Node& node) {
   const UpdateArguments common{node.attributes.as<Update>(), node.inputs[0], node.inputs[1], {}};
   std::vector<WeightUpdate> weights = weights_of(node);

@@ -29,7 +29,7 @@
 #define BEATS(candidate, best) (!((candidate) <= (best)) && (best) == (best))
 
 // Merges the totals of the lanes whose slots are equal modulo `columns`, a power of two, into the first of them.
-#define FOLD_LANES(total, slot, columns, totals, merge)              \
+#define REDUCE_LANES(total, slot, columns, totals, merge)              \
   for (int span = LANES / 2; span >= (columns); span /= 2) {         \
     if ((slot) >= span && (slot) < 2 * span) (totals)[slot] = total; \
     SYNC;                                                            \

@@ -147,28 +147,28 @@ INLINE void pool$(const Args a, Tile$ tile, int lane_m, int lane_n, T4* results)
     const T4 bias = a.has_pool_bias && column < a.n ? *(global const T4*)(a.pool_bias + column) : (T4)(0);
     UNROLL_KNOWN for (int i = 0; i < TM; i += 4) {
       T4 best = results[i * TN / 4 + j] + bias;
-      int4 winners = 0;
+      int4 argmaxes = 0;
       UNROLL_KNOWN for (int cell = 1; cell < 4; ++cell) {
         const T4 values = results[(i + cell) * TN / 4 + j] + bias;
-        winners = select(winners, (int4)(cell), convert_int4(BEATS(values, best)));
+        argmaxes = select(argmaxes, (int4)(cell), convert_int4(BEATS(values, best)));
         best = select(best, values, BEATS(values, best));
       }
       results[i * TN / 4 + j] = best;
       const I row = tile.top + OWN_ROW(i);
-      if (row < a.m && column < a.n) *(global uchar4*)(a.pool_winners + row / 4 * a.n + column) = convert_uchar4(winners);
+      if (row < a.m && column < a.n) *(global uchar4*)(a.pool_argmaxes + row / 4 * a.n + column) = convert_uchar4(argmaxes);
     }
   }
 }
 
 INLINE void write_results$(const Args a, Tile$ tile, I start, int lane_m, int lane_n, T4* results) {
-  if (a.has_pool_winners) pool$(a, tile, lane_m, lane_n, results);
+  if (a.has_pool_argmaxes) pool$(a, tile, lane_m, lane_n, results);
   Fetched$ fetched[RESULTS];
   UNROLL_KNOWN for (int pass = 0; pass < 2; ++pass) {
     UNROLL_KNOWN for (int i = 0; i < RESULTS; ++i) {
       const I row = tile.top + OWN_ROW(i / (TN / 4)), column = tile.first_column + own_column$(lane_n, i % (TN / 4));
       const bool is_inside = (a.m % BM == 0 || row < a.m) && (a.n % BN == 0 || column < a.n);
-      if (a.has_pool_winners && i / (TN / 4) % 4 != 0) continue;
-      const I index = start + (a.has_pool_winners ? row / 4 : row) * a.n + column;
+      if (a.has_pool_argmaxes && i / (TN / 4) % 4 != 0) continue;
+      const I index = start + (a.has_pool_argmaxes ? row / 4 : row) * a.n + column;
       T values[4] = {results[i].x, results[i].y, results[i].z, results[i].w};
 #if PACKED
       // Without a branch around them, all of the first pass's loads can be in flight at once.

@@ -12,7 +12,7 @@ INLINE Spot$ pixel_at$(const Args a, U pixel) {
   Spot$ spot = {(I)pixel * a.channels, 0, 0};
   if (!a.slides) return spot;
   // Under a fused pool, four pixels in a row are the cells of one window.
-  const U cell = a.has_pool_winners ? pixel % 4 : 0, side = a.has_pool_winners ? 2 : 1;
+  const U cell = a.has_pool_argmaxes ? pixel % 4 : 0, side = a.has_pool_argmaxes ? 2 : 1;
   pixel /= side * side;
   const U line = pixel / (U)a.grid_w, image = line / (U)a.grid_h;
   spot.y = (I)((line - image * (U)a.grid_h) * side + cell / 2) * a.step_h + a.origin_y;

@@ -43,7 +43,7 @@ INLINE ulong add_bits$(ulong left, ulong right) {
 INLINE void run$(const Args a, I group, local void* shared) {
   float total = 0;
   for (I i = LANE; i < a.count; i += LANES) total += a.values[i];
-  FOLD_LANES(total, LANE, 1, (local float*)shared, ADD)
+  REDUCE_LANES(total, LANE, 1, (local float*)shared, ADD)
   if (LANE != 0) return;
   a.totals[0] = add_bits$(a.totals[0], widen$(total));
   a.totals[1] = add_bits$(a.totals[1], a.count_bits);
@@ -130,6 +130,6 @@ INLINE void run$(const Args a, I group, local void* shared) {
       UNROLL for (int i = 0; i < 8; ++i) total += terms[i];
     }
   }
-  FOLD_LANES(total, LANE, a.columns, (local T4*)shared, ADD)
+  REDUCE_LANES(total, LANE, a.columns, (local T4*)shared, ADD)
   if (way == 0 && index < a.count) finish$(a, index, total);
 }

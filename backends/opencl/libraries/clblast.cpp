@@ -62,7 +62,7 @@ const Clblast& clblast() {
 }
 
 struct Matrices {
-  Operand a, b, c;
+  BufferView a, b, c;
   Matmul layout;
 };
 
@@ -77,7 +77,7 @@ void multiply_matrices(const Gemm<F>& gemm, const Matrices& product, const Launc
   const size_t m = c.dims[c.rank - 2];
   const size_t n = c.last_dim();
   const size_t k = a.size() / batches / m;
-  const auto start = [&](const Operand& operand, std::int64_t batch) -> size_t {
+  const auto start = [&](const BufferView& operand, std::int64_t batch) -> size_t {
     const std::int64_t first = offset_of(operand, launch) / size_of(operand.type);
     if (first + operand.size() > std::numeric_limits<std::int32_t>::max()) {
       throw std::runtime_error("CLBlast reaches only the first 2^31 values of a step's memory; use a smaller batch");

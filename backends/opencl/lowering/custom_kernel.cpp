@@ -59,10 +59,10 @@ void check_block(const CompiledKernel& compiled, const CustomLaunch& launch, con
 
 struct UsersLaunch {
   struct Tensor {
-    Operand operand;
+    BufferView operand;
     bool is_output;
     bool may_be_whole;  ///< It has a buffer to itself, or at least is not in the step's arena.
-    Operand spare;      ///< Where to copy it if it starts where no sub-buffer may.
+    BufferView spare;   ///< Where to copy it if it starts where no sub-buffer may.
   };
 
   std::shared_ptr<CompiledKernel> compiled;
@@ -143,14 +143,14 @@ void lower_custom_kernel(Lowering& lowering, const Node& node) {
 
   Kernel kernel{
       compiled->name, {node.inputs.begin(), node.inputs.end()}, {node.outputs.begin(), node.outputs.end()}, {}};
-  const auto add = [&](const Operand& operand, bool is_output) {
-    const Operand spare =
-        boundary > alignment ? lowering.builder.scratch(Type::uint8, operand.bytes() + boundary) : Operand();
+  const auto add = [&](const BufferView& operand, bool is_output) {
+    const BufferView spare =
+        boundary > alignment ? lowering.builder.scratch(Type::uint8, operand.bytes() + boundary) : BufferView();
     run.tensors.push_back({operand, is_output, !lowering.builder.is_internal(operand), spare});
     kernel.writes.push_back(spare);
   };
-  for (const Operand& input : node.inputs) add(input, false);
-  for (const Operand& output : node.outputs) {
+  for (const BufferView& input : node.inputs) add(input, false);
+  for (const BufferView& output : node.outputs) {
     add(output, true);
     if (shape.zero_outputs != 0) lowering.emit(zeros_in(output));
   }

@@ -9,7 +9,8 @@ namespace {
 
 std::optional<Claim> claim(Lowering& lowering, const Node& node) {
   check_float64(lowering, node);
-  if (plain_convolution.holds(node.op) || (node.op == Op::matmul && !is_thin_product(node))) return claim_product(lowering, node);
+  if (plain_convolution.holds(node.op) || (node.op == Op::matmul && !is_thin_product(node)))
+    return claim_product(lowering, node);
   Lower* lower = nullptr;
   if (node.op == Op::take_grad) lower = lower_take_grad;
   if (node.op == Op::accumulate && !lowering.hardware.has_float64) lower = lower_accumulate;
@@ -78,7 +79,7 @@ void check_float64(const Lowering& lowering, const Node& node) {
   const OpClass kind = class_of(node.op);
   if (lowering.hardware.has_float64 || kind == OpClass::movement || kind == OpClass::opaque) return;
   if (node.op == Op::cast && node.inputs[0].type == node.outputs[0].type) return;
-  const auto is_wide = [](const Operand& operand) { return operand.type == Type::float64; };
+  const auto is_wide = [](const BufferView& operand) { return operand.type == Type::float64; };
   if ((node.op == Op::optimizer_update || std::ranges::none_of(node.inputs, is_wide)) &&
       (node.op == Op::accumulate || std::ranges::none_of(node.outputs, is_wide))) {
     return;
@@ -86,7 +87,8 @@ void check_float64(const Lowering& lowering, const Node& node) {
   const std::string lack = lowering.hardware.facts.hardware + " has no float64";
   if (kind != OpClass::map || node.outputs[0].size() != 1)
     throw std::runtime_error(lack + ", which " + name_of(node.op) + " was given; use float32, or another device");
-  lowering.notices.tell(lack + ", so single values of that type, such as a scheduled learning rate, are computed in float32");
+  lowering.notices.tell(lack +
+                        ", so single values of that type, such as a scheduled learning rate, are computed in float32");
 }
 
 std::unique_ptr<Program> compile(const Graph& graph, const Options& options, const Hardware& hardware,

@@ -43,7 +43,7 @@ void emit_after_sum(const Lowering& lowering, Task task, const PartialSums& part
 }  // namespace
 
 void lower_take_grad(Lowering& lowering, const Node& node) {
-  const Operand& y = node.outputs[0];
+  const BufferView& y = node.outputs[0];
   const std::int64_t rows = y.dims[0];
   const std::int64_t width = y.size() / rows;
   // Each work-item reads all of the indices, so there are only as many as fill the device.
@@ -56,7 +56,7 @@ void lower_take_grad(Lowering& lowering, const Node& node) {
 }
 
 void lower_accumulate(Lowering& lowering, const Node& node) {
-  const Operand& values = node.inputs[0];
+  const BufferView& values = node.inputs[0];
   Task task(name_of(node.op), {"float64_bits", "accumulate"}, values.type);
   task.reads("values", values).writes("totals", as_bits(node.outputs[0])).index("count", values.size());
   task.bits("count_bits", Type::int64, std::bit_cast<std::int64_t>(static_cast<double>(values.size())));
@@ -69,11 +69,11 @@ void lower_update(Lowering& lowering, const Node& node) {
   constexpr std::int64_t first_gradient = 2;
   const int slot_count = node.attributes.as<Update>().slot_count();
   for (std::int64_t i = first_gradient; i < node.inputs.count; ++i) {
-    const Operand& gradient = node.inputs[i];
+    const BufferView& gradient = node.inputs[i];
     const auto deferred = lowering.deferred.find(gradient.buffer);
     const PartialSums parts = deferred == lowering.deferred.end() ? PartialSums{gradient} : deferred->second;
-    const Operand* first = &node.outputs[(i - first_gradient) * (1 + slot_count)];
-    std::vector<Operand> state(first, first + 1 + slot_count);
+    const BufferView* first = &node.outputs[(i - first_gradient) * (1 + slot_count)];
+    std::vector<BufferView> state(first, first + 1 + slot_count);
     state.resize(1 + max_slots);
     const bool packed = gradient.size() % 4 == 0 && are_aligned(state) && are_aligned({parts.values});
 

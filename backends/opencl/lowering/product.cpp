@@ -25,23 +25,24 @@ struct PatchAxis {
 };
 
 struct Product {
-  Operand left, right;
+  BufferView left, right;
   bool left_along_k, right_along_k;  ///< Whether neighbours in k are neighbours in memory.
   ProductSize size;
   PatchAxis down{}, across{};
-  Operand pool_winners{}, pool_bias{};  ///< Of a fused 2x2 max pool.
-  Operand column_sums{};                ///< Of the right operand, for each split.
+  BufferView pool_argmaxes{}, pool_bias{};  ///< Of a fused 2x2 max pool.
+  BufferView column_sums{};                 ///< Of the right operand, for each split.
 };
 
-Task product_task(const std::string& name, const Product& product, const Tiling& tiling, const Expression& epilogue, const Lowering& lowering) {
+Task product_task(const std::string& name, const Product& product, const Tiling& tiling, const Expression& epilogue,
+                  const Lowering& lowering) {
   const Hardware& hardware = lowering.hardware;
   const auto& [m, n, k, batches, is_tf32] = product.size;
-  const Operand& left = product.left;
-  const Operand& right = product.right;
+  const BufferView& left = product.left;
+  const BufferView& right = product.right;
   const PatchAxis& down = product.down;
   const PatchAxis& across = product.across;
   const TileShape& shape = tiling.shape;
-  const std::int64_t pool_side = product.pool_winners.buffer >= 0 ? 2 : 1;
+  const std::int64_t pool_side = product.pool_argmaxes.buffer >= 0 ? 2 : 1;
 
   Task task(name, {"product_operands", "product_tiles", is_tf32 ? "product_tf32" : "product_plain", "product"},
             left.type);
@@ -63,7 +64,8 @@ Task product_task(const std::string& name, const Product& product, const Tiling&
     task.index("origin"s + letter, axis->origin).index("step"s + side, axis->step);
     task.index("tap"s + side, axis->tap_step).index("spread"s + side, axis->spread);
   }
-  task.may_write("pool_winners", product.pool_winners, Type::uint8).may_read("pool_bias", product.pool_bias, left.type);
+  task.may_write("pool_argmaxes", product.pool_argmaxes, Type::uint8)
+      .may_read("pool_bias", product.pool_bias, left.type);
   task.may_write("column_sums", product.column_sums, left.type);
 
   task.groups = tiling.groups;
@@ -79,14 +81,14 @@ bool uses_tf32(const Lowering& lowering, const Node& node) {
          node.outputs[0].type == Type::float32;
 }
 
-PartialSums partial_sums(const Lowering& lowering, const Operand& result, const Tiling& tiling) {
+PartialSums partial_sums(const Lowering& lowering, const BufferView& result, const Tiling& tiling) {
   return {lowering.builder.scratch(result.type, tiling.splits * result.size()), tiling.splits, result.size()};
 }
 
 /// The pool's kernel takes whole packs, and cannot take the parts of a split sum.
 bool claim_pool(const Lowering& lowering, Claim& claim, Product& product) {
   Claim longer = claim;
-  const Operand bias = claim_bias(lowering.builder, longer);
+  const BufferView bias = claim_bias(lowering.builder, longer);
   const Node* pool = halving_pool_after(lowering.builder, longer);
   if (pool == nullptr || product.size.n % 4 != 0 || !are_aligned({bias, pool->outputs[1]}) ||
       choose_tiling(product.size, product.left.type, Splitting::adds_launch, lowering.hardware).splits > 1 ||
@@ -94,7 +96,7 @@ bool claim_pool(const Lowering& lowering, Claim& claim, Product& product) {
     return false;
   }
   claim = longer;
-  product.pool_winners = pool->outputs[1];
+  product.pool_argmaxes = pool->outputs[1];
   product.pool_bias = bias;
   product.size.m = 4 * pool->outputs[0].size() / product.size.n;
   return true;
@@ -103,10 +105,12 @@ bool claim_pool(const Lowering& lowering, Claim& claim, Product& product) {
 Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
   Claim claim(node);
   const bool pools = node.op == Op::conv2d && claim_pool(lowering, claim, product);
-  const std::string name = name_of(node.op) + (product.pool_bias.buffer >= 0 ? "+bias" : "") + (pools ? "+max_pool" : "");
+  const std::string name =
+      name_of(node.op) + (product.pool_bias.buffer >= 0 ? "+bias" : "") + (pools ? "+max_pool" : "");
   claim.result = claim.last_output();
   claim.lower = [=, &lowering, &node](const Expression& epilogue) {
-    const Tiling tiling = choose_tiling(product.size, product.left.type, pools ? Splitting::impossible : Splitting::adds_launch, lowering.hardware);
+    const Tiling tiling = choose_tiling(product.size, product.left.type,
+                                        pools ? Splitting::impossible : Splitting::adds_launch, lowering.hardware);
     if (tiling.splits == 1) return lowering.emit(product_task(name, product, tiling, epilogue, lowering));
     const PartialSums sums = partial_sums(lowering, node.outputs[0], tiling);
     lowering.emit(product_task(name, product, tiling, plain_epilogue(sums.values), lowering));
@@ -115,11 +119,13 @@ Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
   return claim;
 }
 
-void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const Operand& bias_gradient) {
-  const Operand& gradient = node.outputs[0];
+void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const BufferView& bias_gradient) {
+  const BufferView& gradient = node.outputs[0];
   const Tiling tiling = choose_tiling(product.size, gradient.type, Splitting::adds_traffic, lowering.hardware);
-  const auto is_split = [&](const Operand& result) { return tiling.splits > 1 && result.buffer >= 0; };
-  const auto sums_of = [&](const Operand& result) { return is_split(result) ? partial_sums(lowering, result, tiling) : PartialSums{result}; };
+  const auto is_split = [&](const BufferView& result) { return tiling.splits > 1 && result.buffer >= 0; };
+  const auto sums_of = [&](const BufferView& result) {
+    return is_split(result) ? partial_sums(lowering, result, tiling) : PartialSums{result};
+  };
   const PartialSums sums = sums_of(gradient);
   const PartialSums bias_sums = sums_of(bias_gradient);
   product.column_sums = bias_sums.values;
@@ -137,8 +143,10 @@ void emit_weight_gradients(Lowering& lowering, const Node& node, Product product
 
 Claim claim_weight_gradients(Lowering& lowering, const Node& node, const Product& product) {
   Claim claim(node);
-  const Operand bias = claim_bias_gradient(lowering.builder, claim, product.right);
-  claim.lower = [=, &lowering, &node](const Expression& /*none*/) { emit_weight_gradients(lowering, node, product, bias); };
+  const BufferView bias = claim_bias_gradient(lowering.builder, claim, product.right);
+  claim.lower = [=, &lowering, &node](const Expression& /*none*/) {
+    emit_weight_gradients(lowering, node, product, bias);
+  };
   return claim;
 }
 
@@ -146,13 +154,14 @@ Claim claim_matmul(Lowering& lowering, const Node& node) {
   // Below this, CLBlast's copies and the passes that it cannot fuse cost more than its tuning gains.
   constexpr std::int64_t clblast_side = 512;
   const auto [transpose_a, transpose_b] = node.attributes.as<Matmul>();
-  const Operand& a = node.inputs[0];
-  const Operand& c = node.outputs[0];
+  const BufferView& a = node.inputs[0];
+  const BufferView& c = node.outputs[0];
   const std::int64_t batches = c.rank == 3 ? c.dims[0] : 1;
   const std::int64_t m = c.dims[c.rank - 2];
   const ProductSize size{m, c.last_dim(), a.size() / batches / m, batches, uses_tf32(lowering, node)};
   if (!size.is_tf32 && std::min({size.m, size.n, size.k}) >= clblast_side) {
-    if (clblast_finding().severity == Severity::ok) return {node, [&] { lowering.builder.emit(clblast_product(node)); }};
+    if (clblast_finding().severity == Severity::ok)
+      return {node, [&] { lowering.builder.emit(clblast_product(node)); }};
     lowering.notices.tell(clblast_finding().explanation());
   }
   const Product product{a, node.inputs[1], transpose_a == 0, transpose_b != 0, size};
@@ -164,10 +173,10 @@ Claim claim_convolution(Lowering& lowering, const Node& node) {
   const bool is_forward = is_op(&node, Op::conv2d);
   const bool is_by_filter = is_op(&node, Op::conv2d_grad_filter);
   const auto window = node.attributes.as<Window>();
-  const Operand& result = node.outputs[0];
-  const Operand& image = node.inputs[is_by_filter ? 1 : 0];
-  const Operand& right = node.inputs[is_by_filter ? 0 : 1];
-  const Operand& grid = is_by_filter ? right : result;
+  const BufferView& result = node.outputs[0];
+  const BufferView& image = node.inputs[is_by_filter ? 1 : 0];
+  const BufferView& right = node.inputs[is_by_filter ? 0 : 1];
+  const BufferView& grid = is_by_filter ? right : result;
   const auto patches = [&](int axis, std::int64_t taps, std::int64_t stride, std::int64_t dilation, std::int64_t pad) {
     if (is_forward || is_by_filter) return PatchAxis{image.dims[axis], grid.dims[axis], taps, -pad, stride, dilation};
     return PatchAxis{image.dims[axis], grid.dims[axis], taps, pad, 1, -dilation, stride};

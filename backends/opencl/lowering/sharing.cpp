@@ -13,8 +13,8 @@ const Task* task_of(const Kernel& kernel) {
   return pending == nullptr ? nullptr : &pending->task;
 }
 
-bool share_bytes(const std::vector<Operand>& some, const std::vector<Operand>& others) {
-  const auto overlap = [](const Operand& a, const Operand& b) {
+bool share_bytes(const std::vector<BufferView>& some, const std::vector<BufferView>& others) {
+  const auto overlap = [](const BufferView& a, const BufferView& b) {
     return a.buffer >= 0 && a.buffer == b.buffer && a.offset < b.offset + b.bytes() && b.offset < a.offset + a.bytes();
   };
   return std::ranges::find_first_of(some, others, overlap) != some.end();
@@ -28,7 +28,7 @@ bool is_sociable(const Kernel& kernel, const Hardware& hardware) {
   // On PoCL 3.1's CPU device, a task with barriers gives wrong results inside a branch.
   if (task->local_bytes > 0 && !hardware.facts.is_gpu) return false;
   std::int64_t bytes = 0;
-  for (const Operand& written : kernel.writes) bytes += written.bytes();
+  for (const BufferView& written : kernel.writes) bytes += written.bytes();
   return bytes <= most_bytes;
 }
 
@@ -45,7 +45,7 @@ struct Company {
   bool has_room_for(const Kernel& other) const {
     std::set<std::int32_t> buffers;
     for (const auto* list : {&kernel.reads, &kernel.writes, &other.reads, &other.writes}) {
-      for (const Operand& operand : *list) buffers.insert(operand.buffer);
+      for (const BufferView& operand : *list) buffers.insert(operand.buffer);
     }
     return is_open && 2 * buffers.size() <= most_words;
   }

@@ -73,7 +73,7 @@ class Grouper {
       if (other != root.group) other->first_follower = std::min(other->first_follower, root.group->place);
     }
     for (const Read& leaf : alone.leaves) users_[leaf.operand.buffer].readers.push_back(root.group);
-    for (const Operand& written : root.writes) users_[written.buffer] = {root.group, {}};
+    for (const BufferView& written : root.writes) users_[written.buffer] = {root.group, {}};
     if (root.node->op == Op::next_key) last_keys_ = root.group;
   }
 
@@ -83,7 +83,8 @@ class Grouper {
     for (Group& group : groups_) {
       ordered.push_back(&group);
       for (Item* root : group.roots) {
-        for (std::size_t i = 0; i < root->writes.size(); ++i) root->is_stored[i] = !builder_->is_internal(root->writes[i]);
+        for (std::size_t i = 0; i < root->writes.size(); ++i)
+          root->is_stored[i] = !builder_->is_internal(root->writes[i]);
       }
     }
     for (const Group& group : groups_) {
@@ -137,7 +138,8 @@ class Grouper {
       alone.recomputed.push_back(source);
       add_leaves(alone.leaves, needs);
     }
-    std::erase_if(alone.leaves, [&](const Read& leaf) { return std::ranges::count(alone.recomputed, leaf.source) > 0; });
+    std::erase_if(alone.leaves,
+                  [&](const Read& leaf) { return std::ranges::count(alone.recomputed, leaf.source) > 0; });
   }
 
   std::vector<Group*> groups_before(const Group& alone) const {
@@ -145,7 +147,7 @@ class Grouper {
     for (const Read& leaf : alone.leaves) {
       if (leaf.source != nullptr) earlier.push_back(leaf.source->group);
     }
-    for (const Operand& written : alone.roots[0]->writes) {
+    for (const BufferView& written : alone.roots[0]->writes) {
       const Users& users = users_[written.buffer];
       if (users.writer != nullptr) earlier.push_back(users.writer);
       earlier.insert(earlier.end(), users.readers.begin(), users.readers.end());
@@ -187,7 +189,7 @@ class Grouper {
     Item& root = *alone.roots[0];
     const Claim* claim = host.claim();
     if (claim != nullptr && (claim->result.buffer < 0 || class_of(root.node->op) == OpClass::state)) return false;
-    const auto is_in_use = [&](const Operand& written) {
+    const auto is_in_use = [&](const BufferView& written) {
       return users_[written.buffer].writer == &host || std::ranges::count(users_[written.buffer].readers, &host) > 0;
     };
     const std::optional<Domain> domain = common_domain(host, root);

@@ -17,14 +17,14 @@ class GroupWriter {
 
  private:
   /// The index at which the kernel computes an array of this size.
-  Value own_index(const Operand& array) {
+  Value own_index(const BufferView& array) {
     return array.size() == group_->domain.size() ? builder_.element() : builder_.row();
   }
 
   void store(const Item& root) {
     if (root.claim != nullptr) {
-      const Operand& result = root.claim->result;
-      const auto output = std::ranges::find(root.writes, result.buffer, &Operand::buffer) - root.writes.begin();
+      const BufferView& result = root.claim->result;
+      const auto output = std::ranges::find(root.writes, result.buffer, &BufferView::buffer) - root.writes.begin();
       if (root.is_stored[output]) builder_.store(result, builder_.element(), product_result());
     } else if (scatters(root)) {
       scatter(site_of(root, own_index(root.node->inputs[0])));
@@ -37,14 +37,17 @@ class GroupWriter {
     }
   }
 
-  bool scatters(const Item& root) const { return root.claim == nullptr && can_scatter(*root.node) && root.group == group_; }
+  bool scatters(const Item& root) const {
+    return root.claim == nullptr && can_scatter(*root.node) && root.group == group_;
+  }
 
   Value product_result() { return builder_.add(Code::result, computed(group_->claim()->result.type)); }
 
   Site site_of(const Item& item, Value index) {
     const auto read_input = [this, &item](std::int64_t input, Value at) { return read(item.reads[input], at); };
     names_[item.position] = name_of(item.node->op, item.node->attributes);
-    if (backend::domain_of(*item.node).length == 1) return {item.node, &builder_, read_input, index, builder_.integer(0), index};
+    if (backend::domain_of(*item.node).length == 1)
+      return {item.node, &builder_, read_input, index, builder_.integer(0), index};
     return {item.node, &builder_, read_input, builder_.row(), builder_.position(), builder_.element()};
   }
 
@@ -60,7 +63,7 @@ class GroupWriter {
     if (source == nullptr || (source->is_root && !is_member && std::ranges::count(group_->recomputed, source) == 0))
       return builder_.load(given.operand, index);
     if (given.output < 0) return refuse(given);
-    const Operand& whole = source->writes[given.output];
+    const BufferView& whole = source->writes[given.output];
     const std::int64_t start = (given.operand.offset - whole.offset) / size_of(whole.type);
     index = builder_.remap(index, {start, {{given.operand.size(), 1}}});
     if (is_member && !is_at_hand(*source, given.output, index)) return refuse(given);
@@ -71,7 +74,7 @@ class GroupWriter {
   }
 
   bool is_at_hand(const Item& root, int output, Value index) {
-    const Operand& whole = root.writes[output];
+    const BufferView& whole = root.writes[output];
     if (root.claim != nullptr && whole.buffer != root.claim->result.buffer) return false;
     const bool is_state = class_of(root.node->op) == OpClass::state;
     return !is_state && !scatters(root) && (whole.size() == 1 || index.number == own_index(whole).number);

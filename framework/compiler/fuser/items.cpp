@@ -21,10 +21,12 @@ std::int64_t count_in(const Item& item, bool (*counts)(Op)) {
 
 Item item_of(const ProgramBuilder& builder, const Claim& claim) {
   Item item{claim.nodes.front(), &claim};
-  for (const Node* node : claim.nodes) item.writes.insert(item.writes.end(), node->outputs.begin(), node->outputs.end());
+  for (const Node* node : claim.nodes)
+    item.writes.insert(item.writes.end(), node->outputs.begin(), node->outputs.end());
   for (const Node* node : claim.nodes) {
-    for (const Operand& input : node->inputs) {
-      const bool is_own = builder.is_internal(input) && std::ranges::count(claim.nodes, builder.writers(input).front()) > 0;
+    for (const BufferView& input : node->inputs) {
+      const bool is_own =
+          builder.is_internal(input) && std::ranges::count(claim.nodes, builder.writers(input).front()) > 0;
       if (!is_own) item.reads.push_back({input});
     }
   }
@@ -40,13 +42,13 @@ std::deque<Item> in_order(const ProgramBuilder& builder, const std::deque<Claim>
       items.push_back(item_of(builder, *claim));
     } else if (!builder.is_claimed(node)) {
       Item& item = items.emplace_back(Item{.node = &node, .writes = {node.outputs.begin(), node.outputs.end()}});
-      for (const Operand& input : node.inputs) item.reads.push_back({input});
+      for (const BufferView& input : node.inputs) item.reads.push_back({input});
     }
   }
   return items;
 }
 
-bool holds(const Operand& whole, const Operand& part) {
+bool holds(const BufferView& whole, const BufferView& part) {
   return whole.buffer == part.buffer && whole.type == part.type && whole.offset <= part.offset &&
          part.offset + part.bytes() <= whole.offset + whole.bytes();
 }
@@ -76,7 +78,7 @@ void link(std::deque<Item>& items, std::int64_t buffers) {
     for (const Read& read : item->reads) {
       if (const Item* next = writers[read.operand.buffer]) item->deadline = std::min(item->deadline, next->position);
     }
-    for (const Operand& written : item->writes) writers[written.buffer] = &*item;
+    for (const BufferView& written : item->writes) writers[written.buffer] = &*item;
   }
 }
 
@@ -113,7 +115,7 @@ class Inlining {
   Inlining(const ProgramBuilder& builder, bool recomputes) : builder_(&builder), recomputes_(recomputes) {}
 
   bool must_be_root(const Item& item) const {
-    const auto is_internal = [&](const Operand& output) { return builder_->is_internal(output); };
+    const auto is_internal = [&](const BufferView& output) { return builder_->is_internal(output); };
     if (!is_pointwise(item) || !std::ranges::all_of(item.writes, is_internal)) return true;
     if (!std::ranges::all_of(item.readers, [&](const Item* reader) { return can_inline(item, *reader); })) return true;
     if (item.readers.size() < 2 || arithmetic_in(item) == 0) return false;
@@ -133,7 +135,8 @@ class Inlining {
       if (read.source != &item) continue;
       if (read.output < 0) return false;
       const bool is_reused = uses_of(*reader.node, input) > 1.25;
-      const bool is_moved = class_of(reader.node->op) == OpClass::movement || read.operand.size() < item.writes[0].size();
+      const bool is_moved =
+          class_of(reader.node->op) == OpClass::movement || read.operand.size() < item.writes[0].size();
       if (!recomputes_ && (is_reused || is_moved)) return false;
       // What follows from another kernel's results can usually be that kernel's last step.
       const bool is_new = std::ranges::any_of(item.leaves, [](const Read& leaf) { return leaf.source != nullptr; });
@@ -150,7 +153,9 @@ class Inlining {
 
 void add_leaves(std::vector<Read>& leaves, const std::vector<Read>& more) {
   for (const Read& leaf : more) {
-    const auto is_same = [&](const Read& other) { return other.source == leaf.source && same_values(other.operand, leaf.operand); };
+    const auto is_same = [&](const Read& other) {
+      return other.source == leaf.source && same_values(other.operand, leaf.operand);
+    };
     if (std::ranges::none_of(leaves, is_same)) leaves.push_back(leaf);
   }
 }

@@ -12,7 +12,7 @@ struct Item;
 struct Group;
 
 struct Read {
-  Operand operand;
+  BufferView operand;
   Item* source = nullptr;  ///< The last to write its buffer.
   int output = -1;         ///< Which result of that holds all of it, if one does.
 };
@@ -31,7 +31,7 @@ struct Item {
   const Claim* claim = nullptr;
   std::size_t position = 0;
   std::vector<Read> reads{};  ///< For a node, its inputs.
-  std::vector<Operand> writes{};
+  std::vector<BufferView> writes{};
   std::vector<Item*> readers{};
 
   bool is_root = false;

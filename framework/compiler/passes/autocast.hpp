@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 namespace oribi::detail {
 
 /// Gives the type bfloat16 to the activations and gradients around convolutions and large matrix products. Those round
 /// their factors to it anyway, so it halves their traffic and costs few digits.
-void autocast(std::vector<RecordedBuffer>& buffers, std::vector<RecordedNode>& nodes);
+void autocast(std::vector<TracedBuffer>& buffers, std::vector<TracedNode>& nodes);
 
 }  // namespace oribi::detail

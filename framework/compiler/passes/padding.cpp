@@ -8,21 +8,23 @@
 namespace oribi::detail {
 namespace {
 
+using backend::BufferView;
 using backend::Op;
-using backend::Operand;
 using backend::Window;
 
 /// Images that lie inside larger ones.
 struct Inset {
-  Operand images;
+  BufferView images;
   std::int64_t top = 0, left = 0;
 };
 
-/// `inner` as images, if `region` of `padded` puts it inside each of `outer`'s with all channels. Axes of length 1 may come and go,
-/// as they do around a 1D convolution.
-std::optional<Inset> inset_of(const Operand& inner, const Operand& padded, const backend::Region& region, const Operand& outer) {
+/// `inner` as images, if `region` of `padded` puts it inside each of `outer`'s with all channels. Axes of length 1 may
+/// come and go, as they do around a 1D convolution.
+std::optional<Inset> inset_of(const BufferView& inner, const BufferView& padded, const backend::Region& region,
+                              const BufferView& outer) {
   std::int64_t start = 0;
-  for (std::int64_t axis = 0; axis < padded.rank; ++axis) start += region.start[axis] * backend::stride_of(padded, axis);
+  for (std::int64_t axis = 0; axis < padded.rank; ++axis)
+    start += region.start[axis] * backend::stride_of(padded, axis);
   if (inner.size() == 0) return {};
   Shape shape{1, 1, 1, 1};
   Shape corner = shape;
@@ -31,7 +33,8 @@ std::optional<Inset> inset_of(const Operand& inner, const Operand& padded, const
   for (int axis = 3; axis >= 0; --axis) {
     const std::int64_t length = outer.dims[axis];
     while (next >= 0 && inner.dims[next] == 1) --next;
-    if (next >= 0 && length > 1 && region.step[next] * backend::stride_of(padded, next) == stride) shape[axis] = inner.dims[next--];
+    if (next >= 0 && length > 1 && region.step[next] * backend::stride_of(padded, next) == stride)
+      shape[axis] = inner.dims[next--];
     corner[axis] = start / stride % length;
     if (corner[axis] + shape[axis] > length) return {};
     stride *= length;
@@ -48,8 +51,10 @@ bool is_usual_padding(std::int64_t cells, std::int64_t results, std::int64_t spa
 }
 
 /// If it can, puts `inner` in the place of the images of `node`, whose results have the shape of `y`.
-bool take_inset(RecordedNode& node, Operand& images, const Operand& y, const Operand& inner, const RecordedNode& copy) {
-  const std::optional<Inset> inset = inset_of(inner, copy.op == Op::pad ? copy.outputs[0] : copy.inputs[0], copy.attributes.as<backend::Region>(), images);
+bool take_inset(TracedNode& node, BufferView& images, const BufferView& y, const BufferView& inner,
+                const TracedNode& copy) {
+  const std::optional<Inset> inset = inset_of(inner, copy.op == Op::pad ? copy.outputs[0] : copy.inputs[0],
+                                              copy.attributes.as<backend::Region>(), images);
   if (!inset) return false;
   auto window = node.attributes.as<Window>();
   window.pad_top += inset->top;
@@ -67,26 +72,26 @@ bool take_inset(RecordedNode& node, Operand& images, const Operand& y, const Ope
 
 }  // namespace
 
-void move_pads_into_convolutions(Recording& recording) {
-  std::vector<const RecordedNode*> last_writers(recording.buffers.size());
-  for (const RecordedNode& node : recording.nodes) {
-    for (const Operand& output : node.outputs) last_writers[output.buffer] = &node;
+void move_pads_into_convolutions(TracedGraph& graph) {
+  std::vector<const TracedNode*> last_writers(graph.buffers.size());
+  for (const TracedNode& node : graph.nodes) {
+    for (const BufferView& output : node.outputs) last_writers[output.buffer] = &node;
   }
-  const Uses uses(recording);
-  for (RecordedNode& node : recording.nodes) {
+  const Uses uses(graph);
+  for (TracedNode& node : graph.nodes) {
     if (backend::is_input_gradient(node.op)) {
       // The gradient of the pad cuts the border off again.
-      Operand& dx = node.outputs[0];
-      RecordedNode* const crop = uses.reader(dx, Op::slice, 0);
+      BufferView& dx = node.outputs[0];
+      TracedNode* const crop = uses.reader(dx, Op::slice, 0);
       if (crop == nullptr || !uses.is_private(dx, 1)) continue;
       if (take_inset(node, dx, node.inputs[0], crop->outputs[0], *crop)) crop->outputs.clear();
     } else if (backend::is_convolution(node.op)) {
       const bool is_forward = !backend::is_filter_gradient(node.op);
-      Operand& x = node.inputs[is_forward ? 0 : 1];
-      const RecordedNode* const pad = last_writers[x.buffer];
-      if (pad == nullptr || pad->op != Op::pad || !recording.is_temporary(x)) continue;
+      BufferView& x = node.inputs[is_forward ? 0 : 1];
+      const TracedNode* const pad = last_writers[x.buffer];
+      if (pad == nullptr || pad->op != Op::pad || !graph.is_temporary(x)) continue;
       // State may have changed since the pad read it.
-      const RecordedNode* const source = last_writers[pad->inputs[0].buffer];
+      const TracedNode* const source = last_writers[pad->inputs[0].buffer];
       if (x.size() != pad->outputs[0].size() || (source != nullptr && source > pad)) continue;
       take_inset(node, x, is_forward ? node.outputs[0] : node.inputs[0], pad->inputs[0], *pad);
     }

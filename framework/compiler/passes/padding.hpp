@@ -1,11 +1,11 @@
 #pragma once
 
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 namespace oribi::detail {
 
 /// Has each pass of a convolution pad its images itself, in place of a copy with a border of zeros. The copies are left
 /// as dead code.
-void move_pads_into_convolutions(Recording& recording);
+void move_pads_into_convolutions(TracedGraph& graph);
 
 }  // namespace oribi::detail

@@ -11,101 +11,99 @@
 namespace oribi::detail {
 namespace {
 
-using backend::Operand;
-using Node = RecordedNode;
+using backend::BufferView;
+using Node = TracedNode;
 
-void remove_dead_code(Recording& recording) {
-  std::vector<bool> needed(recording.buffers.size());
-  for (auto node = recording.nodes.rbegin(); node != recording.nodes.rend(); ++node) {
-    const auto matters = [&](const Operand& output) {
-      return needed[output.buffer] || !recording.is_temporary(output);
-    };
+void remove_dead_code(TracedGraph& graph) {
+  std::vector<bool> needed(graph.buffers.size());
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const auto matters = [&](const BufferView& output) { return needed[output.buffer] || !graph.is_temporary(output); };
     if (std::ranges::none_of(node->outputs, matters)) {
       node->outputs.clear();
     } else {
-      for (const Operand& input : node->inputs) needed[input.buffer] = true;
+      for (const BufferView& input : node->inputs) needed[input.buffer] = true;
     }
   }
-  std::erase_if(recording.nodes, [](const Node& node) { return node.outputs.empty(); });
+  std::erase_if(graph.nodes, [](const Node& node) { return node.outputs.empty(); });
 }
 
-/// The relu_grad that is gated by `y` and is the only user of `source`'s result, or null.
-Node* gate_after(const Uses& uses, const Node* source, const Operand& y) {
+/// The relu_grad that is masked by `y` and is the only user of `source`'s result, or null.
+Node* mask_after(const Uses& uses, const Node* source, const BufferView& y) {
   if (source == nullptr || !uses.is_private(source->outputs[0], 1)) return nullptr;
-  Node* gate = uses.reader(source->outputs[0], backend::Op::relu_grad, 0);
-  return gate != nullptr && gate == uses.reader(y, backend::Op::relu_grad, 1) ? gate : nullptr;
+  Node* mask = uses.reader(source->outputs[0], backend::Op::relu_grad, 0);
+  return mask != nullptr && mask == uses.reader(y, backend::Op::relu_grad, 1) ? mask : nullptr;
 }
 
 bool is_relu(const Node& node) {
   return node.op == backend::Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
 }
 
-Operand temporary_like(Recording& recording, const Operand& model) {
-  return recording.add_buffer(shape_of(model), dtype_of(model), RecordedBuffer::Role::temporary);
+BufferView temporary_like(TracedGraph& graph, const BufferView& model) {
+  return graph.add_buffer(shape_of(model), dtype_of(model), TracedBuffer::Role::temporary);
 }
 
 /// max_pool(relu(x)) becomes relu(max_pool(x)), and the gradient likewise. The ReLU then works on the pooled values,
 /// and the backward pass no longer needs the large tensor.
-bool pool_before_relu(Recording& recording, Uses& uses, Node& relu) {
-  const Operand y = relu.outputs[0];
+bool pool_before_relu(TracedGraph& graph, Uses& uses, Node& relu) {
+  const BufferView y = relu.outputs[0];
   Node* pool = uses.reader(y, backend::Op::max_pool, 0);
   if (pool == nullptr) return false;
-  const Operand pooled = pool->outputs[0];
-  const Operand winner = pool->outputs[1];
-  Node* unpool = uses.reader(winner, backend::Op::max_pool_grad, 1);
-  Node* gate = gate_after(uses, unpool, y);
-  const std::size_t backward_uses = gate == nullptr ? 0 : 1;
-  if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(winner, backward_uses)) return false;
+  const BufferView pooled = pool->outputs[0];
+  const BufferView argmax = pool->outputs[1];
+  Node* unpool = uses.reader(argmax, backend::Op::max_pool_grad, 1);
+  Node* mask = mask_after(uses, unpool, y);
+  const std::size_t backward_uses = mask == nullptr ? 0 : 1;
+  if (!uses.is_private(y, 1 + backward_uses) || !uses.is_private(argmax, backward_uses)) return false;
   // With a scale, sums over overlapping windows would round differently.
-  if (gate != nullptr && gate->attributes.as<double>() != 1) return false;
+  if (mask != nullptr && mask->attributes.as<double>() != 1) return false;
 
-  Operand x = pool->inputs[0];
+  BufferView x = pool->inputs[0];
   x.buffer = relu.inputs[0].buffer;
   x.offset = relu.inputs[0].offset;
   uses.rewrite({&relu, pool}, [&] {
-    const Operand maxima = temporary_like(recording, pooled);
+    const BufferView maxima = temporary_like(graph, pooled);
     std::swap(relu, *pool);
     relu.inputs = {x};
-    relu.outputs = {maxima, winner};
+    relu.outputs = {maxima, argmax};
     pool->inputs = {maxima};
     pool->outputs = {pooled};
   });
-  if (gate == nullptr) return true;
+  if (mask == nullptr) return true;
 
-  const Operand dy = unpool->inputs[0];
-  Operand dx = unpool->outputs[0];
-  dx.buffer = gate->outputs[0].buffer;
-  uses.rewrite({unpool, gate}, [&] {
-    const Operand gated = temporary_like(recording, pooled);
-    std::swap(*unpool, *gate);
+  const BufferView dy = unpool->inputs[0];
+  BufferView dx = unpool->outputs[0];
+  dx.buffer = mask->outputs[0].buffer;
+  uses.rewrite({unpool, mask}, [&] {
+    const BufferView masked = temporary_like(graph, pooled);
+    std::swap(*unpool, *mask);
     unpool->inputs = {dy, pooled};
-    unpool->outputs = {gated};
-    gate->inputs = {gated, winner};
-    gate->outputs = {dx};
+    unpool->outputs = {masked};
+    mask->inputs = {masked, argmax};
+    mask->outputs = {dx};
   });
   return true;
 }
 
 /// After z = dropout(relu(x)), z > 0 tells both that the unit was active and that it was kept. So the two gradients
-/// become one scaled gate on z, which draws no random numbers and frees the ReLU's output to be fused away.
-void gate_on_dropout(Uses& uses, const Node& relu) {
-  const Operand& y = relu.outputs[0];
+/// become one scaled mask on z, which draws no random numbers and frees the ReLU's output to be fused away.
+void mask_by_dropout(Uses& uses, const Node& relu) {
+  const BufferView& y = relu.outputs[0];
   const Node* forward = uses.reader(y, backend::Op::dropout, 0);
   if (forward == nullptr) return;
   for (const Node* backward : uses.readers(forward->inputs[1])) {
-    Node* gate = backward > forward && backward->op == backend::Op::dropout ? gate_after(uses, backward, y) : nullptr;
-    if (gate == nullptr || gate->attributes.as<double>() != 1) continue;
-    uses.rewrite({gate}, [&] { gate->inputs = {backward->inputs[0], forward->outputs[0]}; });
-    gate->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
+    Node* mask = backward > forward && backward->op == backend::Op::dropout ? mask_after(uses, backward, y) : nullptr;
+    if (mask == nullptr || mask->attributes.as<double>() != 1) continue;
+    uses.rewrite({mask}, [&] { mask->inputs = {backward->inputs[0], forward->outputs[0]}; });
+    mask->attributes = backend::Attributes::of(1 / (1 - forward->attributes.as<double>()));
     return;
   }
 }
 
-void simplify_relus(Recording& recording) {
-  Uses uses(recording);
-  for (Node& node : recording.nodes) {
+void simplify_relus(TracedGraph& graph) {
+  Uses uses(graph);
+  for (Node& node : graph.nodes) {
     // A ReLU that moves behind a pool is met again there.
-    if (is_relu(node) && !pool_before_relu(recording, uses, node)) gate_on_dropout(uses, node);
+    if (is_relu(node) && !pool_before_relu(graph, uses, node)) mask_by_dropout(uses, node);
   }
 }
 
@@ -115,67 +113,67 @@ using Writers = std::multimap<std::int32_t, const Node*>;
 using Insertions = std::multimap<const Node*, Node>;
 
 /// The backward pass computes relu(batch_norm(x)) again, since it keeps x anyway.
-void recompute_normalized(Recording& recording, const Uses& uses, const Writers& writers, const Node& norm,
+void recompute_normalized(TracedGraph& graph, const Uses& uses, const Writers& writers, const Node& norm,
                           Insertions& insertions) {
   const Node* const relu =
       norm.op == backend::Op::batch_norm ? uses.reader(norm.outputs[0], backend::Op::unary, 0) : nullptr;
   if (relu == nullptr || !is_relu(*relu) || !uses.is_private(norm.outputs[0], 1)) return;
-  const Operand y = relu->outputs[0];
+  const BufferView y = relu->outputs[0];
   const std::vector<Node*>& readers = uses.readers(y);
   const auto late = std::ranges::find_if(readers, [](const Node* node) {
     return node->op == backend::Op::relu_grad || backend::is_filter_gradient(node->op);
   });
-  if (!recording.is_temporary(y) || late == readers.begin() || late == readers.end()) return;
-  for (const Operand& input : norm.inputs) {
+  if (!graph.is_temporary(y) || late == readers.begin() || late == readers.end()) return;
+  for (const BufferView& input : norm.inputs) {
     const auto [first, last] = writers.equal_range(input.buffer);
     if (std::any_of(first, last, [&](const auto& entry) { return &norm <= entry.second && entry.second < *late; }))
       return;
   }
 
   std::array again{norm, *relu};
-  again[1].inputs[0].buffer = again[0].outputs[0].buffer = temporary_like(recording, y).buffer;
-  again[1].outputs[0].buffer = temporary_like(recording, y).buffer;
+  again[1].inputs[0].buffer = again[0].outputs[0].buffer = temporary_like(graph, y).buffer;
+  again[1].outputs[0].buffer = temporary_like(graph, y).buffer;
   for (auto reader = late; reader != readers.end(); ++reader) {
-    for (Operand& input : (*reader)->inputs)
+    for (BufferView& input : (*reader)->inputs)
       input.buffer = input.buffer == y.buffer ? again[1].outputs[0].buffer : input.buffer;
   }
   for (Node& node : again) insertions.emplace(*late, std::move(node));
 }
 
-void recompute_normalized(Recording& recording) {
-  const Uses uses(recording);
+void recompute_normalized(TracedGraph& graph) {
+  const Uses uses(graph);
   Writers writers;
-  for (const Node& node : recording.nodes) {
-    for (const Operand& output : node.outputs) writers.emplace(output.buffer, &node);
+  for (const Node& node : graph.nodes) {
+    for (const BufferView& output : node.outputs) writers.emplace(output.buffer, &node);
   }
   Insertions insertions;
-  for (const Node& node : recording.nodes) recompute_normalized(recording, uses, writers, node, insertions);
+  for (const Node& node : graph.nodes) recompute_normalized(graph, uses, writers, node, insertions);
   std::vector<Node> nodes;
-  nodes.reserve(recording.nodes.size() + insertions.size());
+  nodes.reserve(graph.nodes.size() + insertions.size());
   auto next = insertions.begin();
-  for (Node& node : recording.nodes) {
+  for (Node& node : graph.nodes) {
     for (; next != insertions.end() && next->first == &node; ++next) nodes.push_back(std::move(next->second));
     nodes.push_back(std::move(node));
   }
-  recording.nodes = std::move(nodes);
+  graph.nodes = std::move(nodes);
 }
 
 }  // namespace
 
-void simplify(Recording& recording, bool on_host) {
+void simplify(TracedGraph& graph, bool on_host) {
   // A deep graph outgrows the caches, so a pass with nothing to start from does not even index it.
-  const auto has = [&](backend::Op op) { return std::ranges::count(recording.nodes, op, &Node::op) > 0; };
-  remove_dead_code(recording);
+  const auto has = [&](backend::Op op) { return std::ranges::count(graph.nodes, op, &Node::op) > 0; };
+  remove_dead_code(graph);
   if (has(backend::Op::pad) || has(backend::Op::slice)) {
-    move_pads_into_convolutions(recording);
-    remove_dead_code(recording);
+    move_pads_into_convolutions(graph);
+    remove_dead_code(graph);
   }
   if (has(backend::Op::max_pool) || has(backend::Op::dropout)) {
-    simplify_relus(recording);
-    remove_dead_code(recording);
+    simplify_relus(graph);
+    remove_dead_code(graph);
   }
   // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
-  if (on_host && has(backend::Op::batch_norm)) recompute_normalized(recording);
+  if (on_host && has(backend::Op::batch_norm)) recompute_normalized(graph);
 }
 
 }  // namespace oribi::detail

@@ -1,15 +1,15 @@
 // A file holds a line with the key's length and a checksum, then the key, then the bytes.
 #include "oribi/backend/compile_cache.hpp"
 
-#include <cstdint>
 #include <algorithm>
 #include <atomic>
-#include <thread>
-#include <tuple>
-#include <vector>
+#include <cstdint>
 #include <fstream>
 #include <random>
 #include <string_view>
+#include <thread>
+#include <tuple>
+#include <vector>
 
 #include "oribi/backend/random_bits.hpp"
 
@@ -66,7 +66,8 @@ void CompileCache::trim() const {
   std::vector<std::tuple<std::filesystem::file_time_type, std::uintmax_t, std::filesystem::path>> files;
   std::error_code failed;
   std::error_code gone;  // Another process may be trimming too.
-  for (std::filesystem::directory_iterator entry(folder_, failed), end; !failed && entry != end; entry.increment(failed)) {
+  for (std::filesystem::directory_iterator entry(folder_, failed), end; !failed && entry != end;
+       entry.increment(failed)) {
     const std::uintmax_t size = entry->file_size(gone);
     if (!gone) files.emplace_back(entry->last_write_time(gone), std::max(size, smallest_file), entry->path());
   }
@@ -97,7 +98,8 @@ void compile_in_parallel(std::size_t count, std::size_t most_threads, const std:
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min<std::size_t>({most_threads, count, std::thread::hardware_concurrency()}); ++i) helpers.emplace_back(work);
+    for (std::size_t i = 1; i < std::min<std::size_t>({most_threads, count, std::thread::hardware_concurrency()}); ++i)
+      helpers.emplace_back(work);
     work();
   }
   for (const std::exception_ptr& error : errors) {

@@ -38,9 +38,9 @@ std::string Writer::constant(Type type, std::int64_t bits) {
 
 std::string Writer::number(std::int64_t index) { return constant(Type::index, index); }
 
-std::string Writer::pointer(const Operand& operand, bool is_written) {
+std::string Writer::pointer(const BufferView& operand, bool is_written) {
   std::vector<Source::Pointer>& pointers = source_.pointers;
-  Operand stored = operand;
+  BufferView stored = operand;
   if (stored.type == Type::float64 && !dialect_.has_float64) stored.type = Type::int64;
   const auto is_same = [&](const Source::Pointer& other) { return same_values(other.operand, stored); };
   const auto place = std::ranges::find_if(pointers, is_same) - pointers.begin();
@@ -55,7 +55,8 @@ std::string Writer::quotient(const std::string& index, std::int64_t divisor) {
   if (index_type_ != "int") return join("(", index, " / ", number(divisor), ")");
   if (divisor >= 1 << 30) return "0";
   const int shift = std::bit_width(static_cast<std::uint64_t>(divisor - 1));
-  const auto multiplier = static_cast<std::int32_t>(((std::int64_t{1} << 32) * ((std::int64_t{1} << shift) - divisor) / divisor) + 1);
+  const auto multiplier =
+      static_cast<std::int32_t>(((std::int64_t{1} << 32) * ((std::int64_t{1} << shift) - divisor) / divisor) + 1);
   const std::string factor = number(multiplier);
   return join("(int)((MULTIPLY_HIGH((u32)", index, ", (u32)", factor, ") + (u32)", index, ") >> ", number(shift), ")");
 }
@@ -69,23 +70,30 @@ std::string Writer::from_number(Type type, const std::string& text) const {
   return type == Type::float64 && !dialect_.has_float64 ? join("widen$(", text, ")") : text;
 }
 
-std::string Writer::function(const std::string& name, Type result, Type operand, int operands, const std::string& body) {
-  const auto number_type = [&](Type type) { return name_of(type == Type::float64 && !dialect_.has_float64 ? Type::float32 : type); };
+std::string Writer::function(const std::string& name, Type result, Type operand, int operands,
+                             const std::string& body) {
+  const auto number_type = [&](Type type) {
+    return name_of(type == Type::float64 && !dialect_.has_float64 ? Type::float32 : type);
+  };
   const std::string type = number_type(operand);
   const std::string symbol = join(name, "_", type, "$");
-  functions_[symbol] = join("INLINE ", number_type(result), " ", symbol, "(", type, " x", operands == 2 ? ", " + type + " y" : "", ") { return ", body, "; }\n");
+  functions_[symbol] = join("INLINE ", number_type(result), " ", symbol, "(", type, " x",
+                            operands == 2 ? ", " + type + " y" : "", ") { return ", body, "; }\n");
   return symbol;
 }
 
 std::string Writer::binary(Binary kind, Type type, const std::string& a, const std::string& b) {
-  constexpr std::array formulas{"x + y", "x - y", "x * y", "x / y", "pow(x, y)", "x > y || x != x ? x : y", "x < y || x != x ? x : y",
-                                "x == y", "x != y", "x < y", "x <= y"};
+  constexpr std::array formulas{
+      "x + y",  "x - y",  "x * y", "x / y", "pow(x, y)", "x > y || x != x ? x : y", "x < y || x != x ? x : y",
+      "x == y", "x != y", "x < y", "x <= y"};
   std::string body = formulas.at(static_cast<std::size_t>(kind));
   if (kind == Binary::multiply && is_float(type)) body = "MULTIPLY(x, y)";
   // As unsigned numbers, integers wrap when they overflow.
   const std::string wrapping = type == Type::int64 ? "(u64)" : "(u32)";
   if (kind <= Binary::multiply && !is_float(type) && type != Type::index) body = wrapping + body.insert(4, wrapping);
-  return join(function(backend::name_of(Op::binary, Attributes::of(kind)) + (type == Type::index ? "_index" : ""), type, type, 2, body), "(", a, ", ", b, ")");
+  return join(function(backend::name_of(Op::binary, Attributes::of(kind)) + (type == Type::index ? "_index" : ""), type,
+                       type, 2, body),
+              "(", a, ", ", b, ")");
 }
 
 std::string Writer::converted(const Instruction& step) {
@@ -95,9 +103,11 @@ std::string Writer::converted(const Instruction& step) {
   const std::string type = name_of(step.type);
   if (!is_float(from) || is_float(step.type)) return join("(", type, ")", x);
   // As `convert` does it.
-  const std::string highest = step.type == Type::uint8 ? "255" : join("(", type, ")(((u64)1 << ", (8 * size_of(step.type)) - 1, ") - 1)");
+  const std::string highest =
+      step.type == Type::uint8 ? "255" : join("(", type, ")(((u64)1 << ", (8 * size_of(step.type)) - 1, ") - 1)");
   const std::string lowest = step.type == Type::uint8 ? "0" : join("(-", highest, " - 1)");
-  const std::string body = join("x != x ? 0 : x >= ", highest, " ? ", highest, " : x <= ", lowest, " ? ", lowest, " : (", type, ")x");
+  const std::string body =
+      join("x != x ? 0 : x >= ", highest, " ? ", highest, " : x <= ", lowest, " ? ", lowest, " : (", type, ")x");
   return join(function("to_" + type, step.type, from, 1, body), "(", x, ")");
 }
 
@@ -140,7 +150,8 @@ std::string Writer::formula(const Instruction& step) {
       return join("to_bfloat16(", a, ")");
     case Code::unary: {
       const std::string name = backend::name_of(Op::unary, Attributes::of(static_cast<Unary>(step.detail)));
-      return from_number(step.type, join(function(name, step.type, step.type, 1, unaries.at(step.detail)), "(", a, ")"));
+      return from_number(step.type,
+                         join(function(name, step.type, step.type, 1, unaries.at(step.detail)), "(", a, ")"));
     }
     case Code::binary:
       return from_number(step.type, binary(static_cast<Binary>(step.detail), step.type, a, b));
@@ -162,7 +173,9 @@ std::string Writer::formula(const Instruction& step) {
 std::string Writer::identity(int reduction) {
   const Instruction& step = expression_.code[reduction];
   ExpressionBuilder numbers({});
-  return constant(step.type, numbers.instruction(numbers.constant(identity_of(static_cast<Reduce>(step.detail)), step.type)).detail);
+  return constant(
+      step.type,
+      numbers.instruction(numbers.constant(identity_of(static_cast<Reduce>(step.detail)), step.type)).detail);
 }
 
 std::string Writer::merged(int reduction, const std::string& term) {

@@ -31,7 +31,8 @@ std::vector<Lanes> lanes_of(const Expression& expression, int width, bool packs_
   std::vector<Lanes> all;
   const auto of = [&](const Instruction& step) {
     std::array<Lanes, 3> given{};
-    std::ranges::transform(step.operands, given.begin(), [&](int operand) { return operand < 0 ? aligned : all[operand]; });
+    std::ranges::transform(step.operands, given.begin(),
+                           [&](int operand) { return operand < 0 ? aligned : all[operand]; });
     const Lanes plain = std::ranges::max(given) <= uniform ? uniform : varying;
     switch (step.code) {
       case Code::element:

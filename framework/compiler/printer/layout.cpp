@@ -9,14 +9,20 @@ namespace {
 /// A round is a wait for memory. Adding up splits takes as long as this many.
 constexpr std::int64_t few_rounds = 3;
 
-std::int64_t power_of_two_for(std::int64_t count) { return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))); }
+std::int64_t power_of_two_for(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
 
-/// Four values, or 16 bytes of bfloat16 once there are threads enough without; less if the totals need the shared memory.
+/// Four values, or 16 bytes of bfloat16 once there are threads enough without; less if the totals need the shared
+/// memory.
 int width_for(const Expression& expression, std::int64_t run, const Dialect& dialect) {
   constexpr std::int64_t most_shared_bytes = 16384;
   std::int64_t total_bytes = 0;
   for (const Instruction& step : expression.code) total_bytes += step.code == Code::reduce ? size_of(step.type) : 0;
-  int width = std::ranges::count(expression.operands, Type::bfloat16, &Operand::type) > 0 && expression.domain.size() >= 1 << 22 ? 8 : 4;
+  int width = std::ranges::count(expression.operands, Type::bfloat16, &BufferView::type) > 0 &&
+                      expression.domain.size() >= 1 << 22
+                  ? 8
+                  : 4;
   while (width > 1 && (run % width != 0 || width * total_bytes * dialect.lanes > most_shared_bytes)) width /= 2;
   return width;
 }
@@ -42,7 +48,8 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   const std::int64_t packs = domain.rows() / (packs_positions ? 1 : width);
   const std::int64_t steps = domain.length / (packs_positions ? width : 1);
   constexpr std::int64_t bytes_in_flight = 144;
-  const std::int64_t most_unrolled = std::max<std::int64_t>(bytes_in_flight / (width * loaded_bytes(expression, passes[0].loop)), 1);
+  const std::int64_t most_unrolled =
+      std::max<std::int64_t>(bytes_in_flight / (width * loaded_bytes(expression, passes[0].loop)), 1);
   // A long loop has no registers for many packs.
   const std::int64_t most_values = passes[0].loop.size() > 32 ? 16 : 32;
   unrolled = std::min({most_unrolled, most_values / std::max(width, 4), std::int64_t{reduces ? 8 : 4}});
@@ -55,7 +62,8 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   tiles = ceil_div(packs, slots);
   rounds = ceil_div(steps, ways * unrolled);
   const bool goes_over_twice = passes.size() > 2 || (passes.size() == 2 && !passes[1].loop.empty());
-  ends_narrow = reduces && !goes_over_twice && !packs_positions && width > 1 && slots * width <= dialect.lanes && ways > 1;
+  ends_narrow =
+      reduces && !goes_over_twice && !packs_positions && width > 1 && slots * width <= dialect.lanes && ways > 1;
   if (spells_length || goes_over_twice || (reduces && rounds <= few_rounds)) return;
   const std::int64_t most_splits = std::max<std::int64_t>(6 * dialect.processors / tiles, 1);
   splits = reduces ? ceil_div(rounds, ceil_div(rounds, most_splits)) : rounds;
@@ -72,12 +80,14 @@ void Layout::share_columns(std::int64_t packs, std::int64_t length, bool reduces
   const std::int64_t enough_packs = dialect.processors * (length <= 64 ? 64 : 1024);
   if (length <= 9 || (reduces && packs >= enough_packs)) return;
   const auto share = [&](std::int64_t widest) {
-    ways = std::min(dialect.lanes / ceil_div(packs, ceil_div(packs, std::min(widest, dialect.lanes))), ceil_div(length, unrolled));
+    ways = std::min(dialect.lanes / ceil_div(packs, ceil_div(packs, std::min(widest, dialect.lanes))),
+                    ceil_div(length, unrolled));
     slots = ceil_div(packs, ceil_div(packs, dialect.lanes / ways));
     return ceil_div(length, ways * unrolled);
   };
   const std::int64_t sector = std::max(8 / width, 2);
-  if (reduces && share(16) > few_rounds && packs <= 4 * sector * dialect.processors && share(sector) <= few_rounds) return;
+  if (reduces && share(16) > few_rounds && packs <= 4 * sector * dialect.processors && share(sector) <= few_rounds)
+    return;
   // Narrow tiles leave fewer splits to add up, and wide ones read memory beyond the cache faster.
   const bool is_cached = packs * length <= 4096 * dialect.processors;
   share(reduces ? (is_cached ? 2 : 8) * std::min<std::int64_t>(sector, 4) : 32);

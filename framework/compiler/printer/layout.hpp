@@ -12,10 +12,10 @@ struct Layout {
   int width = 1;
   bool packs_positions = false;
   std::int64_t slots = 1, ways = 1;
-  std::int64_t unrolled = 1;  ///< The packs that a thread takes in one round, so that their loads overlap.
-  std::int64_t rounds = 1;    ///< Of all splits together.
-  std::int64_t tiles = 1;     ///< Blocks along the rows,
-  std::int64_t splits = 1;    ///< and along the length.
+  std::int64_t unrolled = 1;   ///< The packs that a thread takes in one round, so that their loads overlap.
+  std::int64_t rounds = 1;     ///< Of all splits together.
+  std::int64_t tiles = 1;      ///< Blocks along the rows,
+  std::int64_t splits = 1;     ///< and along the length.
   bool spells_length = false;  ///< A short window's length is in the text, which turns its taps into constants.
 
   /// Long columns end with a thread for each row, since what follows them is a wait for all of the device.

@@ -16,9 +16,15 @@ namespace {
 // how one compiler numbers the arguments.
 class KernelWriter {
  public:
-  KernelWriter(const Expression& expression, const Dialect& dialect, const Layout& layout, const std::vector<Operand>& partials)
-      : expression_(expression), dialect_(dialect), layout_(layout), partials_(partials), writer_(expression, dialect, layout),
-        index_(writer_.index_type()), passes_(expression.passes(layout.rounds <= layout.splits)) {}
+  KernelWriter(const Expression& expression, const Dialect& dialect, const Layout& layout,
+               const std::vector<BufferView>& partials)
+      : expression_(expression),
+        dialect_(dialect),
+        layout_(layout),
+        partials_(partials),
+        writer_(expression, dialect, layout),
+        index_(writer_.index_type()),
+        passes_(expression.passes(layout.rounds <= layout.splits)) {}
 
   /// A kernel that goes over the elements, one that adds up the splits' totals, or one that does both.
   Source write(bool sweeps, bool finishes) {
@@ -37,7 +43,8 @@ class KernelWriter {
       if (layout_.splits > 1) join_splits(totals, sweeps, finishes);
       if (finishes) finish(totals, pass + 2 < passes_.size() || !passes_.back().loop.empty());
     }
-    Source source = writer_.finish(join("INLINE void run$(ARGUMENTS, ", index_, " block, local void* shared) {\n", text_, "}\n"));
+    Source source =
+        writer_.finish(join("INLINE void run$(ARGUMENTS, ", index_, " block, local void* shared) {\n", text_, "}\n"));
     source.blocks = layout_.tiles * (sweeps ? layout_.splits : 1);
     source.shared_bytes = shared_bytes_;
     return source;
@@ -53,7 +60,8 @@ class KernelWriter {
   void find_place(bool sweeps) {
     const bool is_split = sweeps && layout_.splits > 1;
     const bool is_fixed = layout_.packs_positions || layout_.ways == 1;
-    text_ += join("const int l = 0;\nconst ", index_, " split = ", is_split ? writer_.quotient("block", layout_.tiles) : "0", ";\n");
+    text_ += join("const int l = 0;\nconst ", index_,
+                  " split = ", is_split ? writer_.quotient("block", layout_.tiles) : "0", ";\n");
     text_ += join("const ", index_, " tile = block", is_split ? " - split * " + number(layout_.tiles) : "", ";\n");
     text_ += join("const int ways = ", is_fixed ? join(layout_.ways) : number(layout_.ways), ";\n");
     text_ += join("const int slots = ", is_fixed ? join(layout_.slots) : number(layout_.slots), ";\n");
@@ -62,13 +70,16 @@ class KernelWriter {
     text_ += join("const int apart = ", is_fixed ? "1" : "slots", ";\n");
     text_ += join("const ", index_, " own = (tile * slots + slot) * ", row_width(), ";\n");
     text_ += join("const bool is_active = way < ways && own < ", number(expression_.domain.rows()), ";\n");
-    text_ += join("const bool is_owner = is_active && way == 0", expression_.has(Code::reduce) ? "" : " && split == 0", ";\n");
+    text_ += join("const bool is_owner = is_active && way == 0", expression_.has(Code::reduce) ? "" : " && split == 0",
+                  ";\n");
     text_ += join("const ", index_, " row = is_active ? own : 0;\n");
     if (layout_.ends_narrow) {
       text_ += join("const int columns = slots * ", row_width(), ", teams = ", number(teams()), ";\n");
-      text_ += join("const int team = ", writer_.quotient("LANE", layout_.slots * row_width()), ", column = LANE - team * columns;\n");
+      text_ += join("const int team = ", writer_.quotient("LANE", layout_.slots * row_width()),
+                    ", column = LANE - team * columns;\n");
       text_ += join("const bool has_row = tile * columns + column < ", number(expression_.domain.rows()), ";\n");
-      text_ += join("const bool is_narrow_owner = has_row && team == 0;\nconst ", index_, " narrow_row = has_row ? tile * columns + column : 0;\n");
+      text_ += join("const bool is_narrow_owner = has_row && team == 0;\nconst ", index_,
+                    " narrow_row = has_row ? tile * columns + column : 0;\n");
     }
     text_ += "AWAIT;\n";
   }
@@ -86,10 +97,12 @@ class KernelWriter {
   std::string locate_elements() {
     const Domain& domain = expression_.domain;
     const std::int64_t width = layout_.width / row_width();
-    std::string text = join("const ", index_, " next = first + u * ways * ", width, ";\n  is_inside[u] = is_active && next < length;\n");
+    std::string text = join("const ", index_, " next = first + u * ways * ", width,
+                            ";\n  is_inside[u] = is_active && next < length;\n");
     // Shared sums run backwards and what follows forwards, so that each starts with what is still in the cache.
     const bool runs_back = layout_.splits > 1 && expression_.has(Code::reduce);
-    text += join("  position[u] = next < length ? ", runs_back ? join("length - ", width, " - next") : "next", " : 0;\n");
+    text +=
+        join("  position[u] = next < length ? ", runs_back ? join("length - ", width, " - next") : "next", " : 0;\n");
     if (!expression_.has(Code::element)) return text;
     text += "  element[u] = row";
     if (domain.length > 1) text += " + position[u] * " + number(domain.inner);
@@ -111,9 +124,12 @@ class KernelWriter {
     if (repeats) {
       const std::int64_t step = layout_.splits * layout_.ways * unrolled * width;
       text_ += layout_.spells_length && length <= 16 ? "UNROLL " : "_Pragma(\"unroll 1\") ";
-      text_ += join("for (", index_, " first = start; first < length; first += ", layout_.spells_length ? join(step) : number(step), ") {\n");
+      text_ +=
+          join("for (", index_,
+               " first = start; first < length; first += ", layout_.spells_length ? join(step) : number(step), ") {\n");
     }
-    text_ += join("UNROLL for (int u = 0; u < ", unrolled, "; ++u) {\n  ", repeats ? "" : join("const ", index_, " first = start;\n  "));
+    text_ += join("UNROLL for (int u = 0; u < ", unrolled, "; ++u) {\n  ",
+                  repeats ? "" : join("const ", index_, " first = start;\n  "));
     text_ += locate_elements() + "}\n";
     text_ += writer_.code(loop, true) + (repeats ? "}\n" : "");
     merge_ways(totals);
@@ -126,13 +142,17 @@ class KernelWriter {
     std::string give;
     std::string start;
     std::string take;
-    for (const int total : totals) give += join(for_lanes(), "s", total, "[LANE * ", row_width() - 1, " + l] = ", writer_.value(total), ";\n");
+    for (const int total : totals)
+      give += join(for_lanes(), "s", total, "[LANE * ", row_width() - 1, " + l] = ", writer_.value(total), ";\n");
     writer_.set_narrow(true);
     for (const int total : totals) {
       start += join(writer_.value(total), " = ", writer_.identity(total), ";\n");
-      take += join("  ", writer_.value(total), " = ", writer_.merged(total, join("s", total, "[(next - team) * columns]")), ";\n");
+      take += join("  ", writer_.value(total), " = ",
+                   writer_.merged(total, join("s", total, "[(next - team) * columns]")), ";\n");
     }
-    text_ += join(give, "SYNC;\n", start, "_Pragma(\"unroll 4\") for (int next = team; next < (team < teams ? ways : 0); next += teams) {\n", take, "}\n");
+    text_ += join(give, "SYNC;\n", start,
+                  "_Pragma(\"unroll 4\") for (int next = team; next < (team < teams ? ways : 0); next += teams) {\n",
+                  take, "}\n");
     // A lane is the only one to read its own slot, so it may write there at once.
     text_ += "{\nconst int way = team, ways = teams, apart = columns;\n";
     merge_in_halves(totals, teams(), 1);
@@ -143,15 +163,19 @@ class KernelWriter {
   void merge_in_halves(const std::vector<int>& totals, std::int64_t ways, std::int64_t width) {
     const auto half = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(ways)) / 2);
     const std::string lanes = width > 1 ? for_lanes() : "";
-    text_ += join(shuffles() ? "UNROLL " : "", "for (int span = ", shuffles() ? join(half) : number(half), "; span > 0; span /= 2) {\n");
+    text_ += join(shuffles() ? "UNROLL " : "", "for (int span = ", shuffles() ? join(half) : number(half),
+                  "; span > 0; span /= 2) {\n");
     std::string give;
     std::string take;
     for (const int total : totals) {
       give += join("  ", lanes, "s", total, "[l * LANES] = ", writer_.value(total), ";\n");
-      const std::string other = shuffles() ? join("SHUFFLE(", writer_.value(total), ", span)") : join("s", total, "[l * LANES + span * apart]");
+      const std::string other = shuffles() ? join("SHUFFLE(", writer_.value(total), ", span)")
+                                           : join("s", total, "[l * LANES + span * apart]");
       take += join("  ", lanes, writer_.value(total), " = ", writer_.merged(total, other), ";\n");
     }
-    text_ += shuffles() ? take : join("if (way >= span && way < 2 * span && way < ways) {\n", give, "}\nSYNC;\nif (way < span && way + span < ways) {\n", take, "}\n");
+    text_ += shuffles() ? take
+                        : join("if (way >= span && way < 2 * span && way < ways) {\n", give,
+                               "}\nSYNC;\nif (way < span && way + span < ways) {\n", take, "}\n");
     text_ += "}\n";
   }
 
@@ -161,8 +185,10 @@ class KernelWriter {
     text_ += join("if (", is_narrow ? "is_narrow_owner" : "is_owner", ") {\n");
     for (std::size_t i = 0; i < totals.size(); ++i) {
       const std::string type = writer_.type_of(totals[i]);
-      text_ += join("  { ", type, " pack[", width, "]; ", is_narrow ? "" : for_lanes(), "pack[l] = ", writer_.value(totals[i]), "; STORE(", type, ", ", width, ", ");
-      text_ += join(writer_.pointer(partials_[i], true), is_narrow ? " + narrow_row + " : " + row + ", number(expression_.domain.rows()), " * split, pack); }\n");
+      text_ += join("  { ", type, " pack[", width, "]; ", is_narrow ? "" : for_lanes(),
+                    "pack[l] = ", writer_.value(totals[i]), "; STORE(", type, ", ", width, ", ");
+      text_ += join(writer_.pointer(partials_[i], true), is_narrow ? " + narrow_row + " : " + row + ",
+                    number(expression_.domain.rows()), " * split, pack); }\n");
     }
     text_ += "}\n";
   }
@@ -174,17 +200,20 @@ class KernelWriter {
       const std::string total = writer_.value(totals[i]);
       const std::string pack = join(writer_.type_of(totals[i]), ", ", row_width());
       text_ += join(for_lanes(), total, " = ", writer_.identity(totals[i]), ";\n");
-      take += join("  const PACK(", pack, ") part", i, " = LOAD(", pack, ", ", writer_.pointer(partials_[i], false), " + row + ", number(expression_.domain.rows()), " * next);\n");
+      take += join("  const PACK(", pack, ") part", i, " = LOAD(", pack, ", ", writer_.pointer(partials_[i], false),
+                   " + row + ", number(expression_.domain.rows()), " * next);\n");
       take += join("  ", for_lanes(), total, " = ", writer_.merged(totals[i], join("UNPACK(part", i, ", l)")), ";\n");
     }
-    text_ += join("_Pragma(\"unroll 4\") for (", index_, " next = way; next < ", number(layout_.splits), "; next += ways) {\n", take, "}\n");
+    text_ += join("_Pragma(\"unroll 4\") for (", index_, " next = way; next < ", number(layout_.splits),
+                  "; next += ways) {\n", take, "}\n");
     merge_ways(totals);
   }
 
   void join_splits(const std::vector<int>& totals, bool sweeps, bool finishes) {
     if (sweeps) leave_partial_sums(totals);
     if (sweeps && finishes)
-      text_ += join("if (!is_last_to_arrive(", writer_.pointer(dialect_.counters(layout_.tiles), true), " + tile, ", number(layout_.splits), ")) return;\n");
+      text_ += join("if (!is_last_to_arrive(", writer_.pointer(dialect_.counters(layout_.tiles), true), " + tile, ",
+                    number(layout_.splits), ")) return;\n");
     if (finishes) add_partial_sums(totals);
   }
 
@@ -194,17 +223,19 @@ class KernelWriter {
     for (const int total : totals) {
       const std::string own = writer_.value(total);
       if (static_cast<Reduce>(expression_.code[total].detail) == Reduce::mean)
-        text_ += join(layout_.ends_narrow ? "" : for_lanes(), own, " /= (", writer_.type_of(total), ")", number(expression_.domain.length), ";\n");
+        text_ += join(layout_.ends_narrow ? "" : for_lanes(), own, " /= (", writer_.type_of(total), ")",
+                      number(expression_.domain.length), ";\n");
       give += join("  ", for_lanes(), "s", total, "[l * LANES] = ", own, ";\n");
       take += join(for_lanes(), own, " = s", total, "[l * LANES - way * apart];\n");
     }
-    if (all_ways_need_them && layout_.ways > 1 && !shuffles()) text_ += join("if (way == 0) {\n", give, "}\nSYNC;\n", take);
+    if (all_ways_need_them && layout_.ways > 1 && !shuffles())
+      text_ += join("if (way == 0) {\n", give, "}\nSYNC;\n", take);
   }
 
   const Expression& expression_;
   const Dialect& dialect_;
   const Layout& layout_;
-  const std::vector<Operand>& partials_;
+  const std::vector<BufferView>& partials_;
   Writer writer_;
   std::string index_;
   std::vector<Expression::Pass> passes_;
@@ -217,24 +248,28 @@ class KernelWriter {
 }  // namespace printer
 
 std::vector<Source> print_kernels(const Expression& expression, const Dialect& dialect,
-                                  const std::function<Operand(Type, std::int64_t)>& scratch) {
+                                  const std::function<BufferView(Type, std::int64_t)>& scratch) {
   const printer::Layout layout(expression, dialect);
-  std::vector<Operand> partials;
+  std::vector<BufferView> partials;
   for (const Instruction& step : expression.code) {
-    if (step.code == Code::reduce && layout.splits > 1) partials.push_back(scratch(step.type, layout.splits * expression.domain.rows()));
+    if (step.code == Code::reduce && layout.splits > 1)
+      partials.push_back(scratch(step.type, layout.splits * expression.domain.rows()));
   }
-  const auto write = [&](bool sweeps, bool finishes) { return printer::KernelWriter(expression, dialect, layout, partials).write(sweeps, finishes); };
+  const auto write = [&](bool sweeps, bool finishes) {
+    return printer::KernelWriter(expression, dialect, layout, partials).write(sweeps, finishes);
+  };
   if (partials.empty() || dialect.counters) return {write(true, true)};
   return {write(true, false), write(false, true)};
 }
 
-Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int width, const Operand& returned) {
+Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int width, const BufferView& returned) {
   using namespace printer;
   Layout layout;
   layout.width = width;
   Writer writer(epilogue, dialect, layout);
   const Expression::Pass pass = epilogue.passes(false).at(0);
-  const std::string start = join("const int l = 0;\nconst ", writer.index_type(), " element[1] = {index};\nconst bool is_inside[1] = {true};\n");
+  const std::string start = join("const int l = 0;\nconst ", writer.index_type(),
+                                 " element[1] = {index};\nconst bool is_inside[1] = {true};\n");
   const std::string parameters = join("(ARGUMENTS, ", writer.index_type(), " index");
   std::string fields = "int unused;\n";
   std::string handing_back;
@@ -253,10 +288,12 @@ Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int wi
     if (step.code == Code::load && !writer.needs_result(number)) fields += writer.holder(number, "");
     if (step.code == Code::result) type = writer.type_of(number);
     if (step.code == Code::store && same_values(epilogue.operands[step.detail], returned))
-      handing_back = join("const int u = 0;\nUNROLL for (int l = 0; l < ", width, "; ++l) results[l] = ", writer.value(step.operands[1]), ";\n");
+      handing_back = join("const int u = 0;\nUNROLL for (int l = 0; l < ", width,
+                          "; ++l) results[l] = ", writer.value(step.operands[1]), ";\n");
   }
-  return writer.finish(join("typedef struct {\n", fields, "} Fetched$;\nINLINE Fetched$ fetch$", parameters, ") {\nFetched$ fetched;\n", start, fetching,
-                            "return fetched;\n}\nINLINE void finish$", parameters, ", ", type, "* results, const Fetched$ fetched) {\n", start, finishing,
+  return writer.finish(join("typedef struct {\n", fields, "} Fetched$;\nINLINE Fetched$ fetch$", parameters,
+                            ") {\nFetched$ fetched;\n", start, fetching, "return fetched;\n}\nINLINE void finish$",
+                            parameters, ", ", type, "* results, const Fetched$ fetched) {\n", start, finishing,
                             handing_back, "}\n"));
 }
 

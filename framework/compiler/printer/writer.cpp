@@ -11,7 +11,7 @@ namespace {
 bool needs_long_indices(const Expression& expression) {
   const Domain& domain = expression.domain;
   std::int64_t largest = expression.has(Code::element) ? domain.size() : std::max(domain.rows(), domain.length);
-  for (const Operand& operand : expression.operands) largest = std::max(largest, operand.size());
+  for (const BufferView& operand : expression.operands) largest = std::max(largest, operand.size());
   for (const Instruction& step : expression.code) {
     if (step.code == Code::constant && step.type == Type::index) largest = std::max(largest, std::abs(step.detail));
     // An array that was fused away may be larger than any that is stored.
@@ -36,7 +36,8 @@ Writer::Writer(const Expression& expression, const Dialect& dialect, const Layou
       index_type_(dialect.always_indexes_in_64_bits || needs_long_indices(expression) ? "i64" : "int") {
   for (const Instruction& step : expression.code) {
     const auto needs = [&](int operand) { return operand >= 0 && needs_result_[operand]; };
-    needs_result_.push_back(step.code == Code::result || step.code == Code::store || std::ranges::any_of(step.operands, needs));
+    needs_result_.push_back(step.code == Code::result || step.code == Code::store ||
+                            std::ranges::any_of(step.operands, needs));
   }
 }
 
@@ -46,21 +47,22 @@ void Writer::set_narrow(bool is_narrow) {
 }
 
 bool Writer::is_packed(const Instruction& access) const {
-  const Operand& operand = expression_.operands[access.detail];
+  const BufferView& operand = expression_.operands[access.detail];
   return lanes_[access.operands[0]] == Lanes::ramp && operand.offset % (layout_.width * size_of(operand.type)) == 0;
 }
 
 std::string Writer::holder(int load, const std::string& extent) const {
   const Instruction& step = expression_.code[load];
   const bool is_whole = is_packed(step);
-  return join("PACK(", name_of(expression_.operands[step.detail].type), ", ", is_whole ? layout_.width : 1, ") ", variable(load), extent,
-              varies(load) && !is_whole ? join("[", layout_.width, "]") : "", ";\n");
+  return join("PACK(", name_of(expression_.operands[step.detail].type), ", ", is_whole ? layout_.width : 1, ") ",
+              variable(load), extent, varies(load) && !is_whole ? join("[", layout_.width, "]") : "", ";\n");
 }
 
 std::string Writer::loaded(int load) const {
   const bool is_field = loads_ != Loads::direct && !needs_result_[load];
   const bool is_each = varies(load) && !is_packed(expression_.code[load]);
-  return join(is_field ? "fetched." : "", variable(load), is_of_element_[load] && !is_field ? "[u]" : "", is_each ? "[l]" : "");
+  return join(is_field ? "fetched." : "", variable(load), is_of_element_[load] && !is_field ? "[u]" : "",
+              is_each ? "[l]" : "");
 }
 
 std::string Writer::value(int instruction) {
@@ -69,8 +71,9 @@ std::string Writer::value(int instruction) {
   if (step.code == Code::result) return "results[l]";
   if (step.code == Code::load) return join("UNPACK(", loaded(instruction), is_packed(step) ? ", l)" : ", 0)");
   const std::array roots{"element[u]", is_narrow_ ? "narrow_row" : "row", "position[u]"};
-  const std::string name = step.code <= Code::position ? roots.at(static_cast<std::size_t>(step.code))
-                                                       : join(variable(instruction), is_of_element_[instruction] ? "[u]" : "");
+  const std::string name = step.code <= Code::position
+                               ? roots.at(static_cast<std::size_t>(step.code))
+                               : join(variable(instruction), is_of_element_[instruction] ? "[u]" : "");
   if (lanes_[instruction] == Lanes::ramp) return join("(", name, " + l)");
   return varies(instruction) ? name + "[l]" : name;
 }
@@ -84,7 +87,7 @@ void Writer::add_line(bool for_each_lane, const std::string& line) {
 }
 
 void Writer::add_store(const Instruction& store) {
-  const Operand& operand = expression_.operands[store.detail];
+  const BufferView& operand = expression_.operands[store.detail];
   const auto [index, stored, condition] = store.operands;
   const bool is_whole = is_packed(store) && (condition < 0 || !varies(condition));
   const int width = is_whole ? layout_.width : 1;
@@ -92,7 +95,8 @@ void Writer::add_store(const Instruction& store) {
   std::string line = join("if (", loops_ ? "is_inside[u]" : owner);
   if (condition >= 0) line += join(" && ", value(condition), " != 0");
   line += join(") { ", name_of(store.type), " pack[", width, "]; ");
-  line += join(is_whole ? join("UNROLL for (int l = 0; l < ", width, "; ++l) pack[l] = ") : "pack[0] = ", value(stored), "; ");
+  line += join(is_whole ? join("UNROLL for (int l = 0; l < ", width, "; ++l) pack[l] = ") : "pack[0] = ", value(stored),
+               "; ");
   line += join("STORE(", name_of(operand.type), ", ", width, ", ", pointer(operand, true));
   add_line(!is_whole && lanes_[index] >= Lanes::ramp, join(line, " + ", value(index), ", pack); }"));
 }
@@ -121,18 +125,21 @@ void Writer::add_statement(int instruction) {
   is_of_element_[instruction] = loops_;
   const std::string extent = loops_ ? join("[", layout_.unrolled, "]") : "";
   if (step.code != Code::load) {
-    declarations_ += join(type_of(instruction), " ", variable(instruction), extent, varies(instruction) ? join("[", layout_.width, "]") : "", ";\n");
-    return add_line(varies(instruction), join(variable(instruction), loops_ ? "[u]" : "", varies(instruction) ? "[l]" : "", " = ", formula(step), ";"));
+    declarations_ += join(type_of(instruction), " ", variable(instruction), extent,
+                          varies(instruction) ? join("[", layout_.width, "]") : "", ";\n");
+    return add_line(varies(instruction), join(variable(instruction), loops_ ? "[u]" : "",
+                                              varies(instruction) ? "[l]" : "", " = ", formula(step), ";"));
   }
   if (loads_ == Loads::direct || needs_result_[instruction]) {
     declarations_ += holder(instruction, extent);
   } else if (loads_ == Loads::fetched) {
     return;
   }
-  const Operand& operand = expression_.operands[step.detail];
+  const BufferView& operand = expression_.operands[step.detail];
   const std::string start = pointer(operand, false);
   add_line(varies(instruction) && !is_packed(step),
-           join(loaded(instruction), " = LOAD(", name_of(operand.type), ", ", is_packed(step) ? layout_.width : 1, ", ", start, " + ", value(step.operands[0]), ");"));
+           join(loaded(instruction), " = LOAD(", name_of(operand.type), ", ", is_packed(step) ? layout_.width : 1, ", ",
+                start, " + ", value(step.operands[0]), ");"));
 }
 
 // Loads come as early as their indices allow, so that they overlap.
@@ -140,13 +147,16 @@ std::string Writer::code(const std::vector<int>& instructions, bool loops) {
   std::vector<int> depths(expression_.code.size());
   for (const int number : instructions) {
     for (const int operand : expression_.code[number].operands) {
-      if (operand >= 0) depths[number] = std::max(depths[number], depths[operand] + (expression_.code[operand].code == Code::load ? 1 : 0));
+      if (operand >= 0)
+        depths[number] =
+            std::max(depths[number], depths[operand] + (expression_.code[operand].code == Code::load ? 1 : 0));
     }
   }
   std::vector<int> ordered = instructions;
   std::ranges::stable_sort(ordered, {}, [&](int number) {
     const Code own = expression_.code[number].code;
-    return std::tuple(own == Code::store, own == Code::store ? 0 : depths[number], own == Code::load, varies(number) || own == Code::reduce);
+    return std::tuple(own == Code::store, own == Code::store ? 0 : depths[number], own == Code::load,
+                      varies(number) || own == Code::reduce);
   });
   loops_ = loops;
   open_loops_.clear();

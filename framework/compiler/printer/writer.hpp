@@ -29,7 +29,7 @@ class Writer {
   std::string variable(int instruction) const { return (is_narrow_ ? "w" : "v") + std::to_string(instruction); }
 
   std::string number(std::int64_t index);
-  std::string pointer(const Operand& operand, bool is_written);
+  std::string pointer(const BufferView& operand, bool is_written);
   /// Of an index that is not negative.
   std::string quotient(const std::string& index, std::int64_t divisor);
   /// A reduction's start, and its total after one more term.

@@ -25,12 +25,12 @@ std::int64_t values_to_fill_bucket(const std::vector<Shape>& shapes) {
   return std::max(fewest_values, total / most_buckets);
 }
 
-bool have_common_buffer(const std::vector<backend::Operand>& first, const std::vector<backend::Operand>& second) {
-  constexpr auto buffer = &backend::Operand::buffer;
+bool have_common_buffer(const std::vector<backend::BufferView>& first, const std::vector<backend::BufferView>& second) {
+  constexpr auto buffer = &backend::BufferView::buffer;
   return std::ranges::find_first_of(first, second, {}, buffer, buffer) != first.end();
 }
 
-bool must_keep_order(const RecordedNode& a, const RecordedNode& b) {
+bool must_keep_order(const TracedNode& a, const TracedNode& b) {
   return have_common_buffer(a.outputs, b.inputs) || have_common_buffer(a.outputs, b.outputs) ||
          have_common_buffer(a.inputs, b.outputs);
 }
@@ -98,15 +98,14 @@ const std::vector<Tensor>& Buckets::sum(const std::vector<Term>& terms) const {
   return sums_;
 }
 
-void start_sums_early(Recording& recording) {
-  std::vector<RecordedNode>& nodes = recording.nodes;
+void start_sums_early(TracedGraph& graph) {
+  std::vector<TracedNode>& nodes = graph.nodes;
   for (auto begin_sum = nodes.begin(); begin_sum != nodes.end(); ++begin_sum) {
     if (begin_sum->op != backend::Op::begin_all_reduce) continue;
     auto first = begin_sum;
     while (first != nodes.begin() && first[-1].scope == begin_sum->scope) --first;
-    const auto is_needed_first = [&](const RecordedNode& earlier) {
-      return std::any_of(first, begin_sum + 1,
-                         [&](const RecordedNode& node) { return must_keep_order(earlier, node); });
+    const auto is_needed_first = [&](const TracedNode& earlier) {
+      return std::any_of(first, begin_sum + 1, [&](const TracedNode& node) { return must_keep_order(earlier, node); });
     };
     auto place = first;
     while (place != nodes.begin() && !is_needed_first(place[-1])) --place;

@@ -49,6 +49,6 @@ class Buckets {
 
 /// Moves the filling of each bucket, and the start of its sum, up to where its terms are complete. The rest of the
 /// backward pass then runs while it is summed.
-void start_sums_early(Recording& recording);
+void start_sums_early(TracedGraph& graph);
 
 }  // namespace oribi::detail

@@ -7,7 +7,7 @@
 #include "oribi/detail/text.hpp"
 #include "oribi/distributed.hpp"
 #include "oribi/settings.hpp"
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 namespace oribi {
 namespace detail {
@@ -63,7 +63,7 @@ std::string from_rank_0(std::string own) {
 }
 
 Tensor from_rank_0(const Tensor& own) {
-  backend::Operand form = own.defined() ? make_operand(0, 0, own.shape(), own.dtype()) : backend::Operand();
+  backend::BufferView form = own.defined() ? make_operand(0, 0, own.shape(), own.dtype()) : backend::BufferView();
   job().broadcast(&form, sizeof(form));
   if (form.buffer < 0) return {};
   Tensor values = job().ranks.rank == 0 ? stop_gradient(own).to(Device()) : empty(shape_of(form), dtype_of(form));

@@ -20,8 +20,8 @@ struct Site {
   std::function<Value(std::int64_t input, Value index)> read;
   Value row, position, element;
 
-  const Operand& input(std::int64_t number) const { return node->inputs[number]; }
-  const Operand& output() const { return node->outputs[0]; }
+  const BufferView& input(std::int64_t number) const { return node->inputs[number]; }
+  const BufferView& output() const { return node->outputs[0]; }
   /// Where a row has one element, that is the result.
   Value reduce(Reduce kind, Value value, Value condition = {}) const;
 };
@@ -37,20 +37,21 @@ bool can_scatter(const Node& node);
 void scatter(const Site& site);
 
 /// All of a node's work.
-Expression expression_of(Op op, const std::vector<Operand>& inputs, const Operand& output, const Attributes& attributes = {});
+Expression expression_of(Op op, const std::vector<BufferView>& inputs, const BufferView& output,
+                         const Attributes& attributes = {});
 
-Expression zeros_in(const Operand& output);
+Expression zeros_in(const BufferView& output);
 
 /// The sum of `count` arrays that lie `stride` values apart, from the start of `values` on.
 struct PartialSums {
-  Operand values;
+  BufferView values;
   std::int64_t count = 1;
   std::int64_t stride = 0;
 };
 
 /// An epilogue that only stores the results.
-Expression plain_epilogue(const Operand& output);
+Expression plain_epilogue(const BufferView& output);
 /// A kernel that adds up a product's partial sums and its bias, if present, and then does its epilogue.
-Expression after_partial_sums(const PartialSums& sums, const Operand& bias, const Expression& epilogue);
+Expression after_partial_sums(const PartialSums& sums, const BufferView& bias, const Expression& epilogue);
 
 }  // namespace oribi::backend

@@ -55,9 +55,9 @@ class Device {
   virtual std::unique_ptr<Program> compile(const Graph& graph, const Options& options) = 0;
   virtual void prepare(const Program& program, const Launch& launch) { program.prepare(launch); }
   virtual void run(const Program& program, const Launch& launch) { program.run(launch); }
-  virtual void* record(const Program& /*program*/, const Launch& /*launch*/) { return nullptr; }
-  virtual void replay(void* /*stream*/, void* /*recording*/, std::int64_t /*times*/) {}
-  virtual void destroy_recording(void* /*recording*/) {}
+  virtual void* capture(const Program& /*program*/, const Launch& /*launch*/) { return nullptr; }
+  virtual void replay(void* /*stream*/, void* /*captured*/, std::int64_t /*times*/) {}
+  virtual void destroy_capture(void* /*captured*/) {}
   virtual double time_kernel(const Kernel& kernel, const Address* addresses);
   virtual Connection connect(const Ranks& /*ranks*/) { return {nullptr, "this kind of device has no other way"}; }
 };

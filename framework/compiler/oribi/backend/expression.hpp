@@ -30,7 +30,7 @@ enum class Code : std::uint8_t {
   remap,       ///< The position of index a on path number `detail`.
   within,      ///< 0 <= a < b.
   guard,       ///< Index a where b, and elsewhere any that may be read.
-  load,        ///< Operand number `detail`, at index a.
+  load,        ///< BufferView number `detail`, at index a.
   store,       ///< Writes b there, if c is absent or not 0.
   cast,        ///< a.
   round,       ///< a, to the nearest bfloat16.
@@ -57,13 +57,13 @@ struct Expression {
   std::string name;
   Domain domain;
   std::vector<Instruction> code;
-  std::vector<Operand> operands;
+  std::vector<BufferView> operands;
   std::vector<Path> paths;
 
   const Instruction& operand_of(const Instruction& user, int which) const { return code[user.operands[which]]; }
   bool has(Code kind) const;
-  std::vector<Operand> reads() const { return touched_by(Code::load); }
-  std::vector<Operand> writes() const { return touched_by(Code::store); }
+  std::vector<BufferView> reads() const { return touched_by(Code::load); }
+  std::vector<BufferView> writes() const { return touched_by(Code::store); }
   /// For an epilogue: such as "+relu", to follow the name of the kernel that it ends.
   std::string suffix() const { return name.empty() ? "" : '+' + name; }
 
@@ -76,7 +76,7 @@ struct Expression {
   std::vector<Pass> passes(bool kept) const;
 
  private:
-  std::vector<Operand> touched_by(Code access) const;
+  std::vector<BufferView> touched_by(Code access) const;
 };
 
 class ExpressionBuilder;
@@ -105,8 +105,8 @@ class ExpressionBuilder {
   Value integer(std::int64_t value, Type type = Type::index) { return add(Code::constant, type, {}, value); }
   Value constant(double value, Type type);
   Value remap(Value index, Path path);
-  Value load(const Operand& operand, Value index);
-  void store(const Operand& operand, Value index, Value value, Value condition = {});
+  Value load(const BufferView& operand, Value index);
+  void store(const BufferView& operand, Value index, Value value, Value condition = {});
   /// Adds the instructions of an epilogue, for the product's `result` at `index`.
   void append(const Expression& epilogue, Value index, Value result);
 
@@ -114,7 +114,7 @@ class ExpressionBuilder {
   Expression finish(std::string name) const;
 
  private:
-  std::int64_t number_of(const Operand& operand);
+  std::int64_t number_of(const BufferView& operand);
 
   Expression expression_;
   std::map<Instruction, int> known_;

@@ -18,7 +18,7 @@ struct Claim {
   /// Emits the kernels, in running order with all others. It gets the epilogue, if it takes one.
   std::function<void(const Expression& epilogue)> lower{};
   /// If present, an output that it does not store, but passes through the epilogue, element by element.
-  Operand result{};
+  BufferView result{};
 
   explicit Claim(const Node& node) : nodes{&node}, place(&node) {}
   /// Without an epilogue.
@@ -27,7 +27,7 @@ struct Claim {
 
   /// Takes in a later node, and then runs there, if that is not null and all of the others can wait for it.
   bool extend(const ProgramBuilder& builder, const Node* next);
-  const Operand& last_output() const { return place->outputs[0]; }
+  const BufferView& last_output() const { return place->outputs[0]; }
 };
 
 struct Target {

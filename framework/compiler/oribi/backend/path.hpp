@@ -22,10 +22,10 @@ struct Path {
   Path(std::int64_t first, const std::vector<Axis>& given);
 
   /// Over `operand`, which has the size of `result` or is broadcast to it.
-  static Path broadcast(const Operand& result, const Operand& operand);
-  static Path transposed(const Operand& operand, const Permutation& order);
+  static Path broadcast(const BufferView& result, const BufferView& operand);
+  static Path transposed(const BufferView& operand, const Permutation& order);
   /// Of the elements of `inner`, in `outer`.
-  static Path inside(const Operand& inner, const Operand& outer, const Region& region);
+  static Path inside(const BufferView& inner, const BufferView& outer, const Region& region);
 
   bool is_identity() const { return start == 0 && axes.size() == 1 && axes[0].stride == 1; }
   /// If the middle axis of an (outer, length, inner) view of the array makes no difference: the path without it.
@@ -35,6 +35,6 @@ struct Path {
 };
 
 /// Of a dense array, in elements.
-std::int64_t stride_of(const Operand& array, std::int64_t axis);
+std::int64_t stride_of(const BufferView& array, std::int64_t axis);
 
 }  // namespace oribi::backend

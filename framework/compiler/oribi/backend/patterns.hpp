@@ -8,19 +8,19 @@
 namespace oribi::backend {
 
 /// Extends the claim by the sum with a bias along the last axis, if that follows, and gives the bias; else nothing.
-Operand claim_bias(const ProgramBuilder& builder, Claim& claim);
+BufferView claim_bias(const ProgramBuilder& builder, Claim& claim);
 
 /// The max pool with 2x2 windows, strides of 2 and no padding that is all that reads the claim's result; or null.
 const Node* halving_pool_after(const ProgramBuilder& builder, const Claim& claim);
 
 /// An unclaimed node that sums `dy` over all axes but the last (a bias gradient) and that may run at `place`; or null.
-const Node* find_bias_gradient(const ProgramBuilder& builder, const Operand& dy, const Node& place);
+const Node* find_bias_gradient(const ProgramBuilder& builder, const BufferView& dy, const Node& place);
 
 /// Adds that node, if there is one, and gives its result; else nothing.
-Operand claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, const Operand& dy);
+BufferView claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, const BufferView& dy);
 
 /// Whether the optimizer is all that reads a gradient, and so can add up its partial sums itself.
-bool only_updates(const ProgramBuilder& builder, const Operand& gradient);
+bool only_updates(const ProgramBuilder& builder, const BufferView& gradient);
 
 /// Whether a matrix product has one column or one term. It then gains more from fusion than from a product's kernel.
 bool is_thin_product(const Node& node);

@@ -18,7 +18,7 @@ struct Launch {
 
   /// For backends whose memory handles are pointers. An absent operand (buffer -1) gives null.
   template <class T>
-  T* data(const Operand& operand) const {
+  T* data(const BufferView& operand) const {
     if (operand.buffer < 0) return nullptr;
     const Address& address = addresses[operand.buffer];
     void* start = static_cast<char*>(address.memory) + address.offset + operand.offset;
@@ -30,8 +30,8 @@ struct Launch {
 /// scratch buffers. It must not allocate. It must hold copies of the operands: the graph is gone when it runs.
 struct Kernel {
   std::string name;
-  std::vector<Operand> reads;   ///< Absent operands are ignored.
-  std::vector<Operand> writes;  ///< Outputs, state and scratch.
+  std::vector<BufferView> reads;   ///< Absent operands are ignored.
+  std::vector<BufferView> writes;  ///< Outputs, state and scratch.
   std::function<void(const Launch&)> run;
   double flops = 0;
   bool once = false;  ///< See KernelInfo. It reads only constant buffers, and writes one of scratch.
@@ -41,7 +41,7 @@ struct Kernel {
 /// The arithmetic of a convolution, one of its gradients or a matrix product; 0 for any other node.
 double flops_of(const Node& node);
 
-inline bool same_values(const Operand& a, const Operand& b) {
+inline bool same_values(const BufferView& a, const BufferView& b) {
   return a.buffer == b.buffer && a.offset == b.offset && a.size() == b.size() && a.type == b.type;
 }
 
@@ -74,13 +74,13 @@ class ProgramBuilder {
 
   std::int64_t buffer_count() const { return graph_.buffers.count; }
   /// The nodes that read a buffer, in program order, once for each operand.
-  const std::vector<const Node*>& readers(const Operand& operand) const { return readers_[operand.buffer]; }
-  const std::vector<const Node*>& writers(const Operand& operand) const { return writers_[operand.buffer]; }
+  const std::vector<const Node*>& readers(const BufferView& operand) const { return readers_[operand.buffer]; }
+  const std::vector<const Node*>& writers(const BufferView& operand) const { return writers_[operand.buffer]; }
   /// Whether nothing outside the program sees this operand's buffer.
-  bool is_internal(const Operand& operand) const { return !graph_.buffers[operand.buffer].external; }
-  bool is_constant(const Operand& operand) const { return graph_.buffers[operand.buffer].constant; }
+  bool is_internal(const BufferView& operand) const { return !graph_.buffers[operand.buffer].external; }
+  bool is_constant(const BufferView& operand) const { return graph_.buffers[operand.buffer].constant; }
   /// The one unclaimed node that reads all of an internal result, or null. Fusing it removes the result from memory.
-  const Node* sole_reader(const Operand& result) const;
+  const Node* sole_reader(const BufferView& result) const;
   /// Whether `node` computes the same if it runs at `place`: nothing in between writes what it reads or touches what
   /// it writes. The two ends are not looked at, nor are the nodes of `group`, which move together with it.
   bool can_move(const Node& node, const Node& place, const std::vector<const Node*>& group = {}) const;
@@ -89,9 +89,9 @@ class ProgramBuilder {
   void claim(const Node& node) { claimed_[position(node)] = true; }
 
   /// A new buffer of the backend's own; it lives from the first kernel that names it to the last.
-  Operand scratch(Type type, std::int64_t count);
+  BufferView scratch(Type type, std::int64_t count);
   /// Of the same type and shape.
-  Operand scratch_like(Operand model);
+  BufferView scratch_like(BufferView model);
   /// The layer whose name goes in front of those of the next kernels.
   void set_scope(std::string scope) { scope_ = std::move(scope); }
   void emit(Kernel kernel);
@@ -105,7 +105,7 @@ class ProgramBuilder {
   Graph graph_;
   Options options_;
   std::vector<std::vector<const Node*>> readers_, writers_;
-  std::vector<const Operand*> last_reads_;
+  std::vector<const BufferView*> last_reads_;
   std::vector<bool> claimed_;
   std::string scope_;
   std::vector<Kernel> kernels_;

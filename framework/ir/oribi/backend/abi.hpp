@@ -34,7 +34,7 @@ constexpr std::int64_t size_of(Type type) {
 }
 
 /// A dense row-major array inside a buffer; never empty. A reshape is just another operand on the same bytes.
-struct Operand {
+struct BufferView {
   std::int32_t buffer = -1;
   Type type = Type::float32;
   std::int64_t offset = 0;  ///< In bytes.
@@ -94,8 +94,8 @@ List<typename Container::value_type> list_of(const Container& items) {
 struct Node {
   Op op{};
   const char* scope = nullptr;  ///< The layer that it came from, or "".
-  List<Operand> inputs;
-  List<Operand> outputs;
+  List<BufferView> inputs;
+  List<BufferView> outputs;
   Attributes attributes;
 };
 
@@ -205,7 +205,7 @@ struct Ranks {
   void (*end_sum)(const void* values) = nullptr;
 };
 
-/// Devices, streams, events, programs and recordings are the backend's own objects, seen as `void*`.
+/// Devices, streams, events, programs and captures are the backend's own objects, seen as `void*`.
 /// Work on one stream runs in order. Every function may be called from any thread.
 struct Table {
   std::uint32_t version;
@@ -250,9 +250,9 @@ struct Table {
   /// Launches each other kernel. `addresses` has one entry for each buffer, scratch included.
   Status (*run)(void* device, void* stream, void* program, const Address* addresses);
   /// Prepares a program for cheap replay at fixed addresses, without running it. Null means "just call run".
-  Status (*record)(void* device, void* stream, void* program, const Address* addresses, void** recording);
-  Status (*replay)(void* device, void* stream, void* recording, std::int64_t times);
-  Status (*destroy_recording)(void* device, void* recording);
+  Status (*capture)(void* device, void* stream, void* program, const Address* addresses, void** captured);
+  Status (*replay)(void* device, void* stream, void* captured, std::int64_t times);
+  Status (*destroy_capture)(void* device, void* captured);
   /// Runs one kernel of a program several times while the device is otherwise idle, and gives the time of one run.
   Status (*time_kernel)(void* device, void* program, std::int64_t kernel, const Address* addresses, double* seconds);
   /// All ranks call this together. It gives the backend's own way to sum between their devices, which lasts, and its

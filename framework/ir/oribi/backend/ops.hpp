@@ -78,10 +78,10 @@ enum class Op : std::int32_t {
   grouped_conv2d,
   grouped_conv2d_grad_input,
   grouped_conv2d_grad_filter,
-  /// x (F) -> y, winner. Pools have no dilation and ignore padded cells. NaN wins, then the first of equals.
-  /// winner holds r * width + s, as uint8 if the window has at most 256 cells and as int32 if it has more.
+  /// x (F) -> y, argmax. Pools have no dilation and ignore padded cells. NaN wins, then the first of equals.
+  /// argmax holds r * width + s, as uint8 if the window has at most 256 cells and as int32 if it has more.
   max_pool,
-  /// dy, winner -> dx.
+  /// dy, argmax -> dx.
   max_pool_grad,
   /// x (F) -> y. Padded cells do not count in the divisor.
   average_pool,
@@ -102,7 +102,8 @@ enum class Op : std::int32_t {
 
   // ---- Layer normalization, over the axes along which gamma has several entries.
 
-  /// x, gamma, beta (F) -> (x - mean) * r * gamma + beta, mean, r = 1 / sqrt(variance + epsilon). Gamma and beta have one
+  /// x, gamma, beta (F) -> (x - mean) * r * gamma + beta, mean, r = 1 / sqrt(variance + epsilon). Gamma and beta have
+  /// one
   /// shape, and broadcast. The attribute is epsilon, a double.
   layer_norm,
 

@@ -27,12 +27,12 @@ struct Dialect {
   bool always_indexes_in_64_bits = false;
   /// If set, it gives so many int32 that are 0, and `is_last_to_arrive(counter, blocks)` exists. Blocks that share a
   /// reduction then need no second kernel.
-  std::function<Operand(std::int64_t)> counters{};
+  std::function<BufferView(std::int64_t)> counters{};
 };
 
 struct Source {
   struct Pointer {
-    Operand operand;
+    BufferView operand;
     bool is_written;
   };
   struct Number {
@@ -50,12 +50,12 @@ struct Source {
 
 /// One kernel, or two that run in turn. Each defines `run$(a, block, shared)`, which all lanes of a block call.
 std::vector<Source> print_kernels(const Expression& expression, const Dialect& dialect,
-                                  const std::function<Operand(Type, std::int64_t)>& scratch);
+                                  const std::function<BufferView(Type, std::int64_t)>& scratch);
 
 /// Defines `Fetched$ fetch$(a, index)`, which reads all that it can before there are results, and
 /// `finish$(a, index, results, fetched)`. They take `width` results from that index on, a multiple of it. If
 /// `returned` is one of the outputs, its values replace the results.
-Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int width, const Operand& returned = {});
+Source print_epilogue(const Expression& epilogue, const Dialect& dialect, int width, const BufferView& returned = {});
 
 /// In such source.
 std::string type_name(Type type);

@@ -1,4 +1,4 @@
-#include "passes/recording.hpp"
+#include "passes/traced_graph.hpp"
 
 #include <algorithm>
 #include <map>
@@ -25,7 +25,7 @@ std::string window_text(const backend::Window& window) {
 }
 
 /// The op's name, with the attributes that a reader cannot tell from the shapes.
-std::string op_text(const RecordedNode& node) {
+std::string op_text(const TracedNode& node) {
   namespace b = backend;
   using Type = b::AttributeType;
   const b::Attributes& attributes = node.attributes;
@@ -57,12 +57,12 @@ std::string op_text(const RecordedNode& node) {
 /// Numbers buffers as they first appear: %N for what is computed or passed in, $N for captured tensors.
 class OperandNames {
  public:
-  explicit OperandNames(const Recording& recording) : recording_(&recording) {}
+  explicit OperandNames(const TracedGraph& graph) : graph_(&graph) {}
 
-  std::string list(const std::vector<backend::Operand>& operands) {
+  std::string list(const std::vector<backend::BufferView>& operands) {
     std::vector<std::string> names;
-    for (const backend::Operand& operand : operands) {
-      const bool captured = recording_->buffers[operand.buffer].role == RecordedBuffer::Role::captured;
+    for (const backend::BufferView& operand : operands) {
+      const bool captured = graph_->buffers[operand.buffer].role == TracedBuffer::Role::captured;
       auto& numbers = captured ? captured_ : computed_;
       const std::size_t number = numbers.try_emplace(operand.buffer, numbers.size()).first->second;
       const std::string offset = operand.offset == 0 ? "" : text('+', operand.offset / backend::size_of(operand.type));
@@ -72,7 +72,7 @@ class OperandNames {
   }
 
  private:
-  const Recording* recording_;
+  const TracedGraph* graph_;
   std::map<std::int32_t, std::size_t> computed_, captured_;
 };
 
@@ -82,25 +82,25 @@ void check_numeric(DType dtype) {
   if (dtype == DType::string) fail("this needs numbers, but the tensor holds strings; TextVectorization converts them");
 }
 
-backend::Operand make_operand(std::int32_t buffer, std::int64_t offset, const Shape& shape, DType dtype) {
-  backend::Operand operand{.buffer = buffer, .type = backend_type(dtype), .offset = offset, .rank = shape.rank()};
+backend::BufferView make_operand(std::int32_t buffer, std::int64_t offset, const Shape& shape, DType dtype) {
+  backend::BufferView operand{.buffer = buffer, .type = backend_type(dtype), .offset = offset, .rank = shape.rank()};
   std::ranges::copy(shape, operand.dims.begin());
   return operand;
 }
 
-Shape shape_of(const backend::Operand& operand) {
+Shape shape_of(const backend::BufferView& operand) {
   return Shape(std::vector<std::int64_t>(operand.dims.begin(), operand.dims.begin() + operand.rank));
 }
 
-backend::Operand Recording::add_buffer(const Shape& shape, DType dtype, RecordedBuffer::Role role) {
+backend::BufferView TracedGraph::add_buffer(const Shape& shape, DType dtype, TracedBuffer::Role role) {
   buffers.push_back({shape.size() * size_of(dtype), role});
   return make_operand(static_cast<std::int32_t>(buffers.size() - 1), 0, shape, dtype);
 }
 
-std::string Recording::to_string(const std::string& device_name) const {
+std::string TracedGraph::to_string(const std::string& device_name) const {
   OperandNames names(*this);
   std::string out = text("graph(", names.list(inputs), ") on ", device_name, '\n');
-  for (const RecordedNode& node : nodes) {
+  for (const TracedNode& node : nodes) {
     const std::string arguments = names.list(node.inputs);
     out += text("  ", names.list(node.outputs), " = ", op_text(node), '(', arguments, ')');
     out += node.scope.empty() ? "\n" : text("  # ", node.scope, '\n');

@@ -28,7 +28,7 @@ inline backend::Type backend_type(DType dtype) {
 class DeviceState;
 struct Storage;
 
-struct RecordedBuffer {
+struct TracedBuffer {
   enum class Role : std::uint8_t {
     temporary,  ///< Written once and seen by nothing outside; it lives in the arena, if at all.
     bound,      ///< An input or a result, whose memory each replay brings.
@@ -44,36 +44,38 @@ struct RecordedBuffer {
 /// Computes the outputs of a composite op with other ops.
 using Decomposition = std::vector<Tensor> (*)(const std::vector<Tensor>& inputs, const backend::Attributes& attributes);
 
-struct RecordedNode {
+struct TracedNode {
   backend::Op op;
   std::string scope;
-  std::vector<backend::Operand> inputs;
-  std::vector<backend::Operand> outputs;
+  std::vector<backend::BufferView> inputs;
+  std::vector<backend::BufferView> outputs;
   backend::Attributes attributes;
   Decomposition decomposition = nullptr;
 
   /// As a backend sees it.
-  backend::Node view() const { return {op, scope.c_str(), backend::list_of(inputs), backend::list_of(outputs), attributes}; }
+  backend::Node view() const {
+    return {op, scope.c_str(), backend::list_of(inputs), backend::list_of(outputs), attributes};
+  }
 };
 
-struct Recording {
+struct TracedGraph {
   DeviceState* device = nullptr;
-  std::vector<RecordedBuffer> buffers;
-  std::vector<RecordedNode> nodes;
-  std::vector<backend::Operand> inputs;
-  std::vector<backend::Operand> results;
+  std::vector<TracedBuffer> buffers;
+  std::vector<TracedNode> nodes;
+  std::vector<backend::BufferView> inputs;
+  std::vector<backend::BufferView> results;
 
-  bool is_temporary(const backend::Operand& operand) const {
-    return buffers[operand.buffer].role == RecordedBuffer::Role::temporary;
+  bool is_temporary(const backend::BufferView& operand) const {
+    return buffers[operand.buffer].role == TracedBuffer::Role::temporary;
   }
   /// An operand on a new buffer.
-  backend::Operand add_buffer(const Shape& shape, DType dtype, RecordedBuffer::Role role);
+  backend::BufferView add_buffer(const Shape& shape, DType dtype, TracedBuffer::Role role);
   /// One line an op.
   std::string to_string(const std::string& device_name) const;
 };
 
-backend::Operand make_operand(std::int32_t buffer, std::int64_t offset, const Shape& shape, DType dtype);
-Shape shape_of(const backend::Operand& operand);
-inline DType dtype_of(const backend::Operand& operand) { return static_cast<DType>(operand.type); }
+backend::BufferView make_operand(std::int32_t buffer, std::int64_t offset, const Shape& shape, DType dtype);
+Shape shape_of(const backend::BufferView& operand);
+inline DType dtype_of(const backend::BufferView& operand) { return static_cast<DType>(operand.type); }
 
 }  // namespace oribi::detail
