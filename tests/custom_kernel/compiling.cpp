@@ -1,5 +1,7 @@
 // What happens to a user's kernel before it reaches a device.
+#include <atomic>
 #include <bit>
+#include <chrono>
 #include <iostream>
 #include <limits>
 #include <optional>
@@ -112,6 +114,40 @@ TEST_CASE("the cache of compiled code ignores a damaged file and a folder that i
     useless.store("key", code);
     CHECK(!useless.find("key"));
   }
+}
+
+TEST_CASE("the cache of compiled code stays near its size, and keeps what is in use") {
+  const TemporaryFolder folder;
+  constexpr std::uintmax_t most_bytes = 1U << 20U;
+  const backend::CompileCache cache(folder.path(), most_bytes);
+  const std::string code(most_bytes / 12, 'c');  // Large enough that each store looks at the folder.
+  cache.store("in use", code);
+  for (int i = 0; i < 40; ++i) {
+    std::uintmax_t total = 0;
+    for (const auto& file : std::filesystem::directory_iterator(folder.path())) {
+      total += file.file_size();
+      std::filesystem::last_write_time(file, file.last_write_time() - std::chrono::minutes(1));
+    }
+    CHECK(total <= most_bytes);
+    CHECK(cache.find("in use") == code);
+    cache.store(std::to_string(i), code);
+  }
+  CHECK(!cache.find("0"));
+  CHECK(cache.find("39") == code);
+}
+
+TEST_CASE("caches that fill one folder at once find whole entries") {
+  const TemporaryFolder folder;
+  std::atomic<int> wrong = 0;
+  backend::compile_in_parallel(200, 4, [&](std::size_t turn) {
+    const backend::CompileCache cache(folder.path());
+    const std::string key = std::to_string(turn % 3);
+    const std::string code(50000, key[0]);
+    cache.store(key, code);
+    wrong += cache.find(key) == code ? 0 : 1;
+  });
+  CHECK(wrong == 0);
+  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 3);
 }
 
 TEST_CASE("NVRTC gives a kernel's code and parameters, or the compiler's messages") {

@@ -245,17 +245,24 @@ TEST_CASE("faults of cuDNN and cuBLAS are named") {
   check_faults(faults);
 }
 
+TEST_CASE("a missing NVRTC is named") {
+  check_faults({{"no NVRTC", without("lib/libnvrtc.so.93"), "NVRTC", "error", {"libnvrtc.so.93", "setup-cuda"}},
+                {"no builtins",
+                 without("lib/libnvrtc-builtins.so.93.0"),
+                 "NVRTC",
+                 "error",
+                 {"libnvrtc-builtins.so.93.0", "setup-cuda"}}});
+}
+
 TEST_CASE("what still works is only a warning") {
   const StagedMachine machine;
   machine.remove("lib/libcudnn_adv.so.99");
-  machine.remove("lib/libnvrtc-builtins.so.93.0");
   machine.install("first/libcudnn_ops.so.99");
   machine.install("lib/libnvidia-ml.so.1", "free 400");
   Config report = machine.doctor({"--require", "cudnn"});
   CHECK(report["ok"].as_bool());
   check_finding(report, "cudnn_adv", "warning", {"missing"});
   check_finding(report, "cudnn_ops", "warning", {"another folder", "first/libcudnn_ops.so.99"});
-  check_finding(report, "NVRTC", "error", {"libnvrtc-builtins.so.93.0", "setup-cuda"});
   check_finding(report, "cuda:0", "warning", {"400 of 8192 MiB"});
 
   machine.install("lib/libcudnn.so.99", "version 990300");

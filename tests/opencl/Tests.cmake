@@ -38,6 +38,7 @@ endif()
 oribi_test_on_opencl(opencl_some_ops ops ENVIRONMENT ORIBI_TEST_OPENCL=no-float64 ARGUMENTS
   "-tc=rows: image chains,rows: matmul,rows: batch norm,dropout draws*"
   "-sc=conv2d+bias+relu+pool+dropout 3x3 same*,conv2d+bias+relu+pool+dropout 5x5*,deep dense*,batch_norm_training+relu #9")
+oribi_test_on_opencl(opencl_some_graphs ops ENVIRONMENT ORIBI_TEST_GRAPHS=2 ARGUMENTS "-tc=random graphs*")
 set(one_fit "-tc=fit*matches Keras")
 oribi_test_on_opencl(opencl_some_training training ARGUMENTS ${one_fit})
 

@@ -76,6 +76,7 @@ Table stand_in_table() {
   };
   table.compile = [](void* device, const Graph* graph, const Options* options, void** program, ProgramInfo* info) {
     const auto load_libraries = [] {
+      load_nvrtc();
       load_cublas();
       load_cudnn();
     };
