@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <numeric>
 #include <thread>
 
@@ -49,12 +48,6 @@ bool runs_with(const std::string& switches) {
   return false;
 }
 
-std::map<std::filesystem::path, std::filesystem::file_time_type> files_under(const std::filesystem::path& folder) {
-  std::map<std::filesystem::path, std::filesystem::file_time_type> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) files[entry.path()] = entry.last_write_time();
-  return files;
-}
-
 TEST_CASE("ops that need not wait for each other share a launch") {
   if (!has_opencl()) return;
   const std::string name = doctest::getContextOptions()->currentTest->m_name;
@@ -72,13 +65,15 @@ TEST_CASE("ops that need not wait for each other share a launch") {
   const std::filesystem::path folder = cache.path() / "oribi" / "kernels";
   const auto run = [&] {
     check_case_passes(name, {{"ORIBI_TEST_OPENCL", "specialize"}, {"XDG_CACHE_HOME", detail::path_text(cache.path())}});
-    return files_under(folder);
+    return std::vector<std::filesystem::path>(std::filesystem::directory_iterator(folder), {});
   };
-  const auto compiled = run();
+  const std::vector<std::filesystem::path> compiled = run();
   REQUIRE(compiled.size() >= 2);
-  CHECK_MESSAGE((run() == compiled), "a second run compiles nothing");
+  // An entry that is compiled again is a new file, without this second name.
+  for (const auto& file : compiled) std::filesystem::create_hard_link(file, cache.path() / file.filename());
+  for (const auto& file : run()) CHECK_MESSAGE(hard_link_count(file) == 2, "a second run compiles nothing");
 
-  const std::string damaged = detail::path_text(compiled.begin()->first);
+  const std::string damaged = detail::path_text(compiled.front());
   const std::string whole = detail::read_file(damaged);
   detail::write_file(damaged, whole.substr(0, whole.size() - 100));
   run();
