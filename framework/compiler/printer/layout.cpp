@@ -65,7 +65,7 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   ends_narrow =
       reduces && !goes_over_twice && !packs_positions && width > 1 && slots * width <= dialect.lanes && ways > 1;
   if (spells_length || goes_over_twice || (reduces && rounds <= few_rounds)) return;
-  const std::int64_t most_splits = std::max<std::int64_t>(6 * dialect.processors / tiles, 1);
+  const std::int64_t most_splits = std::max<std::int64_t>(4 * dialect.processors / tiles, 1);
   splits = reduces ? ceil_div(rounds, ceil_div(rounds, most_splits)) : rounds;
 }
 
@@ -90,7 +90,7 @@ void Layout::share_columns(std::int64_t packs, std::int64_t length, bool reduces
     return;
   // Narrow tiles leave fewer splits to add up, and wide ones read memory beyond the cache faster.
   const bool is_cached = packs * length <= 4096 * dialect.processors;
-  share(reduces ? (is_cached ? 2 : 8) * std::min<std::int64_t>(sector, 4) : 32);
+  share(reduces ? (is_cached ? 2 : 4) * std::min<std::int64_t>(sector, 4) : 32);
 }
 
 }  // namespace oribi::backend::printer
