@@ -153,6 +153,7 @@ TEST_CASE("rows: moving data") {
       {"take from a vector", {{{9}}, indices({31}, 9)}, OF_X(take(x[0], x[1]))},
       {"take, large", {{{1500, 33}}, indices({2100}, 1500)}, OF_X(take(x[0], x[1]))},
       {"take, many times each", {{{37, 40}}, indices({9001}, 37)}, OF_X(take(x[0], x[1]))},
+      {"take, very many", {{{701, 2}}, indices({70001}, 701)}, OF_X(take(x[0], x[1]))},
       {"one_hot", {indices({5, 3}, 7)}, OF_X(one_hot(x[0], 7))},
   });
 }

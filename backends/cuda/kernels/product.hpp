@@ -29,6 +29,7 @@ enum class Method : std::uint8_t {
 struct Product {
   Convolution conv;
   Precision precision = Precision::fp32;
+  bool may_use_bands = true;
   BufferView bias{};
   /// If present, a 2x2 max pool follows a forward pass and its bias. The rows of m are then the cells of its windows.
   BufferView pool_argmax{};

@@ -91,7 +91,7 @@ Claim claim_matmul(Lowering& lowering, const Node& node);
 /// With one of the plans that cuDNN gave for `evenly_padded(convolution_of(node))`.
 Claim claim_for_cudnn(Lowering& lowering, const Node& node, const CudnnPlan& plan);
 /// For the project's own kernel, with all that it can take in.
-Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv);
+Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv, bool may_use_bands = true);
 
 void lower_update(Lowering& lowering, const Node& node);
 void lower_all_reduce(Lowering& lowering, const Node& node);

@@ -150,8 +150,8 @@ void emit_weight_gradients(Lowering& lowering, const Node& node, Product product
   deliver_gradient(lowering, bias_gradient, sums);
 }
 
-Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv) {
-  const Product product{conv, lowering.builder.options().precision};
+Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv, bool may_use_bands) {
+  const Product product{conv, lowering.builder.options().precision, may_use_bands};
   return (conv.pass == Pass::grad_filter ? claim_weight_gradients : claim_activations)(lowering, node, product);
 }
 

@@ -9,13 +9,14 @@
 namespace oribi::cuda {
 namespace {
 
-/// A choice is the number of one of cuDNN's plans, or this.
+/// A choice is the number of one of cuDNN's plans, or one of these: the own kernel that the rule picks, or tiles.
 constexpr int own_kernel = -1;
+constexpr int own_tiles = -2;
 constexpr std::size_t plans_to_time = 6;
 /// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
 constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 4;
+constexpr int kernel_generation = 5;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -26,12 +27,13 @@ bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, cons
       [&](Op op) { return is_op(next, op); });
 }
 
+bool is_wide(const Convolution& conv) { return std::min(conv.w.dims[2], conv.w.dims[3]) >= 64; }
+
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
 int choice_by_rule(Lowering& lowering, const Convolution& conv) {
   const Options& options = lowering.builder.options();
   constexpr double much_work = 4e9;
-  const bool is_wide = std::min(conv.w.dims[2], conv.w.dims[3]) >= 64 && conv.flops() >= much_work;
-  if (options.cudnn != Cudnn::on && !is_wide) return own_kernel;
+  if (options.cudnn != Cudnn::on && (!is_wide(conv) || conv.flops() < much_work)) return own_kernel;
   if (conv.pass != Pass::grad_filter) return 0;
   // A filter gradient without a workspace cannot split the batch, and so runs on a few multiprocessors.
   const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, 2);
@@ -48,12 +50,12 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
       const Claim claim = claim_of(alone, copy);
       claim.lower(claim.result.buffer < 0 ? Expression() : plain_epilogue(claim.result));
       const BufferView& touched = conv.pass == Pass::grad_filter ? copy.inputs[0] : copy.outputs[0];
-      if (fuses && choice != own_kernel && claim.result.buffer < 0)
+      if (fuses && choice >= 0 && claim.result.buffer < 0)
         alone.emit(expression_of(Op::unary, {touched}, touched, Attributes::of(Unary::relu)));
       return alone.finish();
     });
     if (!seconds) return;
-    const double cost = *seconds + (choice == own_kernel ? 0 : late_start_seconds);
+    const double cost = *seconds + (choice < 0 ? 0 : late_start_seconds);
     if (cost >= least) return;
     least = cost;
     best = choice;
@@ -61,6 +63,12 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   if (options.cudnn == Cudnn::automatic) {
     consider(own_kernel,
              [](Lowering& alone, const Node& copy) { return claim_product(alone, copy, convolution_of(copy)); });
+    // A band's block has only 32 filters, so a wide layer reads its pixels many times.
+    if (options.precision == Precision::tf32 && is_wide(conv)) {
+      consider(own_tiles, [](Lowering& alone, const Node& copy) {
+        return claim_product(alone, copy, convolution_of(copy), false);
+      });
+    }
   }
   const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, plans_to_time);
   for (int i = 0; i < std::ssize(plans); ++i) {
@@ -112,7 +120,8 @@ Claim claim_convolution(Lowering& lowering, const Node& node) {
   check_indexable(node);
   const Convolution conv = convolution_of(node);
   const Options& options = lowering.builder.options();
-  if (const int choice = choose_provider(lowering, node, conv); choice >= 0) {
+  const int choice = choose_provider(lowering, node, conv);
+  if (choice >= 0) {
     const std::vector<CudnnPlan> plans = lowering.providers.cudnn.plans(evenly_padded(conv), options, choice + 1);
     if (!plans.empty()) return claim_for_cudnn(lowering, node, plans.back());
     if (options.cudnn == Cudnn::on) {
@@ -121,7 +130,7 @@ Claim claim_convolution(Lowering& lowering, const Node& node) {
           name_of(node.op) + " of " + node.scope + " at this shape and precision; set cudnn to 'auto' or 'off'");
     }
   }
-  return claim_product(lowering, node, conv);
+  return claim_product(lowering, node, conv, choice != own_tiles);
 }
 
 Claim claim_matmul(Lowering& lowering, const Node& node) {

@@ -138,7 +138,7 @@ void choose_tiling(Product& product, const Hardware& card) {
   if (product.precision != Precision::fp32) {
     const bool is_dense = conv.x.dims[1] * conv.x.dims[2] * conv.window.height * conv.window.width == 1;
     if (is_dense) return choose_dense(product, card.multiprocessors);
-    if (choose_bands(product, card)) return;
+    if (product.may_use_bands && choose_bands(product, card)) return;
   }
   choose_tiles(product, card.multiprocessors);
 }
