@@ -263,6 +263,7 @@ Tensor Layer::add_weight(const std::string& name, const Shape& shape, const Weig
   detail::claim_weight_from_file(name, shape);
   const Tensor weight = empty(shape, layer.dtype, layer.device.value_or(Device()));
   weight.assign(detail::is_reading_file() ? zeros(shape, layer.dtype) : options.initializer(shape, layer.dtype));
+  weight.impl()->is_weight = true;
   weight.impl()->constraint = detail::kept_constraint(layer, name);
   layer.variables.push_back(
       {name, weight, options.trainable ? Kind::trainable : Kind::non_trainable, options.regularizer});

@@ -34,6 +34,7 @@ std::atomic<std::uint64_t> tape_numbers{0};
 
 /// Puts it first among this thread's latest passes, and ends the one that drops out.
 void remember_pass(const std::shared_ptr<GradientOrigin>& origin) {
+  if (detail::Tracer::current() != nullptr) return;
   thread_local detail::PerThread<std::array<std::weak_ptr<GradientOrigin>, remembered_passes>> latest;
   const std::span slots(*latest);
   const auto place = std::find_if(slots.begin(), slots.end() - 1, [&](auto& old) { return old.lock() == origin; });
@@ -182,9 +183,10 @@ class Backpropagation {
     const auto pass = origin->pass.lock();
     const Tensor output(pass ? pass->output.lock() : nullptr);
     if (!output.defined()) {
-      detail::fail("gradients: this is a second derivative, but the graph of the first is gone. Keep the tensor that ",
-                   "was differentiated in a variable, and come back to it within ", remembered_passes, " calls; or ",
-                   how_to_cut);
+      detail::fail(
+          "gradients: this is a second derivative, but the graph of the first is gone. Keep the first argument ",
+          "of that call of gradients in a variable, and come back to it within ", remembered_passes, " calls; or ",
+          how_to_cut);
     }
     remember_pass(origin);
     const auto sources = detail::mapped<Tensor>(pass->sources, [](const auto& source) { return source.lock(); });
@@ -222,9 +224,21 @@ class Backpropagation {
   std::unordered_map<const GradientOrigin*, std::vector<Tensor>> taped_;
 };
 
+/// A training loop must not hold one step's activations during the next, but a gradient penalty needs them. So of the
+/// large graphs a thread keeps only the latest, and only if it was not for weights. A trace's graph holds no values.
+void keep_graph(const std::shared_ptr<detail::BackwardPass>& pass, const std::vector<Tensor>& sources,
+                std::int64_t bytes) {
+  for (const Tensor& source : sources) bytes += source.byte_size();
+  if (bytes > largest_kept_graph && detail::Tracer::current() == nullptr) {
+    if (std::ranges::any_of(sources, [](const Tensor& source) { return source.impl()->is_weight; })) return;
+    thread_local detail::PerThread<std::weak_ptr<detail::BackwardPass>> latest;
+    if (const auto earlier = std::exchange(*latest, pass).lock()) earlier->kept_output = {};
+  }
+  pass->kept_output = Tensor(pass->output.lock());
+}
+
 /// Lets a later call differentiate the `results` that are defined.
-void attach_origin(std::vector<Tensor>& results, detail::BackwardPass pass) {
-  const auto owner = std::make_shared<const detail::BackwardPass>(std::move(pass));
+void attach_origin(std::vector<Tensor>& results, const std::shared_ptr<detail::BackwardPass>& owner) {
   const auto origin = std::make_shared<GradientOrigin>(GradientOrigin{tape_numbers++, owner, owner});
   remember_pass(origin);
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -276,21 +290,19 @@ std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& s
     detail::fail("gradients: the output has shape ", output.shape(), " but its gradient has ", upstream.shape());
   }
   if (!recording_gradients && !output.requires_grad()) detail::fail("gradients: nothing is recorded under NoGrad");
-  detail::BackwardPass pass{output.impl(), {}, upstream, {}};
+  const auto pass = std::make_shared<detail::BackwardPass>(detail::BackwardPass{output.impl(), {}, upstream, {}});
   for (const Tensor& source : sources) {
     if (!source.requires_grad()) {
       detail::fail("gradients: source ", &source - sources.data(), " of shape ", source.shape(),
                    " is not tracked; call set_requires_grad() on it before computing with it");
     }
-    pass.sources.emplace_back(source.impl());
+    pass->sources.emplace_back(source.impl());
   }
   Backpropagation backward(output, sources);
   std::vector<Tensor> results = backward.run(stop_gradient(upstream), false);
   if (recording_gradients) {
-    std::int64_t bytes = backward.graph_bytes();
-    for (const Tensor& source : sources) bytes += source.byte_size();
-    if (bytes <= largest_kept_graph) pass.kept_output = output;
-    attach_origin(results, std::move(pass));
+    keep_graph(pass, sources, backward.graph_bytes());
+    attach_origin(results, pass);
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if (!results[i].defined()) results[i] = zeros(sources[i].shape(), sources[i].dtype(), sources[i].device());

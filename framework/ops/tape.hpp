@@ -14,7 +14,7 @@ namespace oribi::detail {
 /// A call of `gradients`. It tapes nothing; for a second derivative it runs again, and then does.
 struct BackwardPass {
   std::weak_ptr<TensorImpl> output;
-  Tensor kept_output;  ///< Only a small graph is kept for a caller who has let go of it.
+  Tensor kept_output;  ///< For a caller who has let go of it.
   Tensor upstream;
   std::vector<std::weak_ptr<TensorImpl>> sources;
 };
@@ -22,7 +22,7 @@ struct BackwardPass {
 /// What the gradients of one call share. Later calls end `owner`, so that stored or summed gradients keep no graphs.
 struct GradientOrigin {
   std::uint64_t number = 0;
-  std::shared_ptr<const BackwardPass> owner;  ///< For the thread that made it.
+  std::shared_ptr<BackwardPass> owner;  ///< For the thread that made it.
   std::weak_ptr<const BackwardPass> pass;
 
   bool is_gone() const {

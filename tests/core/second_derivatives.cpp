@@ -61,6 +61,25 @@ TEST_CASE("a gradient penalty reaches the weights of a dense net") {
   check_values(by_weights[1], {30, 0});
 }
 
+TEST_CASE("a penalty keeps a large graph, a gradient by weights does not, and a trace keeps all") {
+  Sequential critic{Input({1}), Dense(1, {.use_bias = false})};
+  critic.set_weights({Tensor({1, 1}, {3})});
+  const Tensor w = critic.trainable_weights()[0];
+  const Tensor x = tracked(ones({1 << 21, 1}));
+  check_values(slope_of(mean(square(slope_of(critic(x), x))), w), {6});
+
+  const std::int64_t before = w.device().memory().bytes_in_use;
+  const Tensor by_weight = slope_of(square(critic(x)), w);
+  CHECK(w.device().memory().bytes_in_use - before < x.byte_size());
+
+  const TensorFunction penalties = [&](const std::vector<Tensor>& batch) {
+    Tensor total = slope_of(mean(square(critic(batch[0]))), w);
+    for (int i = 0; i < 20; ++i) total = total + mean(slope_of(critic(batch[0]), batch[0]));
+    return std::vector{slope_of(total, w)};
+  };
+  check_values(trace(penalties, {x})({x})[0], {22}, 1e-4);
+}
+
 TEST_CASE("each row of a large Hessian comes from one gradient") {
   const Tensor w = tracked(arange(40, DType::float32));
   const Tensor slope = slope_of(power(w, 3), w);
@@ -74,9 +93,12 @@ TEST_CASE("a second derivative that cannot be had is an error") {
               {"second derivative", "custom_gradient", "stop_gradient"});
 
   const Tensor large = tracked(ones({1 << 20}));
-  check_error([&] { slope_of(slope_of(square(large), large), large); }, {"is gone", "in a variable"});
   const Tensor held = sum(square(large));
-  CHECK(mean(slope_of(gradients(held, {large})[0], large)).item() == 2);
+  const std::vector<Tensor> slopes{gradients(held, {large})[0], slope_of(square(large), large),
+                                   slope_of(square(large), large)};
+  CHECK(mean(slope_of(slopes[2], large)).item() == 2);
+  check_error([&] { slope_of(slopes[1], large); }, {"is gone", "in a variable"});
+  CHECK(mean(slope_of(slopes[0], large)).item() == 2);
 
   const Tensor slope = slope_of(square(x), x);
   x.assign(x * 2);

@@ -11,8 +11,9 @@ namespace oribi {
 /// The gradient of the one-element `loss` by each of `sources`: weights, tensors marked with `set_requires_grad`, or
 /// results computed from them. A source that the loss does not depend on gets zeros.
 ///
-/// A gradient can be differentiated in turn during this thread's next 16 calls, as long as `loss` is alive, which oribi
-/// sees to if its graph holds at most 4 MiB. Else that throws, as it does for an op without a second derivative.
+/// A gradient can be differentiated in turn. Outside a trace, that holds during this thread's next 16 calls and while
+/// `loss` is alive. oribi keeps it alive if its graph holds at most 4 MiB, or is the latest larger one whose sources
+/// are no layer's weights. Else that throws, as it does for an op without a second derivative.
 ORIBI_API std::vector<Tensor> gradients(const Tensor& loss, const std::vector<Tensor>& sources);
 
 /// The same for sum(output * upstream), where `upstream` has the output's shape.
