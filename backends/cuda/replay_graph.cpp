@@ -57,7 +57,7 @@ std::vector<std::vector<std::size_t>> dependencies(const std::vector<Kernel>& ke
       }
     }
     std::ranges::sort(earlier, std::greater());
-    earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
+    earlier.erase(std::ranges::unique(earlier).begin(), earlier.end());
     std::bitset<window>& implied = ancestors[own % window] = 1;
     for (const std::size_t other : earlier) {
       if (own - other < window && implied[own - other]) continue;

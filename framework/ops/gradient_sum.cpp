@@ -40,8 +40,9 @@ void GradientSum::add(const Tensor& values, const backend::Region& region, const
     return add(padded(values, region, whole));
   whole_ = whole;
   pieces_[cut[0]].push_back({values, region});
+  values_held_ += values.size();
   // Slices may overlap, and their gradients should not pile up in memory.
-  if ((values_held_ += values.size()) > 2 * whole.size()) total();
+  if (values_held_ > 2 * whole.size()) total();
 }
 
 Tensor GradientSum::total() {

@@ -34,6 +34,7 @@ Parts of_unary(const Backward& b, Op /*op*/, const Attributes& kind) {
 #define ORIBI_CASE(name, value, gradient) \
   case Unary::name:                       \
     return {gradient};
+  // NOLINTNEXTLINE(bugprone-branch-clone): two functions may have one gradient.
   switch (kind.as<Unary>()) { ORIBI_UNARY_TABLE(ORIBI_CASE) }
 #undef ORIBI_CASE
   return {};

@@ -134,9 +134,8 @@ class Evaluation {
   Number reduce(const Instruction& step) {
     using Wide = std::conditional_t<std::is_floating_point_v<T>, double, Index>;
     const auto kind = static_cast<Reduce>(step.detail);
-    const backend::Binary join = kind == Reduce::max   ? backend::Binary::maximum
-                                 : kind == Reduce::min ? backend::Binary::minimum
-                                                       : backend::Binary::add;
+    backend::Binary join = kind == Reduce::max ? backend::Binary::maximum : backend::Binary::add;
+    if (kind == Reduce::min) join = backend::Binary::minimum;
     auto total = static_cast<Wide>(backend::convert<T>(backend::identity_of(kind)));
     for (position_ = 0; position_ < length_; ++position_) {
       if (step.operands[1] < 0 || operand(step, 1).is_true())

@@ -31,7 +31,8 @@ std::vector<Path::Axis> random_axes(Random& random) {
   for (auto& [length, stride] : axes) {
     length = random.integer(1, 7);
     const std::int64_t kind = random.integer(0, 5);
-    stride = kind < 2 ? 0 : kind < 4 ? dense : random.integer(-9, 10);
+    stride = kind < 4 ? dense : random.integer(-9, 10);
+    if (kind < 2) stride = 0;
     dense = (stride == 0 ? dense : stride * length);
   }
   return axes;

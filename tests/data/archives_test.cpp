@@ -26,7 +26,7 @@ TEST_CASE("gzip gives back any size and ratio, in one member or several, and ref
       const std::string packed = gzipped(plain);
       CHECK(detail::gunzip(packed) == plain);
       CHECK(detail::gunzip(packed + std::string(9, '\0')) == plain);
-      CHECK(detail::gunzip(packed + gzipped("") + packed) == plain + plain);
+      CHECK(detail::gunzip(detail::text(packed, gzipped(""), packed)) == plain + plain);
       for (std::size_t cut = 2; cut < packed.size(); cut += 1 + (packed.size() / 30)) {
         check_error([&] { detail::gunzip(packed.substr(0, cut)); }, {"truncated"});
       }

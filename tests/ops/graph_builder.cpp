@@ -50,7 +50,8 @@ std::int64_t GraphBuilder::length() {
 }
 
 Id GraphBuilder::leaf(const Tensor& data, Role role) {
-  const char* const name = role == Role::variable ? "variable " : role == Role::state ? "state " : "constant ";
+  const char* name = role == Role::variable ? "variable " : "constant ";
+  if (role == Role::state) name = "state ";
   graph_.steps.push_back({.text = name + data.shape().to_string(),
                           .role = role,
                           .data = data,

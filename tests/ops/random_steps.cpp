@@ -289,7 +289,8 @@ Id convolution_step(GraphBuilder& g, Id first) {
   const Size2D size = size_up_to(g, g.is_large() ? 2 : 3);
   ConvOptions options{.padding = shape[1] >= 5 && shape[2] >= 5 && g.one_in(2) ? "valid" : "same"};
   if (g.one_in(2)) (g.one_in(3) ? options.dilation_rate : options.strides) = size_up_to(g, 2);
-  const Index groups = g.one_in(3) ? shape[3] : shape[3] % 2 == 0 && g.one_in(4) ? 2 : 1;
+  const auto few_groups = [&] { return shape[3] % 2 == 0 && g.one_in(4) ? 2 : 1; };
+  const Index groups = g.one_in(3) ? shape[3] : few_groups();
   Index filters = groups * (groups > 2 ? g.one_of({1, 1, 2}) : g.length());
   if (!g.fits(shape.size() / shape[3] * filters) || (g.is_large() && groups <= 2))
     filters = groups * std::min<Index>(shape[3] / groups, 4);
@@ -305,7 +306,7 @@ Id matmul_step(GraphBuilder& g, Id first) {
   const bool is_left = shape.rank() == 1 || !g.one_in(3);
   const Index terms = shape[is_left ? -1 : -2];
   Index side = g.one_in(4) ? 1 : g.length();
-  if (g.is_large() || !g.fits(shape.size() / terms * side)) side = std::min<Index>({side, terms, 4});
+  if (g.is_large() || !g.fits(shape.size() / terms * side)) side = std::min({side, terms, Index{4}});
   const bool is_turned = g.one_in(3);
   Shape other = is_left != is_turned ? Shape{terms, side} : Shape{side, terms};
   if (shape.rank() > 2 && g.one_in(2)) other = other.insert(0, shape[-3]);

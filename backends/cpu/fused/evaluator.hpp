@@ -21,7 +21,7 @@ class Evaluator {
     void locate(const Evaluator& evaluator, const Slice& slice);
     template <class T>
     T* at(std::int64_t operand, Index index, Index size = sizeof(T)) const {
-      return static_cast<T*>(static_cast<void*>(starts_[operand] + ((index - origins_[operand]) * size)));
+      return reinterpret_cast<T*>(starts_[operand] + ((index - origins_[operand]) * size));
     }
 
    private:

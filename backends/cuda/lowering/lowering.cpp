@@ -112,7 +112,7 @@ void Lowering::clear_counters(const BufferView& used) {
     return kernel->writes.push_back(used);
   }
   emit(zeros_in(used));
-  std::rotate(kernels.begin(), kernels.end() - 1, kernels.end());
+  std::ranges::rotate(kernels, kernels.end() - 1);
 }
 
 std::unique_ptr<Program> Lowering::finish(std::int32_t overlap) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "oribi/backend/random_bits.hpp"
 
@@ -73,12 +74,12 @@ void link(std::deque<Item>& items, std::int64_t buffers) {
     }
   }
   std::ranges::fill(writers, nullptr);
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    item->deadline = std::numeric_limits<std::size_t>::max();
-    for (const Read& read : item->reads) {
-      if (const Item* next = writers[read.operand.buffer]) item->deadline = std::min(item->deadline, next->position);
+  for (Item& item : std::views::reverse(items)) {
+    item.deadline = std::numeric_limits<std::size_t>::max();
+    for (const Read& read : item.reads) {
+      if (const Item* next = writers[read.operand.buffer]) item.deadline = std::min(item.deadline, next->position);
     }
-    for (const BufferView& written : item->writes) writers[written.buffer] = &*item;
+    for (const BufferView& written : item.writes) writers[written.buffer] = &item;
   }
 }
 

@@ -21,7 +21,7 @@ std::string Writer::name_of(Type type) const {
 }
 
 std::string Writer::constant(Type type, std::int64_t bits) {
-  const double real = std::bit_cast<double>(bits);
+  const auto real = std::bit_cast<double>(bits);
   if (type == Type::float32) bits = std::bit_cast<std::int32_t>(static_cast<float>(real));
   if (type == Type::float64 && !dialect_.has_float64) type = Type::int64;
   if (type == Type::index) type = index_type_ == "int" ? Type::int32 : Type::int64;

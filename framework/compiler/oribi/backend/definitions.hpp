@@ -28,13 +28,13 @@ struct Site {
 
 /// The value of each output. An op that updates state stores it itself, and gives the others.
 std::vector<Value> define(const Site& site);
-std::vector<Value> define_window(const Site& site);
+std::vector<Value> define_window(const Site& at);
 Domain domain_of_window(const Node& node);
 
 /// Whether the node is better computed for each element of its first input, which is smaller than its result.
 bool can_scatter(const Node& node);
 /// Stores that way what follows from the site's element.
-void scatter(const Site& site);
+void scatter(const Site& at);
 
 /// All of a node's work.
 Expression expression_of(Op op, const std::vector<BufferView>& inputs, const BufferView& output,
