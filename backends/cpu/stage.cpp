@@ -157,10 +157,15 @@ class ChainMaker {
   /// No result depends on this cut, but for those of summing stages, whose chunks it keeps.
   void cut_into_tasks(Chain& chain) const {
     double cycles = 0;
+    Index largest = 1;
     for (const Stage& stage : stages_) {
       cycles += stage.cycles;
       chain.group = std::max(chain.group, stage.group);
+      for (const BufferView& operand : stage.sample_writes) largest = std::max(largest, operand.size() / chain.batch);
     }
+    // Small samples share the cost of the calls. By the largest array, so that a small last one pushes none out of
+    // cache.
+    chain.group = std::max(chain.group, group_for(cached_elements, largest));
     // Even a light stage is cut like its neighbours: fetching values from another core's cache would cost more.
     const Index threads = std::max(threads_for(cycles), cycles > task_cycles / 4 ? usual_threads_ : 1);
     chain.threads = Threads(static_cast<int>(threads));
@@ -260,7 +265,6 @@ Stage elementwise_stage(std::string name, Index samples, Index size) {
   constexpr double cycles_per_element = 0.4;
   return {.name = std::move(name),
           .samples = samples,
-          .group = group_for(worth_a_call, size / samples),
           .most_parts = ceil_div(size / samples, worth_a_call),
           .cycles = cycles_per_element * static_cast<double>(size)};
 }
