@@ -21,6 +21,10 @@ void tell_of_look_alike(char32_t c) {
               "take for parts of words; a TextVectorization whose standardize and split are \"unicode\" does not"));
 }
 
+bool is_ascii_alphanumeric(char c) {
+  return (c >= '0' && c <= '9') || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
+}
+
 }  // namespace
 
 Tokenizer::Tokenizer(const TextVectorizationOptions& options)
@@ -58,6 +62,13 @@ void Tokenizer::add_words(std::string_view text) {
     starts_.push_back(joined_.size());
   };
   while (!text.empty()) {
+    // Most of a text, which needs none of the questions below.
+    if (split_ != Split::character && is_ascii_alphanumeric(text.front())) {
+      const auto run = std::ranges::find_if_not(text, is_ascii_alphanumeric) - text.begin();
+      joined_ += text.substr(0, run);
+      text.remove_prefix(run);
+      continue;
+    }
     const bool is_ascii = static_cast<unsigned char>(text.front()) < 0x80;
     const std::string_view character = is_ascii ? text.substr(0, 1) : first_character(text);
     const char32_t code = is_ascii ? text.front() : first_code_point(character);
@@ -68,7 +79,7 @@ void Tokenizer::add_words(std::string_view text) {
     const bool is_word = stands_alone(code);
     if (is_gap || is_word) end_word();
     if (is_gap) continue;
-    for (const char byte : character) joined_ += lowers_ ? ascii_lower(byte) : byte;
+    joined_ += character;
     if (is_word) end_word();
   }
   end_word();
@@ -87,6 +98,7 @@ const std::vector<std::string_view>& Tokenizer::tokens_of(std::span<const std::s
       add_words(text);
     }
   }
+  if (lowers_) joined_ = ascii_lower(std::move(joined_));
   tokens_.clear();
   for (const std::int64_t width : widths_) {
     for (std::size_t first = 0; first + width < starts_.size(); ++first) {

@@ -23,7 +23,8 @@ std::size_t utf8_character_length(std::string_view bytes) {
 std::size_t utf8_prefix_length(std::string_view bytes) {
   std::size_t valid = 0;
   while (valid < bytes.size()) {
-    const std::size_t length = utf8_character_length(bytes.substr(valid));
+    const bool is_ascii = static_cast<unsigned char>(bytes[valid]) < 0x80;
+    const std::size_t length = is_ascii ? 1 : utf8_character_length(bytes.substr(valid));
     if (length == 0) break;
     valid += length;
   }
