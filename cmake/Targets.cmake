@@ -78,7 +78,7 @@ function(oribi_add_part target)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL oribi_note_external_libraries ${target})")
 endfunction()
 
-# oribi_limit_optimization(LEVEL TARGET...): for code that no kernel or inner loop is in, and that takes long to compile.
+# oribi_limit_optimization(LEVEL TARGET...): for code that no kernel or inner loop is in, to save time in compiling or room.
 function(oribi_limit_optimization level)
   foreach(target IN LISTS ARGN)
     if(TARGET ${target} AND NOT MSVC)

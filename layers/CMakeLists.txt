@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 oribi_add_part(oribi_layers ${sources})
 target_include_directories(oribi_layers PUBLIC include)
 target_link_libraries(oribi_layers PUBLIC oribi_framework_api)
-if(NOT MSVC)  # Every program links all constructors and configs, and none of them is hot.
-  set_source_files_properties(generated.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+if(NOT MSVC)  # The one inner loop in a part that is compiled for size.
+  set_source_files_properties(tokenizer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endif()
 
 # Its output is checked in, so that building oribi needs no run of it. A test fails when that is stale.
