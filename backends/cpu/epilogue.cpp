@@ -56,7 +56,7 @@ void EpilogueRun<F>::finish(Range range) const {
     const Index count = bias_ == nullptr ? range.size() : std::min(channels - channel, range.end - at);
     vectorized([count, y = data_ + at, own = activation().from(channel)] {
       for (Index i = 0; own.bias != nullptr && i < count; ++i) y[i] += own.bias[i];
-      for (Index i = 0; own.relu && i < count; ++i) y[i] = relu(y[i]);
+      for (Index i = 0; own.relu && i < count; ++i) y[i] = std::min<F>(relu(y[i]), own.ceiling);
     });
     at += count;
   }

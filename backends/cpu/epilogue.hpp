@@ -1,17 +1,19 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include "fused/evaluator.hpp"
 
 namespace oribi::cpu {
 
-/// What a kernel does to its results while they are in cache. Products can do the first two in registers.
+/// What a kernel does to its results while they are in cache. Products can do the bias and the ReLU in registers.
 struct Epilogue {
   BufferView bias{};
   bool relu = false;
-  BufferView output{};                      ///< Where the kernel puts its results.
-  std::shared_ptr<const Evaluator> rest{};  ///< Null if nothing follows.
+  float ceiling = std::numeric_limits<float>::infinity();  ///< Of that ReLU.
+  BufferView output{};                                     ///< Where the kernel puts its results.
+  std::shared_ptr<const Evaluator> rest{};                 ///< Null if nothing follows.
 
   /// With the rest that the fuser found for a claim's result.
   Epilogue followed_by(const BufferView& result, const Expression& expression) const;
@@ -28,7 +30,7 @@ class EpilogueRun {
   EpilogueRun(const Epilogue& epilogue, const Slice& slice);
 
   F* data() const { return data_; }
-  simd::Activation activation() const { return {bias_, epilogue_.relu}; }
+  simd::Activation activation() const { return {bias_, epilogue_.relu, epilogue_.ceiling}; }
   void finish(Range range) const;
   void finish_rest(Range range) const {
     if (epilogue_.rest) epilogue_.rest->map(memory_, {origin_ + range.begin, origin_ + range.end});

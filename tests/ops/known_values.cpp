@@ -226,6 +226,29 @@ TEST_CASE("functions hold to the last bits of float32, to the ends of its range 
   }
 }
 
+TEST_CASE("a product's capped ReLU has its cap, and passes NaN") {
+  struct Case {
+    Shape x, kernel;
+  };
+  for (const Case& shapes :
+       {Case{{2, 9, 11, 19}, {3, 3, 1, 19}}, Case{{2, 9, 11, 19}, {2, 2, 1, 19}}, Case{{2, 9, 11, 5}, {1, 1, 5, 43}},
+        Case{{4, 16, 16, 32}, {3, 3, 32, 32}}, Case{{7, 30}, {30, 43}}}) {
+    Random random(9);
+    std::vector<double> biases = random.normal_tensor({shapes.kernel[-1]}).values();
+    biases[1] = biases.back() = std::nan("");
+    const std::vector<Tensor> given{random.normal_tensor(shapes.x), random.normal_tensor(shapes.kernel),
+                                    cast(Tensor({shapes.kernel[-1]}, biases), DType::float32)};
+    const TensorFunction capped = [](const std::vector<Tensor>& x) {
+      const Tensor product = x[0].rank() == 2 ? matmul(x[0], x[1]) : conv2d(x[0], x[1], {.padding = "same"});
+      return std::vector{minimum(relu(product + x[2]), 1.5)};
+    };
+    const Tensor expected =
+        capped({cast(given[0], DType::float64), cast(given[1], DType::float64), cast(given[2], DType::float64)})[0];
+    const ScopedSettings exact({.precision = "fp32"});
+    check_values(trace(capped, given)(given)[0], expected.values(), 1e-3);
+  }
+}
+
 TEST_CASE("uniform numbers are the same on every device, even, and new each time") {
   const SeedGenerator on_device(5);
   const SeedGenerator on_cpu(5, Device());

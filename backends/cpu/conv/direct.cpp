@@ -32,6 +32,8 @@ class DirectPass {
         columns_(pass.target_channels() / groups_),
         width_(kernels_->packed_width(columns_)),
         is_depthwise_(is_depthwise(pass.geometry, groups_)),
+        goes_by_lines_(is_depthwise_ && !pass.is_gradient && pass.geometry.rows.dilation == 1 &&
+                       simd::has_depthwise_line(pass.geometry.columns)),
         weights_(pass.kernel) {
     Index floats = 0;
     for (const Sweep::Phase& phase : sweep_.phases()) {
@@ -51,7 +53,7 @@ class DirectPass {
   void describe(Stage& stage) const {
     stage.group = sweep_.group();
     stage.most_parts = splits_columns_ ? ceil_div(columns_, kernels_->panel_columns) : sweep_.cell_rows();
-    stage.scratch_floats = sweep_.scratch_floats();
+    stage.scratch_floats = goes_by_lines_ ? 0 : sweep_.scratch_floats();
     stage.reads.push_back(weights_);
   }
 
@@ -64,6 +66,7 @@ class DirectPass {
       columns = {panels.begin * kernels_->panel_columns, std::min(panels.end * kernels_->panel_columns, columns_)};
     }
     const Range cells = splits_columns_ ? all_cells : all_cells.part(slice.part, slice.parts);
+    if (goes_by_lines_) return compute_lines(slice, cells, target);
     const float* const images = slice.data(pass_.source);
     const Index channels = pass_.target_channels();
     sweep_.for_each_band(slice.samples.size(), cells, [&](const Band& band) {
@@ -105,6 +108,29 @@ class DirectPass {
                         fill);
   }
 
+  void compute_lines(const Slice& slice, Range lines, const EpilogueRun<float>& target) const {
+    const Geometry& geometry = pass_.geometry;
+    const float* const images = slice.data(pass_.source);
+    const float* const weights = slice.launch->data<float>(weights_);
+    const Index line_size = geometry.columns.output * groups_;
+    for (Index image = 0; image < slice.samples.size(); ++image) {
+      for (Index line = lines.begin; line < lines.end; ++line) {
+        const Range taps = geometry.rows.taps_inside(line);
+        const Index top = std::clamp<Index>(geometry.rows.origin(line), 0, geometry.rows.input - 1);
+        const Index start = (image * geometry.rows.output + line) * line_size;
+        kernels_->depthwise_line({.columns = geometry.columns,
+                                  .channels = groups_,
+                                  .rows = taps.size(),
+                                  .x = images + (image * geometry.rows.input + top) * geometry.row_size(),
+                                  .row_stride = geometry.row_size(),
+                                  .weights = weights + taps.begin * geometry.columns.taps * groups_,
+                                  .y = target.data() + start},
+                                 target.activation());
+        target.finish_rest({start, start + line_size});
+      }
+    }
+  }
+
   void compute(const Band& band, std::size_t number, Range columns, const float* source, const float* weights,
                float* target, simd::Activation activation) const {
     const Sweep::Phase& phase = sweep_.phases()[number];
@@ -136,7 +162,7 @@ class DirectPass {
   ConvPass pass_;
   Sweep sweep_;
   Index groups_, channels_, columns_, width_;  ///< The last three are of one group.
-  bool is_depthwise_;
+  bool is_depthwise_, goes_by_lines_;
   bool splits_columns_ = false;
   BufferView weights_;
   /// For each phase: the offsets of a window's values or, if depthwise, of its taps' weights.

@@ -40,12 +40,16 @@ void draw(Code code, const std::array<const void*, 3>& operands, F* results, Ind
   });
 }
 
-bool compute_on_vectors(const simd::Kernels& kernels, const Instruction& step, const float* a, const float* b,
-                        const float* c, float* results, Index count) {
+bool compute_on_vectors(const simd::Kernels& kernels, const Step& given, const float* a, const float* b, const float* c,
+                        float* results, Index count) {
+  const Instruction& step = given.instruction;
   if (step.code == Code::unary && simd::has_function(static_cast<Unary>(step.detail))) {
     kernels.apply_function(static_cast<Unary>(step.detail), a, count, results);
-  } else if (step.code == Code::binary && static_cast<Binary>(step.detail) != Binary::power) {
-    kernels.combine(static_cast<Binary>(step.detail), a, b, count, results);
+  } else if (combines_vectors(step)) {
+    const auto terms = [&](const float* values) {
+      return values != nullptr ? simd::Terms{values} : simd::Terms{given.constant.data(), 0};
+    };
+    kernels.combine(static_cast<Binary>(step.detail), terms(a), terms(b), count, results);
   } else if (step.code == Code::where) {
     kernels.select(a, b, c, count, results);
   } else if (step.code == Code::mask) {
@@ -110,8 +114,8 @@ void add_extremes(const ElementBlock& block, const T* terms, Total<T>* totals) {
 void compute(const simd::Kernels& kernels, const Step& step, const std::array<const void*, 3>& operands, void* results,
              Index first, Index count) {
   const auto floats = [&](int i) { return static_cast<const float*>(operands[i]); };
-  if (step.instruction.type == Type::float32 && compute_on_vectors(kernels, step.instruction, floats(0), floats(1),
-                                                                   floats(2), static_cast<float*>(results), count)) {
+  if (step.instruction.type == Type::float32 &&
+      compute_on_vectors(kernels, step, floats(0), floats(1), floats(2), static_cast<float*>(results), count)) {
     return;
   }
   dispatch(step.instruction.type,

@@ -92,6 +92,10 @@ class StepWriter {
       if (operands[i] < 0) continue;
       if (((is_access && i == 0) || (is_random && i == 1)) && follows_block(operands[i], step, loops)) {
         operands[i] = -1;
+      } else if (const Instruction& source = expression_->code[operands[i]];
+                 combines_vectors(given) && source.code == Code::constant && operands[1 - i] >= 0) {
+        step.constant.fill(static_cast<float>(std::bit_cast<double>(source.detail)));
+        operands[i] = -1;
       } else if (given.code == Code::where && i == 0) {
         operands[i] = condition(operands[i], given.type, loops);
       } else {

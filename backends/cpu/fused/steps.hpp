@@ -22,9 +22,14 @@ struct Step {
   Role role = Role::compute;
   Type operand_type = instruction.type;
   int target = -1;
-  std::optional<Walk> walk{};  ///< From the block's indices to those of a load.
-  int output = -1;             ///< An operand that takes the register's place, which saves a store.
+  std::optional<Walk> walk{};        ///< From the block's indices to those of a load.
+  int output = -1;                   ///< An operand that takes the register's place, which saves a store.
+  std::array<float, 16> constant{};  ///< A vector of it, for a step that `combines_vectors` and lacks an operand.
 };
+
+inline bool combines_vectors(const Instruction& step) {
+  return step.code == Code::binary && step.type == Type::float32 && static_cast<Binary>(step.detail) != Binary::power;
+}
 
 struct Steps {
   static constexpr Index cache_bytes = 32768;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <stdexcept>
 #include <string>
 
@@ -24,7 +25,7 @@
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
 #if defined(__GNUC__)
-#define ORIBI_UNROLLED _Pragma("GCC unroll 8")
+#define ORIBI_UNROLLED _Pragma("GCC unroll 20")
 #else
 #define ORIBI_UNROLLED
 #endif
@@ -63,6 +64,7 @@ constexpr Kernels table{target_name(),
                         add_columns,
                         is_zero,
                         depthwise,
+                        depthwise_line,
                         depthwise_filter_gradient,
                         transform_input,
                         transform_gradient,

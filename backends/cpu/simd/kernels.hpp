@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "geometry.hpp"
 
@@ -29,8 +30,9 @@ struct Rows {
 struct Activation {
   const float* bias = nullptr;
   bool relu = false;
+  float ceiling = std::numeric_limits<float>::infinity();  ///< Of that ReLU.
 
-  Activation from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu}; }
+  Activation from(Index column) const { return {bias == nullptr ? nullptr : bias + column, relu, ceiling}; }
 };
 
 /// c = activation(a * b), or activation(c + a * b). Element (i, k) of a lies at `a_rows[i] + a_depth[k]`. With pixels
@@ -62,6 +64,26 @@ struct ChannelWindows {
   Index pixel_count;
   const Index* taps;
   Index tap_count;
+};
+
+/// One row of a depthwise convolution's results, from the `rows` of its window that lie on the image.
+struct DepthwiseLine {
+  Slide columns;
+  Index channels, rows;
+  const float* x;
+  Index row_stride;
+  const float* weights;
+  float* y;
+};
+
+constexpr bool has_depthwise_line(const Slide& columns) {
+  return (columns.taps == 3 || columns.taps == 5) && columns.stride <= 2 && columns.dilation == 1;
+}
+
+/// Values to combine, or with a step of 0 a vector of one constant.
+struct Terms {
+  const float* values;
+  Index step = 1;
 };
 
 /// Winograd's F(4x4, 3x3) turns a tile of 6x6 inputs into 4x4 outputs through 36 products.
@@ -100,6 +122,8 @@ struct Kernels {
   /// Tap t's weights start at `weights + weight_rows[t]`.
   void (*depthwise)(const ChannelWindows& windows, const float* weights, const Index* weight_rows, float* y,
                     Rows y_rows, Activation activation);
+  /// For the windows that `has_depthwise_line` names. It needs no padded copy, and loads each value once for all taps.
+  void (*depthwise_line)(const DepthwiseLine& line, Activation activation);
   /// Adds to `dweights`, which like `dy` is dense.
   void (*depthwise_filter_gradient)(const ChannelWindows& windows, const float* dy, float* dweights);
 
@@ -120,7 +144,7 @@ struct Kernels {
   void (*apply_function)(Unary kind, const float* x, Index count, float* y);
 
   /// For any kind but `power`.
-  void (*combine)(Binary kind, const float* a, const float* b, Index count, float* y);
+  void (*combine)(Binary kind, Terms a, Terms b, Index count, float* y);
   /// condition != 0 ? a : b, and signs > 0 ? x : 0.
   void (*select)(const float* condition, const float* a, const float* b, Index count, float* y);
   void (*mask)(const float* x, const float* signs, Index count, float* y);

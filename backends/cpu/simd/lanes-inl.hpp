@@ -24,8 +24,13 @@ HWY_INLINE void for_lanes(Index count, const Body& body) {
 template <class D>
 HWY_INLINE hn::Vec<D> activated(D tag, hn::Vec<D> sum, const Activation& activation, Index column) {
   if (activation.bias != nullptr) sum = hn::Add(sum, hn::LoadU(tag, activation.bias + column));
-  // Unlike Max, this lets NaN through on every processor.
-  return activation.relu ? hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(tag)), sum) : sum;
+  if (!activation.relu) return sum;
+  const auto ceiling = hn::Set(tag, activation.ceiling);
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  return hn::Min(ceiling, hn::Max(hn::Zero(tag), sum));  // Only here do these pass a NaN, as their second operand.
+#else
+  return hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(tag)), hn::IfThenElse(hn::Gt(sum, ceiling), ceiling, sum));
+#endif
 }
 
 /// For at least one vector.

@@ -34,37 +34,55 @@ HWY_INLINE Vector error_function(Vector x) {
   return hn::IfThenElse(hn::Lt(square, splat(0.36F)), hn::Mul(x, polynomial(square, series)), hn::CopySign(far, x));
 }
 
-HWY_INLINE Vector function_of(Unary kind, Vector x) {
-  switch (kind) {
-    case Unary::exp:
-      return exponential(x);
-    case Unary::expm1:
-      return exponential_minus_one(x);
-    case Unary::tanh:
-      return hyperbolic_tangent(x);
-    case Unary::erf:
-      return error_function(x);
-    case Unary::sigmoid:
-      return hn::Div(splat(1), hn::Add(splat(1), exponential(hn::Neg(x))));
-    default:
-      return hn::Sqrt(x);
-  }
+/// It needs only normal powers of e, which a shift makes: beyond them the result is 1, or is flushed to 0.
+HWY_INLINE Vector logistic(Vector x) {
+  // A least-squares fit to exp within half of log 2, which errs by 4e-9.
+  constexpr std::array series{0.00137513143F, 0.00836894196F, 0.0416695364F, 0.166665182F, 0.499999881F, 1.0F, 1.0F};
+  constexpr float rounder = 0x1.8p23F + 127;  // Adding it leaves a float's exponent in the last bits.
+  const Vector bounded = hn::Min(hn::Max(x, splat(-88)), splat(80));
+  const Vector rounded = hn::NegMulAdd(bounded, splat(std::numbers::log2e_v<float>), splat(rounder));
+  const Vector whole = hn::Sub(rounded, splat(rounder));
+  // log 2 comes in two parts, of which the first gives an exact product.
+  const Vector rest = hn::NegMulAdd(whole, splat(-2.12194440e-4F), hn::NegMulSub(whole, splat(0.693359375F), bounded));
+  const Vector power = hn::BitCast(Floats(), hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Floats>(), rounded)));
+  return hn::Div(splat(1), hn::MulAdd(polynomial(rest, series), power, splat(1)));
 }
 
+HWY_INLINE Vector square_root(Vector x) { return hn::Sqrt(x); }
+
 // The last values fill up a vector, so that a result does not depend on where a task ends.
-void apply_function(Unary kind, const float* x, Index count, float* y) {
-  if (kind == Unary::relu) {
-    return for_lanes(count, [&](auto own, Index i) HWY_ATTR {
-      hn::StoreU(activated(own, hn::LoadU(own, x + i), {.relu = true}, 0), own, y + i);
-    });
-  }
+template <Vector (*function)(Vector)>
+void apply_to_vectors(const float* x, Index count, float* y) {
   const Floats tag;
+  const Index whole = count / lanes * lanes;
+  for (Index i = 0; i < whole; i += lanes) {
+    const Vector value = hn::LoadU(tag, x + i);
+    hn::StoreU(hn::IfThenElse(hn::IsNaN(value), value, function(value)), tag, y + i);
+  }
+  if (whole == count) return;
   std::array<float, lanes> rest{};
-  for (Index i = 0; i < count; i += lanes) {
-    const bool is_whole = i + lanes <= count;
-    if (!is_whole) std::copy(x + i, x + count, rest.begin());
-    const Vector value = hn::LoadU(tag, is_whole ? x + i : rest.data());
-    hn::StoreU(hn::IfThenElse(hn::IsNaN(value), value, function_of(kind, value)), tag, is_whole ? y + i : rest.data());
-    if (!is_whole) std::copy_n(rest.begin(), count - i, y + i);
+  std::copy(x + whole, x + count, rest.begin());
+  apply_to_vectors<function>(rest.data(), lanes, rest.data());
+  std::copy_n(rest.begin(), count - whole, y + whole);
+}
+
+void apply_function(Unary kind, const float* x, Index count, float* y) {
+  switch (kind) {
+    case Unary::exp:
+      return apply_to_vectors<exponential>(x, count, y);
+    case Unary::expm1:
+      return apply_to_vectors<exponential_minus_one>(x, count, y);
+    case Unary::tanh:
+      return apply_to_vectors<hyperbolic_tangent>(x, count, y);
+    case Unary::erf:
+      return apply_to_vectors<error_function>(x, count, y);
+    case Unary::sigmoid:
+      return apply_to_vectors<logistic>(x, count, y);
+    case Unary::sqrt:
+      return apply_to_vectors<square_root>(x, count, y);
+    default:
+      for_lanes(count, [&](auto own, Index i) HWY_ATTR {
+        hn::StoreU(activated(own, hn::LoadU(own, x + i), {.relu = true}, 0), own, y + i);
+      });
   }
 }

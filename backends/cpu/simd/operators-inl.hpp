@@ -1,13 +1,13 @@
 // The steps of fused expressions that take several arrays. A result may take the place of an operand.
 
 template <class Function>
-HWY_INLINE void for_pairs(const float* a, const float* b, Index count, float* y, const Function& function) {
+HWY_INLINE void for_pairs(Terms a, Terms b, Index count, float* y, const Function& function) {
   for_lanes(count, [&](auto tag, Index i) HWY_ATTR {
-    hn::StoreU(function(tag, hn::LoadU(tag, a + i), hn::LoadU(tag, b + i)), tag, y + i);
+    hn::StoreU(function(tag, hn::LoadU(tag, a.values + i * a.step), hn::LoadU(tag, b.values + i * b.step)), tag, y + i);
   });
 }
 
-void combine(Binary kind, const float* first, const float* second, Index count, float* y) {
+void combine(Binary kind, Terms first, Terms second, Index count, float* y) {
 #define ORIBI_CASE(name, value) \
   case Binary::name:            \
     return for_pairs(first, second, count, y, []([[maybe_unused]] auto tag, auto a, auto b) HWY_ATTR { return value; })
@@ -36,6 +36,6 @@ void select(const float* condition, const float* a, const float* b, Index count,
 }
 
 void mask(const float* x, const float* signs, Index count, float* y) {
-  for_pairs(x, signs, count, y,
+  for_pairs({x}, {signs}, count, y,
             [](auto tag, auto a, auto b) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(b, hn::Zero(tag)), a); });
 }

@@ -69,7 +69,8 @@ HWY_NOINLINE void multiply_tiles(const Block& given, Index row, Index tiles, Ind
                    HWY_ATTR { sum = hn::Add(sum, hn::LoadU(tag, block.activation.bias + j)); });
     }
     if (block.activation.relu) {
-      for_sums([&](Vector& sum, float* /*to*/, Index j) HWY_ATTR { sum = activated(tag, sum, {.relu = true}, j); });
+      const Activation relu{.relu = true, .ceiling = block.activation.ceiling};
+      for_sums([&](Vector& sum, float* /*to*/, Index j) HWY_ATTR { sum = activated(tag, sum, relu, j); });
     }
     for_sums([&](Vector& sum, float* to, Index /*j*/) HWY_ATTR { hn::StoreU(sum, tag, to); });
   }

@@ -27,6 +27,47 @@ void depthwise(const ChannelWindows& given, const float* weights, const Index* w
   }
 }
 
+template <int Taps, int Stride>
+void slide_along(const DepthwiseLine& given, Activation activation) {
+  constexpr int cells = 8;
+  constexpr int span = (cells - 1) * Stride + Taps;
+  const DepthwiseLine line = given;
+  for (Index first = 0; first < line.columns.output; first += cells) {
+    const Index origin = line.columns.origin(first);
+    const Index count = line.columns.output - first;
+    unsigned inside = 0;
+    for (int i = 0; i < span; ++i) inside |= origin + i >= 0 && origin + i < line.columns.input ? 1U << i : 0;
+    for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
+      std::array<hn::Vec<decltype(tag)>, cells> sums{};
+      ORIBI_UNROLLED for (int i = 0; i < cells; ++i) sums[i] = hn::Zero(tag);
+      for (Index r = 0; r < line.rows; ++r) {
+        std::array<hn::Vec<decltype(tag)>, Taps> weights{};
+        ORIBI_UNROLLED for (int t = 0; t < Taps; ++t) weights[t] =
+            hn::LoadU(tag, line.weights + (r * Taps + t) * line.channels + c);
+        Index at = r * line.row_stride + origin * line.channels + c;
+        ORIBI_UNROLLED for (int i = 0; i < span; ++i, at += line.channels) {
+          if (HWY_UNLIKELY((inside & 1U << i) == 0)) continue;
+          const auto value = hn::LoadU(tag, line.x + at);
+          ORIBI_UNROLLED for (int t = i % Stride; t < Taps; t += Stride) {
+            const int cell = (i - t) / Stride;
+            if (cell >= 0 && cell < cells) sums[cell] = hn::MulAdd(value, weights[t], sums[cell]);
+          }
+        }
+      }
+      ORIBI_UNROLLED for (int i = 0; i < cells; ++i) {
+        if (i < count)
+          hn::StoreU(activated(tag, sums[i], activation, c), tag, line.y + (first + i) * line.channels + c);
+      }
+    });
+  }
+}
+
+void depthwise_line(const DepthwiseLine& line, Activation activation) {
+  const bool is_strided = line.columns.stride == 2;
+  if (line.columns.taps == 3) return (is_strided ? slide_along<3, 2> : slide_along<3, 1>)(line, activation);
+  (is_strided ? slide_along<5, 2> : slide_along<5, 1>)(line, activation);
+}
+
 void depthwise_filter_gradient(const ChannelWindows& given, const float* dy, float* dweights) {
   constexpr int group = 5;
   const ChannelWindows windows = given;
