@@ -46,8 +46,9 @@ class DirectPass {
     if (!is_depthwise_) weights_ = emit_weights(builder, node, floats);
     // With few pixels, threads that split them would each fetch all the weights.
     const Index pixels = pass.epilogue.output.size() / pass.geometry.batch / pass.target_channels();
-    splits_columns_ = groups_ == 1 && pixels < std::min<Index>(columns_, 12 * threads_of(builder).count()) &&
-                      columns_ > kernels_->panel_columns && !pass.epilogue.rest;
+    constexpr Index cached_floats = 1 << 17;
+    const bool has_few_pixels = pixels < 12 * threads_of(builder).count() || floats > cached_floats;
+    splits_columns_ = groups_ == 1 && has_few_pixels && pixels < columns_ && columns_ > kernels_->panel_columns;
   }
 
   void describe(Stage& stage) const {
@@ -76,7 +77,9 @@ class DirectPass {
         compute(band, phase, columns, source, slice.launch->data<float>(weights_),
                 target.data() + pixels.begin * channels, target.activation());
       }
-      target.finish_rest({pixels.begin * channels, pixels.end * channels});
+      if (columns.size() == columns_) return target.finish_rest({pixels.begin * channels, pixels.end * channels});
+      for (Index pixel = pixels.begin; pixel < pixels.end; ++pixel)
+        target.finish_rest({pixel * channels + columns.begin, pixel * channels + columns.end});
     });
   }
 

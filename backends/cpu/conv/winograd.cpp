@@ -332,7 +332,7 @@ bool winograd_wins(const Geometry& geometry, bool is_input_gradient, Index filte
   // In multiply-adds of the product kernel, as measured.
   constexpr double to_transform_a_tile = 300;
   constexpr double to_transform_a_filter = 300;
-  constexpr double tiles_to_fetch_filters = 4;
+  const double tiles_to_fetch_filters = geometry.channels * geometry.filters < 1 << 17 ? 4 : 12;  // Beyond the caches.
   const TileGrid grid(geometry, is_input_gradient);
   const auto pairs = static_cast<double>(geometry.channels * geometry.filters);
   const auto tiles = static_cast<double>(geometry.batch * grid.count());
