@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Races oribi's prediction on the CPU against ONNX Runtime, and writes predict.json and predict.md."""
+"""Races oribi's prediction on the CPU against ONNX Runtime and OpenVINO, and writes predict.json and predict.md."""
 
 import argparse
 import dataclasses
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -26,15 +27,15 @@ class Timing:
     batch: int
     threads: int
     oribi_us: float
-    onnx_us: float
+    peers_us: dict[str, float]
     flops: float
     ceiling: float | None
 
     def row(self) -> list[str]:
-        times = (self.oribi_us, self.onnx_us)
-        shares = [f"{self.flops / us * 1e6 / self.ceiling:.0%}" if self.ceiling else "-" for us in times]
-        ratio = f"{self.onnx_us / self.oribi_us:.2f}x"
-        return [self.model, str(self.batch), str(self.threads), *(f"{us:.1f}" for us in times), ratio, *shares]
+        times = (f"{us:.1f}" for us in (self.oribi_us, *self.peers_us.values()))
+        share = f"{self.flops / self.oribi_us * 1e6 / self.ceiling:.0%}" if self.ceiling else "-"
+        ratio = f"{min(self.peers_us.values()) / self.oribi_us:.2f}x"
+        return [self.model, str(self.batch), str(self.threads), *times, ratio, share]
 
 
 def parse_arguments(cores: int) -> argparse.Namespace:
@@ -45,7 +46,7 @@ def parse_arguments(cores: int) -> argparse.Namespace:
     add("--output", type=Path, default=ROOT / "build/race", metavar="DIR", help="build/race/ by default")
     add("--batch-size", nargs="+", type=int, default=[1, 64], metavar="N", help="1 and 64 by default")
     add("--threads", nargs="+", type=int, default=sorted({1, cores}), metavar="N", help="1 and all by default")
-    add("--turns", type=int, default=3, metavar="N", help="how often the two take turns; the best turn counts")
+    add("--turns", type=int, default=3, metavar="N", help="how often they take turns; the best turn counts")
     return parser.parse_args()
 
 
@@ -64,7 +65,7 @@ class Contest:
         return done.stdout
 
     def process_ms(self) -> float:
-        """Of a process that loads the model and predicts one sample. Also checks that both sides compute the same."""
+        """Of a process that loads the model and predicts one sample. Also checks that all sides compute the same."""
         sample, files = self.peer.random_batch(1), (self.folder / "x.npy", self.folder / "y.npy")
         np.save(files[0], sample)
         seconds = []
@@ -72,17 +73,18 @@ class Contest:
             start = time.perf_counter()
             self.oribi("predict", self.model, files[0], "--output", files[1], "--device", "cpu")
             seconds.append(time.perf_counter() - start)
-        if not (difference := np.abs(np.load(files[1]) - self.peer.predict(sample)).max()) <= TOLERANCE:
-            sys.exit(f"{self.model}: oribi and ONNX Runtime differ by {difference}")
+        for peer in onnx_peer.VERSIONS:
+            if not (difference := np.abs(np.load(files[1]) - self.peer.predict(peer, sample)).max()) <= TOLERANCE:
+                sys.exit(f"{self.model}: oribi and {peer} differ by {difference}")
         return statistics.median(seconds) * 1e3
 
     def time(self, batch: int, threads: int, turns: int, ceiling: float | None) -> Timing:
         flags = ("--device", "cpu", "--batch-size", batch, "--threads", threads, "--json")
-        ours, theirs = [], []
+        ours, theirs = [], dict.fromkeys(onnx_peer.VERSIONS, math.inf)
         for _ in range(turns):
             ours.append(json.loads(self.oribi("bench", self.model, *flags))["step_us"])
-            theirs.append(self.peer.step_us(batch, threads))
-        return Timing(self.model.name, batch, threads, min(ours), min(theirs), batch * self.peer.flops, ceiling)
+            theirs = {peer: min(best, self.peer.step_us(peer, batch, threads)) for peer, best in theirs.items()}
+        return Timing(self.model.name, batch, threads, min(ours), theirs, batch * self.peer.flops, ceiling)
 
 
 def main() -> None:
@@ -98,14 +100,22 @@ def main() -> None:
                 timings += [contest.time(batch, threads, args.turns, ceilings[threads]) for threads in args.threads]
 
     rates = ", ".join(f"{rate / 1e9:.0f} GFLOP/s on {threads}" for threads, rate in ceilings.items() if rate)
-    header = ["model", "batch", "threads", "oribi (us)", "ONNX Runtime (us)", "ratio", "oribi's share", "its share"]
+    header = [
+        "model",
+        "batch",
+        "threads",
+        *(f"{name} (us)" for name in ("oribi", *onnx_peer.VERSIONS)),
+        "ratio",
+        "share",
+    ]
+    versions = ", ".join(" ".join(pair) for pair in onnx_peer.VERSIONS.items())
     parts = [
-        f"{hardware['cpu']}, ONNX Runtime {onnx_peer.VERSION}. Shares are of the SGEMM ceiling: {rates or 'unknown'}.",
+        f"{hardware['cpu']}, {versions}. oribi's share is of the SGEMM ceiling: {rates or 'unknown'}.",
         table([header, *(timing.row() for timing in timings)]),
         table([["model", "load and predict once (ms)"], *([name, f"{ms:.0f}"] for name, ms in processes.items())]),
     ]
     results = [dataclasses.asdict(timing) for timing in timings]
-    record = {"hardware": hardware, "onnxruntime": onnx_peer.VERSION, "process_ms": processes, "results": results}
+    record = {"hardware": hardware, "versions": onnx_peer.VERSIONS, "process_ms": processes, "results": results}
     args.output.mkdir(parents=True, exist_ok=True)
     (args.output / "predict.json").write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
     (args.output / "predict.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
