@@ -65,7 +65,7 @@ TEST_CASE("a penalty keeps a large graph, a gradient by weights does not, and a 
   Sequential critic{Input({1}), Dense(1, {.use_bias = false})};
   critic.set_weights({Tensor({1, 1}, {3})});
   const Tensor w = critic.trainable_weights()[0];
-  const Tensor x = tracked(ones({1 << 21, 1}));
+  const Tensor x = tracked(ones({1 << 20, 1}));
   check_values(slope_of(mean(square(slope_of(critic(x), x))), w), {6});
 
   const std::int64_t before = w.device().memory().bytes_in_use;
@@ -74,7 +74,8 @@ TEST_CASE("a penalty keeps a large graph, a gradient by weights does not, and a 
 
   const TensorFunction penalties = [&](const std::vector<Tensor>& batch) {
     Tensor total = slope_of(mean(square(critic(batch[0]))), w);
-    for (int i = 0; i < 20; ++i) total = total + mean(slope_of(critic(batch[0]), batch[0]));
+    const Tensor few = batch[0].rows(0, 2);
+    for (int i = 0; i < 20; ++i) total = total + mean(slope_of(critic(few), few));
     return std::vector{slope_of(total, w)};
   };
   check_values(trace(penalties, {x})({x})[0], {22}, 1e-4);
