@@ -32,8 +32,8 @@ class DirectPass {
         columns_(pass.target_channels() / groups_),
         width_(kernels_->packed_width(columns_)),
         is_depthwise_(is_depthwise(pass.geometry, groups_)),
-        goes_by_lines_(is_depthwise_ && !pass.is_gradient && pass.geometry.rows.dilation == 1 &&
-                       simd::has_depthwise_line(pass.geometry.columns)),
+        goes_by_lines_(is_depthwise_ && groups_ >= kernels_->lanes && !pass.is_gradient &&
+                       pass.geometry.rows.dilation == 1 && simd::has_depthwise_line(pass.geometry.columns)),
         weights_(pass.kernel) {
     Index floats = 0;
     for (const Sweep::Phase& phase : sweep_.phases()) {

@@ -122,7 +122,7 @@ struct Kernels {
   /// Tap t's weights start at `weights + weight_rows[t]`.
   void (*depthwise)(const ChannelWindows& windows, const float* weights, const Index* weight_rows, float* y,
                     Rows y_rows, Activation activation);
-  /// For the windows that `has_depthwise_line` names. It needs no padded copy, and loads each value once for all taps.
+  /// For the windows that `has_depthwise_line` names, and at least a vector of channels. It needs no padded copy.
   void (*depthwise_line)(const DepthwiseLine& line, Activation activation);
   /// Adds to `dweights`, which like `dy` is dense.
   void (*depthwise_filter_gradient)(const ChannelWindows& windows, const float* dy, float* dweights);

@@ -31,17 +31,19 @@ template <int Taps, int Stride>
 void slide_along(const DepthwiseLine& given, Activation activation) {
   constexpr int cells = 8;
   constexpr int span = (cells - 1) * Stride + Taps;
+  const Floats tag;
   const DepthwiseLine line = given;
   for (Index first = 0; first < line.columns.output; first += cells) {
     const Index origin = line.columns.origin(first);
     const Index count = line.columns.output - first;
     unsigned inside = 0;
     for (int i = 0; i < span; ++i) inside |= origin + i >= 0 && origin + i < line.columns.input ? 1U << i : 0;
-    for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
-      std::array<hn::Vec<decltype(tag)>, cells> sums{};
+    for (Index next = 0; next < line.channels; next += lanes) {
+      const Index c = std::min(next, line.channels - lanes);  // The last vector may overlap the one before.
+      std::array<Vector, cells> sums{};
       ORIBI_UNROLLED for (int i = 0; i < cells; ++i) sums[i] = hn::Zero(tag);
       for (Index r = 0; r < line.rows; ++r) {
-        std::array<hn::Vec<decltype(tag)>, Taps> weights{};
+        std::array<Vector, Taps> weights{};
         ORIBI_UNROLLED for (int t = 0; t < Taps; ++t) weights[t] =
             hn::LoadU(tag, line.weights + (r * Taps + t) * line.channels + c);
         Index at = r * line.row_stride + origin * line.channels + c;
@@ -58,7 +60,7 @@ void slide_along(const DepthwiseLine& given, Activation activation) {
         if (i < count)
           hn::StoreU(activated(tag, sums[i], activation, c), tag, line.y + (first + i) * line.channels + c);
       }
-    });
+    }
   }
 }
 
