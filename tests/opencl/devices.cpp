@@ -71,7 +71,8 @@ TEST_CASE("ops that need not wait for each other share a launch") {
   REQUIRE(compiled.size() >= 2);
   // An entry that is compiled again is a new file, without this second name.
   for (const auto& file : compiled) std::filesystem::create_hard_link(file, cache.path() / file.filename());
-  for (const auto& file : run()) CHECK_MESSAGE(hard_link_count(file) == 2, "a second run compiles nothing");
+  for (const auto& file : run())
+    CHECK_MESSAGE(equivalent(file, cache.path() / file.filename()), "a second run compiles nothing");
 
   const std::string damaged = detail::path_text(compiled.front());
   const std::string whole = detail::read_file(damaged);
