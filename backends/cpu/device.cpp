@@ -57,7 +57,9 @@ class CpuDevice final : public backend::Device {
     std::memmove(to, static_cast<const char*>(from.memory) + from.offset, static_cast<std::size_t>(bytes));
   }
 
-  bool claims(const Node& composite) const noexcept override { return claims_composite(composite); }
+  bool claims(const Node& composite, Precision /*precision*/) const noexcept override {
+    return claims_composite(composite);
+  }
 
   std::unique_ptr<Program> compile(const backend::Graph& graph, const Options& options) override {
     ProgramBuilder builder(graph, options);

@@ -25,7 +25,8 @@ find_package(CUDAToolkit REQUIRED)
 # The text of what is compiled at run time goes into the module, without its includes.
 set(texts "")
 set(files run_time.cuh divisor.hpp basics.cuh values.cuh dialect.cuh constants.hpp async_copy.cuh warp_product.cuh tile_results.cuh
-  product_tiles.cuh product.cu band_source.cuh band_product.cu dense.cu head.cu warpgroup.cuh pointwise.cuh halo.cuh depthwise.cuh)
+  product_tiles.cuh product.cu band_source.cuh band_product.cu dense.cu head.cu warpgroup.cuh pointwise.cuh halo.cuh depthwise.cuh
+  sequence_forms.hpp recurrence.cuh attention.cuh)
 list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
 foreach(file ${files} ${CMAKE_CURRENT_SOURCE_DIR}/../../framework/ir/oribi/backend/random_bits.hpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

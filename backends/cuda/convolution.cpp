@@ -4,6 +4,29 @@
 #include <numeric>
 
 namespace oribi::cuda {
+namespace {
+
+Convolution convolution_of_matmul(const Node& node) {
+  const auto as_images = [](BufferView matrix) {
+    matrix.dims = {matrix.dims[0], 1, 1, matrix.dims[1]};
+    matrix.rank = 4;
+    return matrix;
+  };
+  const auto as_filter = [](BufferView matrix) {
+    matrix.dims = {1, 1, matrix.dims[0], matrix.dims[1]};
+    matrix.rank = 4;
+    return matrix;
+  };
+  const BufferView& a = node.inputs[0];
+  const BufferView& b = node.inputs[1];
+  const BufferView& product = node.outputs[0];
+  const auto layout = node.attributes.as<Matmul>();
+  if (layout.transpose_a != 0) return {Pass::grad_filter, as_images(a), as_filter(product), as_images(b), {}};
+  if (layout.transpose_b != 0) return {Pass::grad_input, as_images(product), as_filter(b), as_images(a), {}};
+  return {Pass::forward, as_images(a), as_filter(b), as_images(product), {}};
+}
+
+}  // namespace
 
 std::string Convolution::signature() const {
   std::string text = std::to_string(static_cast<int>(pass));
@@ -50,30 +73,11 @@ Convolution phase_of(Convolution conv) {
 }
 
 Convolution convolution_of(const Node& node) {
+  if (node.op == Op::matmul) return convolution_of_matmul(node);
   const auto window = node.attributes.as<Window>();
   if (is_filter_gradient(node.op)) return {Pass::grad_filter, node.inputs[1], node.outputs[0], node.inputs[0], window};
   if (is_input_gradient(node.op)) return {Pass::grad_input, node.outputs[0], node.inputs[1], node.inputs[0], window};
   return {Pass::forward, node.inputs[0], node.inputs[1], node.outputs[0], window};
-}
-
-Convolution convolution_of_matmul(const Node& node) {
-  const auto as_images = [](BufferView matrix) {
-    matrix.dims = {matrix.dims[0], 1, 1, matrix.dims[1]};
-    matrix.rank = 4;
-    return matrix;
-  };
-  const auto as_filter = [](BufferView matrix) {
-    matrix.dims = {1, 1, matrix.dims[0], matrix.dims[1]};
-    matrix.rank = 4;
-    return matrix;
-  };
-  const BufferView& a = node.inputs[0];
-  const BufferView& b = node.inputs[1];
-  const BufferView& product = node.outputs[0];
-  const auto layout = node.attributes.as<Matmul>();
-  if (layout.transpose_a != 0) return {Pass::grad_filter, as_images(a), as_filter(product), as_images(b), {}};
-  if (layout.transpose_b != 0) return {Pass::grad_input, as_images(product), as_filter(b), as_images(a), {}};
-  return {Pass::forward, as_images(a), as_filter(b), as_images(product), {}};
 }
 
 }  // namespace oribi::cuda

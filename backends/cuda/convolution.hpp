@@ -40,9 +40,7 @@ Convolution evenly_padded(Convolution conv);
 /// gradient without strides, with some of the taps; this is the shape that they share. Anything else is its own phase.
 Convolution phase_of(Convolution conv);
 
-/// From a conv2d node, grouped or not, or one of its gradients.
+/// From a conv2d node, grouped or not, one of its gradients, or a rank-2 matmul with at most one transposed operand.
 Convolution convolution_of(const Node& node);
-/// From a rank-2 matmul node with at most one transposed operand.
-Convolution convolution_of_matmul(const Node& node);
 
 }  // namespace oribi::cuda

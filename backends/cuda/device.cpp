@@ -57,9 +57,8 @@ class CudaDevice : public Device {
       : index_(index), providers_(properties_of(index).name, CompileCache::of_user(host.cache_directory)) {
     const std::jthread meanwhile = Jit::load_compiler();
     CudaDevice::activate();
-    const Hardware& found = hardware();  // Fails now, and not in the first step, if this build cannot run here.
-    has_bfloat16_ = found.has_tensor_cores();
-    if (found.is_held_back()) host.notice(older_code_diagnosis(found.card, found.code).c_str());
+    card_ = hardware();  // Fails now, and not in the first step, if this build cannot run here.
+    if (card_.is_held_back()) host.notice(older_code_diagnosis(card_.card, card_.code).c_str());
   }
 
   void activate() override { check(cudaSetDevice(index_), "to open the GPU"); }
@@ -114,8 +113,10 @@ class CudaDevice : public Device {
           "while running kernels");
   }
 
-  bool claims(const Node& composite) const noexcept override { return has_sequence_kernel(composite); }
-  bool has_bfloat16() const noexcept override { return has_bfloat16_; }
+  bool claims(const Node& composite, Precision precision) const noexcept override {
+    return has_sequence_kernel(composite) || has_recurrent_product(composite, precision, card_);
+  }
+  bool has_bfloat16() const noexcept override { return card_.has_tensor_cores(); }
 
   std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {
     const ProfilerRange range("oribi: compile");
@@ -151,7 +152,7 @@ class CudaDevice : public Device {
   static cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
 
   int index_;
-  bool has_bfloat16_ = false;
+  Hardware card_;
   Providers providers_;
 };
 

@@ -32,7 +32,7 @@ std::string in_namespace(const std::string& name, Source& source, const std::str
     text += "  alignas(8) " + type_name(source.numbers[i].type) + " n" + std::to_string(i) + ";\n";
   text += "};\n";
   const auto is_narrow = [](const Source::Pointer& pointer) { return pointer.operand.type == Type::bfloat16; };
-  if (std::ranges::any_of(source.pointers, is_narrow)) text += "using rough::exp;\n";
+  if (std::ranges::any_of(source.pointers, is_narrow)) text += "using rough::erf, rough::exp, rough::tanh;\n";
   std::erase(source.text, '$');
   return text + std::exchange(source.text, {}) + after + "}\n";
 }
@@ -100,13 +100,16 @@ void Jit::compile(std::span<const std::shared_ptr<Function>> functions) {
   for (std::size_t i = 0; i < functions.size(); ++i) *functions[i] = *entries[i];
 }
 
-PrintedKernel PrintedKernel::of_expression(Source source) {
-  const std::string text = prelude() + text_of({"dialect.cuh"}) + in_namespace("alone", source, R"(
+PrintedKernel PrintedKernel::of_expression(Source source, std::initializer_list<const char*> files) {
+  const std::string text = prelude() + text_of(files) + text_of({"dialect.cuh"}) + in_namespace("alone", source, R"(
 struct Counters {
   int* first;
   i64 count;
 };
-__global__ void __launch_bounds__(LANES) fused(const Counters cleared, const __grid_constant__ Args a) {
+#ifndef LAUNCH_BOUNDS
+#define LAUNCH_BOUNDS LANES
+#endif
+__global__ void __launch_bounds__(LAUNCH_BOUNDS) fused(const Counters cleared, const __grid_constant__ Args a) {
   extern __shared__ Quad shared[];
   if (blockIdx.x == 0 && cleared.count > 0) {
     await_earlier_kernels();
@@ -152,7 +155,7 @@ void PrintedKernel::launch(dim3 grid, dim3 block, std::size_t shared_bytes, cons
       *next++ = reinterpret_cast<std::intptr_t>(launch.data<void>(pointer.operand));
     for (const Source::Number& number : sources[i].numbers) *next++ = number.bits;
   }
-  launch_function(function->handle, grid, block, shared_bytes, stream_of(launch), all.data());
+  launch_function(function->handle, grid, block, shared_bytes, stream_of(launch), all.data(), cluster);
 }
 
 std::string instance_of(const std::string& name, std::initializer_list<std::int64_t> numbers) {

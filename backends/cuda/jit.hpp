@@ -54,13 +54,15 @@ struct PrintedType {
 struct PrintedKernel {
   std::shared_ptr<Function> function;
   std::vector<Source> sources;  ///< Without their text.
+  unsigned cluster = 1;         ///< The blocks of each.
 
   static constexpr std::size_t most_sources = 3;
   static constexpr std::size_t most_words = 160;  ///< Of each, since all must fit in 4 KiB.
   static constexpr int lanes = 256;
 
-  /// Its first parameter is a pointer to counters that it sets to 0, and their number.
-  static PrintedKernel of_expression(Source source);
+  /// Its first parameter is a pointer to counters that it sets to 0, and their number. The source may use what is in
+  /// the `files` of kernels/.
+  static PrintedKernel of_expression(Source source, std::initializer_list<const char*> files = {});
   /// `name` is an instance of a kernel in one of the `files` of kernels/. It may name the types, and those in `more`.
   static PrintedKernel of_product(const std::vector<PrintedType>& types, std::initializer_list<const char*> files,
                                   std::string name, const std::string& more = "");

@@ -33,6 +33,26 @@ std::string message_for(cudaError_t result, const char* doing) {
   return std::string("CUDA failed ") + doing + ": " + cudaGetErrorString(result);
 }
 
+cudaLaunchAttribute in_clusters(const void* kernel, unsigned blocks) {
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "to allow large clusters");
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeClusterDimension;
+  attribute.val.clusterDim = {blocks, 1, 1};
+  return attribute;
+}
+
+int clusters_at_once(unsigned blocks, int shared_bytes) {
+  check(cudaFuncSetAttribute(any_kernel(), cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+        "to reserve shared memory");
+  cudaLaunchAttribute attribute = in_clusters(any_kernel(), blocks);
+  const cudaLaunchConfig_t config{blocks, 256, static_cast<std::size_t>(shared_bytes), nullptr, &attribute, 1};
+  int count = 0;
+  // A size that the card lacks is an error.
+  if (cudaOccupancyMaxActiveClusters(&count, any_kernel(), &config) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
+
 }  // namespace
 
 void check(cudaError_t result, const char* doing) {
@@ -59,13 +79,14 @@ cudaFuncAttributes allow_shared_memory(const void* kernel) {
 }
 
 void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
-                     const void* const* arguments) {
+                     const void* const* arguments, unsigned cluster) {
   if (shared_bytes > std::size_t{32} << 10U) allow_shared_memory(kernel);
-  cudaLaunchAttribute early_start{};
-  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early_start.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid,   block,        shared_bytes,
-                                  stream, &early_start, hardware().overlaps_launches() ? 1U : 0U};
+  std::array<cudaLaunchAttribute, 2> attributes{};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  if (cluster > 1) attributes[1] = in_clusters(kernel, cluster);
+  const unsigned count = hardware().overlaps_launches() ? 1 + (cluster > 1 ? 1 : 0) : 0;
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, attributes.data(), count};
   check(cudaLaunchKernelExC(&config, kernel, const_cast<void**>(arguments)), "to launch a kernel");
 }
 
@@ -76,9 +97,14 @@ const Hardware& hardware() {
   check(cudaGetDevice(&device), "to name its device");
   const std::scoped_lock lock(mutex);
   if (!known.contains(device)) {
-    known[device] = {device_attribute(cudaDevAttrMultiProcessorCount),
-                     device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), card_architecture(),
-                     compiled_architecture()};
+    cudaFuncAttributes compiled{};
+    check(cudaFuncGetAttributes(&compiled, any_kernel()), "to load its kernels");
+    Hardware card{device_attribute(cudaDevAttrMultiProcessorCount),
+                  device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), card_architecture(), compiled.ptxVersion};
+    card.clusters[0] = card.multiprocessors;
+    for (unsigned power = 1; power < card.clusters.size() && card.overlaps_launches(); ++power)
+      card.clusters.at(power) = clusters_at_once(1U << power, card.shared_bytes);
+    known[device] = card;
   }
   return known[device];
 }

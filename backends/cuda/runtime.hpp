@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -37,7 +38,7 @@ inline cudaStream_t stream_of(const Launch& launch) { return static_cast<cudaStr
 
 /// For the project's own kernels, which may start early because they wait for their inputs themselves.
 void launch_function(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
-                     const void* const* arguments);
+                     const void* const* arguments, unsigned cluster = 1);
 /// Lets a kernel have all the dynamic shared memory that is left beside its own, and gives its attributes.
 cudaFuncAttributes allow_shared_memory(const void* kernel);
 
@@ -46,6 +47,8 @@ struct Hardware {
   int shared_bytes = 0;  ///< The most that a block can have.
   int card = 0;          ///< Its architecture, such as 86.
   int code = 0;          ///< That which the kernels in use were compiled for. What they can do goes by this one.
+  /// How many clusters of 1, 2, 4, 8 and 16 blocks run at once, if each block fills a multiprocessor.
+  std::array<int, 5> clusters{};
 
   bool has_tensor_cores() const { return code >= 80; }   ///< For tf32 and bf16.
   bool overlaps_launches() const { return code >= 90; }  ///< Programmatic dependent launch.

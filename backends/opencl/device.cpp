@@ -101,7 +101,7 @@ class OpenclDevice : public Device {
           "while running kernels");
   }
 
-  bool claims(const Node& composite) const noexcept override {
+  bool claims(const Node& composite, Precision /*precision*/) const noexcept override {
     return hardware_.local_bytes >= 32 << 10 && has_sequence_kernel(composite);
   }
 

@@ -94,7 +94,9 @@ Table device_functions(bool host_memory) {
   table.destroy_event = forward<&Device::destroy_event>;
   table.record_event = forward<&Device::record_event>;
   table.wait_event = forward<&Device::wait_event>;
-  table.claims = [](void* handle, const Node* node) { return static_cast<Device*>(handle)->claims(*node); };
+  table.claims = [](void* handle, const Node* node, Precision precision) {
+    return static_cast<Device*>(handle)->claims(*node, precision);
+  };
   table.has_bfloat16 = [](void* handle) { return static_cast<Device*>(handle)->has_bfloat16(); };
   table.compile = [](void* handle, const Graph* graph, const Options* options, void** program, ProgramInfo* info) {
     return on_device(handle, [&](Device& device) {

@@ -59,4 +59,12 @@ bool is_large_product(const Node& node) {
   return node.outputs[0].type != Type::float64 && flops_of(node) >= std::max(4e9, flops_a_converted_value * values);
 }
 
+bool has_many_rows(const Node& node) {
+  const auto layout = node.attributes.as<Matmul>();
+  const BufferView& a = node.inputs[0];
+  const auto is_channels = [](std::int64_t count) { return count >= 32 && count % 8 == 0; };
+  return a.type != Type::float64 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2 && a.dims[0] >= 1024 &&
+         is_channels(a.dims[1]) && is_channels(node.outputs[0].dims[1]);
+}
+
 }  // namespace oribi::backend

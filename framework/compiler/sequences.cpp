@@ -91,7 +91,7 @@ std::int64_t AttentionOperands::mask_step(int axis) const {
 }
 
 bool is_plain_attention(const Node& node) {
-  return (node.op == Op::attention || node.op == Op::attention_grad) && node.inputs[0].type == Type::float32;
+  return (node.op == Op::attention || node.op == Op::attention_grad) && node.inputs[0].type != Type::float64;
 }
 
 }  // namespace oribi::backend

@@ -34,7 +34,7 @@ Tensor relu6(const Tensor& x) {
 
 Tensor gelu(const Tensor& x) {
   const auto in_steps = [](const std::vector<Tensor>& inputs, const backend::Attributes& /*none*/) {
-    const Tensor share = affine(erf(inputs[0] / std::numbers::sqrt2), 0.5, 0.5);
+    const Tensor share = affine(erf(inputs[0] * (1 / std::numbers::sqrt2)), 0.5, 0.5);
     return std::vector{inputs[0] * share, share};
   };
   const auto gradient = [](const detail::Backward& b, backend::Op /*op*/, const backend::Attributes& /*none*/) {

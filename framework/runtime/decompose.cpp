@@ -47,10 +47,10 @@ void add_decomposed(TracedGraph& graph, const TracedNode& node, const std::funct
 
 }  // namespace
 
-std::vector<TracedNode> decomposed_nodes(TracedGraph& graph) {
-  return decomposed_nodes(graph, [&device = *graph.device](const TracedNode& node) {
+std::vector<TracedNode> decomposed_nodes(TracedGraph& graph, backend::Precision precision) {
+  return decomposed_nodes(graph, [&device = *graph.device, precision](const TracedNode& node) {
     const backend::Node view = node.view();
-    return device.table().claims(device.handle(), &view);
+    return device.table().claims(device.handle(), &view, precision);
   });
 }
 

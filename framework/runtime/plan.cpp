@@ -25,7 +25,7 @@ void Plan::compile(bool is_serial) {
   backend::Options options = compute_settings().options;
   options.spare_bytes = device().pool().spare_bytes();
   if (is_serial) options.threads = 1;
-  std::vector<TracedNode> decomposed = decomposed_nodes(graph_);
+  std::vector<TracedNode> decomposed = decomposed_nodes(graph_, options.precision);
   if (rounds_to_bfloat16(device())) autocast(graph_.buffers, decomposed);
 
   const auto buffers = mapped(graph_.buffers, [](const TracedBuffer& buffer) {
@@ -51,7 +51,7 @@ void Plan::plan_memory(const PackedMemory& packed_memory) {
         if (buffer < std::ssize(graph_.buffers) && !graph_.is_temporary({.buffer = buffer})) continue;
         Lifetime& lifetime = lifetimes[buffer];
         if (lifetime.last < 0) lifetime.first = position;
-        lifetime.last = position + info_.overlap;
+        lifetime.last = position;
       }
     }
   }
@@ -60,6 +60,7 @@ void Plan::plan_memory(const PackedMemory& packed_memory) {
     const std::int32_t buffer = kernel.writes[0];
     packed_[buffer] = packed_memory(graph_, kernel, std::exchange(lifetimes[buffer], {}).bytes);
   }
+  prolong(lifetimes, info_.overlap);
   arena_ = plan_arena(lifetimes);
 }
 

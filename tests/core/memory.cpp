@@ -45,6 +45,11 @@ TEST_CASE("the arena keeps live buffers apart, in little more room than they nee
     const detail::ArenaLayout layout = detail::plan_arena(buffers);
     CHECK(is_sound(buffers, layout));
     CHECK(layout.bytes <= most_alive(buffers) * 3 / 2);
+    for (Lifetime& buffer : buffers) buffer.bytes = detail::aligned_bytes(buffer.bytes);
+    std::vector<Lifetime> longer = buffers;
+    detail::prolong(longer, 2);
+    CHECK(most_alive(longer) == most_alive(buffers));
+    CHECK(is_sound(buffers, detail::plan_arena(longer)));
   }
 }
 

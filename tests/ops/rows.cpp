@@ -196,6 +196,7 @@ TEST_CASE("rows: matmul") {
       {{2, 1, 3, 5}, {3, 5, 2}},
       {{3, 5}, {4, 5, 7}},
       {{128, 64}, {64, 128}},
+      {{8, 129, 520}, {520, 528}},
       {{301, 67}, {67, 259}},
       {{33, 4099}, {4099, 35}},
       {{1, 2100}, {2100, 130}},
@@ -207,7 +208,8 @@ TEST_CASE("rows: matmul") {
   rows.push_back(
       {"matmul, transposed", {{{35, 33}}, {{17, 35}}}, OF_X(matmul(transpose(x[0]), transpose(x[1]))), Uses::matmul});
 
-  for (const auto& [m, k, n] : {std::array<std::int64_t, 3>{5, 7, 9}, {128, 2304, 32}, {130, 67, 515}}) {
+  for (const auto& [m, k, n] :
+       {std::array<std::int64_t, 3>{5, 7, 9}, {128, 2304, 32}, {130, 67, 515}, {1031, 40, 200}}) {
     const std::vector<Argument> arguments{{{m, k}}, {{k, n}, -0.1, 0.1}, {{n}}};
     const RowFunction dense = OF_X(matmul(x[0], x[1]) + x[2]);
     append(rows, {

@@ -102,7 +102,9 @@ TEST_CASE("rows: recurrence on several threads") {
                                          {"gru_reset_after", 5, 3, 300, true},
                                          {"simple", 1, 4, 520, false},
                                          {"gru_reset_after", 50, 7, 128},
-                                         {"lstm", 9, 4, 128, false, true, true}};
+                                         {"lstm", 9, 4, 128, false, true, true},
+                                         {"lstm", 75, 3, 512, true},
+                                         {"gru", 300, 4, 203, true, true, true}};
   std::vector<Row> rows;
   rows.reserve(cases.size());
   for (const RecurrentCase& form : cases) rows.push_back(row_of(form));
@@ -118,6 +120,8 @@ TEST_CASE("rows: attention's vector kernels") {
       {{1, 7, 2, 4}, {1, 11, 2, 4}, {1, 2, 7, 1}, true, 0.3},
       {{1, 70, 2, 33}, {1, 67, 1, 9}, {1, 2, 70, 67}, false, 0.2},
       {{2, 131, 2, 16}, {2, 131, 2, 32}, {}, true},
+      {{1, 66, 4, 64}, {1, 150, 2, 64}, {1, 1, 1, 150}, true, 0.1},
+      {{1, 90, 1, 128}, {1, 70, 1, 120}},
   };
   std::vector<Row> rows;
   rows.reserve(cases.size());

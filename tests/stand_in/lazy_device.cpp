@@ -128,7 +128,9 @@ class LazyDevice final : public Device {
     queue(stream, [recorded] { recorded.reach(); });
   }
 
-  bool claims(const Node& composite) const noexcept override { return cpu::table().claims(cpu_, &composite); }
+  bool claims(const Node& composite, Precision precision) const noexcept override {
+    return cpu::table().claims(cpu_, &composite, precision);
+  }
 
   /// The program has the CPU's kernels, for the core to plan memory by, and one more that queues them all.
   std::unique_ptr<Program> compile(const Graph& graph, const Options& options) override {

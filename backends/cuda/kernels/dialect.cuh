@@ -84,14 +84,22 @@ INLINE float minimum(float x, float y) {
 }
 #endif
 
-/// For kernels with bfloat16 arrays, where five digits are plenty and arithmetic takes as long as memory.
+/// For kernels whose values are rounded anyway, and whose arithmetic takes as long as memory. `exp` has five digits,
+/// and the others as many as tf32.
 namespace rough {
-INLINE float exp(float x) {
-  x *= 1.44269504F;
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+INLINE float exp(float x) { return rough_exp(x); }
+INLINE float tanh(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
 }
+/// The polynomial is a fit to atanh(erf(x)) / x, which leaves erf within 4e-5.
+INLINE float erf(float x) {
+  const float square = fminf(x * x, 16);
+  return tanh(x * fmaf(fmaf(-0.00179404F, square, 0.104097922F), square, 1.12813803F));
+}
 INLINE double exp(double x) { return ::exp(x); }
+INLINE double tanh(double x) { return ::tanh(x); }
+INLINE double erf(double x) { return ::erf(x); }
 }  // namespace rough
 
 /// For the whole block, which then sees what the others wrote. The counter is 0 again afterwards.

@@ -30,7 +30,7 @@ void launch_transpose(const BufferView& from, const BufferView& to, std::int64_t
 /// other than zeros.
 void launch_fill_noise(void* memory, std::int64_t count, cudaStream_t stream);
 
-/// The architecture, such as 90, that the kernels which the current device runs were compiled for.
-int compiled_architecture();
+/// For questions about the code that the current device runs.
+const void* any_kernel();
 
 }  // namespace oribi::cuda

@@ -52,10 +52,7 @@ __device__ void multiply_panels(WarpSums<RightTile::entries>& results, unsigned 
 #pragma unroll
     for (int i = 0; i < eights; ++i) {
       if (i % 2 == 0) b = RightTile::matrices(right, min(i + matrix / 2, eights - 1), k + matrix % 2);
-      asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, "
-          "%2, %3};"
-          : "+f"(sums[4 * i]), "+f"(sums[4 * i + 1]), "+f"(sums[4 * i + 2]), "+f"(sums[4 * i + 3])
-          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[i % 2 * 2]), "r"(b[i % 2 * 2 + 1]));
+      multiply_tile<Bfloat16>(sums + 4 * i, a, b[i % 2 * 2], b[i % 2 * 2 + 1]);
     }
   }
 #endif

@@ -32,13 +32,13 @@ __global__ void starts_kernel(const unsigned* sorted, int* starts, int count, un
   if (row <= rows) starts[row] = first;
 }
 
-/// A lane's columns of the rows of dy that entries [first, end) name, in turns of 32 that lie `step` apart.
+/// A lane's columns of the rows of dy that entries [first, end) name, in turns of up to 32 that lie `step` apart.
 template <class F>
-__device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int step,
+__device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int turn, int step,
                                             std::int64_t width, std::int64_t column) {
   Pack<F, own_columns> total{};
   for (; first < end; first += step) {
-    const int count = min(end - first, 32);
+    const int count = min(end - first, turn);
     const int own = entries[first + min(static_cast<int>(threadIdx.x), count - 1)];
 #pragma unroll 4
     for (int i = 0; i < count; ++i) {
@@ -54,30 +54,32 @@ __device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int
 template <class F>
 __global__ void __launch_bounds__(32 * taken_warps)
     sum_taken_rows_kernel(const F* dy, const int* starts, const int* entries, F* dx, std::int64_t rows,
-                          std::int64_t width, Divisor tiles_across) {
+                          std::int64_t width, Divisor tiles_across, int block_rows) {
   __shared__ Pack<F, own_columns> shares[taken_warps][32];
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
   int tile = static_cast<int>(blockIdx.x);
   const std::int64_t column = std::int64_t{tiles_across.split(tile)} * 32 * own_columns + lane;
-  const std::int64_t top = std::int64_t{tile} * taken_warps;
+  const std::int64_t top = std::int64_t{tile} * block_rows;
   await_earlier_kernels();
-  const int start = starts[min(top + min(lane, taken_warps), rows)];
+  const int start = starts[min(top + min(lane, block_rows), rows)];
   const auto start_of = [&](int row) { return __shfl_sync(full_warp, start, row); };
   const unsigned crowded = __ballot_sync(full_warp, __shfl_down_sync(full_warp, start, 1) - start > 32);
   Pack<F, own_columns> total{};
   if ((crowded >> warp & 1U) == 0)
-    total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, width, column);
+    total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, 32, width, column);
   for (unsigned left = crowded; left != 0; left &= left - 1) {
     const int row = __ffs(static_cast<int>(left)) - 1;
-    shares[warp][lane] =
-        sum_entries(dy, entries, start_of(row) + 32 * warp, start_of(row + 1), 32 * taken_warps, width, column);
+    const int turn = min((start_of(row + 1) - start_of(row) + taken_warps - 1) / taken_warps, 32);
+    shares[warp][lane] = sum_entries(dy, entries, start_of(row) + turn * warp, start_of(row + 1), turn,
+                                     turn * taken_warps, width, column);
     __syncthreads();
     for (int other = 0; warp == row && other < taken_warps; ++other) total = total + shares[other][lane];
     __syncthreads();
   }
   for (int j = 0; j < own_columns; ++j) {
-    if (top + warp < rows && column + 32 * j < width) dx[(top + warp) * width + column + 32 * j] = total[j];
+    if (warp < block_rows && top + warp < rows && column + 32 * j < width)
+      dx[(top + warp) * width + column + 32 * j] = total[j];
   }
 }
 
@@ -118,10 +120,13 @@ void launch_take_grad(const BufferView& dy, const TakenRows& taken, const Buffer
   const std::int64_t rows = dx.dims[0];
   const std::int64_t width = dx.size() / rows;
   const std::int64_t tiles_across = ceil_div(width, 32 * own_columns);
+  // A small table has crowded rows, which a block takes one after another.
+  const auto block_rows = static_cast<int>(
+      std::clamp<std::int64_t>(rows * tiles_across / (2 * hardware().multiprocessors), 1, taken_warps));
   dispatch_float(dx.type, [&]<class F>() {
-    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, taken_warps) * tiles_across, {32, taken_warps}, 0,
+    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, block_rows) * tiles_across, {32, taken_warps}, 0,
                   stream_of(launch), launch.data<F>(dy), launch.data<int>(taken.starts),
-                  launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across);
+                  launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across, block_rows);
   });
 }
 

@@ -33,11 +33,7 @@ void launch_fill_noise(void* memory, std::int64_t count, cudaStream_t stream) {
   launch_kernel(noise_kernel, 1024, block_threads, 0, stream, static_cast<std::uint32_t*>(memory), count);
 }
 
-int compiled_architecture() {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, noise_kernel), "to load its kernels");
-  return attributes.ptxVersion;
-}
+const void* any_kernel() { return reinterpret_cast<const void*>(noise_kernel); }
 
 void launch_transpose(const BufferView& from, const BufferView& to, std::int64_t rows, const Launch& launch) {
   const std::int64_t columns = from.size() / rows;

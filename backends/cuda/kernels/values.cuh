@@ -29,6 +29,13 @@ __device__ inline float half_of_pair(unsigned pair, int half) {
   return __uint_as_float(half == 0 ? pair << 16U : pair & 0xFFFF0000U);
 }
 
+/// To five digits.
+__device__ inline float rough_exp(float x) {
+  x *= 1.44269504F;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 /// V is 1 or 4.
 template <int V, class Stored>
 __device__ Pack<Computed<Stored>, V> load_computed(const Stored* from) {

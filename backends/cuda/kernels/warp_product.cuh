@@ -89,16 +89,15 @@ __device__ inline Words load_transposed_matrices(unsigned row) {
   return words;
 }
 
-/// One product of 16 by 8 entries, into (u, u + 1) by v. `a` is (u, k), (u + 1, k), (u, k'), (u + 1, k').
+/// Adds one product of 16 by 8 entries to a lane's four sums. `a` is (g, k), (g + 8, k), (g, k'), (g + 8, k').
 template <class Stored>
-__device__ void multiply_tile([[maybe_unused]] Accumulator& c, [[maybe_unused]] int u, [[maybe_unused]] int v,
-                              [[maybe_unused]] const Words& a, [[maybe_unused]] unsigned b,
-                              [[maybe_unused]] unsigned b_next) {
+__device__ void multiply_tile([[maybe_unused]] float* sums, [[maybe_unused]] const Words& a,
+                              [[maybe_unused]] unsigned b, [[maybe_unused]] unsigned b_next) {
 #if __CUDA_ARCH__ >= 800
-#define ORIBI_MULTIPLY(shape, type)                                                                        \
-  asm("mma.sync.aligned." shape ".row.col.f32." type "." type                                              \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                               \
-      : "+f"(c.sums[u][v][0]), "+f"(c.sums[u][v][1]), "+f"(c.sums[u + 1][v][0]), "+f"(c.sums[u + 1][v][1]) \
+#define ORIBI_MULTIPLY(shape, type)                                          \
+  asm("mma.sync.aligned." shape ".row.col.f32." type "." type                \
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])           \
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(b_next))
   if constexpr (std::is_same_v<Stored, float>) {
     ORIBI_MULTIPLY("m16n8k8", "tf32");
@@ -107,6 +106,15 @@ __device__ void multiply_tile([[maybe_unused]] Accumulator& c, [[maybe_unused]] 
   }
 #undef ORIBI_MULTIPLY
 #endif
+}
+
+/// The same, into (u, u + 1) by v.
+template <class Stored>
+__device__ void multiply_tile(Accumulator& c, int u, int v, const Words& a, unsigned b, unsigned b_next) {
+  Quad sums{c.sums[u][v][0], c.sums[u][v][1], c.sums[u + 1][v][0], c.sums[u + 1][v][1]};
+  multiply_tile<Stored>(sums.values, a, b, b_next);
+#pragma unroll
+  for (int i = 0; i < 4; ++i) c.sums[u + i / 2][v][i % 2] = sums[i];
 }
 
 __device__ inline void multiply_tf32(Accumulator& c, const Fragment& a, const Fragment& b) {

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "oribi/backend/sequence_kernels.hpp"
-
 namespace oribi::cuda {
 namespace {
 
@@ -26,8 +24,9 @@ std::optional<Claim> claim(Lowering& lowering, const Node& node) {
     return claim_convolution(lowering, node);
   if (grouped_convolution.holds(node.op)) return claim_depthwise(lowering, node);
   if (node.op == Op::matmul && !is_thin_product(node)) return claim_matmul(lowering, node);
-  if (has_sequence_kernel(node)) return Claim(node, [&lowering, &node] { lowering.emit_sequence_op(node); });
   void (*lower)(Lowering&, const Node&) = nullptr;
+  if (node.op == Op::recurrence || node.op == Op::recurrence_grad) lower = lower_recurrence;
+  if (node.op == Op::attention || node.op == Op::attention_grad) lower = lower_attention;
   if (node.op == Op::take_grad) lower = lower_take_grad;
   if (node.op == Op::optimizer_update) lower = lower_update;
   if (node.op == Op::begin_all_reduce || node.op == Op::end_all_reduce) lower = lower_all_reduce;
@@ -86,24 +85,34 @@ PrintedKernel Lowering::to_compile(PrintedKernel kernel) {
 
 Kernel Lowering::kernel_of(const Expression& expression) {
   const auto scratch = [&](Type type, std::int64_t count) { return builder.scratch(type, count); };
-  return kernel_of(expression.name, print_kernels(expression, dialect(), scratch).front());
+  return kernel_of(expression.name,
+                   PrintedKernel::of_expression(print_kernels(expression, dialect(), scratch).front()));
 }
 
-Kernel Lowering::kernel_of(const std::string& name, const Source& source, double flops) {
-  const PrintedKernel printed = to_compile(PrintedKernel::of_expression(source));
-  Kernel kernel{name, {}, {}, FusedLaunch{printed, static_cast<unsigned>(source.blocks), source.shared_bytes}, flops};
+Kernel Lowering::kernel_of(const std::string& name, const PrintedKernel& printed, double flops) {
+  const Source& source = printed.sources.front();
+  Kernel kernel{
+      name, {}, {}, FusedLaunch{to_compile(printed), static_cast<unsigned>(source.blocks), source.shared_bytes}, flops};
   printed.add_operands_to(kernel);
   return kernel;
 }
 
-void Lowering::emit_sequence_op(const Node& node) {
+void Lowering::emit_sequence_op(const Node& node, const std::optional<RecurrentProduct>& product) {
+  const auto emit_source = [&](const std::string& name, Source source, double flops) {
+    if (!product) return emit(kernel_of(name, PrintedKernel::of_expression(source), flops));
+    source.text.insert(0, "using rough::exp, rough::tanh;\n");
+    PrintedKernel printed = PrintedKernel::of_expression(
+        source, {"constants.hpp", "async_copy.cuh", "warp_product.cuh", "sequence_forms.hpp", "recurrence.cuh"});
+    printed.cluster = static_cast<unsigned>(product->blocks);
+    emit(kernel_of(name, printed, flops));
+  };
   lower_sequence_op(node, {.dialect = dialect(),
                            .shared_bytes = std::min(hardware().shared_bytes, 96 << 10),
                            .held_values = 160,
                            .scratch = [&](Type type, std::int64_t count) { return builder.scratch(type, count); },
                            .lower = [&](const Expression& expression) { emit(expression); },
-                           .emit = [&](const std::string& name, const Source& source,
-                                       double flops) { emit(kernel_of(name, source, flops)); }});
+                           .emit = emit_source,
+                           .product = product});
 }
 
 BufferView Lowering::totals_for(const Expression& epilogue, std::int64_t parts) {

@@ -13,6 +13,7 @@
 #include "libraries/cublas.hpp"
 #include "libraries/cudnn.hpp"
 #include "oribi/backend/patterns.hpp"
+#include "oribi/backend/sequence_kernels.hpp"
 
 namespace oribi::cuda {
 
@@ -35,7 +36,7 @@ class Lowering {
 
   void emit(Kernel kernel);
   void emit(const Expression& expression) { emit(kernel_of(expression)); }
-  void emit_sequence_op(const Node& node);
+  void emit_sequence_op(const Node& node, const std::optional<RecurrentProduct>& product = {});
   /// Room for so many parts of each of the epilogue's totals; nothing if it has none.
   BufferView totals_for(const Expression& epilogue, std::int64_t parts);
   /// A product's kernel, named with what is fused, and then the one that finishes its totals. Those are what it writes
@@ -78,7 +79,7 @@ class Lowering {
  private:
   Dialect dialect();
   Kernel kernel_of(const Expression& expression);
-  Kernel kernel_of(const std::string& name, const Source& source, double flops = 0);
+  Kernel kernel_of(const std::string& name, const PrintedKernel& printed, double flops = 0);
   BufferView copy_of(const BufferView& value, Type type, bool transposes);
   BufferView counters(std::int64_t count);
   void clear_counters(const BufferView& used);
@@ -112,6 +113,10 @@ Claim claim_halo(Lowering& lowering, const Node& node);
 /// For a grouped convolution or a gradient of one, if it is large and has a filter for each channel.
 std::optional<Claim> claim_depthwise(Lowering& lowering, const Node& node);
 
+/// Whether the node is a recurrence whose weights stay on the chip, for tensor cores.
+bool has_recurrent_product(const Node& node, Precision precision, const Hardware& card);
+void lower_recurrence(Lowering& lowering, const Node& node);
+void lower_attention(Lowering& lowering, const Node& node);
 void lower_update(Lowering& lowering, const Node& node);
 void lower_all_reduce(Lowering& lowering, const Node& node);
 void lower_custom_kernel(Lowering& lowering, const Node& node);

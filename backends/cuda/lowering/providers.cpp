@@ -14,10 +14,12 @@ constexpr int own_kernel = -1;
 constexpr int own_tiles = -2;
 constexpr std::size_t plans_to_time = 6;
 constexpr double much_work = 4e9;
+/// Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
+constexpr double little_work = 1e9;
 /// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
 constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 6;
+constexpr int kernel_generation = 7;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -30,6 +32,11 @@ bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, cons
 
 std::int64_t narrow_side(const Convolution& conv) { return std::min(conv.w.dims[2], conv.w.dims[3]); }
 bool is_wide(const Convolution& conv) { return narrow_side(conv) >= 64; }
+
+/// For a pointwise layer. What the own kernel then takes in outweighs any lead of a library's.
+bool is_bound_by_memory(const Convolution& conv) {
+  return narrow_side(conv) <= (conv.pass == Pass::grad_filter ? 192 : 320);
+}
 
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
 int choice_by_rule(Lowering& lowering, const Convolution& conv) {
@@ -69,8 +76,10 @@ std::optional<int> choice_by_timing(Lowering& lowering, const Node& node, const 
   if (options.cudnn == Cudnn::automatic && may_win(conv, options)) {
     consider(own_kernel,
              [](Lowering& alone, const Node& copy) { return claim_product(alone, copy, convolution_of(copy)); });
-    // A band's block has only 32 filters, so a wide layer reads its pixels many times.
-    if (options.precision == Precision::tf32 && is_wide(conv)) {
+    // A band's block has only 32 filters, so a wide layer reads its pixels many times. Tiles multiply in tf32, which
+    // costs nothing in a small layer.
+    if (is_wide(conv) && (options.precision == Precision::tf32 ||
+                          (options.precision == Precision::bf16 && conv.flops() < little_work))) {
       consider(own_tiles, [](Lowering& alone, const Node& copy) {
         return claim_product(alone, copy, convolution_of(copy), false);
       });
@@ -88,11 +97,7 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   if (options.cudnn == Cudnn::off) return own_kernel;
   check_cudnn_is_there(options);
   if (!CudnnProvider::problem().empty()) return own_kernel;
-  // Where memory is the bound, what the own kernel takes in outweighs any lead of cuDNN's.
-  if (options.cudnn == Cudnn::automatic && is_pointwise(conv, options) &&
-      narrow_side(conv) <= (conv.pass == Pass::grad_filter ? 192 : 320)) {
-    return own_kernel;
-  }
+  if (options.cudnn == Cudnn::automatic && is_pointwise(conv, options) && is_bound_by_memory(conv)) return own_kernel;
   if (must_repeat(conv.pass, options)) return choice_by_rule(lowering, conv);
 
   const bool fuses = options.cudnn == Cudnn::automatic && has_fusable_neighbour(lowering.builder, node, conv);
@@ -119,11 +124,32 @@ bool pools_at_once(const ProgramBuilder& builder, const Node& node) {
   return flops_of(node) < much_work && halving_pool_after(builder, claim) != nullptr;
 }
 
+std::int64_t most_values(const Node& node) {
+  return std::max({node.inputs[0].size(), node.inputs[1].size(), node.outputs[0].size()});
+}
+
 void check_indexable(const Node& node) {
-  const std::int64_t most = std::max({node.inputs[0].size(), node.inputs[1].size(), node.outputs[0].size()});
+  const std::int64_t most = most_values(node);
   if (most <= INT32_MAX) return;
   throw std::runtime_error(name_of(node.op) + " takes fewer than 2^31 values at once on a GPU, but got " +
                            std::to_string(most) + "; use a smaller batch");
+}
+
+Claim claim_for_cublas(Lowering& lowering, const Node& node, bool rounds) {
+  return {node, [&lowering, &node, rounds] {
+            std::array factors{node.inputs[0], node.inputs[1]};
+            for (BufferView& factor : factors) factor = rounds ? lowering.with_type(factor, Type::bfloat16) : factor;
+            Node product = node;
+            product.inputs = list_of(factors);
+            lowering.emit(lowering.providers.cublas.matmul(lowering.builder, product));
+          }};
+}
+
+/// In bfloat16.
+Claim claim_rows(Lowering& lowering, const Node& node) {
+  const Convolution conv = convolution_of(node);
+  const bool fits = most_values(node) <= INT32_MAX && conv.w.offset % chunk_bytes == 0;
+  return is_bound_by_memory(conv) && fits ? claim_pointwise(lowering, node) : claim_for_cublas(lowering, node, true);
 }
 
 }  // namespace
@@ -159,23 +185,15 @@ Claim claim_convolution(Lowering& lowering, const Node& node) {
 
 Claim claim_matmul(Lowering& lowering, const Node& node) {
   if (const std::optional<Claim> head = claim_head(lowering, node)) return *head;
-  // Below this, launches and passes over memory cost more than arithmetic, and fusing wins.
-  constexpr double little_work = 1e9;
+  const bool rounds = lowering.builder.options().precision == Precision::bf16;
+  if (rounds && has_many_rows(node)) return claim_rows(lowering, node);
   const auto layout = node.attributes.as<Matmul>();
   const BufferView& a = node.inputs[0];
   if (a.type == Type::float32 && a.rank == 2 && layout.transpose_a + layout.transpose_b < 2) {
-    if (const Convolution conv = convolution_of_matmul(node); conv.flops() < little_work)
+    if (const Convolution conv = convolution_of(node); conv.flops() < little_work)
       return claim_product(lowering, node, conv);
   }
-  return {node, [&lowering, &node] {
-            std::array factors{node.inputs[0], node.inputs[1]};
-            if (lowering.builder.options().precision == Precision::bf16 && is_large_product(node)) {
-              for (BufferView& factor : factors) factor = lowering.with_type(factor, Type::bfloat16);
-            }
-            Node product = node;
-            product.inputs = list_of(factors);
-            lowering.emit(lowering.providers.cublas.matmul(lowering.builder, product));
-          }};
+  return claim_for_cublas(lowering, node, rounds && is_large_product(node));
 }
 
 }  // namespace oribi::cuda

@@ -11,9 +11,12 @@ using backend::BufferView;
 using backend::Op;
 using backend::OpClass;
 
+bool is_attention(Op op) { return op == Op::attention || op == Op::attention_grad; }
+
 /// A convolution of 1x1 images is a small dense layer.
 bool rounds_factors(const TracedNode& node) {
-  if (node.op == Op::matmul) return backend::is_large_product(node.view());
+  if (is_attention(node.op)) return true;
+  if (node.op == Op::matmul) return backend::is_large_product(node.view()) || backend::has_many_rows(node.view());
   if (!backend::is_convolution(node.op)) return false;
   const auto window = node.attributes.as<backend::Window>();
   const BufferView& images =
@@ -25,6 +28,10 @@ bool is_pointwise(Op op) { return class_of(op) == OpClass::map || class_of(op) =
 
 /// Statistics, losses, filters and their gradients keep all of their digits.
 bool may_read(const TracedNode& node, std::size_t input) {
+  if (is_attention(node.op)) {
+    const std::size_t back = node.inputs.size() - input;
+    return input < 3 || (node.op == Op::attention_grad && (back == 1 || back == 3));
+  }
   if (class_of(node.op) == OpClass::product)
     return rounds_factors(node) && (input == 0 || node.op == Op::matmul || backend::is_filter_gradient(node.op));
   return is_pointwise(node.op) || backend::is_pool(node.op) || node.op == Op::moments || node.op == Op::reduce;
@@ -50,6 +57,13 @@ void note_results(const TracedNode& node, std::vector<Precision>& known) {
   const BufferView& result = node.outputs[0];
   if (result.type != backend::Type::float32 || !may_write(node)) {
     for (const BufferView& output : node.outputs) known[output.buffer].is_allowed = false;
+    return;
+  }
+  if (is_attention(node.op)) {
+    for (const BufferView& output : node.outputs) {
+      Precision& own = known[output.buffer];
+      own = {own.is_allowed && output.rank == result.rank, true, true};
+    }
     return;
   }
   const auto is_broadcast = [&](const BufferView& input) {

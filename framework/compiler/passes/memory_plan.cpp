@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <numeric>
 
 #include "oribi/backend/abi.hpp"
 
@@ -104,6 +106,23 @@ ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
     layout.bytes = std::max(layout.bytes, layout.offsets[buffer] + aligned_bytes(bytes));
   }
   return layout;
+}
+
+void prolong(std::vector<Lifetime>& lifetimes, std::int32_t kernels) {
+  if (kernels == 0 || lifetimes.empty()) return;
+  const std::int64_t end = std::ranges::max(lifetimes, {}, &Lifetime::last).last + 1;
+  std::vector<std::int64_t> in_use(end + 1);
+  for (const auto& [bytes, first, last] : lifetimes) {
+    in_use[first] += bytes;
+    in_use[last + 1] -= bytes;
+  }
+  std::partial_sum(in_use.begin(), in_use.end(), in_use.begin());
+  const std::int64_t peak = std::ranges::max(in_use);
+  for (auto& [bytes, first, last] : lifetimes) {
+    if (last >= first && kernels == std::numeric_limits<std::int32_t>::max()) last = end;
+    const std::int64_t wanted = last < first ? last : std::min(last + kernels, end);
+    while (last < wanted && in_use[last + 1] + bytes <= peak) in_use[++last] += bytes;
+  }
 }
 
 std::int64_t aligned_bytes(std::int64_t bytes) {

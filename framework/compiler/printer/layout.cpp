@@ -53,7 +53,7 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   // A long loop has no registers for many packs.
   const std::int64_t most_values = passes[0].loop.size() > 32 ? 16 : 32;
   unrolled = std::min({most_unrolled, most_values / std::max(width, 4), std::int64_t{reduces ? 8 : 4}});
-  packs_positions ? share_neighbours(steps, dialect) : share_columns(packs, steps, reduces, dialect);
+  packs_positions ? share_neighbours(packs, steps, dialect) : share_columns(packs, steps, reduces, dialect);
   unrolled = std::min(unrolled, ceil_div(steps, ways));
   spells_length = ways == 1 && steps <= 64;
   if (spells_length) {
@@ -69,8 +69,9 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   splits = reduces ? ceil_div(rounds, ceil_div(rounds, most_splits)) : rounds;
 }
 
-void Layout::share_neighbours(std::int64_t steps, const Dialect& dialect) {
-  const std::int64_t coalesced = std::min<std::int64_t>(steps, 32);
+void Layout::share_neighbours(std::int64_t rows, std::int64_t steps, const Dialect& dialect) {
+  // With few rows, each can have a whole block.
+  const std::int64_t coalesced = std::min<std::int64_t>(steps, rows <= dialect.processors ? dialect.lanes : 32);
   ways = std::min(power_of_two_for(std::max(coalesced, ceil_div(steps, unrolled))), dialect.lanes);
   slots = dialect.lanes / ways;
 }

@@ -25,7 +25,7 @@ struct Layout {
   Layout(const Expression& expression, const Dialect& dialect);
 
  private:
-  void share_neighbours(std::int64_t steps, const Dialect& dialect);
+  void share_neighbours(std::int64_t rows, std::int64_t steps, const Dialect& dialect);
   void share_columns(std::int64_t packs, std::int64_t length, bool reduces, const Dialect& dialect);
 };
 

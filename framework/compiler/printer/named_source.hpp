@@ -9,6 +9,7 @@ namespace oribi::backend::printer {
 /// Gives source that is written by hand its constants and arguments, as macros.
 class NamedSource {
  public:
+  NamedSource& define(const std::string& name, const std::string& text);
   /// Each value costs a compilation.
   NamedSource& constant(const char* name, std::int64_t value);
   NamedSource& number(const char* name, Type type, std::int64_t bits);
@@ -23,7 +24,6 @@ class NamedSource {
 
  private:
   NamedSource& pointer(const char* name, const BufferView& operand, bool is_written);
-  NamedSource& define(const std::string& name, const std::string& text);
 
   Source source_;
 };

@@ -50,7 +50,7 @@ class Device {
   virtual void record_event(void* /*stream*/, void* /*event*/) {}
   virtual void wait_event(void* /*stream*/, void* /*event*/) {}
 
-  virtual bool claims(const Node& /*composite*/) const noexcept { return false; }
+  virtual bool claims(const Node& /*composite*/, Precision /*precision*/) const noexcept { return false; }
   virtual bool has_bfloat16() const noexcept { return false; }
   virtual std::unique_ptr<Program> compile(const Graph& graph, const Options& options) = 0;
   virtual void prepare(const Program& program, const Launch& launch) { program.prepare(launch); }

@@ -28,4 +28,8 @@ bool is_thin_product(const Node& node);
 /// Whether a matrix product repays converting its factors to bfloat16.
 bool is_large_product(const Node& node);
 
+/// Whether a matrix product is a pass of a dense layer over so many rows, such as all steps of a batch, that it is a
+/// 1x1 convolution in all but name.
+bool has_many_rows(const Node& node);
+
 }  // namespace oribi::backend

@@ -13,6 +13,10 @@ struct RecurrenceOperands {
 
   /// Of one step's product with the recurrent kernel.
   std::int64_t width() const { return form.gates() * units; }
+  /// The left factors of a sample in that product: one, or one for each gate.
+  std::int64_t lefts() const {
+    return dx.buffer < 0 && form.has_dropout == 0 && form.cell != Cell::gru ? 1 : form.gates();
+  }
   double flops() const { return 2 * static_cast<double>(samples * steps) * static_cast<double>(units * width()); }
 
   Recurrence form;
@@ -42,7 +46,7 @@ struct AttentionOperands {
   BufferView dy, dq, dk, dv;
 };
 
-/// Whether the node is an attention or its gradient in float32.
+/// Whether the node is an attention or its gradient, and not in float64.
 bool is_plain_attention(const Node& node);
 
 }  // namespace oribi::backend

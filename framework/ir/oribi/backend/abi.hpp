@@ -15,7 +15,7 @@
 
 namespace oribi::backend {
 
-inline constexpr std::uint32_t abi_revision = 7;
+inline constexpr std::uint32_t abi_revision = 8;
 inline constexpr int max_rank = 8;
 /// Allocations and planned buffers start on this boundary. An operand that views part of a buffer may not.
 inline constexpr std::int64_t alignment = 256;
@@ -239,7 +239,7 @@ struct Table {
   Status (*wait_event)(void* device, void* stream, void* event);
 
   /// Whether it has a kernel for this composite op. If not, `compile` gets the op's decomposition.
-  bool (*claims)(void* device, const Node* node);
+  bool (*claims)(void* device, const Node* node, Precision precision);
   /// Whether `compile` takes temporaries of that type.
   bool (*has_bfloat16)(void* device);
   /// Fuses nodes into kernels and chooses their algorithms.
