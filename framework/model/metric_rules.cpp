@@ -103,7 +103,7 @@ std::vector<std::string> names_of_metrics_with_state() {
 Tensor histogram(const Tensor& bins, const Tensor& weights, std::int64_t size) {
   const Tensor flat = cast(reshape(bins, {-1}), DType::int32);
   // Comparing with every bin fuses into the kernel before, but costs more than sorting once there is much of it.
-  constexpr std::int64_t most_comparisons = 1 << 16;
+  const std::int64_t most_comparisons = flat.device().is_cpu() ? 1 << 16 : 1 << 22;
   if (flat.size() <= most_comparisons / size) {
     return sum(where(equal(expand_dims(flat, -1), arange(size)), reshape(weights, {-1, 1}), 0), 0);
   }
