@@ -237,9 +237,9 @@ std::vector<Value> define_state(const Site& at) {
       add_to(1, builder.constant(static_cast<double>(at.input(0).size()), Type::float64));
       return {};
     default: {
-      const auto momentum = at.node->attributes.as<double>();
-      const Value kept = scaled(builder.load(state, at.element), momentum);
-      builder.store(state, at.element, kept + scaled(at.read(0, at.element), 1 - momentum));
+      const auto [kept, added] = at.node->attributes.as<Blend>();
+      const Value old = scaled(builder.load(state, at.element), kept);
+      builder.store(state, at.element, old + scaled(at.read(0, at.element), added));
       return {};
     }
   }

@@ -75,7 +75,10 @@ void Totals::add_sums(StepResult result, const Tensor& sums) const {
   if (!row) return;
   const Place& place = places_.at(*row);
   const Tensor own = reshape(sums_, {-1}).rows(place.start, place.start + place.size);
-  own.assign(own + sums);
+  apply_all({.op = backend::Op::blend,
+             .inputs = {cast(stop_gradient(sums), DType::float64)},
+             .attributes = attributes(backend::Blend{1, 1}),
+             .state = {own}});
 }
 
 void Totals::reset() const { sums_.assign(zeros(sums_.shape(), DType::float64)); }

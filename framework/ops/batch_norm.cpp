@@ -109,9 +109,9 @@ void update_moving_average(const Tensor& average, const Tensor& value, double mo
     detail::fail("update_moving_average: cannot blend shape ", value.shape(), " into ", average.dtype(),
                  average.shape());
   }
-  detail::apply_all({.op = Op::moving_average,
+  detail::apply_all({.op = Op::blend,
                      .inputs = {cast(stop_gradient(value), average.dtype())},
-                     .attributes = detail::attributes(momentum),
+                     .attributes = detail::attributes(backend::Blend{momentum, 1 - momentum}),
                      .state = {average}});
 }
 

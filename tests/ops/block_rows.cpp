@@ -33,7 +33,8 @@ TEST_CASE("rows: pointwise blocks") {
     std::int64_t inner;
   };
   const std::vector<Block> blocks{{{3, 5, 7, 8}, 24},     {{2, 9, 13, 24}, 144}, {{5, 7, 5, 136}, 40},
-                                  {{2, 11, 6, 264}, 128}, {{1, 9, 9, 152}, 328}, {{7, 73, 75, 16}, 8}};
+                                  {{2, 11, 6, 264}, 128}, {{1, 9, 9, 152}, 328}, {{7, 73, 75, 16}, 8},
+                                  {{1, 9, 8, 40}, 584}};
   std::vector<Row> rows;
   for (const auto& [input, inner] : blocks) {
     const std::int64_t outer = input[3];

@@ -106,7 +106,12 @@ Tiling tiling_for_activations(const ProductSize& size, Operand left, Operand rig
   while (is_plain(*left.prologue) && widest > 32 && ceil_div(size.m, 64) * ceil_div(size.n, widest) < processors)
     widest /= 2;
   right.entries = piece_of(size.n, widest);
-  left.depth = right.depth = rounded_up(piece_of(size.k, size.k <= 96 && is_plain(*left.prologue) ? 96 : 64), 16);
+  // With a multiprocessor to itself, a block mostly waits between its slices.
+  const bool is_alone = widest == 32 && size.k >= 512 &&
+                        ceil_div(size.m, 64) * ceil_div(size.n, widest) <= processors &&
+                        hardware().shared_bytes >= 160 << 10;
+  const std::int64_t deepest = is_alone ? 256 : (size.k <= 96 && is_plain(*left.prologue) ? 96 : 64);
+  left.depth = right.depth = rounded_up(piece_of(size.k, deepest), is_alone ? 64 : 16);
   const std::int64_t slices = ceil_div(size.k, left.depth);
   right.stays = slices * right.slot_bytes() <= 32 << 10;
   if (right.stays) right.slots = slices;

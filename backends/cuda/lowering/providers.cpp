@@ -35,7 +35,8 @@ bool is_wide(const Convolution& conv) { return narrow_side(conv) >= 64; }
 
 /// For a pointwise layer. What the own kernel then takes in outweighs any lead of a library's.
 bool is_bound_by_memory(const Convolution& conv) {
-  return narrow_side(conv) <= (conv.pass == Pass::grad_filter ? 192 : 320);
+  return conv.pass == Pass::grad_filter ? narrow_side(conv) <= 192
+                                        : narrow_side(conv) <= 320 || conv.flops() < little_work;
 }
 
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.

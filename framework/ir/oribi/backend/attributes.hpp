@@ -52,6 +52,10 @@ struct Region {
 
 enum class Reduce : std::int64_t { sum, mean, max, min, argmax };
 
+struct Blend {
+  double kept, added;
+};
+
 struct Matmul {
   std::int64_t transpose_a = 0;
   std::int64_t transpose_b = 0;

@@ -148,8 +148,8 @@ enum class Op : std::int32_t {
   next_key,
   /// values (F) -> totals (float64[2] state): totals[0] += sum(values), totals[1] += their count.
   accumulate,
-  /// value (F) -> average (F state) = average * F(momentum) + value * F(1 - momentum). The attribute is a double.
-  moving_average,
+  /// value (F) -> state (F) = state * F(kept) + value * F(added): a moving average, or a running sum.
+  blend,
   /// step (int64 scalar, from 1), learning rate (float64 scalar), then one gradient (F) for each weight
   /// -> for each weight, as state: the weight and its slot_count() slots. optimizer_math.hpp has the arithmetic.
   optimizer_update,
@@ -235,7 +235,7 @@ inline constexpr auto op_table = std::to_array<OpInfo>({
     {Op::advance, "advance", OpClass::state, attribute_type<std::int64_t>},
     {Op::next_key, "next_key", OpClass::state},
     {Op::accumulate, "accumulate", OpClass::state},
-    {Op::moving_average, "moving_average", OpClass::state, attribute_type<double>},
+    {Op::blend, "blend", OpClass::state, attribute_type<Blend>},
     {Op::optimizer_update, "optimizer_update", OpClass::state, attribute_type<Update>},
     {Op::begin_all_reduce, "begin_all_reduce", OpClass::opaque, attribute_type<AllReduceAttribute>},
     {Op::end_all_reduce, "end_all_reduce", OpClass::opaque, attribute_type<AllReduceAttribute>},
