@@ -9,6 +9,7 @@
 #include "interrupts.hpp"
 #include "json.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/images.hpp"
 
 using namespace oribi::c_api;
 namespace datasets = oribi::datasets;
@@ -142,6 +143,20 @@ oribi_status oribi_pad_sequences(const oribi_array* sequences, size_t count, con
     read_keys("pad_sequences", parse_object(options_json, "options_json"),
               {{"maxlen", o.maxlen}, {"padding", o.padding}, {"truncating", o.truncating}, {"value", o.value}});
     *padded = new oribi_arrays(std::vector{datasets::pad_sequences(wrapped(sequences, count, "sequences"), o)});
+  });
+}
+
+oribi_status oribi_load_image(const char* path, const char* options_json, oribi_arrays** picture) {
+  return guarded(__func__, [&] {
+    check_not_null(picture, "picture");
+    oribi::ImageOptions o;
+    read_keys("load_image", parse_object(options_json, "options_json"),
+              {{"color_mode", o.color_mode},
+               {"image_size", o.image_size},
+               {"interpolation", o.interpolation},
+               {"crop_to_aspect_ratio", o.crop_to_aspect_ratio},
+               {"antialias", o.antialias}});
+    *picture = new oribi_arrays(std::vector{oribi::load_image(required_text(path, "path"), o)});
   });
 }
 

@@ -142,7 +142,10 @@ Tensor Metric::sums(const Tensor& y_true, const Tensor& y_pred, const Tensor& sa
     if (values.rank() == 0) values = broadcast_to(values, {y_pred.shape()[0]});
     return cast(detail::weighted_sums(values, detail::spread_weights(sample_weight, values)), DType::float64);
   }
-  const Tensor scores = detail::as_floating(y_pred.rank() == 1 ? expand_dims(y_pred, -1) : y_pred);
+  // The model's own softmax lies between its last layer and the loss, and would keep those from being one kernel.
+  const bool is_softmax = y_pred.impl()->activation == detail::OutputActivation::softmax;
+  const Tensor given = is_softmax ? softmax(y_pred.impl()->logits) : y_pred;
+  const Tensor scores = detail::as_floating(given.rank() == 1 ? expand_dims(given, -1) : given);
   const Tensor added = rule_->update(y_true, scores, detail::spread_weights(sample_weight, scores));
   if (const std::int64_t size = rule_->size(scores.shape()[-1]); added.size() != size) {
     detail::fail("the metric '", name(), "' keeps ", size, " sums, but its update has shape ", added.shape());

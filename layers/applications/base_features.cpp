@@ -126,10 +126,11 @@ bool knows_its_range(const Model& base) {
   return false;
 }
 
-void unfreeze_all_but_batch_norm(const Model& model) {
+void choose_what_trains(const Model& model, bool unfreezes) {
   for (const AnyLayer& layer : model.layers()) {
-    layer->set_trainable(layer->type() != "BatchNormalization" && !has_operator(*layer, {"BatchNormalization"}));
-    if (const auto* nested = dynamic_cast<const Model*>(&*layer)) unfreeze_all_but_batch_norm(*nested);
+    const bool normalizes = layer->type() == "BatchNormalization" || has_operator(*layer, {"BatchNormalization"});
+    if (normalizes || unfreezes) layer->set_trainable(!normalizes);
+    if (const auto* nested = dynamic_cast<const Model*>(&*layer)) choose_what_trains(*nested, unfreezes);
   }
 }
 

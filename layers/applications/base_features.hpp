@@ -15,7 +15,7 @@ Symbolic features_of(const Model& base, Symbolic pictures, Scaling scaling);
 /// Whether its signature, or a layer at its start, shows what range of pixels it takes.
 bool knows_its_range(const Model& base);
 
-/// Also in the models inside it.
-void unfreeze_all_but_batch_norm(const Model& model);
+/// Freezes batch normalization, and if asked unfreezes all else.
+void choose_what_trains(const Model& model, bool unfreezes);
 
 }  // namespace oribi::applications

@@ -116,14 +116,17 @@ FineTuning prepare_fine_tuning(const Base& base, const Dataset& pictures, const 
   Dense scores(labelling.classes, {.activation = "softmax"});
   Model model(image, scores(features_of(source, x, scaling)), {.name = source.name()});
   scores.set_weights(head.weights);
-  unfreeze_all_but_batch_norm(model);
+  // A file cannot be unfrozen beforehand, as a model in the program can.
+  choose_what_trains(model, std::holds_alternative<std::string>(base));
   model.set_signature({.inputs = {input}, .class_names = data.class_names()});
 
   const std::int64_t usual_batch = count < 10000 ? 32 : 64;
   const std::int64_t batch_size = options.batch_size.value_or(count < 1000 ? 16 : usual_batch);
   const std::int64_t steps = std::min<std::int64_t>(options.epochs, 1 << 20) * (((count - 1) / batch_size) + 1);
   const PublishedNet* net = find_net(source.name());
-  const double rate = net != nullptr ? net->learning_rate : usual_learning_rate;
+  // Adam's first steps blur the features, and a short run has no time to make up for that.
+  const double rate =
+      (net != nullptr ? net->learning_rate : usual_learning_rate) * std::min(static_cast<double>(steps) / 120, 1.0);
   model.compile({.optimizer = optimizer_for(options.learning_rate.value_or(rate), steps),
                  .loss = labelling.is_one_hot ? "categorical_crossentropy" : "sparse_categorical_crossentropy",
                  .metrics = {"accuracy"}});

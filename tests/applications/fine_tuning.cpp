@@ -48,7 +48,6 @@ using Types = std::vector<std::string>;
 
 TEST_CASE("the recipe trains a new head first, and then all but batch normalization") {
   Model base = small_base();
-  base.set_trainable(false);
   const std::vector<Tensor> before = base.get_weights();
   FineTuning run = prepare_fine_tuning(base, colours(), {.epochs = 2, .verbose = 0});
   CHECK(types_in(run.model) == Types{"RandomFlip", "RandomTranslation", "Rescaling", "Conv2D", "BatchNormalization",
@@ -66,6 +65,16 @@ TEST_CASE("the recipe trains a new head first, and then all but batch normalizat
   const Symbolic cut = run.model.get_layer("map")->output();
   const Tensor x = colours().tensors().x;
   check_close(Model(cut, run.model.output()).predict(Model(run.model.input(), cut).predict(x)), run.model.predict(x));
+}
+
+TEST_CASE("a base that the program has frozen stays so, and a file's does not") {
+  Model base = small_base();
+  base.set_trainable(false);
+  const TemporaryFolder folder;
+  const std::string file = folder / "base.safetensors";
+  base.save(file);
+  CHECK(prepare_fine_tuning(base, colours(), {.verbose = 0}).model.trainable_weights().size() == 2);
+  CHECK(prepare_fine_tuning(file, colours(), {.verbose = 0}).model.trainable_weights().size() == 4);
 }
 
 TEST_CASE("pictures are not mirrored if that changes their class") {

@@ -51,6 +51,7 @@ class Data(Case):
         x, y = pictures.arrays()
         self.assertEqual((len(pictures), x.shape), (3, (3, 1, 2, 1)))
         self.assertEqual(pictures[y == 1].arrays()[0].ravel().tolist(), [250, 250])
+        self.assertEqual(datasets.load_image(f"{self.folder}/dark/2.bmp", image_size=1).tolist(), [[[9, 9, 9]]])
         model = oribi.Sequential([layers.Rescaling(1 / 128, -1), layers.Flatten(), layers.Dense(2, "softmax")])
         model.compile(oribi.optimizers.SGD(1), "sparse_categorical_crossentropy")
         model.fit(pictures, epochs=9, verbose=0, validation_data=pictures[:1])

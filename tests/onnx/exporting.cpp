@@ -19,10 +19,11 @@ Tensor wavy(const Shape& shape) { return reshape(sin(arange(shape.size(), DType:
 /// For one unit, with these weights and then ones.
 void check_steps(Sequential model, const std::vector<double>& x, const std::vector<double>& expected,
                  const std::vector<Tensor>& weights = {}) {
-  const Notices of_eager_runs;
   for (const Tensor& weight : model.weights()) weight.assign(ones(weight.shape()));
   if (!weights.empty()) model.set_weights(weights);
-  check_values(through_onnx(model).predict(Tensor({1, std::ssize(x), 1}, x)), expected);
+  const Model again = through_onnx(model);
+  CHECK(again.input().shape() == model.input().shape());
+  check_values(again.predict(Tensor({1, std::ssize(x), 1}, x)), expected);
 }
 
 TEST_CASE("an exported recurrent layer keeps Keras's conventions") {

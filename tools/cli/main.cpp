@@ -9,6 +9,7 @@
 #include "commands/commands.hpp"
 #include "oribi/detail/diagnostics.hpp"
 #include "oribi/detail/text.hpp"
+#include "oribi/detail/utf8.hpp"
 #include "oribi/settings.hpp"
 
 namespace oribi::cli {
@@ -86,12 +87,16 @@ void check_operands(const Arguments& arguments, const std::vector<std::string>& 
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
+  const auto columns = [](const std::string& cell) {
+    return cell.size() - std::ranges::count_if(cell, detail::is_utf8_continuation);
+  };
   std::vector<std::size_t> widths(rows.front().size() - 1);
   for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size() + 2);
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], columns(row[i]) + 2);
   }
   for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) std::cout << row[i] << std::string(widths[i] - row[i].size(), ' ');
+    for (std::size_t i = 0; i < widths.size(); ++i)
+      std::cout << row[i] << std::string(widths[i] - columns(row[i]), ' ');
     std::cout << row.back() << '\n';
   }
 }

@@ -45,7 +45,7 @@ figure { margin: 0 } svg { font-size: 12px; fill: var(--ink); max-width: 100%; h
 std::string html_text(std::string_view plain) {
   std::string html;
   for (const char c : plain) {
-    const bool is_special = std::string_view("&<>\"'\r").find(c) != std::string_view::npos || c == '\0';
+    const bool is_special = std::string_view("&<>\"'\r").find(c) != std::string_view::npos || c == '\0' || c == '\x1B';
     html += is_special ? text("&#", static_cast<int>(c), ';') : text(c);
   }
   return html;

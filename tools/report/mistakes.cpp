@@ -33,9 +33,12 @@ std::string mistakes_html(const ClassPredictions& predictions, const Dataset& da
   std::ranges::stable_sort(wrong, {}, &ClassPrediction::truth_log_probability);
   wrong.resize(std::min(most, std::ssize(wrong)));
 
-  std::string html = "<p>The samples whose true class got the least probability.</p>\n<div class=\"mistakes\">\n";
+  std::string html =
+      "<p>The samples whose true class got the least probability. Their numbers count in the validation data, from "
+      "0.</p>\n<div class=\"mistakes\">\n";
   for (const ClassPrediction& prediction : wrong) {
-    html += text("<figure>", thumbnail_html(data.get(prediction.sample).x), "<figcaption>true <b>",
+    const Sample sample = data.get(prediction.sample);
+    html += text("<figure>", sample.more_x.empty() ? thumbnail_html(sample.x) : "", "<figcaption>true <b>",
                  html_text(predictions.class_names[prediction.truth]), "</b> (",
                  share_text(std::exp(prediction.truth_log_probability)), ")<br>said <b>",
                  html_text(predictions.class_names[prediction.predicted]), "</b> (",

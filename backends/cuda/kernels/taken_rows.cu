@@ -32,8 +32,9 @@ __global__ void starts_kernel(const unsigned* sorted, int* starts, int count, un
   if (row <= rows) starts[row] = first;
 }
 
-/// A lane's columns of the rows of dy that entries [first, end) name, in turns of up to 32 that lie `step` apart.
-template <class F>
+/// A lane's columns of the rows of dy that entries [first, end) name, in turns of up to 32 that lie `step` apart. They
+/// come in packs of V.
+template <int V, class F>
 __device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int first, int end, int turn, int step,
                                             std::int64_t width, std::int64_t column) {
   Pack<F, own_columns> total{};
@@ -44,14 +45,17 @@ __device__ Pack<F, own_columns> sum_entries(const F* dy, const int* entries, int
     for (int i = 0; i < count; ++i) {
       const F* row = dy + __shfl_sync(full_warp, own, i) * width;
 #pragma unroll
-      for (int j = 0; j < own_columns; ++j) total[j] += row[min(column + 32 * j, width - 1)];
+      for (int j = 0; j < own_columns; j += V) {
+        const Pack<F, V> pack = load<V>(row + min(column + 32 * j, width - V));
+        for (int k = 0; k < V; ++k) total[j + k] += pack[k];
+      }
     }
   }
   return total;
 }
 
 /// A warp sums a row. All warps of the block share one that many indices name, such as a text's padding.
-template <class F>
+template <int V, class F>
 __global__ void __launch_bounds__(32 * taken_warps)
     sum_taken_rows_kernel(const F* dy, const int* starts, const int* entries, F* dx, std::int64_t rows,
                           std::int64_t width, Divisor tiles_across, int block_rows) {
@@ -59,7 +63,7 @@ __global__ void __launch_bounds__(32 * taken_warps)
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
   int tile = static_cast<int>(blockIdx.x);
-  const std::int64_t column = std::int64_t{tiles_across.split(tile)} * 32 * own_columns + lane;
+  const std::int64_t column = std::int64_t{tiles_across.split(tile)} * 32 * own_columns + lane * V;
   const std::int64_t top = std::int64_t{tile} * block_rows;
   await_earlier_kernels();
   const int start = starts[min(top + min(lane, block_rows), rows)];
@@ -67,19 +71,21 @@ __global__ void __launch_bounds__(32 * taken_warps)
   const unsigned crowded = __ballot_sync(full_warp, __shfl_down_sync(full_warp, start, 1) - start > 32);
   Pack<F, own_columns> total{};
   if ((crowded >> warp & 1U) == 0)
-    total = sum_entries(dy, entries, start_of(warp), start_of(warp + 1), 32, 32, width, column);
+    total = sum_entries<V>(dy, entries, start_of(warp), start_of(warp + 1), 32, 32, width, column);
   for (unsigned left = crowded; left != 0; left &= left - 1) {
     const int row = __ffs(static_cast<int>(left)) - 1;
     const int turn = min((start_of(row + 1) - start_of(row) + taken_warps - 1) / taken_warps, 32);
-    shares[warp][lane] = sum_entries(dy, entries, start_of(row) + turn * warp, start_of(row + 1), turn,
-                                     turn * taken_warps, width, column);
+    shares[warp][lane] = sum_entries<V>(dy, entries, start_of(row) + turn * warp, start_of(row + 1), turn,
+                                        turn * taken_warps, width, column);
     __syncthreads();
     for (int other = 0; warp == row && other < taken_warps; ++other) total = total + shares[other][lane];
     __syncthreads();
   }
-  for (int j = 0; j < own_columns; ++j) {
-    if (warp < block_rows && top + warp < rows && column + 32 * j < width)
-      dx[(top + warp) * width + column + 32 * j] = total[j];
+  if (warp >= block_rows || top + warp >= rows) return;
+  for (int j = 0; j < own_columns; j += V) {
+    Pack<F, V> pack;
+    for (int k = 0; k < V; ++k) pack[k] = total[j + k];
+    if (column + 32 * j < width) store(dx + (top + warp) * width + column + 32 * j, pack);
   }
 }
 
@@ -124,9 +130,10 @@ void launch_take_grad(const BufferView& dy, const TakenRows& taken, const Buffer
   const auto block_rows = static_cast<int>(
       std::clamp<std::int64_t>(rows * tiles_across / (2 * hardware().multiprocessors), 1, taken_warps));
   dispatch_float(dx.type, [&]<class F>() {
-    launch_kernel(sum_taken_rows_kernel<F>, ceil_div(rows, block_rows) * tiles_across, {32, taken_warps}, 0,
-                  stream_of(launch), launch.data<F>(dy), launch.data<int>(taken.starts),
-                  launch.data<int>(taken.entries), launch.data<F>(dx), rows, width, tiles_across, block_rows);
+    const auto kernel = packs_of_four(width, {dy, dx}) ? sum_taken_rows_kernel<4, F> : sum_taken_rows_kernel<1, F>;
+    launch_kernel(kernel, ceil_div(rows, block_rows) * tiles_across, {32, taken_warps}, 0, stream_of(launch),
+                  launch.data<F>(dy), launch.data<int>(taken.starts), launch.data<int>(taken.entries),
+                  launch.data<F>(dx), rows, width, tiles_across, block_rows);
   });
 }
 

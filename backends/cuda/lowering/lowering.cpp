@@ -35,9 +35,13 @@ std::optional<Claim> claim(Lowering& lowering, const Node& node) {
   return Claim(node, [&lowering, &node, lower] { lower(lowering, node); });
 }
 
-/// Reusing memory makes kernels wait for each other, so a small program does without it.
+/// Reusing memory makes kernels wait for each other, so a small program does without it. The wait costs most if
+/// it keeps a recurrence from the multiprocessors that its other direction leaves idle.
 std::int32_t kernels_to_overlap(ProgramBuilder& builder) {
-  constexpr std::int64_t small_program_bytes = std::int64_t{128} << 20;
+  const bool has_both_directions = std::ranges::any_of(builder.nodes(), [](const Node& node) {
+    return node.op == Op::recurrence && node.attributes.as<Recurrence>().backwards != 0;
+  });
+  const std::int64_t small_program_bytes = std::int64_t{has_both_directions ? 512 : 128} << 20;
   std::int64_t bytes = 0;
   for (const Kernel& kernel : builder.kernels()) {
     for (const BufferView& written : kernel.writes) {

@@ -34,9 +34,9 @@ std::int64_t narrow_side(const Convolution& conv) { return std::min(conv.w.dims[
 bool is_wide(const Convolution& conv) { return narrow_side(conv) >= 64; }
 
 /// For a pointwise layer. What the own kernel then takes in outweighs any lead of a library's.
-bool is_bound_by_memory(const Convolution& conv) {
-  return conv.pass == Pass::grad_filter ? narrow_side(conv) <= 192
-                                        : narrow_side(conv) <= 320 || conv.flops() < little_work;
+bool is_bound_by_memory(const Convolution& conv, std::int64_t widest_filter_gradient) {
+  if (conv.pass == Pass::grad_filter) return narrow_side(conv) <= widest_filter_gradient;
+  return narrow_side(conv) <= 320 || conv.flops() < little_work;
 }
 
 /// cuDNN's kernels for wide layers use instructions that ours do not; for narrow ones they leave most of a tile empty.
@@ -98,7 +98,8 @@ int choose_provider(Lowering& lowering, const Node& node, const Convolution& con
   if (options.cudnn == Cudnn::off) return own_kernel;
   check_cudnn_is_there(options);
   if (!CudnnProvider::problem().empty()) return own_kernel;
-  if (options.cudnn == Cudnn::automatic && is_pointwise(conv, options) && is_bound_by_memory(conv)) return own_kernel;
+  if (options.cudnn == Cudnn::automatic && is_pointwise(conv, options) && is_bound_by_memory(conv, 192))
+    return own_kernel;
   if (must_repeat(conv.pass, options)) return choice_by_rule(lowering, conv);
 
   const bool fuses = options.cudnn == Cudnn::automatic && has_fusable_neighbour(lowering.builder, node, conv);
@@ -150,7 +151,8 @@ Claim claim_for_cublas(Lowering& lowering, const Node& node, bool rounds) {
 Claim claim_rows(Lowering& lowering, const Node& node) {
   const Convolution conv = convolution_of(node);
   const bool fits = most_values(node) <= INT32_MAX && conv.w.offset % chunk_bytes == 0;
-  return is_bound_by_memory(conv) && fits ? claim_pointwise(lowering, node) : claim_for_cublas(lowering, node, true);
+  return is_bound_by_memory(conv, 256) && fits ? claim_pointwise(lowering, node)
+                                               : claim_for_cublas(lowering, node, true);
 }
 
 }  // namespace

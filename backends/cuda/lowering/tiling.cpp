@@ -26,7 +26,7 @@ void choose_tiles(Product& product, std::int64_t multiprocessors) {
   // Splits cost a kernel that adds them up, unless the optimizer does that.
   const std::int64_t slices = ceil_div(size.k, slice_depth);
   if (product.pools() || (!sums_pixels && slices < 16)) return;
-  const std::int64_t wanted = (sums_pixels ? 4 : 2) * multiprocessors / blocks(product.tile);
+  const std::int64_t wanted = 4 * multiprocessors / blocks(product.tile);
   product.splits = ceil_div(slices, ceil_div(slices, std::clamp<std::int64_t>(wanted, 1, ceil_div(slices, 3))));
 }
 

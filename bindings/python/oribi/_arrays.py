@@ -29,7 +29,11 @@ def as_array(values: ArrayLike, dtype: str | None = None) -> NDArray[Any]:
     """A dense array of a type that the library has, or of objects for text. `dtype` is what a model will make of it."""
     # As objects, strings are not all padded to the longest.
     is_text = isinstance(values, list | tuple) and len(values) > 0 and isinstance(values[0], str | bytes)
-    array = np.asarray(values, object if is_text else None)
+    try:
+        array = np.asarray(values, object if is_text else None)
+    except ValueError as error:
+        error.args = (f"{error}\nSamples need one shape, which pad_sequences or load_image's image_size gives them.",)
+        raise
     if array.ndim > _native.MAX_RANK:
         raise ValueError(f"an array can have {_native.MAX_RANK} axes, not {array.ndim}")
     has_text = array.dtype.kind == "O" and any(isinstance(item, str | bytes) for item in array.flat)

@@ -6,6 +6,7 @@ Each takes pixels from 0 to 255 in RGB and scales them itself, so there is no `p
 from __future__ import annotations
 
 from collections.abc import Sequence
+import os
 from ctypes import byref, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
@@ -99,6 +100,10 @@ def prepare_fine_tuning(
     **recipe: Unpack[_Recipe],
 ) -> FineTuning:
     """Puts a new head on a net's name, a model's file or a model, and trains it on the features of these pictures."""
+    if isinstance(x, str | os.PathLike):
+        raise TypeError("fine-tuning takes pictures, such as datasets.image_folder(path), and not a path")
+    if others := recipe.keys() - _Recipe.__annotations__.keys():
+        raise TypeError(f"the recipe has no option {min(others)}; give it to fit, after prepare_fine_tuning")
     pictures = Sequential()._dataset(x, y)
     source = (None, base._handle) if isinstance(base, Model) else (_native.encode(base), None)
     options = to_json({**recipe, "verbose": verbose != 0})

@@ -303,6 +303,26 @@ def timeseries(
     return Dataset(Handle("dataset", keep=(series, rows)).filled_by("dataset_timeseries", *arguments))
 
 
+def load_image(
+    path: StrPath,
+    *,
+    color_mode: str = "rgb",
+    image_size: int | tuple[int, int] | None = None,
+    interpolation: str = "bilinear",
+    crop_to_aspect_ratio: bool = False,
+    antialias: bool = False,
+) -> NDArray[Any]:
+    """One picture, turned upright, as (height, width, channels)."""
+    options = {
+        "color_mode": color_mode,
+        "image_size": image_size,
+        "interpolation": interpolation,
+        "crop_to_aspect_ratio": crop_to_aspect_ratio,
+        "antialias": antialias,
+    }
+    return arrays_from("load_image", _native.encode(path), to_json(options))[0]
+
+
 def pad_sequences(
     sequences: Iterable[ArrayLike],
     maxlen: int | None = None,

@@ -262,6 +262,8 @@ ORIBI_API oribi_status oribi_dataset_timeseries(const oribi_array* series, const
 /* Gives one array. `options_json` is NULL, or has Keras's "maxlen", "padding", "truncating" and "value". */
 ORIBI_API oribi_status oribi_pad_sequences(const oribi_array* sequences, size_t count, const char* options_json,
                                            oribi_arrays** padded);
+/* Gives one array, of (height, width, channels). `options_json` is NULL, or has the C++ function's options. */
+ORIBI_API oribi_status oribi_load_image(const char* path, const char* options_json, oribi_arrays** picture);
 ORIBI_API void oribi_dataset_free(oribi_dataset* dataset);
 
 ORIBI_API oribi_status oribi_dataset_size(const oribi_dataset* dataset, size_t* size);

@@ -128,9 +128,12 @@ class RecurrenceWriter {
     const int skipped = b_->node("CumSum", {b_->node("Sub", {one, mask}), zero});
     const int total = b_->node("ReduceSum", {mask, b_->integers({0})}, {{"keepdims", 0}});
     const int rank = b_->node("Where", {b_->node("Equal", {mask, one}), counted, b_->node("Add", {total, skipped})});
-    const int numbers = b_->node("Sub", {b_->node("Add", {counted, skipped}), one});
-    inputs[0] = picked(in_running_order(inputs[0]),
-                       b_->node("ScatterElements", {numbers, b_->node("Sub", {rank, one}), numbers}));
+    // As a sum of floats, which oribi can trace when it reads the file again.
+    const int numbers = b_->converted(b_->node("Sub", {b_->node("Add", {counted, skipped}), one}), DType::float32);
+    const int sources =
+        b_->node("ScatterElements", {b_->node("Sub", {numbers, numbers}), b_->node("Sub", {rank, one}), numbers},
+                 {{"reduction", "add"}});
+    inputs[0] = picked(in_running_order(inputs[0]), b_->converted(sources, DType::int64));
     inputs[4] = b_->converted(b_->node("Max", {total, one}), DType::int32);
     std::vector<int> results = cell(inputs, false);
     results[0] = in_running_order(picked(b_->node("Concat", {inputs[5], results[0]}, {{"axis", 0}}), counted));

@@ -134,16 +134,29 @@ Tensor with_updates(const Call& c, Tensor table, const std::vector<double>& plac
   return reshape(table, c[0].shape());
 }
 
+/// Only sums need no order, and so no places on the host. A negative place makes all of them NaN.
+Tensor with_sums(const Tensor& table, const Tensor& places, const Tensor& updates) {
+  const Tensor rows = reshape(updates, table.shape().erase(0).insert(0, places.size()));
+  const Tensor poison = cast(where(less(min(places), 0), std::numeric_limits<double>::quiet_NaN(), 0), table.dtype());
+  return table + apply({backend::Op::take_grad, {rows, cast(maximum(places, 0), DType::int32)}, {spec_of(table)}}) +
+         poison;
+}
+
 template <bool by_tuples>
 Values scattered(const Call& c) {
+  const auto places_of = [&](const Tensor& indices) {
+    return by_tuples ? places_of_tuples(c[0].shape(), indices, 0)
+                     : places_of_elements(c[0].shape(), indices, c.axis(0));
+  };
+  const Tensor table = as_table(c[0].plain(), by_tuples ? c[1].shape()[-1] : c[0].rank());
+  if (is_traced(c[1].memory) && is_floating(table.dtype()) && c.node->attributes.get("reduction", "") == "add")
+    return reshape(with_sums(table, reshape(places_of(c[1].plain()), {-1}), c[2].plain()), c[0].shape());
   const Tensor indices = indices_on_host(c);
   const std::vector<double> places = [&] {
     const SuspendTracing on_host;
-    return (by_tuples ? places_of_tuples(c[0].shape(), indices, 0)
-                      : places_of_elements(c[0].shape(), indices, c.axis(0)))
-        .values();
+    return places_of(indices).values();
   }();
-  return with_updates(c, as_table(c[0].plain(), by_tuples ? indices.shape()[-1] : c[0].rank()), places);
+  return with_updates(c, table, places);
 }
 
 Values one_hot_rows(const Call& c) {
