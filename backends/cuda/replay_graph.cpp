@@ -164,12 +164,19 @@ OwnedGraph capture(const std::vector<Kernel>& kernels, const Address* addresses,
 }
 
 ReplayGraph::ReplayGraph(const Program& program, const Address* addresses)
-    : program_(&program), addresses_(addresses), single_(capture(each_run_of(program), addresses, 1)) {}
+    : program_(&program), addresses_(addresses), single_(capture(each_run_of(program), addresses, 1)) {
+  // Capturing many runs of a long program would take longer than their overlap saves.
+  constexpr double short_microseconds = 10000;
+  double microseconds = 0;
+  for (const Kernel& kernel : program.kernels()) microseconds += rough_microseconds(kernel);
+  is_short_ = microseconds < short_microseconds;
+}
 
 void ReplayGraph::launch(cudaStream_t stream, std::int64_t times) {
   constexpr int together = 16;
-  if (times >= together && !several_) several_ = capture(each_run_of(*program_), addresses_, together);
-  for (; times >= together; times -= together) check(cudaGraphLaunch(several_.get(), stream), "to launch a graph");
+  if (times >= together && is_short_ && !several_) several_ = capture(each_run_of(*program_), addresses_, together);
+  for (; is_short_ && times >= together; times -= together)
+    check(cudaGraphLaunch(several_.get(), stream), "to launch a graph");
   for (; times > 0; --times) check(cudaGraphLaunch(single_.get(), stream), "to launch a graph");
 }
 

@@ -24,6 +24,7 @@ class ReplayGraph {
   const Address* addresses_;
   OwnedGraph single_;
   OwnedGraph several_;  ///< Made when first needed; it saves the gap between graph launches.
+  bool is_short_ = false;
 };
 
 }  // namespace oribi::cuda

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "gradients.hpp"
 #include "optimizer_state.hpp"
 #include "oribi/detail/utf8.hpp"
 #include "oribi/ops.hpp"
@@ -123,10 +124,12 @@ ComposedRule::Update prepare_ftrl(const RuleStep& step) {
 /// A weight that gets AdamW has a second one.
 std::vector<Shape> muon_slots(const OptimizerState& state, const Tensor& weight) {
   const bool skips_embeddings = state.config["config"]["exclude_embeddings"].as_bool();
-  const bool needs_path = weight.rank() == 2 && (skips_embeddings || !state.not_orthogonalized.empty());
+  const bool is_matrix =
+      weight.rank() == 2 || (weight.rank() > 2 && state.config["config"]["flatten_kernels"].as_bool());
+  const bool needs_path = is_matrix && (skips_embeddings || !state.not_orthogonalized.empty());
   const std::string path = needs_path ? state.path_of(weight) : "";
   const bool is_excluded =
-      weight.rank() != 2 || (skips_embeddings && ascii_lower(path).find("embedding") != std::string::npos) ||
+      !is_matrix || (skips_embeddings && ascii_lower(path).find("embedding") != std::string::npos) ||
       std::ranges::any_of(state.not_orthogonalized, [&](const NamePattern& one) { return one.is_found_in(path); });
   return std::vector<Shape>(is_excluded ? 2 : 1, weight.shape());
 }
@@ -134,12 +137,13 @@ std::vector<Shape> muon_slots(const OptimizerState& state, const Tensor& weight)
 /// By Newton and Schulz's iteration, which takes all singular values to about 1.
 Tensor orthogonalized(const RuleStep& step, const Tensor& matrix) {
   const bool is_tall = matrix.shape()[0] > matrix.shape()[1];
-  Tensor x = (is_tall ? transpose(matrix) : matrix) / (norm_of(matrix) + 1e-7);
+  Tensor x = matrix / (norm_of(matrix) + 1e-7);
   for (std::int64_t i = 0; i < step.settings["ns_steps"].as_integer(); ++i) {
-    const Tensor gram = matmul(x, transpose(x));
-    x = x * step["muon_a"] + matmul(gram * step["muon_b"] + matmul(gram, gram) * step["muon_c"], x);
+    const Tensor gram = matrix_product(x, is_tall, x, !is_tall);
+    const Tensor factor = gram * step["muon_b"] + matmul(gram, gram) * step["muon_c"];
+    x = x * step["muon_a"] + (is_tall ? matmul(x, factor) : matmul(factor, x));
   }
-  return is_tall ? transpose(x) : x;
+  return x;
 }
 
 ComposedRule::Update prepare_muon(const RuleStep& step) {
@@ -153,9 +157,10 @@ ComposedRule::Update prepare_muon(const RuleStep& step) {
     }
     const Tensor momentum = stored(slots[0], slots[0] * step["momentum"] + gradient);
     const Tensor direction = step.settings["nesterov"].as_bool() ? gradient + momentum * step["momentum"] : momentum;
-    const auto longer = static_cast<double>(std::max(weight.shape()[0], weight.shape()[1]));
+    const Tensor matrix = reshape(direction, {-1, weight.shape()[-1]});
+    const auto longer = static_cast<double>(std::max(matrix.shape()[0], matrix.shape()[1]));
     const double scale = step.settings.has("rms_rate") ? std::sqrt(longer) * step["rms_rate"] : 1;
-    return weight - orthogonalized(step, direction) * (rate * scale);
+    return weight - reshape(orthogonalized(step, matrix), weight.shape()) * (rate * scale);
   };
 }
 

@@ -95,7 +95,8 @@ Config settings_of(const MuonOptions& o) {
                                   {"momentum", o.momentum},
                                   {"ns_steps", o.ns_steps},
                                   {"nesterov", o.nesterov},
-                                  {"rms_rate", o.rms_rate}});
+                                  {"rms_rate", o.rms_rate},
+                                  {"flatten_kernels", o.flatten_kernels}});
 }
 
 struct OptimizerClass {

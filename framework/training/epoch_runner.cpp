@@ -43,6 +43,11 @@ EpochRunner::EpochRunner(Model& model, const Dataset& data, const FitOptions& op
   }
 }
 
+void EpochRunner::compile_ahead() {
+  if (plan_.training) fail("fit cannot compile ahead for the batches of a generator");
+  steps_.reserve();
+}
+
 void EpochRunner::prepare_order(std::int64_t pass) {
   if (order_pass_ == pass) return;
   if (shuffle_) {

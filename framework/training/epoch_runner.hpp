@@ -20,6 +20,7 @@ class EpochRunner {
   /// Where the model's training position stands, for callbacks.
   const Progress& progress() const { return progress_; }
   const StepRunner& steps() const { return steps_; }
+  void compile_ahead();
   /// Trains from that position to the end of its epoch, or until the model is asked to stop.
   EpochReport run();
 

@@ -27,6 +27,7 @@ void check_fit_options(const FitOptions& options) {
   checked_count("fit: validation_steps", options.validation_steps, 0);
   checked_below_one("fit: validation_split", options.validation_split);
   if (options.verbose < -1 || options.verbose > 2) fail("fit: verbose must be -1, 0, 1 or 2, not ", options.verbose);
+  if (options.compile_ahead && options.distributed) fail("fit: a distributed run cannot compile ahead");
   if (options.sample_weight.defined()) fail("fit: a Dataset carries its own sample weights");
   if (options.resume && options.initial_epoch != 0) fail("fit takes resume or initial_epoch, not both");
   if (options.validation_split > 0 && options.validation_data.dataset()) {
@@ -267,6 +268,7 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   setup.keep();
   detail::take_saved_states(*this, options);
 
+  if (options.compile_ahead) training->compile_ahead();
   for (const AnyCallback& callback : callbacks) callback->on_train_begin(*this, training->progress());
   if (options.resume) detail::restore_callbacks(callbacks, model_->position.callbacks);
   if (group) detail::switch_seeds(*this);

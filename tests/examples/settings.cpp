@@ -16,6 +16,19 @@ TEST_CASE("an example's own defaults yield to the user's settings") {
   CHECK(mentions(first_line_with("floatX=float64"), "float64"));
 }
 
+TEST_CASE("cifar10_record reports each run, and none learns from the one before") {
+  const auto runs = [](const char* seed, const char* count) {
+    return succeed("cifar10_record", {"--data", tiny_data(), "--limit", "20", "--val-limit", "10", "--epochs", "2",
+                                      "--seed", seed, "--runs", count, "--deterministic", "--json"})
+        .objects();
+  };
+  const std::vector<Config> both = runs("3", "2");
+  REQUIRE(both.size() == 2);
+  CHECK(both[0]["seconds"].as_number() > 0);
+  CHECK(both[1]["seed"].as_integer() == 4);
+  CHECK(both[1]["val_accuracy"] == runs("4", "1").at(0)["val_accuracy"]);
+}
+
 TEST_CASE("custom_kernel checks its product on a GPU, and on the CPU says why it cannot") {
   const Outcome run = Process("custom_kernel", {}).finish();
   if (default_device().is_cpu()) {

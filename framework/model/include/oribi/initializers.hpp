@@ -82,6 +82,11 @@ ORIBI_API Initializer HeUniform(const SeedOptions& options = {});
 ORIBI_API Initializer HeNormal(const SeedOptions& options = {});
 ORIBI_API Initializer LecunUniform(const SeedOptions& options = {});
 ORIBI_API Initializer LecunNormal(const SeedOptions& options = {});
+/// For a convolution. Its first filters each pass one channel on unchanged, and any others are drawn.
+ORIBI_API Initializer Dirac(const Initializer& others = "glorot_uniform");
+/// For a Conv2D. Its filters are the principal axes of the patches of `images`, which should be centred: the largest
+/// first, each scaled to give unit variance. Any further filters are the same with the other sign.
+ORIBI_API Initializer Whitening(const Tensor& images, double epsilon = 5e-4);
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace initializers

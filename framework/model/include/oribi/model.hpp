@@ -79,6 +79,7 @@ struct FitOptions {
   bool distributed = false;     ///< Shares each batch among the processes that `mpirun` started.
   std::int64_t steps_per_epoch = 0;   ///< The most batches in an epoch; 0 is all.
   std::int64_t validation_steps = 0;  ///< Validates on the first so many batches; 0 is all.
+  bool compile_ahead = false;  ///< Before `on_train_begin`, so that the first epoch takes no longer than the others.
 };
 
 struct EvaluateOptions {

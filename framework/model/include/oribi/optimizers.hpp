@@ -245,6 +245,7 @@ struct MuonOptions {
   std::int64_t ns_steps = 5;
   bool nesterov = true;
   std::optional<double> rms_rate = 0.2;
+  bool flatten_kernels = false;  ///< A convolution's kernel counts as a matrix, with a column for each filter.
   ORIBI_OPTIMIZER_OPTIONS
 };
 

@@ -1,6 +1,7 @@
 // The differentiable functions that layers and losses are made of. Images are (batch, height, width, channels).
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -78,5 +79,13 @@ ORIBI_API Tensor layer_norm(const Tensor& x, const Tensor& gamma, const Tensor& 
 /// -log(softmax(logits)[label]) for each row, without overflow. A label outside the classes throws.
 /// Labels of the logits' own shape are weights for the classes, such as one-hot rows.
 ORIBI_API Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels);
+
+struct ViewOptions {
+  bool mirror = true;      ///< Each view also from right to left.
+  std::int64_t shift = 1;  ///< Two more views, moved by so many pixels along the diagonal. They share half the weight.
+};
+/// Test-time augmentation: the mean of what `net` gives for several views of a batch of pictures.
+ORIBI_API Tensor mean_over_views(const std::function<Tensor(const Tensor&)>& net, const Tensor& images,
+                                 const ViewOptions& options = {});
 
 }  // namespace oribi
