@@ -31,7 +31,7 @@ void emit_attention_pass(Lowering& lowering, const AttentionOperands& op, Attent
   const bool owns_keys = pass == AttentionPass::keys;
   const Type type = op.q.type;
   const std::array inputs = owns_keys ? std::array{op.k, op.v, op.q, op.dy} : std::array{op.q, op.dy, op.k, op.v};
-  const BufferView first = is_forward ? op.y : (owns_keys ? op.dk : op.dq);
+  const BufferView first = std::array{op.y, op.dq, op.dk}.at(static_cast<std::size_t>(pass));
   const BufferView second = owns_keys ? op.dv : op.y;
   const bool is_aligned = std::ranges::all_of(std::array{op.q, op.k, op.v, op.dy, first, second},
                                               [](const BufferView& array) { return array.offset % chunk_bytes == 0; });

@@ -110,8 +110,8 @@ Tiling tiling_for_activations(const ProductSize& size, Operand left, Operand rig
   const bool is_alone = widest == 32 && size.k >= 512 &&
                         ceil_div(size.m, 64) * ceil_div(size.n, widest) <= processors &&
                         hardware().shared_bytes >= 160 << 10;
-  const std::int64_t deepest = is_alone ? 256 : (size.k <= 96 && is_plain(*left.prologue) ? 96 : 64);
-  left.depth = right.depth = rounded_up(piece_of(size.k, deepest), is_alone ? 64 : 16);
+  const std::int64_t usual_depth = size.k <= 96 && is_plain(*left.prologue) ? 96 : 64;
+  left.depth = right.depth = rounded_up(piece_of(size.k, is_alone ? 256 : usual_depth), is_alone ? 64 : 16);
   const std::int64_t slices = ceil_div(size.k, left.depth);
   right.stays = slices * right.slot_bytes() <= 32 << 10;
   if (right.stays) right.slots = slices;

@@ -25,8 +25,8 @@ std::optional<RecurrentForm> recurrent_form(const RecurrenceOperands& op, Precis
     form.held = std::min(form.steps(), weight_registers / 4 / form.tiles());
     if (form.held == form.steps()) break;
   }
-  form.together = as_int(
-      std::min<std::int64_t>({ceil_div(op.samples, clusters), 16, most_rounds * PrintedKernel::lanes / form.own}));
+  const int most_samples = std::min(16, most_rounds * PrintedKernel::lanes / form.own);
+  form.together = as_int(std::min<std::int64_t>(ceil_div(op.samples, clusters), most_samples));
   while (form.together > 1 && form.shared_bytes() > card.shared_bytes) --form.together;
   if (form.together == 0 || form.held == 0 || form.shared_bytes() > card.shared_bytes) return std::nullopt;
   form.together = as_int(ceil_div(op.samples, ceil_div(op.samples, form.together)));

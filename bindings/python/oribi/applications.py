@@ -37,6 +37,7 @@ def create(name: str, **options: Unpack[_Options]) -> Model:
     """A net by its name, such as "resnet50". `weights` is "imagenet", None for random ones, or a file or folder."""
     if options.get("classifier_activation", "") is None:
         options["classifier_activation"] = "linear"
+    options["verbose"] = bool(options.get("verbose", True))
     with interruptible():
         return _model_of(Handle("model").filled_by("application_create", _native.encode(name), to_json(options)))
 
