@@ -22,7 +22,7 @@ std::vector<int> axes_named(const std::string& wanted, const std::string& letter
 struct Equation {
   std::string left, right, result;
 
-  /// As one product of matrices.
+  /// As one product of matrices, unless the right factor only scales the last axes.
   Tensor product(const Tensor& a, const Tensor& b) const {
     std::string shared;
     std::string rows;
@@ -38,6 +38,7 @@ struct Equation {
       }
     }
     for (const char letter : right) columns.append(names(left, letter) ? 0 : 1, letter);
+    if (result == left && left.ends_with(right)) return a * b;
     const auto matrices = [&](const Tensor& x, const std::string& own, const std::string& down,
                               const std::string& across) {
       const auto size = [&](const std::string& some) {

@@ -90,6 +90,23 @@ TEST_CASE("older spellings of Keras 2 read like the later ones") {
   CHECK(optimizer.config()["config"]["global_clipnorm"].as_number() == 2);
 }
 
+TEST_CASE("ConvNeXt's own classes scale channels and drop whole samples") {
+  Model model = keras::model_from_json(R"({"class_name": "Sequential", "config": {"name": "m", "layers": [
+    {"module": "keras.layers", "class_name": "InputLayer", "config": {"name": "x", "batch_shape": [null, 2, 2, 3]}},
+    {"module": "keras.src.applications.convnext", "class_name": "LayerScale", "registered_name": "LayerScale",
+     "config": {"name": "scale", "init_values": 0.25, "projection_dim": 3}},
+    {"module": "keras.src.applications.convnext", "class_name": "StochasticDepth", "registered_name": "StochasticDepth",
+     "config": {"name": "depth", "drop_path_rate": 0.5}}]}})");
+  check_values(model.weights().at(0), {0.25, 0.25, 0.25});
+  model.set_weights({Tensor({3}, {1.0, 2.0, 3.0})});
+  const Tensor x = ones({64, 2, 2, 3});
+  check_values(mean(model.predict(x), {0, 1, 2}), {1, 2, 3});
+  const Tensor totals = sum(model(x, true), {1, 2, 3});
+  check_values(max(totals), {48});
+  check_values(max(minimum(totals, 48 - totals)), {0});
+  check_values(min(totals), {0});
+}
+
 TEST_CASE("a long list of names is split over several attributes") {
   check_predicts(load(with_hdf5(file_of(keras_2, "adagrad.h5"),
                                 [](hid_t file) {

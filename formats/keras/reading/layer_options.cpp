@@ -193,6 +193,25 @@ class OptionReader {
   std::vector<Config::Member> for_training_;
 };
 
+/// Keras's ConvNeXt has two classes of its own, which are special cases of ordinary layers.
+std::optional<Config> as_ordinary_layer(const Config& entry) {
+  if (!entry.has("module") || !entry["module"].as_string().ends_with("applications.convnext")) return std::nullopt;
+  const Config& config = entry["config"];
+  const Config common{{"dtype", config.get("dtype", {})}};
+  if (entry["class_name"] == "StochasticDepth") {
+    return Config{
+        {"class_name", "Dropout"},
+        {"config",
+         common.with("rate", config["drop_path_rate"]).with("noise_shape", Config::array({Config(), 1, 1, 1}))}};
+  }
+  if (entry["class_name"] != "LayerScale") return std::nullopt;
+  return Config{
+      {"class_name", "EinsumDense"},
+      {"config", common.with("equation", "...c,c->...c")
+                     .with("output_shape", Config::array({config["projection_dim"]}))
+                     .with("kernel_initializer", initializers::Constant(config["init_values"].as_number()).config())}};
+}
+
 }  // namespace
 
 bool is_keras_class(const Config& entry) {
@@ -227,6 +246,8 @@ void make_steps(const Config& entry, KerasVersion version, Blueprint& layer, Fin
   const std::string& type = entry["class_name"].as_string();
   if (type == "Lambda") fail("it holds Python code, which oribi never runs");
   if (!is_keras_class(entry)) fail("the class is not one of Keras's own");
+  if (const std::optional<Config> ordinary = as_ordinary_layer(entry))
+    return make_steps(*ordinary, version, layer, findings);
   if (!is_layer_registered(type) || type == "Operation") fail("oribi has no layer of this class");
   std::optional<AnyLayer> as_written;
   try {
