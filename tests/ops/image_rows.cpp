@@ -285,6 +285,25 @@ TEST_CASE("rows: layers around a convolution") {
   check_rows(rows);
 }
 
+TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") {
+  const std::vector<Sliding> cases{{{32, 9, 11, 32}, 3, 8},
+                                   {{33, 7, 6, 32}, 3, 72, {.padding = "same"}},
+                                   {{32, 21, 30, 16}, {3, 2}, 16, {.padding = "same"}},
+                                   {{35, 6, 8, 32}, {1, 5}, 40}};
+  std::vector<Row> rows;
+  for (const Sliding& conv : cases) {
+    const RowFunction biased = OF_X(conv2d(x[0], x[1], conv.options) + x[2]);
+    rows.push_back({.name = conv.name("conv2d+bias+relu+pool"),
+                    .arguments = {{conv.input}, conv.kernel(), {{conv.filters}, -1, 1}},
+                    .function = OF_X(max_pool(relu(biased(x)), 2)),
+                    .uses = Uses::conv,
+                    .kink_distance = OF_X(pool_kink_distance(biased(x)))});
+    if (Device().description().find("(avx2)") != std::string::npos)
+      rows.back().fused = {"sparse conv2d_grad_input", "sparse conv2d_grad_filter"};
+  }
+  check_rows(rows);
+}
+
 TEST_CASE("rows: image chains") {
   const std::vector<Sliding> cases{
       {{2, 7, 9, 3}, 3, 5, {.padding = "same"}},

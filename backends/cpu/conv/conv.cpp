@@ -76,7 +76,10 @@ void lower_conv(ProgramBuilder& builder, const Node& node, const Epilogue& epilo
               .cycles = cycles_of(node),
               .flops = flops_of(node),
               .sample_reads = {source}};
-  if (pass.groups() == 1 && winograd_wins(pass.geometry, is_gradient, builder.is_constant(pass.kernel) ? 0 : 1)) {
+  if (is_gradient && sparse_gradient_wins(builder, node, pass.geometry)) {
+    plan_sparse(builder, node, pass, stage);
+  } else if (pass.groups() == 1 &&
+             winograd_wins(pass.geometry, is_gradient, builder.is_constant(pass.kernel) ? 0 : 1)) {
     plan_winograd(builder, node, pass, stage);
   } else if (pass.geometry.is_depthwise(pass.groups())) {
     plan_depthwise(pass, stage);
@@ -105,7 +108,9 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Buf
               .finish = [=](const Launch& launch, Index task) {
                 sum_chunks(pass, chunks, dbias, Range{0, pass.dkernel.size()}.piece(task, grain), launch);
               }};
-  if (pass.groups() == 1 && winograd_wins(pass.geometry, false, chunks)) {
+  if (sparse_gradient_wins(builder, node, pass.geometry)) {
+    plan_sparse(pass, stage);
+  } else if (pass.groups() == 1 && winograd_wins(pass.geometry, false, chunks)) {
     plan_winograd(pass, stage);
   } else {
     plan_direct(pass, stage);

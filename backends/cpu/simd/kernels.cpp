@@ -38,6 +38,8 @@ namespace {
 #include "simd/scores-inl.hpp"
 #include "simd/sparse-inl.hpp"
 #include "simd/winograd-inl.hpp"
+// This one builds on the sparse product.
+#include "simd/lists-inl.hpp"
 
 constexpr const char* target_name() {
   switch (HWY_TARGET) {
@@ -83,7 +85,10 @@ constexpr Kernels table{target_name(),
                         reset_gate_gradient,
                         hide_scores,
                         softmax_scores,
-                        scores_gradient};
+                        scores_gradient,
+                        list_by_row,
+                        list_by_column,
+                        add_sparse_product};
 
 }  // namespace
 }  // namespace oribi::cpu::simd::HWY_NAMESPACE

@@ -136,6 +136,18 @@ struct CellStep {
   bool is_masked(Index sample) const { return mask.data != nullptr && *mask[sample] == 0; }
 };
 
+/// A value of a sparse matrix, and where the row starts that it multiplies.
+struct Entry {
+  std::int32_t offset;
+  float value;
+};
+
+struct Lists {
+  Entry* entries;
+  std::int32_t* counts;
+  Index capacity;  ///< Of each.
+};
+
 /// A dense matrix with a row for each key, of whole vectors.
 struct Scores {
   float* values;
@@ -202,6 +214,15 @@ struct Kernels {
   void (*softmax_scores)(const Scores& scores, float* highests, float* totals);
   /// Makes weights of the scores, and of the weights' gradients the scores', times `scale`.
   void (*scores_gradient)(const Scores& scores, const float* logsumexps, float scale, float* gradients);
+
+  // These three are null but with AVX2, where they have been measured to gain. The first two take whole vectors, and
+  // the last takes them in fours.
+  /// A list for each row, whose offsets are the columns times `step`.
+  void (*list_by_row)(const float* x, Index rows, Index columns, Index step, Lists lists);
+  /// Adds to the list of each column. The offsets start at `offset`, and grow by `step` with each row.
+  void (*list_by_column)(const float* x, Index rows, Index columns, Index offset, Index step, Lists lists);
+  /// To a row of c for each of these lists, adds the rows of b that it names. The rows of c may overlap.
+  void (*add_sparse_product)(Lists lists, Range which, const float* b, Index columns, Strided c);
 
   /// The stride of the panels that `pack` should make of this many columns.
   Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }
