@@ -103,19 +103,24 @@ class CsvColumns {
   bool keeps_gaps() const { return std::isnan(options_->missing_value.value_or(0)); }
 
   /// Among words, a label such as "NA" may well be a class.
-  void leave_out_rows_without_targets() {
-    const auto label_of = [&](const CsvRow& row) { return trimmed_name(cell(row, labels_[0])); };
+  std::string label_of(const CsvRow& row) const { return std::string(trimmed_name(cell(row, labels_[0]))); }
+
+  /// Among words, one such as "NA" may be a class too.
+  bool takes_gap_words_for_classes() {
     const auto is_word = [&](const CsvRow& row) {
       return !is_missing_cell(label_of(row)) && !cell_number(label_of(row), '.');
     };
-    const bool has_words = !labels_.empty() && std::ranges::any_of(table_.rows, is_word);
-    if (has_words) {
-      const auto doubtful = std::ranges::find_if(
-          table_.rows, [&](const CsvRow& row) { return !label_of(row).empty() && is_missing_cell(label_of(row)); });
-      if (doubtful != table_.rows.end())
-        table_.notices.push_back(place(*doubtful, labels_[0]) +
-                                 ", which is taken for a class; if it is a gap, empty such cells");
-    }
+    if (labels_.empty() || std::ranges::none_of(table_.rows, is_word)) return false;
+    const auto doubtful = std::ranges::find_if(
+        table_.rows, [&](const CsvRow& row) { return !label_of(row).empty() && is_missing_cell(label_of(row)); });
+    if (doubtful != table_.rows.end())
+      table_.notices.push_back(place(*doubtful, labels_[0]) +
+                               ", which is taken for a class; if it is a gap, empty such cells");
+    return true;
+  }
+
+  void leave_out_rows_without_targets() {
+    const bool has_words = takes_gap_words_for_classes();
     const auto lacks_target = [&](const CsvRow& row) {
       const auto is_gap = [&](std::size_t column) { return is_missing_number(trimmed_name(cell(row, column))); };
       if (labels_.empty()) return std::ranges::any_of(targets_, is_gap);

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _matching
 from ._arrays import Described, arrays_from
 from ._batches import Batches, Slices, gives_batches, parts_of
 from ._config import whole_number
@@ -138,7 +139,7 @@ def evaluate(
 
 
 def _predict_all(model: Model, x: Any, batch_size: int) -> list[NDArray[Any]]:
-    arrays, names = ([], []) if isinstance(x, Dataset) else model._named_inputs(x)
+    arrays, names = ([], []) if isinstance(x, Dataset) else _matching.named_inputs(model, x)
     data = _dataset_of(arrays, [], [])._named(names, []) if names else x
     with interruptible():
         if isinstance(data, Dataset):

@@ -10,18 +10,16 @@ from typing import Any, Literal, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _fitting, _native, _own_config, _trees
+from . import _fitting, _matching, _native, _own_config, _trees
 from . import layers as _layers
-from ._arrays import DTYPES, Described, arrays_from, as_array
+from ._arrays import Described, arrays_from, as_array
 from ._computing import Computing
 from ._config import to_json, whole_number
-from ._errors import Error
 from ._fitting import WHOLE, as_keras_gives, count_or_zero
-from ._frames import column_names, frame_of_rows, is_series, single_columns
 from ._history import History
 from ._host import compute, objects
-from ._labels import numbered_labels
 from ._layer import Layer, description_of
+from ._matching import Arrays
 from ._native import Handle, StrPath
 from ._symbolic import Input, Symbolic, flattened, node_list, one_or_list
 from ._tensor import Tensor, has_values, tensors_in
@@ -30,8 +28,6 @@ from .callbacks import Callback
 from .datasets import Dataset, _dataset_of
 from .utils import PyDataset
 
-# For a model with several inputs or outputs: one array for each, in their order or by name.
-Arrays = ArrayLike | Sequence[ArrayLike] | Mapping[str, ArrayLike]
 # Or a generator or PyDataset, whose batches are x, (x, y) or (x, y, sample_weight).
 Data = Arrays | Dataset | PyDataset | Iterable[Any]
 Shape = tuple[int | None, ...]
@@ -111,7 +107,7 @@ class Model(Training):
                     template, [np.zeros((1, *one.shape[1:]), one.dtype) for one in tensors_in(found)]
                 )
             return result
-        ordered = [self._in_order("input", one) if isinstance(one, Mapping) else one for one in inputs]
+        ordered = [_matching.in_order(self, "input", one) if isinstance(one, Mapping) else one for one in inputs]
         return self._arranged("outputs", self._call(ordered, arguments))
 
     def _layer_handle(self) -> Handle:
@@ -157,13 +153,6 @@ class Model(Training):
         keys = self._keys[kind]
         return dict(zip(keys, items, strict=True)) if keys else one_or_list(items)
 
-    def _in_order(self, kind: str, given: Mapping[str, Any]) -> list[Any]:
-        keys, names = self._keys[f"{kind}s"], _native.names(f"model_{kind}", self._handle)
-        for known in (keys, names):
-            if known and set(given) == set(known):
-                return [given[key] for key in known]
-        raise ValueError(f"the model's {kind}s are {keys or names}, not {list(given)}")
-
     def _tensors(self, kind: str) -> list[Symbolic]:
         indices = range(_native.count(f"model_{kind}_count", self._handle))
         return [Symbolic(Handle("node").filled_by(f"model_{kind}", self._handle, c_size_t(i))) for i in indices]
@@ -186,99 +175,11 @@ class Model(Training):
         shapes = [tuple(None if size < 0 else size for size in end.shape[: end.rank]) for end in self._ends(kind)]
         return shapes[0] if len(shapes) == 1 else shapes
 
-    def _arrays(self, kind: str, given: Any) -> list[NDArray[Any]]:
-        """One for each input, or for each output."""
-        if kind == "output" and self._has_own("train_step") and not isinstance(given, Mapping):
-            is_several = isinstance(given, list | tuple) and all(map(has_values, given))
-            return [as_array(values) for values in (given if is_several else [given])]
-        try:
-            dtypes: list[str | None] = [DTYPES[end.dtype] for end in self._ends(kind)]
-        except Error:
-            dtypes = [None]  # The data will give the model its shape.
-        if isinstance(given, Mapping):
-            given = self._in_order(kind, given)
-        elif len(dtypes) == 1:
-            given = [given]
-        elif not isinstance(given, list | tuple) or len(given) != len(dtypes):
-            raise ValueError(f"the model has {len(dtypes)} {kind}s: give a list or dict with an array for each")
-        return [as_array(values, dtype) for values, dtype in zip(given, dtypes, strict=True)]
-
-    def _input_names(self) -> list[str]:
-        try:
-            return self._keys["inputs"] or _native.names("model_input", self._handle)
-        except Error:
-            return []  # The data will give the model its input.
-
-    def _named_inputs(self, x: Any) -> tuple[list[NDArray[Any]], list[str]]:
-        """The arrays, and the names of their columns if they come from data frames."""
-        self._build_for(x)
-        may_have_names = hasattr(x, "columns") or is_series(x[0] if isinstance(x, list | tuple) and x else x)
-        inputs = self.signature["inputs"] if may_have_names else []
-        known = [name for each in inputs for name in each["columns"]]
-        if known and (len(inputs) == 1 or is_series(x)):
-            x = frame_of_rows(x, known)
-        names = column_names(x, known)
-        takes_gaps = any(each.get("takes_gaps") for each in inputs)
-        if names and known and (names != known or len(inputs) > 1 or takes_gaps):
-            return single_columns(x, known, takes_gaps)
-        ends = self._input_names() if names else []
-        if len(ends) > 1 or (ends and ends[0] in names and self.input_shape[1:] in ((), (1,))):
-            return single_columns(x, ends)
-        try:
-            arrays = self._arrays("input", x)
-        except TypeError:
-            if names:
-                single_columns(x, names)  # It names the column.
-            raise
-        if len(arrays) > 1 and not isinstance(x, Mapping) and all(map(column_names, x)):
-            names = [name for frame in x for name in column_names(frame)]
-        has_rows_of_words = any(array.dtype.kind == "O" and array.size != len(array) for array in arrays)
-        return arrays, [] if has_rows_of_words else names
-
-    def _check_has_outputs_for(self, classes: Sequence[str]) -> None:
-        """Numbers that were read as text must not train a regression as if they were classes."""
-        try:
-            end = self._ends("output")[0]
-            width = end.shape[end.rank - 1]
-        except Error:
-            width = [-1, *(config["units"] for layer in self.layers if "units" in (config := layer.get_config()))][-1]
-        if width >= 0 and len(classes) > max(width, 2):
-            raise ValueError(
-                f"y has {len(classes)} different strings, such as {list(classes[:3])}, but the model's output has "
-                f"the width {width}; if they are numbers, convert them"
-            )
-
-    def _sample_weights(self, given: Any, outputs: int) -> list[NDArray[Any]]:
-        """None, one array for all outputs, or one for each."""
-        is_list = outputs > 1 and isinstance(given, list | tuple) and all(hasattr(one, "__len__") for one in given)
-        if isinstance(given, Mapping) or (is_list and len(given) == outputs):
-            return [as_array(one) for one in (self._in_order("output", given) if not is_list else given)]
-        return [] if given is None else [as_array(given)]
-
     def _dataset(self, x: Arrays | Dataset, y: Arrays | None = None, weights: Arrays | None = None) -> Dataset:
         self._whole()
         self._build_for(x)
         self._finish_compile()
-        return self._samples(x, y, weights)
-
-    def _samples(self, x: Arrays | Dataset, y: Arrays | None, weights: Arrays | None) -> Dataset:
-        if isinstance(x, Dataset):
-            if y is not None or weights is not None:
-                raise ValueError("a Dataset carries its own targets and sample weights")
-            return x
-        if y is None:
-            inputs, names = self._named_inputs(x)
-            return _dataset_of(inputs, [], self._sample_weights(weights, 1))._named(names, [])
-        targets = self._arrays("output", y)
-        has_strings = targets[0].dtype.kind == "O"
-        targets[0], classes = numbered_labels(y, targets[0], self.class_names)
-        if has_strings and not self.class_names:
-            self._check_has_outputs_for(classes)
-        if any(target.dtype.kind == "O" for target in targets):
-            raise TypeError("only the first output takes labels as strings; number the others' classes")
-        inputs, names = self._named_inputs(x)
-        data = _dataset_of(inputs, targets, self._sample_weights(weights, len(targets)))
-        return data._named(names, [] if classes else column_names(y), classes)
+        return _matching.samples_for(self, x, y, weights)
 
     @property
     def name(self) -> str:
@@ -540,7 +441,10 @@ class Model(Training):
 
         It is by what the layers get: after any resizing and preprocessing of the signature.
         """
-        inputs, weights = Described(self._arrays("input", x)), Described(self._arrays("output", upstream))
+        inputs, weights = (
+            Described(_matching.arrays_for(self, "input", x)),
+            Described(_matching.arrays_for(self, "output", upstream)),
+        )
         gradients = arrays_from("model_input_gradients", self._handle, *inputs.arguments, *weights.arguments)
         return self._arranged("inputs", gradients)
 

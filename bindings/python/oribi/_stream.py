@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from . import _native
+from . import _matching, _native
 from ._arrays import Described, arrays_from
 from ._model import Model
 
@@ -38,7 +38,7 @@ class Stream:
 
     def step(self, x: Any) -> NDArray[Any] | Any:
         """Takes the next steps, as (batch, steps, ...). Axes of length 1 may be left out."""
-        inputs = Described(self._model._arrays("input", x))
+        inputs = Described(_matching.arrays_for(self._model, "input", x))
         outputs = arrays_from("stream_step", self._handle, *inputs.arguments)
         return outputs[0] if len(outputs) == 1 else outputs
 

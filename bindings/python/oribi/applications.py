@@ -5,8 +5,8 @@ Each takes pixels from 0 to 255 in RGB and scales them itself, so there is no `p
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 import os
+from collections.abc import Sequence
 from ctypes import byref, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 

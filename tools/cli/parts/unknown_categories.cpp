@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <span>
-#include <unordered_set>
 
 #include "command_line/output.hpp"
 #include "oribi/detail/model_access.hpp"
@@ -18,9 +17,8 @@ void tell_of_unknown_categories(const Model& model, const std::vector<Tensor>& i
     const auto* lookup = dynamic_cast<const StringLookup*>(&*node.layer);
     const std::size_t input = lookup != nullptr ? node.inputs[0].node : inputs.size();
     if (input >= inputs.size() || inputs[input].dtype() != DType::string) continue;
-    const std::vector<std::string> tokens = lookup->get_vocabulary();
-    const std::unordered_set<std::string> known(tokens.begin(), tokens.end());
-    const auto is_unknown = [&](const std::string& value) { return !value.empty() && !known.contains(value); };
+    const detail::TextEncoder& encoder = *lookup;
+    const auto is_unknown = [&](const std::string& value) { return !value.empty() && !encoder.knows(value); };
     const std::span values(inputs[input].data<const std::string>(), inputs[input].size());
     const auto first = std::ranges::find_if(values, is_unknown);
     if (first == values.end()) continue;
