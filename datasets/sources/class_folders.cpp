@@ -99,6 +99,20 @@ std::vector<std::string> loose_files(const std::filesystem::path& root, FileFilt
   return paths;
 }
 
+/// Many data sets come as train/CLASS and val/CLASS. Read from above, they would teach a net to tell those parts apart.
+void refuse_splits(const std::filesystem::path& root, const std::vector<std::string>& folders) {
+  const std::set<std::string> splits{"train", "training", "val", "valid", "validation", "dev", "test", "testing"};
+  if (!std::ranges::all_of(folders, [&](const std::string& name) { return splits.contains(ascii_lower(name)); }))
+    return;
+  for (const std::string& name : folders) {
+    const std::filesystem::path part = root / path_of(name);
+    if (!ascii_lower(name).starts_with("train") || spellings_in(part).empty()) continue;
+    fail(path_text(root), " holds the parts of a data set (", join(folders),
+         "), not its classes: give one of them, such as ", path_text(part),
+         ". If they are meant as classes, name them in class_names");
+  }
+}
+
 /// Gives the size of each class.
 std::vector<std::int32_t> rank_in_classes(std::vector<ClassFile>& files, std::size_t classes) {
   std::vector<std::int32_t> counts(classes);
@@ -125,6 +139,7 @@ std::vector<std::string> class_folders(const std::filesystem::path& root, const 
   found.reserve(spellings.size());
   for (const auto& [key, names] : spellings) found.push_back(names.front());
   std::ranges::sort(found);  // UTF-8 sorts by code point.
+  if (wanted.empty()) refuse_splits(root, found);
   std::set<std::string> seen;
   for (const std::string& name : wanted) {
     const std::string key = name_key(name);

@@ -112,6 +112,18 @@ TEST_CASE("a folder streams, unless it is cached") {
   check_error([&] { read_all(streamed); }, {folder / "a/101.png"});
 }
 
+TEST_CASE("the parts of a data set are not taken for its classes") {
+  const TemporaryFolder folder;
+  for (const char* name :
+       {"set/Train/ant", "set/Train/bee", "set/val/ant", "flat/train", "flat/test", "toys/train/red", "toys/car/red"})
+    put_class(folder, name, 1);
+  check_error([&] { image_folder(folder / "set"); }, {"parts of a data set", "Train, val"});
+  CHECK(image_folder(folder / "set/Train").class_names() == Names{"ant", "bee"});
+  CHECK(image_folder(folder / "set", {.class_names = {"Train", "val"}}).size() == 3);
+  CHECK(image_folder(folder / "flat").class_names() == Names{"test", "train"});
+  CHECK(image_folder(folder / "toys").class_names() == Names{"car", "train"});
+}
+
 TEST_CASE("a folder without classes or pictures says so") {
   const TemporaryFolder folder;
   check_error([&] { image_folder(folder / "absent"); }, {"no folder", folder / "absent"});
