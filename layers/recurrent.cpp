@@ -35,7 +35,8 @@ std::vector<Tensor> given_states(const LayerCall& call, const std::vector<Shape>
   const auto given = call.arguments.find("initial_state");
   if (given == call.arguments.end()) return states;
   if (given->second.size() != shapes.size()) {
-    detail::fail("takes ", shapes.size(), " tensors as its initial_state, but got ", given->second.size());
+    detail::fail("takes ", shapes.size(), " tensors as its initial_state",
+                 call.constants.contains("aligned") ? " for each direction" : "", ", but got ", given->second.size());
   }
   for (const auto& [state, mask] : given->second) {
     const Shape& shape = shapes[states.size()];

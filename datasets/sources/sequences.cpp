@@ -65,14 +65,18 @@ Tensor pad_sequences(const std::vector<Tensor>& sequences, const PadOptions& opt
   const bool pads_start = is_at_start("padding", options.padding);
   const bool cuts_start = is_at_start("truncating", options.truncating);
   if (options.maxlen.value_or(1) < 1) fail("pad_sequences: maxlen must be 1 or more, not ", options.maxlen.value_or(1));
-  const auto first = std::ranges::find_if(sequences, has_steps);
+  for (std::size_t i = 0; i < sequences.size(); ++i) {
+    if (!sequences[i].defined() || sequences[i].rank() == 0)
+      fail("pad_sequences: sequence ", i, " has no axis of steps");
+  }
+  auto first = std::ranges::find_if(sequences, has_steps);
+  if (first == sequences.end() && options.maxlen) first = sequences.begin();
   if (first == sequences.end()) fail("pad_sequences: none of the ", sequences.size(), " sequences has a step");
   if (first->dtype() == DType::string) fail("pad_sequences: takes numbers; TextVectorization pads texts");
   const Shape step = first->shape().erase(0);
   std::int64_t longest = 0;
   for (std::size_t i = 0; i < sequences.size(); ++i) {
     const Tensor& own = sequences[i];
-    if (!own.defined() || own.rank() == 0) fail("pad_sequences: sequence ", i, " has no axis of steps");
     if (has_steps(own) && (own.shape().erase(0) != step || own.dtype() != first->dtype())) {
       fail("pad_sequences: sequence ", i, " is ", own.dtype(), own.shape(), ", whose steps are unlike those of ",
            first->dtype(), first->shape());

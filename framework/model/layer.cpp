@@ -264,7 +264,8 @@ std::vector<Tensor> Layer::carried_states(const std::vector<Shape>& shapes) {
   for (const Tensor& held : layer.carried) {
     if (std::ranges::all_of(held.values(), [](double value) { return value == 0; })) continue;
     detail::fail("it is stateful and holds a state of shape ", held.shape(), ", but this batch needs ",
-                 shapes.empty() ? Shape() : shapes[0], "; keep to one batch size, or call reset_state first");
+                 shapes.empty() ? Shape() : shapes[0],
+                 "; the samples must fill whole batches, and another batch size needs reset_state first");
   }
   layer.note_change();  // Plans hold the old tensors.
   return layer.carried = detail::mapped(shapes, zeros_of);

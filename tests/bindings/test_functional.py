@@ -100,6 +100,14 @@ class FunctionalTest(Case):
         padded = datasets.pad_sequences([[1, 2, 3], [], [4]], 2)
         self.assertEqual((padded.tolist(), padded.dtype), ([[2, 3], [0, 0], [0, 4]], np.int32))
         self.close(datasets.pad_sequences([[0.5], [1, 2]], padding="post", value=-1), [[0.5, -1], [1, 2]])
+        self.assertEqual(datasets.pad_sequences([[], []], 2).tolist(), [[0, 0], [0, 0]])
+        for stray in (2**31, np.nan):
+            with self.assertRaisesRegex(ValueError, "sequence 1 .* int32"):
+                datasets.pad_sequences([[1], [stray]], dtype="int32")
+        with self.assertRaisesRegex(TypeError, "not a Dataset"):
+            datasets.timeseries(datasets.from_arrays(np.arange(7)), None, 2)
+        for start in (oribi.Input((3, 2), batch_size=4), oribi.Input(batch_shape=(4, 3, 2))):
+            self.assertEqual(tuple(start.shape), (None, 3, 2))
 
         # Without a mask, the mean shows how many steps there were.
         model = oribi.Sequential([oribi.Input((None, 1)), layers.GlobalAveragePooling1D(), layers.Dense(1, **ONES)])

@@ -52,6 +52,9 @@ TEST_CASE("sequences are padded and cut at either end") {
 
   check_error([] { datasets::pad_sequences({ones({2, 5}), ones({4, 3})}); }, {"sequence 1", "(4, 3)", "(2, 5)"});
   check_error([&] { datasets::pad_sequences(sequences, {.padding = "left"}); }, {"padding", "left", "pre", "post"});
+  CHECK(listed(datasets::pad_sequences({steps_from(1, 0), steps_from(1, 0)}, {.maxlen = 2})) ==
+        std::vector{0, 0, 0, 0});
+  check_error([] { datasets::pad_sequences({ones({})}, {.maxlen = 2}); }, {"sequence 0", "no axis of steps"});
   check_error([] { datasets::pad_sequences({}); }, {"none of the 0"});
 }
 

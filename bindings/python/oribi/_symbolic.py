@@ -71,9 +71,20 @@ class Symbolic(Operators, Sealed):
 
 class Input(Symbolic):
     """Where data enters a functional model, or the first entry of a Sequential. `shape` is that of one sample; None
-    leaves a length open."""
+    leaves a length open. Keras's `batch_size` and `batch_shape` are taken, but fix no batch size."""
 
-    def __init__(self, shape: Sequence[int | None], *, dtype: str | None = None, name: str | None = None) -> None:
+    def __init__(
+        self,
+        shape: Sequence[int | None] | None = None,
+        batch_size: int | None = None,
+        *,
+        dtype: str | None = None,
+        batch_shape: Sequence[int | None] | None = None,
+        name: str | None = None,
+    ) -> None:
+        if (shape is None) == (batch_shape is None) or (batch_shape is not None and batch_size is not None):
+            raise TypeError("Input takes either a shape, with or without batch_size, or a batch_shape")
+        shape = shape if batch_shape is None else batch_shape[1:]
         config = to_json({"shape": shape, "dtype": dtype, "name": name})
         self._handle = Handle("layer").filled_by("layer_create", b"InputLayer", config)
         super().__init__(Handle("node").filled_by("layer_output", self._handle, c_size_t(0)))

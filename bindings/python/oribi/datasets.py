@@ -296,6 +296,8 @@ def timeseries(
 ) -> Dataset:
     """Windows along the first axis of a series, which take no memory. As in Keras's `timeseries_dataset_from_array`,
     one that starts at step i has row i of the targets."""
+    if isinstance(data, Dataset):
+        raise TypeError("timeseries takes an array, such as a Dataset's arrays()[0], not a Dataset")
     series = Described([as_array(data, "float32")])
     rows = Described([] if targets is None else [as_array(targets, "float32")])
     options = {"sequence_length": sequence_length, "sequence_stride": sequence_stride, "sampling_rate": sampling_rate}
@@ -338,6 +340,11 @@ def pad_sequences(
         is_whole = float(value).is_integer() and all(array.dtype.kind in "iu" or array.size == 0 for array in arrays)
         fits = is_whole and all(array.size == 0 or np.abs(array).max() < 2**31 for array in arrays)
         dtype = np.int32 if fits else np.int64 if is_whole else np.float32
+    elif np.issubdtype(dtype, np.integer):
+        limits = np.iinfo(np.dtype(dtype).name)
+        for i, array in enumerate(arrays):
+            if array.dtype.kind != "O" and not np.all((array >= limits.min) & (array <= limits.max)):
+                raise ValueError(f"pad_sequences: sequence {i} has a value that {limits.dtype} cannot hold")
     described = Described([array if array.dtype.kind == "O" else as_array(array.astype(dtype)) for array in arrays])
     options = to_json({"maxlen": maxlen, "padding": padding, "truncating": truncating, "value": value})
     return arrays_from("pad_sequences", *described.arguments, options)[0].astype(dtype, copy=False)

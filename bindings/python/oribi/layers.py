@@ -369,8 +369,8 @@ class SeparableConv2D(Layer):
 
 
 class Embedding(Layer):
-    """Turns each whole number from 0 to `input_dim - 1` into a learned vector. Any other number is an error in a
-    model's data; one that a recorded model computes for itself gives NaN.
+    """Turns each whole number from 0 to `input_dim - 1` into a learned vector. A fraction is cut off, as in Keras. A
+    number outside that range is an error in a model's data; one that a recorded model computes for itself gives NaN.
 
     Args:
         input_dim: The number of vectors.

@@ -3,8 +3,8 @@
 \alias{layer_embedding}
 \title{The Embedding Layer}
 \description{
-Turns each whole number from 0 to \code{input_dim - 1} into a learned vector. Any other number is an error in a model's
-data; one that a recorded model computes for itself gives NaN.
+Turns each whole number from 0 to \code{input_dim - 1} into a learned vector. A fraction is cut off, as in Keras. A
+number outside that range is an error in a model's data; one that a recorded model computes for itself gives NaN.
 }
 \usage{
 layer_embedding(object, input_dim, output_dim, mask_zero = FALSE, ...,

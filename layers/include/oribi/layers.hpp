@@ -501,8 +501,8 @@ struct EmbeddingOptions {
   std::string name{};
 };
 
-/// Turns each whole number from 0 to `input_dim - 1` into a learned vector. Any other number is an error in a model's
-/// data; one that a recorded model computes for itself gives NaN.
+/// Turns each whole number from 0 to `input_dim - 1` into a learned vector. A fraction is cut off, as in Keras. A
+/// number outside that range is an error in a model's data; one that a recorded model computes for itself gives NaN.
 class ORIBI_API Embedding : public detail::BuiltinLayer {
  public:
   /// `input_dim`: The number of vectors.
