@@ -102,10 +102,9 @@ class CsvColumns {
  private:
   bool keeps_gaps() const { return std::isnan(options_->missing_value.value_or(0)); }
 
-  /// Among words, a label such as "NA" may well be a class.
-  std::string label_of(const CsvRow& row) const { return std::string(trimmed_name(cell(row, labels_[0]))); }
+  std::string_view label_of(const CsvRow& row) const { return trimmed_name(cell(row, labels_[0])); }
 
-  /// Among words, one such as "NA" may be a class too.
+  /// Among words, a label such as "NA" may well be a class.
   bool takes_gap_words_for_classes() {
     const auto is_word = [&](const CsvRow& row) {
       return !is_missing_cell(label_of(row)) && !cell_number(label_of(row), '.');

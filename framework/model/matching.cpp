@@ -159,9 +159,10 @@ void check_numbers_as_categories(const Model& model, const Dataset& given, const
         is_text(given.column(names[0]))) {
       continue;
     }
+    const TextEncoder& encoder = *as_text_encoder(*reader);
     const Tensor spelled = DatasetImpl::make(matched).column(names[0]);
     for (const std::string& value : std::span(spelled.data<const std::string>(), spelled.size())) {
-      if (value.empty() || as_text_encoder(*reader)->knows(value)) continue;
+      if (value.empty() || encoder.knows(value)) continue;
       fail("the column \"", excerpt(names[0]), "\" holds numbers, and ", value,
            " is none of the model's categories; read it as text, so that codes such as 01 keep their spelling");
     }

@@ -106,8 +106,8 @@ std::vector<Declaration> kernel_layers() {
                    {"bias"}}},
       {.name = "Embedding",
        .meaning = "Turns each whole number from 0 to `input_dim - 1` into a learned vector. A fraction is cut off, as "
-                  "in Keras. A number outside that range is an "
-                  "error in a model's data; one that a recorded model computes for itself gives NaN.",
+                  "in Keras. A number outside that range is an error in a model's data; one that a recorded model "
+                  "computes for itself gives NaN.",
        .arguments = {{"input_dim", count, required, "The number of vectors."},
                      {"output_dim", count, required, "The length of each vector."}},
        .options = {initializer("embeddings", "random_uniform"),

@@ -441,10 +441,8 @@ class Model(Training):
 
         It is by what the layers get: after any resizing and preprocessing of the signature.
         """
-        inputs, weights = (
-            Described(_matching.arrays_for(self, "input", x)),
-            Described(_matching.arrays_for(self, "output", upstream)),
-        )
+        inputs = Described(_matching.arrays_for(self, "input", x))
+        weights = Described(_matching.arrays_for(self, "output", upstream))
         gradients = arrays_from("model_input_gradients", self._handle, *inputs.arguments, *weights.arguments)
         return self._arranged("inputs", gradients)
 

@@ -73,8 +73,10 @@ Config optimizer_entry(const Optimizer& optimizer) {
   for (const auto& [key, usual] : defaults.members()) {
     const Config& value = config["config"][key];
     if ((value.is_null() && usual.is_null()) || is_among(key, {"decay", "exclude_from_weight_decay"})) continue;
-    if (key == "flatten_kernels" && value.as_bool()) fail("Keras's Muon has no flatten_kernels");
-    if (key == "flatten_kernels") continue;
+    if (key == "flatten_kernels") {
+      if (value.as_bool()) fail("Keras's Muon has no flatten_kernels");
+      continue;
+    }
     if (key == "weight_decay" && usual.as_number() == 0 && value.as_number() == 0) continue;
     if ((key == "use_ema" || key.starts_with("ema_")) && !config["config"]["use_ema"].as_bool()) continue;
     if (key == "learning_rate") {
