@@ -1,4 +1,4 @@
-"""follow_page.py PAGE: in the working directory, writes that page's files, and its commands as steps.sh.
+"""follow_page.py PAGE HEADING: in the working directory, writes that section's files, and its commands as steps.sh.
 
 It also makes the photos that the page assumes: reddish cats and bluish dogs, of several sizes.
 """
@@ -18,7 +18,7 @@ def write_bmp(path, width, height, bright):
     path.write_bytes(header + pixels)
 
 
-page = Path(sys.argv[1]).read_text()
+page = Path(sys.argv[1]).read_text().split(f"\n## {sys.argv[2]}\n")[1].split("\n## ")[0]
 for name, code in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)^```", page, re.M | re.S):
     Path(name).write_text(code)
 Path("steps.sh").write_text("".join(re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S)))
