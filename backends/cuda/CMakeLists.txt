@@ -26,7 +26,7 @@ find_package(CUDAToolkit REQUIRED)
 set(texts "")
 set(files run_time.cuh divisor.hpp basics.cuh values.cuh dialect.cuh constants.hpp async_copy.cuh warp_product.cuh tile_results.cuh
   product_tiles.cuh product.cu band_source.cuh band_product.cu dense.cu head.cu warpgroup.cuh pointwise.cuh halo.cuh depthwise.cuh
-  sequence_forms.hpp recurrence.cuh attention.cuh)
+  chain_forms.hpp chain_boxes.cuh chain_stages.cuh sequence_forms.hpp recurrence.cuh attention.cuh)
 list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
 foreach(file ${files} ${CMAKE_CURRENT_SOURCE_DIR}/../../framework/ir/oribi/backend/random_bits.hpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

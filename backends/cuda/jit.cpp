@@ -24,10 +24,15 @@ std::string prelude() {
 }
 
 /// Takes the source's text. Each field has 8 bytes, so that a launch need not know their types.
-std::string in_namespace(const std::string& name, Source& source, const std::string& after) {
+std::string in_namespace(const std::string& name, Source& source, const std::string& after,
+                         const std::map<std::int32_t, std::string>& pointer_types = {}) {
   std::string text = "namespace oribi::cuda::printed::" + name + " {\nstruct Args {\n";
-  for (std::size_t i = 0; i < source.pointers.size(); ++i)
-    text += "  " + type_name(source.pointers[i].operand.type) + "* p" + std::to_string(i) + ";\n";
+  for (std::size_t i = 0; i < source.pointers.size(); ++i) {
+    const BufferView& operand = source.pointers[i].operand;
+    const auto given = pointer_types.find(operand.buffer);
+    text += "  " + (given == pointer_types.end() ? type_name(operand.type) + '*' : given->second) + " p" +
+            std::to_string(i) + ";\n";
+  }
   for (std::size_t i = 0; i < source.numbers.size(); ++i)
     text += "  alignas(8) " + type_name(source.numbers[i].type) + " n" + std::to_string(i) + ";\n";
   text += "};\n";
@@ -122,19 +127,22 @@ __global__ void __launch_bounds__(LAUNCH_BOUNDS) fused(const Counters cleared, c
 }
 
 PrintedKernel PrintedKernel::of_product(const std::vector<PrintedType>& types, std::initializer_list<const char*> files,
-                                        std::string name, const std::string& more) {
-  std::string text = prelude() + text_of({"constants.hpp", "async_copy.cuh", "warp_product.cuh", "tile_results.cuh"}) +
-                     text_of(files) + text_of({"dialect.cuh"}) + more;
+                                        std::string name, const OwnSource& own) {
+  std::string text = own.before + prelude() +
+                     text_of({"constants.hpp", "async_copy.cuh", "warp_product.cuh", "tile_results.cuh"}) +
+                     text_of({"dialect.cuh"}) + text_of(files) + own.among;
   std::vector<Source> sources;
-  for (const auto& [type, expression, width, returned] : types) {
-    Source& source = sources.emplace_back(print_epilogue(*expression, {.most_words = most_words}, width, returned));
+  for (const auto& [type, expression, width, returned, spells_numbers, pointer_types] : types) {
+    Source& source = sources.emplace_back(
+        print_epilogue(*expression, {.most_words = spells_numbers ? 0 : most_words}, width, returned));
     const std::string space = "of_" + type;
     text += in_namespace(space, source,
                          "namespace own = " + space + ";\nconstexpr int pack_width = " + std::to_string(width) +
-                             ", total_count = " + std::to_string(totals_in(*expression)) + ";" + printed_type);
+                             ", total_count = " + std::to_string(totals_in(*expression)) + ";" + printed_type,
+                         pointer_types);
     text.append("using ").append(type).append(" = oribi::cuda::printed::").append(space).append("::Type;\n");
   }
-  return printed_kernel(std::move(name), text, std::move(sources));
+  return printed_kernel(std::move(name), text + own.after, std::move(sources));
 }
 
 void PrintedKernel::add_operands_to(Kernel& kernel) const {
@@ -146,7 +154,7 @@ void PrintedKernel::add_operands_to(Kernel& kernel) const {
 
 void PrintedKernel::launch(dim3 grid, dim3 block, std::size_t shared_bytes, const Launch& launch,
                            const void* arguments) const {
-  std::array<std::int64_t, most_sources * most_words> words{};
+  std::array<std::int64_t, 3 * most_words> words{};
   std::array<const void*, most_sources + 1> all{arguments};
   auto* next = words.data();
   for (std::size_t i = 0; i < sources.size(); ++i) {

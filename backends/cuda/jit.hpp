@@ -48,6 +48,13 @@ struct PrintedType {
   const Expression* expression;
   int width;
   BufferView returned{};
+  bool spells_numbers = false;  ///< In its text, for a kernel that is compiled for its shapes anyway.
+  std::map<std::int32_t, std::string> pointer_types{};  ///< By buffer: what stands for a plain pointer to it.
+};
+
+/// Source of a kernel's own: in front of its files, between those and its printed types, and after the types.
+struct OwnSource {
+  std::string before{}, among{}, after{};
 };
 
 /// A kernel whose parameters after the first each have the arguments of one printed source.
@@ -56,16 +63,17 @@ struct PrintedKernel {
   std::vector<Source> sources;  ///< Without their text.
   unsigned cluster = 1;         ///< The blocks of each.
 
-  static constexpr std::size_t most_sources = 3;
-  static constexpr std::size_t most_words = 160;  ///< Of each, since all must fit in 4 KiB.
+  // All must fit in 4 KiB.
+  static constexpr std::size_t most_sources = 12;
+  static constexpr std::size_t most_words = 160;  ///< Of each of three sources. More must spell their numbers.
   static constexpr int lanes = 256;
 
   /// Its first parameter is a pointer to counters that it sets to 0, and their number. The source may use what is in
   /// the `files` of kernels/.
   static PrintedKernel of_expression(Source source, std::initializer_list<const char*> files = {});
-  /// `name` is an instance of a kernel in one of the `files` of kernels/. It may name the types, and those in `more`.
+  /// `name` is an instance of a kernel in `own` or in one of the `files` of kernels/. It may name the types.
   static PrintedKernel of_product(const std::vector<PrintedType>& types, std::initializer_list<const char*> files,
-                                  std::string name, const std::string& more = "");
+                                  std::string name, const OwnSource& own = {});
 
   void add_operands_to(Kernel& kernel) const;
   /// `arguments` is the first parameter.

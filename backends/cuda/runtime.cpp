@@ -101,9 +101,9 @@ const Hardware& hardware() {
     check(cudaFuncGetAttributes(&compiled, any_kernel()), "to load its kernels");
     Hardware card{device_attribute(cudaDevAttrMultiProcessorCount),
                   device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), card_architecture(), compiled.ptxVersion};
-    card.clusters[0] = card.multiprocessors;
-    for (unsigned power = 1; power < card.clusters.size() && card.overlaps_launches(); ++power)
-      card.clusters.at(power) = clusters_at_once(1U << power, card.shared_bytes);
+    card.clusters[1] = card.multiprocessors;
+    for (const unsigned blocks : {2, 3, 4, 5, 6, 7, 8, 16})
+      card.clusters.at(blocks) = card.overlaps_launches() ? clusters_at_once(blocks, card.shared_bytes) : 0;
     known[device] = card;
   }
   return known[device];

@@ -47,8 +47,8 @@ struct Hardware {
   int shared_bytes = 0;  ///< The most that a block can have.
   int card = 0;          ///< Its architecture, such as 86.
   int code = 0;          ///< That which the kernels in use were compiled for. What they can do goes by this one.
-  /// How many clusters of 1, 2, 4, 8 and 16 blocks run at once, if each block fills a multiprocessor.
-  std::array<int, 5> clusters{};
+  /// How many clusters of up to 8 blocks, or of 16, run at once if each block fills a multiprocessor.
+  std::array<int, 17> clusters{};
 
   bool has_tensor_cores() const { return code >= 80; }   ///< For tf32 and bf16.
   bool overlaps_launches() const { return code >= 90; }  ///< Programmatic dependent launch.

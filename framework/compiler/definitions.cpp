@@ -299,10 +299,10 @@ std::vector<Value> define(const Site& site) {
 Expression expression_of(Op op, const std::vector<BufferView>& inputs, const BufferView& output,
                          const Attributes& attributes) {
   const Node node{op, "", list_of(inputs), {&output, 1}, attributes};
-  ExpressionBuilder builder(domain_of(node));
+  ExpressionBuilder builder(can_scatter(node) ? Domain{1, 1, inputs[0].size()} : domain_of(node));
   const auto read = [&](std::int64_t input, Value index) { return builder.load(inputs[input], index); };
-  builder.store(output, builder.row(),
-                define({&node, &builder, read, builder.row(), builder.position(), builder.element()})[0]);
+  const Site site{&node, &builder, read, builder.row(), builder.position(), builder.element()};
+  can_scatter(node) ? scatter(site) : builder.store(output, builder.row(), define(site)[0]);
   return builder.finish(name_of(op, attributes));
 }
 

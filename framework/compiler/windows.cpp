@@ -190,6 +190,20 @@ std::vector<Value> define_window(const Site& at) {
   return {best, cast(at.reduce(Reduce::min, cast(at.position, Type::int32), wins), at.node->outputs[1].type)};
 }
 
+Expression sum_over_taps(const Node& convolution, const BufferView& terms, const Expression& epilogue) {
+  const Windows w(convolution);
+  ExpressionBuilder builder({w.y.size() / w.y.dims[3], w.down.taps * w.across.taps, w.y.dims[3]});
+  const Term term = forward_term(w, coordinates(builder.row(), w.y),
+                                 coordinates(builder.position(), {w.down.taps, w.across.taps, 1}));
+  const Value index =
+      index_in(terms, term.image, term.down.cell, term.across.cell, (term.tap(w) * w.y.dims[3]) + term.filter);
+  const Value sum =
+      builder.add(Code::reduce, Type::float32, {builder.load(terms, guard(index, term.exists())), term.exists()},
+                  static_cast<std::int64_t>(Reduce::sum));
+  builder.append(epilogue, builder.row(), sum);
+  return builder.finish("sum_over_taps" + epilogue.suffix());
+}
+
 bool can_scatter(const Node& node) {
   const auto window = node.attributes.as<Window>();
   return node.op == Op::max_pool_grad && window.height * window.width <= 4 && window.height == window.stride_h &&

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/memory_plan.hpp"
+#include "oribi/backend/memory_plan.hpp"
 #include "passes/traced_graph.hpp"
 #include "storage.hpp"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "oribi/backend/memory_plan.hpp"
 #include "oribi/error.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/random.hpp"
-#include "passes/memory_plan.hpp"
 #include "support/testing.hpp"
 
 namespace oribi::testing {

@@ -85,6 +85,8 @@ TEST_CASE("rows: conv2d") {
       {{2, 15, 17, 44}, 5, 3, {.strides = 2, .padding = "same"}},
       {{2, 21, 26, 8}, {7, 2}, 20, {.strides = {2, 3}, .padding = "same"}},
       {{2, 1, 100, 16}, {1, 7}, 16, {.strides = {1, 3}}},
+      {{3, 37, 35, 70}, {5, 4}, 1, same},
+      {{2, 39, 35, 100}, 5, 3, {.dilation_rate = {2, 1}}},
   };
   Random random(11);
   for (int i = 0; i < 24; ++i) cases.push_back(random_sliding(random, true));

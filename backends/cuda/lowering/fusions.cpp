@@ -68,7 +68,8 @@ std::int64_t shared_bytes_to_use(bool loads_registers) {
 }
 
 std::int64_t most_parts(const Convolution& conv) {
-  return std::max<std::int64_t>((conv.x.size() + conv.y.size()) / (6 * conv.w.size()), 1);
+  constexpr std::int64_t few_values = 1 << 19;  // Which cost less than idle multiprocessors do.
+  return std::max<std::int64_t>(std::max((conv.x.size() + conv.y.size()) / 6, few_values) / conv.w.size(), 1);
 }
 
 }  // namespace oribi::cuda

@@ -123,7 +123,7 @@ void emit_halo(Lowering& lowering, const Node& node, const Fusion& fusion) {
   const PrintedKernel printed = lowering.to_compile(PrintedKernel::of_product(
       {{"Prologue", &prologue, chunk_channels}, {"Epilogue", &fusion.epilogue, chunk_channels}},
       {"warpgroup.cuh", "halo.cuh"}, "halo_kernel<" + types + ", Wgmma, Prologue, Epilogue>",
-      wgmma_source(filters, false, false)));
+      {.among = wgmma_source(filters, false, false)}));
   const Blocks all{blocks * arguments.tiles_n, teams * warpgroup, fixed_bytes + (teams * team_bytes())};
   lowering.emit(halo_kernel(node, all, arguments, printed, filter, totals), printed, fusion);
 }
@@ -170,7 +170,7 @@ void emit_halo_filter(Lowering& lowering, const Node& node, const Fusion& fusion
   const PrintedKernel printed = lowering.to_compile(PrintedKernel::of_product(
       {{"Left", patches[0].prologue, chunk_channels}, {"Right", patches[1].prologue, chunk_channels}},
       {"warpgroup.cuh", "halo.cuh"}, "halo_filter_kernel<" + types + ", Wgmma, Left, Right>",
-      wgmma_source(patches[1].channels, true, true)));
+      {.among = wgmma_source(patches[1].channels, true, true)}));
   lowering.emit(halo_kernel(node, {arguments.groups * tiles, threads, bytes()}, arguments, printed, {}, sums.values),
                 printed, fusion);
   deliver_gradient(lowering, node.outputs[0], sums);

@@ -20,6 +20,7 @@ void lower_take_grad(Lowering& lowering, const Node& node) {
 }
 
 std::optional<Claim> claim(Lowering& lowering, const Node& node) {
+  if (std::optional<Claim> stage = lowering.forms_chains ? claim_stage(lowering, node) : std::nullopt) return stage;
   if (plain_convolution.holds(node.op) && node.outputs[0].type != Type::float64)
     return claim_convolution(lowering, node);
   if (grouped_convolution.holds(node.op)) return claim_depthwise(lowering, node);
@@ -71,7 +72,13 @@ struct FusedLaunch {
 
 void Lowering::emit(Kernel kernel) {
   for (const BufferView& written : kernel.writes) copies_.erase(written.buffer);
+  stages.erase(builder.kernels().size());
   builder.emit(std::move(kernel));
+}
+
+void Lowering::emit(const Expression& expression) {
+  emit(kernel_of(expression));
+  if (forms_chains) stages[builder.kernels().size() - 1] = {.epilogue = expression};
 }
 
 Dialect Lowering::dialect() {
@@ -205,8 +212,10 @@ std::unique_ptr<Program> compile(const Graph& graph, Options options, Providers&
   if (!hardware().has_tensor_cores()) options.precision = Precision::fp32;
   ProgramBuilder builder(graph, options);
   Lowering lowering(builder, providers);
+  lowering.forms_chains = suits_chains(builder);
   lower_graph(builder, {.claim = [&](const Node& node) { return claim(lowering, node); },
                         .lower = [&](const Expression& expression) { lowering.emit(expression); }});
+  if (lowering.forms_chains) form_chains(lowering);
   return lowering.finish(kernels_to_overlap(builder));
 }
 

@@ -12,6 +12,7 @@
 #include "kernels/product.hpp"
 #include "libraries/cublas.hpp"
 #include "libraries/cudnn.hpp"
+#include "lowering/chain.hpp"
 #include "oribi/backend/patterns.hpp"
 #include "oribi/backend/sequence_kernels.hpp"
 
@@ -35,7 +36,7 @@ class Lowering {
   Lowering(ProgramBuilder& program, Providers& kept) : builder(program), providers(kept) {}
 
   void emit(Kernel kernel);
-  void emit(const Expression& expression) { emit(kernel_of(expression)); }
+  void emit(const Expression& expression);
   void emit_sequence_op(const Node& node, const std::optional<RecurrentProduct>& product = {});
   /// Room for so many parts of each of the epilogue's totals; nothing if it has none.
   BufferView totals_for(const Expression& epilogue, std::int64_t parts);
@@ -58,6 +59,9 @@ class Lowering {
   Providers& providers;
   /// By buffer: the gradients that are never written, because the optimizer adds up their partial sums itself.
   std::map<std::int32_t, PartialSums> deferred;
+
+  bool forms_chains = false;
+  std::map<std::size_t, Stage> stages;  ///< By the number of a kernel that a chain can take in.
 
   /// A dense layer's gradients, if they wait for the optimizer so that one kernel can do both.
   struct WaitingProduct {
@@ -110,6 +114,8 @@ Claim claim_pointwise(Lowering& lowering, const Node& node);
 /// Whether it is a narrow convolution of many pixels, in bfloat16, on a card with wgmma.
 bool suits_halo(const Convolution& conv, const Options& options);
 Claim claim_halo(Lowering& lowering, const Node& node);
+/// For a large convolution with few filters, or its filter gradient.
+std::optional<Claim> claim_few_filters(Lowering& lowering, const Node& node);
 /// For a grouped convolution or a gradient of one, if it is large and has a filter for each channel.
 std::optional<Claim> claim_depthwise(Lowering& lowering, const Node& node);
 
@@ -123,8 +129,14 @@ void lower_custom_kernel(Lowering& lowering, const Node& node);
 
 /// Emits the kernel of a product whose tiling is settled. A filter gradient has no epilogue.
 void emit_product(Lowering& lowering, const std::string& name, Product product, const Fusion& fusion = {});
+/// A forward pass or an input gradient, and the kernel that adds up its splits if it has several.
+void emit_activations(Lowering& lowering, const Node& node, Product product, Fusion fusion);
+PartialSums partial_sums_of(ProgramBuilder& builder, const Product& product);
 /// Leaves the sum to the optimizer if nothing else wants the gradient.
 void deliver_gradient(Lowering& lowering, const BufferView& gradient, const PartialSums& sums);
+/// Likewise, where each part has the bias gradient after the filter's, if that is present.
+void deliver_gradients(Lowering& lowering, const BufferView& gradient, const BufferView& bias_gradient,
+                       PartialSums sums);
 /// Emits a filter gradient, with the bias gradient if that is present, and hands both to whoever wants them.
 void emit_weight_gradients(Lowering& lowering, const Node& node, Product product, const BufferView& bias_gradient);
 

@@ -61,7 +61,7 @@ struct Tiling {
            right.name() + ", Wgmma, Left, Right";
   }
 
-  std::string wgmma() const { return wgmma_source(right.entries, left.sums_rows, right.sums_rows); }
+  OwnSource wgmma() const { return {.among = wgmma_source(right.entries, left.sums_rows, right.sums_rows)}; }
 };
 
 /// (m, k) by (k, n), where m counts pixels. It leaves out `parts`.

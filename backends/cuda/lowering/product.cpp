@@ -55,26 +55,6 @@ PrintedKernel kernel_for(const Product& product, const Fusion& fusion) {
                                        (types.size() > 1 ? ", Prologue>" : ">"));
 }
 
-PartialSums partial_sums_of(ProgramBuilder& builder, const Product& product) {
-  return {builder.scratch(Type::float32, product.splits * product.part_size()), product.splits, product.part_size()};
-}
-
-void emit_activations(Lowering& lowering, const Node& node, Product product, Fusion fusion) {
-  const Expression& epilogue = fusion.epilogue;
-  // A band copies what it need not compute.
-  std::erase_if(fusion.prologues, [](const Expression& prologue) { return prologue.name.empty(); });
-  if (product.splits == 1) {
-    const std::string taken =
-        std::string(product.bias.buffer >= 0 ? "+bias" : "") + (product.pools() ? "+max_pool" : "");
-    return emit_product(lowering, name_of(node.op) + taken, product, fusion);
-  }
-  const PartialSums sums = partial_sums_of(lowering.builder, product);
-  const BufferView bias = std::exchange(product.bias, {});
-  emit_product(lowering, name_of(node.op), product, {plain_epilogue(sums.values)});
-  lowering.emit(after_partial_sums(sums, bias, epilogue));
-  lowering.last_sum = {sums, bias, epilogue, lowering.builder.kernels().size()};
-}
-
 /// Whether the bands take in all of their source as whole chunks, and not too often. A chunk of bfloat16 has too many
 /// channels for their registers.
 bool takes_prologue(const Product& product) {
@@ -127,12 +107,41 @@ Claim claim_weight_gradients(Lowering& lowering, const Node& node, Product produ
 
 }  // namespace
 
+PartialSums partial_sums_of(ProgramBuilder& builder, const Product& product) {
+  return {builder.scratch(Type::float32, product.splits * product.part_size()), product.splits, product.part_size()};
+}
+
+void emit_activations(Lowering& lowering, const Node& node, Product product, Fusion fusion) {
+  const Expression& epilogue = fusion.epilogue;
+  // A band copies what it need not compute.
+  std::erase_if(fusion.prologues, [](const Expression& prologue) { return prologue.name.empty(); });
+  if (product.splits == 1) {
+    const std::string taken =
+        std::string(product.bias.buffer >= 0 ? "+bias" : "") + (product.pools() ? "+max_pool" : "");
+    return emit_product(lowering, name_of(node.op) + taken, product, fusion);
+  }
+  const PartialSums sums = partial_sums_of(lowering.builder, product);
+  const BufferView bias = std::exchange(product.bias, {});
+  emit_product(lowering, name_of(node.op), product, {plain_epilogue(sums.values)});
+  lowering.emit(after_partial_sums(sums, bias, epilogue));
+  lowering.last_sum = {sums, bias, epilogue, lowering.builder.kernels().size()};
+}
+
 void deliver_gradient(Lowering& lowering, const BufferView& gradient, const PartialSums& sums) {
   if (only_updates(lowering.builder, gradient)) {
     lowering.deferred[gradient.buffer] = sums;
   } else {
     lowering.emit(after_partial_sums(sums, {}, plain_epilogue(gradient)));
   }
+}
+
+void deliver_gradients(Lowering& lowering, const BufferView& gradient, const BufferView& bias_gradient,
+                       PartialSums sums) {
+  deliver_gradient(lowering, gradient, sums);
+  if (bias_gradient.buffer < 0) return;
+  sums.values.offset = gradient.size() * size_of(Type::float32);
+  sums.values.dims[0] -= gradient.size();
+  deliver_gradient(lowering, bias_gradient, sums);
 }
 
 void emit_product(Lowering& lowering, const std::string& name, Product product, const Fusion& fusion) {
@@ -160,14 +169,10 @@ void emit_weight_gradients(Lowering& lowering, const Node& node, Product product
     product.gradients = gradient;
     return emit_product(lowering, name_of(node.op), product);
   }
-  PartialSums sums = partial_sums_of(lowering.builder, product);
+  const PartialSums sums = partial_sums_of(lowering.builder, product);
   product.gradients = sums.values;
   emit_product(lowering, name_of(node.op) + (product.sums_bias ? "+bias_grad" : ""), product);
-  deliver_gradient(lowering, gradient, sums);
-  if (!product.sums_bias) return;
-  sums.values.offset = gradient.size() * size_of(Type::float32);
-  sums.values.dims[0] -= gradient.size();
-  deliver_gradient(lowering, bias_gradient, sums);
+  deliver_gradients(lowering, gradient, bias_gradient, sums);
 }
 
 Claim claim_product(Lowering& lowering, const Node& node, const Convolution& conv, bool may_use_bands) {

@@ -19,7 +19,7 @@ constexpr double little_work = 1e9;
 /// In a step, the own kernels start early and have their filters packed beside earlier layers. Timing alone hides that.
 constexpr double late_start_seconds = 3e-6;
 /// Part of the cache's keys: raise it when the own kernels change enough to upset old timings.
-constexpr int kernel_generation = 7;
+constexpr int kernel_generation = 8;
 
 /// Whether the own kernel would take over a neighbour, which beside cuDNN needs a pass over memory of its own.
 bool has_fusable_neighbour(const ProgramBuilder& builder, const Node& node, const Convolution& conv) {
@@ -167,6 +167,8 @@ Claim claim_convolution(Lowering& lowering, const Node& node) {
   check_indexable(node);
   const Convolution conv = convolution_of(node);
   const Options& options = lowering.builder.options();
+  if (std::optional<Claim> few = options.cudnn != Cudnn::on ? claim_few_filters(lowering, node) : std::nullopt)
+    return *few;
   // These take in the passes over memory around them, which outweighs any lead of cuDNN's in arithmetic.
   if (options.cudnn != Cudnn::on && suits_halo(conv, options) &&
       (conv.pass != Pass::forward || !pools_at_once(lowering.builder, node))) {

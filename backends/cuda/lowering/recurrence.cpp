@@ -18,9 +18,9 @@ std::optional<RecurrentForm> recurrent_form(const RecurrenceOperands& op, Precis
   RecurrentForm form{precision == Precision::bf16 ? 2 : 4, as_int(op.units), as_int(op.form.gates()),
                      as_int(op.lefts())};
   std::int64_t clusters = 0;
-  for (std::size_t power = 0; power < card.clusters.size() && card.clusters.at(power) > 0; ++power) {
-    clusters = card.clusters.at(power);
-    form.blocks = 1 << power;
+  for (int blocks = 1; blocks < std::ssize(card.clusters) && card.clusters.at(blocks) > 0; blocks *= 2) {
+    clusters = card.clusters.at(blocks);
+    form.blocks = blocks;
     form.own = as_int(rounded_up(ceil_div(op.units, form.blocks), 16));
     form.held = std::min(form.steps(), weight_registers / 4 / form.tiles());
     if (form.held == form.steps()) break;

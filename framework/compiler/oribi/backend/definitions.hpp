@@ -53,5 +53,8 @@ struct PartialSums {
 Expression plain_epilogue(const BufferView& output);
 /// A kernel that adds up a product's partial sums and its bias, if present, and then does its epilogue.
 Expression after_partial_sums(const PartialSums& sums, const BufferView& bias, const Expression& epilogue);
+/// A kernel that finishes a convolution and does its epilogue. For each pixel of the input, `terms` has its products
+/// with the filter, by taps and then filters.
+Expression sum_over_taps(const Node& convolution, const BufferView& terms, const Expression& epilogue);
 
 }  // namespace oribi::backend

@@ -1,4 +1,4 @@
-#include "passes/memory_plan.hpp"
+#include "oribi/backend/memory_plan.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -122,6 +122,10 @@ void prolong(std::vector<Lifetime>& lifetimes, std::int32_t kernels) {
     if (last >= first && kernels == std::numeric_limits<std::int32_t>::max()) last = end;
     const std::int64_t wanted = last < first ? last : std::min(last + kernels, end);
     while (last < wanted && in_use[last + 1] + bytes <= peak) in_use[++last] += bytes;
+    // Where much is free, as it is for an optimizer, chains of small kernels can then run side by side.
+    const std::int64_t far =
+        last < first || 64 * bytes > peak ? last : std::min(last + (128 * std::int64_t{kernels}), end);
+    while (last < far && 2 * (in_use[last + 1] + bytes) <= peak) in_use[++last] += bytes;
   }
 }
 

@@ -20,8 +20,8 @@ struct ArenaLayout {
 /// Places buffers at aligned offsets so that two share memory only if their lifetimes do not meet.
 ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes);
 
-/// Keeps buffers for up to so many more kernels, so that those need not wait for their last readers. Unless that is for
-/// ever, it never raises the most bytes that are in use at once.
+/// Keeps buffers for up to so many more kernels, and small ones for longer, so that those need not wait for their last
+/// readers. Unless that is for ever, it never raises the most bytes that are in use at once.
 void prolong(std::vector<Lifetime>& lifetimes, std::int32_t kernels);
 
 /// Rounded up to where the next buffer may start.
