@@ -1,5 +1,5 @@
 // CIFAR-10 to 94%, against the clock. The recipe is Keller Jordan's airbench94_muon, which descends from Fern's
-// hlb-CIFAR10. Unless --published is given, it has SiLU and colour jitter, as Hiverge's cifar10-speedrun does.
+// hlb-CIFAR10. Unless --published is given, it has the SiLU, colour jitter and rates of Hiverge's cifar10-speedrun.
 //
 // Like theirs, the clock runs for the whitening, the augmentation, the training and the last evaluation. It stops for
 // loading the data, drawing the first weights and compiling.
@@ -15,10 +15,52 @@ namespace {
 
 struct Recipe {
   std::string activation;
-  bool jitters;
-  std::int64_t epochs;
+  std::int64_t batch_size, epochs, epoch_steps;
   std::int64_t bias_epochs;  ///< In which the whitening's bias trains.
+  std::int64_t whitening_pictures;
+  double brightness, contrast, label_smoothing, statistics_momentum;
+  double bias_rate, head_rate, momentum, weight_decay;  ///< SGD's.
+  double muon_rate, muon_momentum;
 };
+
+Recipe airbench() {
+  return {.activation = "gelu",
+          .batch_size = 2000,
+          .epochs = 8,
+          .epoch_steps = 25,
+          .bias_epochs = 3,
+          .whitening_pictures = 5000,
+          .brightness = 0,
+          .contrast = 0,
+          .label_smoothing = 0.2,
+          .statistics_momentum = 0.6,
+          .bias_rate = 0.053,
+          .head_rate = 0.67,
+          .momentum = 0.85,
+          .weight_decay = 2e-6,
+          .muon_rate = 0.24,
+          .muon_momentum = 0.6};
+}
+
+/// Hiverge's numbers, with a tenth more steps.
+Recipe tuned() {
+  return {.activation = "silu",
+          .batch_size = 1536,
+          .epochs = 9,
+          .epoch_steps = 30,
+          .bias_epochs = 1,
+          .whitening_pictures = 960,
+          .brightness = 0.035,
+          .contrast = 0.13,
+          .label_smoothing = 0.09,
+          .statistics_momentum = 0.5566,
+          .bias_rate = 0.0573,
+          .head_rate = 0.5415,
+          .momentum = 0.825,
+          .weight_decay = 1.0418e-6,
+          .muon_rate = 0.205,
+          .muon_momentum = 0.655};
+}
 
 double seconds_for(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -39,14 +81,15 @@ Conv2D convolution(std::int64_t filters) {
 
 Sequential net(const Recipe& recipe, const Normalization& standardize, const Conv2D& whiten) {
   Sequential model{Input({32, 32, 3}), RandomTranslation(2.5 / 32, 2.5 / 32, {.interpolation = "nearest"})};
-  if (recipe.jitters) model.add(RandomBrightness(0.035));
+  if (recipe.brightness > 0) model.add(RandomBrightness(recipe.brightness));
+  if (recipe.contrast > 0) model.add(RandomContrast(recipe.contrast));
   model.add(standardize);
   model.add(whiten);
   for (const int filters : {64, 256, 256}) {
     for (const bool pools : {true, false}) {
       model.add(convolution(filters));
       if (pools) model.add(MaxPooling2D(2));
-      model.add(BatchNormalization({.momentum = 0.6, .epsilon = 1e-12, .scale = false}));
+      model.add(BatchNormalization({.momentum = recipe.statistics_momentum, .epsilon = 1e-12, .scale = false}));
       model.add(Activation(recipe.activation));
     }
   }
@@ -65,39 +108,40 @@ Optimizer optimizer_for(const Recipe& recipe, std::int64_t batch_size, std::int6
   };
   const auto sgd = [=](double rate, std::int64_t epochs) {
     return SGD({.learning_rate = falling(rate * static_cast<double>(batch_size), epochs),
-                .momentum = 0.85,
+                .momentum = recipe.momentum,
                 .nesterov = true,
-                .weight_decay = 2e-6 / (1 - 0.85) / rate});
+                .weight_decay = recipe.weight_decay / (1 - recipe.momentum) / rate});
   };
-  const Muon muon({.learning_rate = falling(0.24, recipe.epochs),
+  const Muon muon({.learning_rate = falling(recipe.muon_rate, recipe.epochs),
                    .weight_decay = 0,
-                   .momentum = 0.6,
+                   .momentum = recipe.muon_momentum,
                    .ns_steps = 3,
                    .rms_rate = std::nullopt,
                    .flatten_kernels = true});
   return MultiOptimizer(muon, {{"whiten/kernel", SGD({.learning_rate = 0.0})},
-                               {"whiten/bias", sgd(0.053, recipe.bias_epochs)},
-                               {"beta", sgd(0.053, recipe.epochs)},
-                               {"head/kernel", sgd(0.67, recipe.epochs)}});
+                               {"whiten/bias", sgd(recipe.bias_rate, recipe.bias_epochs)},
+                               {"beta", sgd(recipe.bias_rate, recipe.epochs)},
+                               {"head/kernel", sgd(recipe.head_rate, recipe.epochs)}});
 }
 
 example::Outcome train(const example::Attempt& attempt) {
-  Recipe recipe = attempt.as_published ? Recipe{"gelu", false, 8, 3} : Recipe{"silu", true, 8, 1};
+  Recipe recipe = attempt.as_published ? airbench() : tuned();
   recipe.epochs = attempt.epochs.value_or(recipe.epochs);
   const Sample learnt = attempt.cifar10.train.tensors();
   const Sample test = attempt.cifar10.test.tensors();
   const Tensor images = learnt.x.to(default_device());
   const Tensor test_images = test.x.to(default_device());
   const std::int64_t count = images.shape()[0];
-  const std::int64_t batch_size = std::min<std::int64_t>(2000, count);
+  const std::int64_t batch_size = std::min(recipe.batch_size, count);
+  const std::int64_t epoch_steps = std::min(recipe.epoch_steps, count / batch_size);
 
   Normalization standardize({.mean = {{125.3, 123.0, 113.9}}, .variance = {{3967, 3855, 4450}}});
   Conv2D whiten(24, 2, {.activation = "gelu", .name = "whiten"});
   Sequential model = net(recipe, standardize, whiten);
   const auto set_whitening = [&] {
     const Tensor kernel = whiten.weights()[0];
-    kernel.assign(
-        initializers::Whitening(standardize(images.rows(0, std::min<std::int64_t>(count, 5000))))(kernel.shape()));
+    kernel.assign(initializers::Whitening(standardize(images.rows(0, std::min(count, recipe.whitening_pictures))))(
+        kernel.shape()));
   };
   set_whitening();  // This one only compiles.
   double seconds = seconds_for(set_whitening);
@@ -107,8 +151,8 @@ example::Outcome train(const example::Attempt& attempt) {
   const LambdaCallback alternate({.on_epoch_begin = [&](Model& /*model*/, std::int64_t epoch) {
     mirrors.assign(full({}, static_cast<double>(epoch % 2)));
   }});
-  model.compile({.optimizer = optimizer_for(recipe, batch_size, count / batch_size),
-                 .loss = CategoricalCrossentropy({.from_logits = true, .label_smoothing = 0.2}),
+  model.compile({.optimizer = optimizer_for(recipe, batch_size, epoch_steps),
+                 .loss = CategoricalCrossentropy({.from_logits = true, .label_smoothing = recipe.label_smoothing}),
                  .train_step = [&](Step& step) {
                    step.x = where(mirrors, flip(step.x, 2), step.x);
                    step.run_usual();
@@ -120,7 +164,7 @@ example::Outcome train(const example::Attempt& attempt) {
                                              .verbose = 0,
                                              .callbacks = {alternate},
                                              .initial_epoch = std::exchange(first, end),
-                                             .steps_per_epoch = count / batch_size,
+                                             .steps_per_epoch = epoch_steps,
                                              .compile_ahead = true});
     for (const EpochReport& epoch : history.epochs) seconds += epoch.seconds;
     whiten.set_trainable(false);
