@@ -84,10 +84,8 @@ class Occupancy {
   std::vector<Node*> within_, around_;  ///< The spans that make up a lifetime, and those that hold one of its ends.
 };
 
-}  // namespace
-
-// Largest first, each in the lowest gap that it fits.
-ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
+/// The heaviest first, each in the lowest gap that it fits.
+ArenaLayout place_by(const std::vector<Lifetime>& lifetimes, double (*weight)(const Lifetime&)) {
   std::vector<std::size_t> pending;
   std::int64_t latest_start = 0;
   for (std::size_t i = 0; i < lifetimes.size(); ++i) {
@@ -95,8 +93,7 @@ ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
     pending.push_back(i);
     latest_start = std::max(latest_start, lifetimes[i].first);
   }
-  std::ranges::stable_sort(pending,
-                           [&](std::size_t a, std::size_t b) { return lifetimes[a].bytes > lifetimes[b].bytes; });
+  std::ranges::stable_sort(pending, std::greater(), [&](std::size_t buffer) { return weight(lifetimes[buffer]); });
 
   ArenaLayout layout{std::vector<std::int64_t>(lifetimes.size())};
   Occupancy occupancy(latest_start + 1);
@@ -106,6 +103,17 @@ ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
     layout.bytes = std::max(layout.bytes, layout.offsets[buffer] + aligned_bytes(bytes));
   }
   return layout;
+}
+
+}  // namespace
+
+// Either order may leave a gap of a whole activation.
+ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
+  ArenaLayout by_size = place_by(lifetimes, [](const Lifetime& one) { return static_cast<double>(one.bytes); });
+  ArenaLayout by_area = place_by(lifetimes, [](const Lifetime& one) {
+    return static_cast<double>(one.bytes) * static_cast<double>(one.last - one.first + 1);
+  });
+  return std::move(by_area.bytes < by_size.bytes ? by_area : by_size);
 }
 
 void prolong(std::vector<Lifetime>& lifetimes, std::int32_t kernels) {

@@ -12,8 +12,9 @@ namespace oribi::detail {
 
 std::int64_t MemoryPool::block_size(std::int64_t bytes) const {
   if (device_->is_host()) return bytes;
-  // Sixteen sizes to each doubling: similar requests share blocks and waste at most 6%.
-  const auto step = std::max<std::int64_t>(512, static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(bytes) / 16));
+  // Sixteen sizes to each doubling: similar requests share blocks and waste at most 6%, and at most a driver's page.
+  const auto step =
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(bytes) / 16), 512, 2 << 20);
   return (bytes + step - 1) / step * step;
 }
 
