@@ -288,10 +288,11 @@ TEST_CASE("rows: layers around a convolution") {
 }
 
 TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") {
-  const std::vector<Sliding> cases{{{32, 9, 11, 32}, 3, 8},
-                                   {{33, 7, 6, 32}, 3, 72, {.padding = "same"}},
+  const std::vector<Sliding> cases{{{32, 9, 11, 32}, 3, 16},
+                                   {{33, 7, 6, 32}, 3, 80, {.padding = "same"}},
                                    {{32, 21, 30, 16}, {3, 2}, 16, {.padding = "same"}},
-                                   {{35, 6, 8, 32}, {1, 5}, 40}};
+                                   {{35, 6, 8, 32}, {1, 5}, 48},
+                                   {{32, 6, 40, 64}, 3, 32}};
   std::vector<Row> rows;
   for (const Sliding& conv : cases) {
     const RowFunction biased = OF_X(conv2d(x[0], x[1], conv.options) + x[2]);
@@ -300,7 +301,7 @@ TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") 
                     .function = OF_X(max_pool(relu(biased(x)), 2)),
                     .uses = Uses::conv,
                     .kink_distance = OF_X(pool_kink_distance(biased(x)))});
-    if (Device().description().find("(avx2)") != std::string::npos)
+    if (Device().description().find("(avx") != std::string::npos)
       rows.back().fused = {"sparse conv2d_grad_input", "sparse conv2d_grad_filter"};
   }
   check_rows(rows);

@@ -22,13 +22,17 @@ struct SparseLayout : Geometry {
     return std::clamp<Index>((sparse_band_floats / padded_row()) - rows.taps + 1, 2, std::max<Index>(rows.output, 2));
   }
   Index band_pixels() const { return band_rows() * columns.output; }
-  Index entries() const { return band_pixels() * filters; }
+  /// An odd number of cache lines for each filter, so that their lists grow in different sets.
+  Index list_capacity() const { return (ceil_div(band_pixels(), 16) | 1) * 16; }
+  Index entries() const { return (list_capacity() * filters) + 16; }
+  Index most_lists() const { return std::max(band_pixels(), filters); }
   /// The padded image, and then a band's lists.
-  Index scratch_floats() const { return padded_floats() + (2 * entries()) + std::max(band_pixels(), filters); }
+  Index scratch_floats() const { return padded_floats() + (2 * (entries() + most_lists())); }
 
-  simd::Lists lists_in(float* scratch, Index capacity) const {
-    auto* const first = reinterpret_cast<simd::Entry*>(scratch + padded_floats());
-    return {first, reinterpret_cast<std::int32_t*>(first + entries()), capacity};
+  simd::Lists lists_in(float* scratch) const {
+    float* const values = scratch + padded_floats();
+    auto* const offsets = reinterpret_cast<std::int32_t*>(values + entries());
+    return {values, offsets, offsets + entries(), offsets + entries() + most_lists()};
   }
   /// Of the image's row in the padded one.
   Index place_of(Index row) const { return ((row + rows.pad) * padded_row()) + (columns.pad * channels); }
@@ -56,9 +60,9 @@ bool sparse_gradient_wins(const ProgramBuilder& builder, const Node& node, const
   const SparseLayout layout(geometry);
   return kernels.add_sparse_product != nullptr && plain_convolution.holds(node.op) &&
          4 * pool->inputs[0].size() <= pool->outputs[0].size() && is_plain(geometry.rows) &&
-         is_plain(geometry.columns) && layout.window_row() % (4 * kernels.lanes) == 0 &&
-         geometry.filters % kernels.lanes == 0 && geometry.batch >= 32 && layout.padded_floats() <= 64 * 1024 &&
-         geometry.channels <= most_channels;
+         is_plain(geometry.columns) && layout.window_row() % 32 == 0 && geometry.filters % kernels.lanes == 0 &&
+         geometry.batch >= 32 && layout.padded_floats() <= 64 * 1024 && geometry.channels <= most_channels &&
+         geometry.filters <= 4096;
 }
 
 void plan_sparse(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage) {
@@ -72,7 +76,7 @@ void plan_sparse(ProgramBuilder& builder, const Node& node, const ConvPass& pass
   stage.scratch_floats = layout.scratch_floats();
   stage.run = [=, &kernels = simd::kernels()](const Slice& slice) {
     const EpilogueRun<float> dx(pass.epilogue, slice);
-    const simd::Lists lists = layout.lists_in(slice.scratch, layout.filters);
+    const simd::Lists lists = layout.lists_in(slice.scratch);
     const Index width = layout.columns.output;
     for (Index sample = 0; sample < slice.samples.size(); ++sample) {
       std::fill_n(slice.scratch, layout.padded_floats(), 0.0F);
@@ -104,7 +108,7 @@ void plan_sparse(const FilterPass& pass, Stage& stage) {
   stage.scratch_floats = layout.scratch_floats();
   stage.kept_floats = pass.dkernel.size();
   stage.run = [=, &kernels = simd::kernels()](const Slice& slice) {
-    const simd::Lists lists = layout.lists_in(slice.scratch, layout.band_pixels());
+    const simd::Lists lists = layout.lists_in(slice.scratch);
     const Index pixels = layout.rows.output * layout.columns.output;
     const bool is_padded =
         layout.rows.input < layout.rows.output + layout.rows.taps - 1 || layout.row_size() < layout.padded_row();
@@ -116,7 +120,8 @@ void plan_sparse(const FilterPass& pass, Stage& stage) {
         std::copy_n(x + (row * layout.row_size()), layout.row_size(), slice.scratch + layout.place_of(row));
       if (is_padded) x = slice.scratch;
       for (Index top = 0; top < layout.rows.output; top += layout.band_rows()) {
-        std::fill_n(lists.counts, layout.filters, 0);
+        for (Index filter = 0; filter < layout.filters; ++filter)
+          lists.starts[filter] = lists.ends[filter] = static_cast<std::int32_t>(filter * layout.list_capacity());
         for (Index row = top; row < std::min(top + layout.band_rows(), layout.rows.output); ++row) {
           kernels.list_by_column(slice.data(pass.dy) + layout.dy_offset(sample, row), layout.columns.output,
                                  layout.filters, row * layout.padded_row(), layout.channels, lists);

@@ -136,16 +136,11 @@ struct CellStep {
   bool is_masked(Index sample) const { return mask.data != nullptr && *mask[sample] == 0; }
 };
 
-/// A value of a sparse matrix, and where the row starts that it multiplies.
-struct Entry {
-  std::int32_t offset;
-  float value;
-};
-
+/// Lists of a sparse matrix's values, each with where the row starts that it multiplies.
 struct Lists {
-  Entry* entries;
-  std::int32_t* counts;
-  Index capacity;  ///< Of each.
+  float* values;
+  std::int32_t* offsets;
+  std::int32_t *starts, *ends;  ///< Of each list.
 };
 
 /// A dense matrix with a row for each key, of whole vectors.
@@ -215,8 +210,8 @@ struct Kernels {
   /// Makes weights of the scores, and of the weights' gradients the scores', times `scale`.
   void (*scores_gradient)(const Scores& scores, const float* logsumexps, float scale, float* gradients);
 
-  // These three are null but with AVX2, where they have been measured to gain. The first two take whole vectors, and
-  // the last takes them in fours.
+  // These three are null but with AVX2 and AVX-512, where they have been measured to gain. The first two take whole
+  // vectors, and the last 32 columns at a time.
   /// A list for each row, whose offsets are the columns times `step`.
   void (*list_by_row)(const float* x, Index rows, Index columns, Index step, Lists lists);
   /// Adds to the list of each column. The offsets start at `offset`, and grow by `step` with each row.

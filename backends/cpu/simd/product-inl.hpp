@@ -195,6 +195,7 @@ void transpose(const float* from, Index from_stride, Index rows, Index columns, 
   for (; whole_rows + 4 <= rows; whole_rows += 4) {
     for (Index j = 0; j < whole_columns; j += 4) {
       const float* const corner = from + whole_rows * from_stride + j;
+      prefetch(corner + ((8 + j / 4 % 4) * from_stride));  // Rows are too short for the processor to find by itself.
       const auto first = hn::LoadU(four, corner);
       const auto second = hn::LoadU(four, corner + from_stride);
       const auto third = hn::LoadU(four, corner + 2 * from_stride);
@@ -229,6 +230,8 @@ void pack(const Unpacked& given, float* to, Index stride, Index panel) {
       continue;
     }
     for (Index k = 0; width == panel_columns && k < from.depth; ++k) {
+      ORIBI_UNROLLED for (Index j = 0; j < panel_columns; j += line_floats)
+          prefetch(from.data + ((k + 12) * from.stride) + column + j);
       ORIBI_UNROLLED for (Index j = 0; j < panel_columns; j += lanes)
           hn::StoreU(hn::LoadU(Floats(), from.data + k * from.stride + column + j), Floats(), to + k * stride + j);
     }
