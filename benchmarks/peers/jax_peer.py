@@ -30,6 +30,9 @@ class Net(nn.Module):  # type: ignore[misc, unused-ignore]
             elif kind == "convbn":
                 x = nn.Conv(a[0], (3, 3), use_bias=False, **common)(x)
                 x = nn.relu(nn.BatchNorm(not training, epsilon=1e-3, dtype=self.dtype)(x))
+            elif kind == "residual":
+                change = nn.relu(nn.Conv(a[0], (3, 3), **common)(x))
+                x = nn.relu(x + nn.Conv(a[0], (3, 3), **common)(change))
             elif kind == "pool":
                 # A reshape and a max: XLA fuses its gradient, unlike that of a windowed reduction.
                 n, h, w, c = x.shape

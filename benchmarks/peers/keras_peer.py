@@ -19,6 +19,12 @@ backend = importlib.import_module(keras.backend.backend())
 POLICIES = {"tf32": "float32", "bf16": "mixed_bfloat16"}
 
 
+def residual(width: int) -> Any:
+    x = keras.Input((None, None, width))
+    change = layers.Conv2D(width, 3, padding="same")(layers.Conv2D(width, 3, padding="same", activation="relu")(x))
+    return keras.Model(x, layers.ReLU()(x + change))
+
+
 def layers_of(kind: str, *a: Any) -> list[Any]:
     makers: dict[str, Callable[[], list[Any]]] = {
         "conv": lambda: [layers.Conv2D(a[0], a[1], padding=a[2], activation="relu")],
@@ -27,6 +33,7 @@ def layers_of(kind: str, *a: Any) -> list[Any]:
             layers.BatchNormalization(),
             layers.ReLU(),
         ],
+        "residual": lambda: [residual(a[0])],
         "pool": lambda: [layers.MaxPooling2D(2)],
         "dropout": lambda: [layers.Dropout(a[0])],
         "flatten": lambda: [layers.Flatten()],

@@ -23,10 +23,20 @@ from .workloads import WORKLOADS, Layer
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
+class Residual(nn.Module):  # type: ignore[misc, unused-ignore]
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = (nn.Conv2d(width, width, 3, padding=1) for _ in range(2))
+
+    def forward(self, x: Array) -> Array:
+        return torch.relu(x + self.second(torch.relu(self.first(x))))
+
+
 def modules_of(kind: str, *a: Any) -> list[Any]:
     makers: dict[str, Callable[[], list[Any]]] = {
         "conv": lambda: [nn.LazyConv2d(a[0], a[1], padding=a[1] // 2 if a[2] == "same" else 0), nn.ReLU()],
         "convbn": lambda: [nn.LazyConv2d(a[0], 3, padding=1, bias=False), nn.BatchNorm2d(a[0], 1e-3, 0.01), nn.ReLU()],
+        "residual": lambda: [Residual(a[0])],
         "pool": lambda: [nn.MaxPool2d(2)],
         "dropout": lambda: [nn.Dropout(a[0])],
         "flatten": lambda: [nn.Flatten()],
@@ -40,7 +50,7 @@ def build(layers: Sequence[Layer], sample: Array) -> Any:
     parts = [part for layer in layers for part in modules_of(*layer)]
     model = nn.Sequential(*parts).to(DEVICE)
     model(sample)
-    for part in parts:
+    for part in model.modules():
         if isinstance(part, nn.Conv2d | nn.Linear):
             nn.init.xavier_uniform_(part.weight)
             if part.bias is not None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # conv: (filters, window, padding) + ReLU. convbn: 3x3 'same' without bias + batch norm + ReLU. pool: 2x2 max.
+# residual: two 3x3 'same' convolutions with a ReLU between, plus their input, and a ReLU.
 # dense has a ReLU, logits has none. Pixels are scaled to [0, 1]; the loss is softmax cross-entropy.
 Layer = tuple[Any, ...]
 
@@ -29,6 +30,8 @@ class Workload:
                 side -= window - 1 if "valid" in a else 0
                 passes.append(2 * side * side * window * window * channels * a[0])
                 channels = a[0]
+            elif kind == "residual":
+                passes += [2 * side * side * 9 * channels * channels] * 2
             elif kind == "pool":
                 side //= 2
             elif kind in ("dense", "logits"):
@@ -51,15 +54,14 @@ WORKLOADS = {
     "cifar10_wide": Workload("cifar10", 500, "adam", (
         ("convbn", 64), ("convbn", 64), ("pool",), ("convbn", 128), ("convbn", 128), ("pool",),
         ("convbn", 256), ("convbn", 256), ("pool",), ("flatten",), ("logits", 10))),
-    "lenet5": Workload("mnist", 64, "adam", (
-        ("conv", 6, 5, "same"), ("pool",), ("conv", 16, 5, "valid"), ("pool",),
-        ("flatten",), ("dense", 120), ("dense", 84), ("logits", 10)), is_example=False),
-    "mnist_odd": Workload("mnist", 51, "sgd", (
-        ("conv", 21, 5, "valid"), ("pool",), ("conv", 50, 3, "same"), ("pool",), ("dropout", 0.25),
-        ("flatten",), ("dense", 301), ("logits", 10)), is_example=False),
-    "cifar10_odd": Workload("cifar10", 77, "adam", (
-        ("convbn", 24), ("conv", 44, 3, "valid"), ("pool",),
-        ("conv", 72, 1, "valid"), ("conv", 56, 3, "same"), ("pool",),
-        ("flatten",), ("dense", 100), ("dropout", 0.5), ("logits", 10)), is_example=False),
+    "mnist_skip": Workload("mnist", 100, "adam", (
+        ("conv", 24, 3, "same"), ("pool",), ("residual", 24), ("conv", 48, 3, "valid"), ("pool",),
+        ("flatten",), ("dense", 96), ("dropout", 0.3), ("logits", 10)), is_example=False),
+    "cifar10_normalized": Workload("cifar10", 64, "sgd", (
+        ("convbn", 16), ("pool",), ("convbn", 40), ("pool",), ("convbn", 56), ("pool",),
+        ("flatten",), ("logits", 10)), is_example=False),
+    "cifar10_lenet": Workload("cifar10", 45, "adam", (
+        ("conv", 10, 5, "valid"), ("pool",), ("conv", 27, 4, "valid"), ("pool",),
+        ("flatten",), ("dense", 150), ("dense", 70), ("logits", 10)), is_example=False),
 }
 # fmt: on
