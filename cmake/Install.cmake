@@ -84,5 +84,7 @@ configure_file(cmake/oribi-config.cmake.in ${generated}/oribi-config.cmake @ONLY
 write_basic_package_version_file(${generated}/oribi-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${generated}/oribi-config.cmake ${generated}/oribi-config-version.cmake cmake/CopyModules.cmake
   cmake/EmbedModel.cmake DESTINATION ${config_dir})
-install(FILES README.md LICENSE DESTINATION share/doc/oribi)
-install(DIRECTORY docs examples/embed DESTINATION share/doc/oribi)
+# With what the pages link to.
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/oribi)
+install(FILES benchmarks/README.md DESTINATION share/doc/oribi/benchmarks)
+install(DIRECTORY docs examples DESTINATION share/doc/oribi PATTERN __pycache__ EXCLUDE)

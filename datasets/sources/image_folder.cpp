@@ -87,11 +87,13 @@ std::vector<ClassFile> without_damaged(std::vector<ClassFile> pictures, std::int
   std::vector<ClassFile> good;
   std::int64_t tried = 0;
   std::string first_fault;
+  std::vector<std::string> others;
   while (std::ssize(good) < wanted && tried < std::ssize(pictures)) {
     std::vector<std::string> faults(std::min<std::int64_t>(wanted - std::ssize(good), std::ssize(pictures) - tried));
     run_tasks(std::ssize(faults), [&](std::int64_t i) { faults[i] = decoding_fault(pictures[tried + i].path); });
     for (const std::string& fault : faults) {
       ClassFile& picture = pictures[tried++];
+      if (!fault.empty() && !first_fault.empty()) others.push_back(picture.path);
       if (first_fault.empty()) first_fault = fault;
       if (fault.empty()) {
         good.push_back(std::move(picture));
@@ -101,8 +103,11 @@ std::vector<ClassFile> without_damaged(std::vector<ClassFile> pictures, std::int
     }
   }
   if (!first_fault.empty()) {
-    notice(text("skipped ", tried - std::ssize(good), " of ", tried,
-                " pictures as damaged or unsupported; the first: ", first_fault));
+    constexpr std::size_t most_named = 20;
+    const std::string rest = others.size() > most_named ? ", ..." : "";
+    others.resize(std::min(others.size(), most_named));
+    notice(text("skipped ", tried - std::ssize(good), " of ", tried, " pictures as damaged or unsupported; the first: ",
+                first_fault, others.empty() ? "" : "; then " + join(others) + rest));
   }
   return good;
 }
@@ -148,6 +153,11 @@ Dataset open_image_folder(const std::string& directory, const datasets::ImageFol
 }
 
 }  // namespace
+
+std::vector<std::string> readable_pictures(const std::vector<std::string>& paths) {
+  const auto files = mapped(paths, [](const std::string& path) { return ClassFile{path, 0}; });
+  return mapped(without_damaged(files, std::ssize(files), {}), &ClassFile::path);
+}
 
 std::vector<std::string> picture_files(const std::string& directory) {
   return files_under(path_of(directory), is_picture);

@@ -1,14 +1,27 @@
-#include "batch_advice.hpp"
+#include "oribi/detail/batch_advice.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "device_state.hpp"
+#include "model_state.hpp"
 #include "oribi/detail/interruption.hpp"
 #include "oribi/detail/text.hpp"
 
 namespace oribi::detail {
 namespace {
+
+struct Advice : OutOfMemoryError {
+  Advice(const OutOfMemoryError& error, const std::string& advice)
+      : OutOfMemoryError(cause_of(error) + advice), cause_length(cause_of(error).size()) {}
+
+  static std::string cause_of(const OutOfMemoryError& error) {
+    const auto* const earlier = dynamic_cast<const Advice*>(&error);
+    return std::string(error.what()).substr(0, earlier != nullptr ? earlier->cause_length : std::string::npos);
+  }
+
+  std::size_t cause_length;
+};
 
 /// A trial compiles a plan, so those that have no chance are passed over.
 std::int64_t next_batch_size(std::int64_t failed, const OutOfMemoryError& error) {
@@ -31,10 +44,19 @@ void fail_with_batch_advice(const OutOfMemoryError& error, std::int64_t batch_si
       size = next_batch_size(size, again);
       continue;
     }
-    throw OutOfMemoryError(text(error.what(), "; a batch size of ", size, " would fit in place of ", batch_size,
-                                remark ? remark(size) : ""));
+    throw Advice(error,
+                 text("; a batch size of ", size, " would fit in place of ", batch_size, remark ? remark(size) : ""));
   }
-  throw OutOfMemoryError(text(error.what(), "; not even a batch size of 1 would fit beside the model and its data"));
+  throw Advice(error, "; not even a batch size of 1 would fit beside the model and its data");
+}
+
+void fail_with_batch_advice(const OutOfMemoryError& error, const Model& model, std::int64_t batch_size,
+                            const std::function<void(std::int64_t)>& trial) {
+  fail_with_batch_advice(error, batch_size, [&](std::int64_t size) {
+    model.model_state().predictor.release_memory();
+    const Tensor margin = memory_margin(model.device(), size);
+    trial(size);
+  });
 }
 
 Tensor memory_margin(const Device& device, std::int64_t batch_size) {

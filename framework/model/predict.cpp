@@ -1,9 +1,9 @@
 // The ways to ask a model for predictions.
 #include <algorithm>
 
-#include "batch_advice.hpp"
 #include "model_state.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/batch_advice.hpp"
 #include "oribi/detail/declaring_layer.hpp"
 #include "oribi/detail/interruption.hpp"
 #include "oribi/detail/text.hpp"
@@ -54,12 +54,9 @@ using BatchSource = std::function<void(Predictions& predictions, std::int64_t sa
 
 [[noreturn]] void advise_on_prediction(const OutOfMemoryError& error, const Model& model, std::int64_t samples,
                                        std::int64_t batch_size, const BatchSource& add_batches) {
-  detail::fail_with_batch_advice(error, std::min(batch_size, samples), [&](std::int64_t size) {
-    model.model_state().predictor.release_memory();
-    const Tensor margin = detail::memory_margin(model.device(), size);
+  detail::fail_with_batch_advice(error, model, std::min(batch_size, samples), [&](std::int64_t size) {
     Predictions trial(model, samples, true);
-    constexpr std::int64_t batches_at_once = 4;  // Read ahead, or under way.
-    add_batches(trial, std::min(samples, (batches_at_once * size) + (samples % size)), size);
+    add_batches(trial, detail::samples_for_trial(samples, size), size);
   });
 }
 

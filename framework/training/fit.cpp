@@ -3,11 +3,11 @@
 #include <tuple>
 #include <utility>
 
-#include "batch_advice.hpp"
 #include "distributed/job.hpp"
 #include "distributed/same_start.hpp"
 #include "epoch_runner.hpp"
 #include "optimizer_state.hpp"
+#include "oribi/detail/batch_advice.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/follower.hpp"
 #include "oribi/detail/scoped_value.hpp"

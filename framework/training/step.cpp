@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "batch_advice.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/batch_advice.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/interruption.hpp"
 #include "oribi/detail/mapped.hpp"

@@ -54,15 +54,27 @@ bool keeps_classes(const Features& plain, const Features& mirrored, const std::v
   return std::ranges::equal(before, after, [](double was, double is) { return was < enough || is >= was / 2; });
 }
 
+/// This batch size changes no result and is not the user's, so it shrinks until it fits.
+Tensor predict_in_memory(const Model& model, const Tensor& x, std::int64_t& batch_size) {
+  for (;; batch_size /= 2) {
+    try {
+      return model.predict(x, {.batch_size = batch_size});
+    } catch (const OutOfMemoryError&) {
+      if (batch_size == 1) throw;
+    }
+  }
+}
+
 }  // namespace
 
 Features features_in(const Model& features, const Dataset& pictures, const Labelling& labelling, bool mirrored) {
   std::vector<Tensor> rows;
   std::vector<Tensor> labels;
   std::vector<Tensor> weights;
+  std::int64_t batch_size = 32;
   for (const Sample& batch : pictures.batch(pictures_at_once)) {
     detail::check_interruption();
-    rows.push_back(features.predict(mirrored ? flip(batch.x, 2) : batch.x));
+    rows.push_back(predict_in_memory(features, mirrored ? flip(batch.x, 2) : batch.x, batch_size));
     labels.push_back(labelling.is_one_hot ? argmax(batch.y) : cast(reshape(batch.y, {-1}), DType::int32));
     if (batch.weight.defined()) weights.push_back(batch.weight);
   }

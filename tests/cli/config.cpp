@@ -1,4 +1,6 @@
 // Where settings come from, and that the commands obey them.
+#include <regex>
+
 #include "cli/program.hpp"
 
 namespace oribi::testing {
@@ -85,6 +87,33 @@ TEST_CASE("the commands compute in float64 and keep to a memory limit, when the 
 
   const User limited(device, "memory_limit=1");
   check_refused({"predict", model, x}, 1, {"memory limit of 1 bytes"}, limited.options);
+}
+
+TEST_CASE("a batch size that a command names for a memory limit fits the whole command") {
+  const Workspace files;
+  // Large weights, which prediction packs, and large inputs.
+  Sequential net{
+      Input({128, 128, 3}), Conv2D(16, 3), MaxPooling2D(8), Flatten(), Dense(300), Dense(2, {.activation = "softmax"})};
+  net.compile({.optimizer = "sgd", .loss = "sparse_categorical_crossentropy"});
+  const std::string model = files.model("net.safetensors", net);
+  const Words data{"--x", files.array("x.npy", ones({33, 128, 128, 3}, DType::uint8)), "--y",
+                   files.array("y.npy", zeros({33}, DType::int32))};
+  int named = 0;
+  for (const Words& command : {Words{"evaluate", model} + data, Words{"bench", model, "--steps", "1"}}) {
+    for (const char* limit : {"13M", "15M", "18M", "24M"}) {
+      const auto run = [&](const std::string& size) {
+        return Process(oribi_command(command + Words{"--memory-limit", limit, "--batch-size", size})).finish();
+      };
+      const std::string error = run("32").err;
+      std::smatch size;
+      INFO(command.front(), " in ", limit, ": ", error);
+      if (error.find("not even") != std::string::npos) CHECK(run("1").status == 1);
+      if (!std::regex_search(error, size, std::regex("batch size of (\\d+) would fit in place"))) continue;
+      CHECK(run(size[1]).status == 0);
+      ++named;
+    }
+  }
+  CHECK(named > 0);
 }
 
 }  // namespace

@@ -103,13 +103,16 @@ class Convnet {
 
 bool has_chains() { return !default_device().is_cpu() && !is_opencl(); }
 
+/// In float32 the CPU uses Winograd's method, which rounds.
+DType exact_type() { return default_device().is_cpu() ? DType::float64 : DType::float32; }
+
 void check_convnets(std::uint64_t part) {
   const Device device = default_device();
   for_each_seed(part, 4, has_chains() ? 48 : 8, [&](std::uint64_t seed) {
     Convnet net(seed);
     const std::vector<Tensor> expected = net.run(SeedGenerator(seed, Device()));
     std::vector<Tensor> inputs;
-    for (const Tensor& values : net.drawn()) inputs.push_back(cast(stop_gradient(values), DType::float32).to(device));
+    for (const Tensor& values : net.drawn()) inputs.push_back(cast(stop_gradient(values), exact_type()).to(device));
     const ScopedSettings settings({.cudnn = "off", .precision = has_chains() ? "bf16" : "fp32"});
     const SeedGenerator generator(seed, device);
     const Graph graph = trace([&](const std::vector<Tensor>& given) { return net.run(generator, given); }, inputs);
@@ -126,7 +129,8 @@ void check_convnets(std::uint64_t part) {
 
 TEST_CASE("on CUDA in bf16, small convolutions and a pool are one kernel") {
   const ScopedSettings settings({.cudnn = "off", .precision = has_chains() ? "bf16" : "fp32"});
-  const std::vector<Tensor> inputs{ones({50, 11, 13, 3}), ones({3, 3, 3, 20}), ones({3, 3, 20, 24})};
+  const std::vector<Tensor> inputs{ones({50, 11, 13, 3}, exact_type()), ones({3, 3, 3, 20}, exact_type()),
+                                   ones({3, 3, 20, 24}, exact_type())};
   const Graph graph = trace(
       [](const std::vector<Tensor>& x) { return std::vector{max_pool(conv2d(relu(conv2d(x[0], x[1])), x[2]), 2)}; },
       inputs);

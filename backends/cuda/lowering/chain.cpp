@@ -202,8 +202,8 @@ class Chainer {
 
   void close() {
     if (members_.empty()) return;
-    std::vector<bool> kept;
-    for (std::size_t box = 0; box < chain_.boxes.size(); ++box) kept.push_back(is_kept(box));
+    std::vector<bool> kept(chain_.boxes.size());
+    for (std::size_t box = 0; box < kept.size(); ++box) kept[box] = is_kept(box);
     Kernel kernel = kernel_of(*lowering_, chain_, kept);
     for (const Kernel* member : std::exchange(members_, {})) {
       kernel.name += (kernel.name.empty() ? "" : " | ") + member->name;

@@ -7,6 +7,7 @@
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
+#include "oribi/detail/batch_advice.hpp"
 #include "oribi/detail/prediction_graph.hpp"
 #include "oribi/detail/system.hpp"
 #include "oribi/detail/text.hpp"
@@ -93,6 +94,23 @@ std::vector<Shape> sample_shapes(const Model& model, const std::vector<Shape>& g
     }
   }
   return shapes;
+}
+
+struct Batch {
+  std::vector<Tensor> x, outputs;
+};
+
+/// The inputs shrink with the batch, so a size that an error names is tried with its own.
+Batch first_batch(const Model& model, const std::vector<Shape>& shapes, std::int64_t batch_size, bool bytes) {
+  const auto predicted = [&](std::int64_t size) {
+    const std::vector<Tensor> x = random_inputs(model, shapes, size, bytes);
+    return Batch{x, model.predict_all(x, {.batch_size = size})};
+  };
+  try {
+    return predicted(batch_size);
+  } catch (const OutOfMemoryError& error) {
+    detail::fail_with_batch_advice(error, model, batch_size, predicted);
+  }
 }
 
 /// For a file that holds none: cross-entropy for outputs that are probabilities, else the squared error.
@@ -194,8 +212,7 @@ void run_bench(const Invocation& invocation) {
   const std::int64_t batch_size = batch_flag.value_or(32);
   const std::vector<Shape> shapes = sample_shapes(model, given_shapes);
   // Training needs only the outputs' shapes, and should be the one to run out of memory.
-  const std::vector<Tensor> x = random_inputs(model, shapes, trains ? 1 : batch_size, bytes);
-  const std::vector<Tensor> outputs = model.predict_all(x, {.batch_size = batch_size});
+  const auto [x, outputs] = first_batch(model, shapes, trains ? 1 : batch_size, bytes);
   if (trains) {
     if (compile.losses.empty() && !has_loss(model)) compile.losses = likely_losses(outputs);
     compile.apply(model);

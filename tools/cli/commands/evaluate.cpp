@@ -4,6 +4,7 @@
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
 #include "commands/commands.hpp"
+#include "oribi/detail/batch_advice.hpp"
 #include "oribi/detail/text.hpp"
 #include "parts/class_figures.hpp"
 #include "parts/compile_flags.hpp"
@@ -67,8 +68,19 @@ void run_evaluate(const Invocation& invocation) {
   Dataset data = source.data_for(model, detail::Purpose::evaluate).batch(batch_size.value_or(32));
   if (source.held_out() > 0) data = data.split(source.held_out()).second;
 
-  Logs logs = is_judged ? model.evaluate(data) : Logs();
-  const std::optional<ClassFigures> figures = may_classify(model, data) ? ClassFigures::of(model, data) : std::nullopt;
+  Logs logs;
+  std::optional<ClassFigures> figures;
+  const auto judge = [&](const Dataset& samples) {
+    if (is_judged) logs = model.evaluate(samples);
+    if (may_classify(model, samples)) figures = ClassFigures::of(model, samples);
+  };
+  try {
+    judge(data);
+  } catch (const OutOfMemoryError& error) {
+    detail::fail_with_batch_advice(
+        error, model, std::min(batch_size.value_or(32), data.size()),
+        [&](std::int64_t size) { judge(data.take(detail::samples_for_trial(data.size(), size)).batch(size)); });
+  }
   if (!is_judged && !figures) compile.apply(model);  // It asks for a loss.
   if (figures && !logs.contains("accuracy")) logs.set("accuracy", figures->accuracy());
   if (json) return print_results_json(data.size(), logs, figures);

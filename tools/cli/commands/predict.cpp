@@ -70,6 +70,14 @@ std::vector<GivenInput> gather_inputs(const Model& model, const std::vector<std:
   return inputs;
 }
 
+void leave_out_damaged(std::vector<GivenInput>& inputs) {
+  if (inputs.size() > 1 || inputs.front().array.defined())
+    throw UsageError("--skip-damaged needs pictures, for a model with one input");
+  std::vector<std::string>& files = inputs.front().files;
+  files = detail::readable_pictures(files);
+  if (files.empty()) detail::fail("none of the pictures can be read");
+}
+
 std::vector<GivenInput> table_inputs(const Model& model, const TableFlags& table, const std::string& path) {
   const std::vector<Tensor> columns = table.read_for(model, path).tensors().inputs();
   return detail::mapped(columns, [](const Tensor& column) { return GivenInput{.array = column}; });
@@ -155,6 +163,7 @@ void run_predict(const Invocation& invocation) {
   std::optional<std::int64_t> top;
   std::optional<std::int64_t> batch_size;
   bool json = false;
+  bool skips_damaged = false;
   ComputeFlags compute;
   Flag text_sample = list_flag("--text", "TEXT", "in place of INPUT; repeat it for more samples", texts);
   text_sample.takes_any_word = true;
@@ -164,6 +173,7 @@ void run_predict(const Invocation& invocation) {
       number_flag("--scale", "multiply the input by this, such as 1/255, in place of a saved scale", scale),
       count_flag("--top", "classes to print for each sample; 3 by default", top),
       switch_flag("--json", "print them as one JSON object a line", json),
+      switch_flag("--skip-damaged", "leave out the pictures that cannot be read", skips_damaged),
       count_flag("--batch-size", "samples at a time; 32 by default", batch_size)};
   const std::optional<Arguments> arguments = invocation.read(
       {.usage = "oribi predict MODEL INPUT... [flags]",
@@ -190,11 +200,12 @@ void run_predict(const Invocation& invocation) {
   const bool prints = output_files.empty() || top || json;
   if (prints) check_has_classes(model);
   if (!output_files.empty()) check_one_per_output(model, "--output", output_files.size());
-  const std::vector<GivenInput> inputs = [&] {
+  std::vector<GivenInput> inputs = [&] {
     if (reads_table) return table_inputs(model, table, operands[1]);
     if (!texts.empty()) return typed_inputs(model, texts);
     return gather_inputs(model, {operands.begin() + 1, operands.end()}, table.options.encoding);
   }();
+  if (skips_damaged) leave_out_damaged(inputs);
   const std::vector<Tensor> outputs = predict_given(model, inputs, {.batch_size = batch_size});
   for (std::size_t i = 0; i < output_files.size(); ++i) save_npy(output_files[i], cast(outputs[i], DType::float32));
   if (prints) print_top_classes(model, outputs, inputs.front().files, top.value_or(3), json);

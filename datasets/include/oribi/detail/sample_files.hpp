@@ -19,6 +19,9 @@ std::string first_bytes(const std::filesystem::path& path, std::size_t count);
 std::vector<std::string> picture_files(const std::string& directory);
 std::vector<std::string> text_files(const std::string& directory);
 
+/// Those that decode. A notice names the others.
+std::vector<std::string> readable_pictures(const std::vector<std::string>& paths);
+
 /// One string for each file, decoded as `text_folder` does.
 Tensor read_texts(const std::vector<std::string>& paths, const std::string& encoding = "");
 
