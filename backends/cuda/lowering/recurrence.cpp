@@ -15,8 +15,9 @@ constexpr int most_rounds = 2;
 std::optional<RecurrentForm> recurrent_form(const RecurrenceOperands& op, Precision precision, const Hardware& card) {
   constexpr std::int64_t most_units = 2048;
   if (precision == Precision::fp32 || !card.has_tensor_cores() || op.units > most_units) return std::nullopt;
-  RecurrentForm form{precision == Precision::bf16 ? 2 : 4, as_int(op.units), as_int(op.form.gates()),
-                     as_int(op.lefts())};
+  // Without gates, rounding adds up over the steps: in bf16, to 1% of a gradient after five.
+  const bool is_bf16 = precision == Precision::bf16 && op.form.gates() > 1;
+  RecurrentForm form{is_bf16 ? 2 : 4, as_int(op.units), as_int(op.form.gates()), as_int(op.lefts())};
   std::int64_t clusters = 0;
   for (int blocks = 1; blocks < std::ssize(card.clusters) && card.clusters.at(blocks) > 0; blocks *= 2) {
     clusters = card.clusters.at(blocks);
