@@ -77,7 +77,8 @@ function(oribi_add_part target)
   endif()
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     # So that the linker can drop what a program does not call.
-    target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-ffunction-sections>")
+    target_compile_options(${target} PRIVATE
+      "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-ffunction-sections;-fdata-sections>")
   endif()
   cmake_language(EVAL CODE "cmake_language(DEFER CALL oribi_note_external_libraries ${target})")
 endfunction()
