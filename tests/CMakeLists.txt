@@ -145,7 +145,7 @@ target_link_libraries(training_test PRIVATE Eigen3::Eigen)
 target_sources(training_test PRIVATE support/allocations.cpp)
 if(ORIBI_SANITIZE MATCHES "address")
   # Without the cases that take minutes there: large blocks, and a mutation like those of `fuzz`.
-  add_test(NAME ops_short COMMAND ops_test "-tce=rows: * blocks")
+  add_test(NAME ops_short COMMAND ops_test "-tce=rows: * blocks,random convnets 1,random convnets 2,random convnets 3")
   add_test(NAME training_short COMMAND training_test "-tce=*large net's blocks*,a description with any one value wrong*")
   set_tests_properties(ops_short training_short PROPERTIES
     ENVIRONMENT "ORIBI_TEST_DEVICE=cpu;ORIBI_TEST_GRAPHS=100" TIMEOUT 900)

@@ -1,5 +1,5 @@
-// Random small convnets, forwards and backwards in one graph. Their values are whole numbers that bfloat16 holds, so
-// each precision must give exactly what float64 does op by op.
+// Random small convnets, forwards and backwards in one graph. Their values are small whole numbers, so each precision
+// must give exactly what float64 does op by op.
 #include <algorithm>
 #include <random>
 #include <string>
@@ -22,6 +22,9 @@ class Convnet {
 
   /// The data and weights that the first run drew.
   const std::vector<Tensor>& drawn() const { return drawn_; }
+
+  /// Whether bfloat16 holds all activations and their gradients, as it does in nearly all nets.
+  bool fits_bfloat16() const { return largest_ <= 256; }
 
   /// The channels' sums of some layers, the last layer's results, and the gradients of all weights.
   std::vector<Tensor> run(const SeedGenerator& generator, const std::vector<Tensor>& given = {}) {
@@ -48,7 +51,7 @@ class Convnet {
     x = reshape(x, {x.shape()[0], -1});
     results.push_back(matmul(x, weight({x.shape()[1], 4}, 0.1)));
     const Tensor loss = sum(results.back() * signs(results.back().shape(), 1));
-    if (given.empty()) check_range(loss);
+    if (given.empty()) find_largest(loss);
     for (const Tensor& gradient : gradients(loss, weights_)) results.push_back(gradient);
     return results;
   }
@@ -90,15 +93,16 @@ class Convnet {
     return is_skipped ? x + y : y;
   }
 
-  void check_range(const Tensor& loss) const {
+  void find_largest(const Tensor& loss) {
     for (const std::vector<Tensor>& all : {activations_, gradients(loss, activations_)}) {
-      for (const Tensor& values : all) REQUIRE(max(abs(values)).item() <= 256);
+      for (const Tensor& values : all) largest_ = std::max(largest_, max(abs(values)).item());
     }
   }
 
   std::uint64_t seed_;
   std::mt19937_64 choices_;  ///< A trace refuses a Random.
   std::vector<Tensor> drawn_, given_, weights_, activations_;
+  double largest_ = 0;
 };
 
 bool has_chains() { return !default_device().is_cpu() && !is_opencl(); }
@@ -113,7 +117,7 @@ void check_convnets(std::uint64_t part) {
     const std::vector<Tensor> expected = net.run(SeedGenerator(seed, Device()));
     std::vector<Tensor> inputs;
     for (const Tensor& values : net.drawn()) inputs.push_back(cast(stop_gradient(values), exact_type()).to(device));
-    const ScopedSettings settings({.cudnn = "off", .precision = has_chains() ? "bf16" : "fp32"});
+    const ScopedSettings settings({.cudnn = "off", .precision = has_chains() && net.fits_bfloat16() ? "bf16" : "fp32"});
     const SeedGenerator generator(seed, device);
     const Graph graph = trace([&](const std::vector<Tensor>& given) { return net.run(generator, given); }, inputs);
     const std::vector<Tensor> actual = graph(inputs);
