@@ -1,7 +1,7 @@
 #include "text/column_kinds.hpp"
 
+#include "oribi/detail/cell_numbers.hpp"
 #include "oribi/detail/names.hpp"
-#include "text/cell_numbers.hpp"
 
 namespace oribi::detail {
 namespace {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "oribi/detail/cell_numbers.hpp"
 #include "oribi/detail/checks.hpp"
 #include "oribi/detail/data_access.hpp"
 #include "oribi/detail/files.hpp"
@@ -16,7 +17,6 @@
 #include "oribi/detail/utf8.hpp"
 #include "oribi/ops.hpp"
 #include "oribi/settings.hpp"
-#include "text/cell_numbers.hpp"
 #include "text/column_kinds.hpp"
 #include "text/csv_labels.hpp"
 #include "text/csv_table.hpp"

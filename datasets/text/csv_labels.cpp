@@ -4,10 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "oribi/detail/cell_numbers.hpp"
 #include "oribi/detail/names.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
-#include "text/cell_numbers.hpp"
 
 namespace oribi::detail {
 namespace {

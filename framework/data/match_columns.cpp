@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -7,6 +6,7 @@
 #include <utility>
 
 #include "matching.hpp"
+#include "oribi/detail/cell_numbers.hpp"
 #include "oribi/detail/names.hpp"
 #include "oribi/detail/text.hpp"
 #include "oribi/detail/utf8.hpp"
@@ -101,12 +101,13 @@ Tensor as_categories(const Tensor& numbers) {
 Tensor as_numbers(const Tensor& cells, const std::string& name) {
   const auto value_of = [&](const std::string& cell) {
     const std::string_view written = trimmed_name(cell);
-    double value = std::numeric_limits<double>::quiet_NaN();
-    if (is_missing_number(written)) return value;
-    const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), value);
-    if (error != std::errc() || end != written.data() + written.size())
-      fail("the model takes numbers from the column \"", excerpt(name), "\", but it holds \"", excerpt(cell), '"');
-    return value;
+    if (is_missing_number(written)) return std::numeric_limits<double>::quiet_NaN();
+    const std::optional<double> value = cell_number(written, '.');
+    const bool is_in_doubt = written.find(',') != std::string_view::npos && cell_number(written, ',');
+    if (!value || is_in_doubt)
+      fail("the model takes numbers from the column \"", excerpt(name), "\", but it holds \"", excerpt(cell), '"',
+           value ? ", whose comma may be a decimal mark" : "");
+    return *value;
   };
   return {{cells.size(), 1}, mapped(std::span(cells.data<const std::string>(), cells.size()), value_of)};
 }

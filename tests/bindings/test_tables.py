@@ -35,8 +35,10 @@ class Tables(Case):
             self.close(model.predict(x), [[32], [11], [11]])
         self.close(model.predict(pd.DataFrame({"age": [1, 1], "town": [7, np.nan]})), [[21], [11]])
         self.close(model.predict(pd.DataFrame({"age": ["?", "1"], "town": ["a", "a"]})), [[32], [31]])
-        with self.assertRaisesRegex(oribi.Error, '"age".*"5%"'):
-            model.predict(pd.DataFrame({"age": ["5%"], "town": ["a"]}))
+        self.close(model.predict(pd.DataFrame({"age": ["(5%)", "$1,200.50"], "town": ["a", "a"]})), [[30], [32]])
+        for cell, cause in ("old", ""), ("1,200", ".*decimal mark"):
+            with self.assertRaisesRegex(oribi.Error, f'"age".*"{cell}"{cause}'):
+                model.predict(pd.DataFrame({"age": [cell], "town": ["a"]}))
         with self.assertRaisesRegex(oribi.Error, '"town" holds numbers.*read it as text'):
             model.predict(pd.DataFrame({"age": [1], "town": [1]}))
 

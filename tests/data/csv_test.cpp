@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "helpers.hpp"
+#include "oribi/detail/cell_numbers.hpp"
 #include "oribi/detail/text.hpp"
-#include "text/cell_numbers.hpp"
 #include "text/csv_table.hpp"
 
 namespace oribi::testing {

@@ -1,4 +1,4 @@
-#include "text/cell_numbers.hpp"
+#include "oribi/detail/cell_numbers.hpp"
 
 #include <algorithm>
 #include <charconv>
