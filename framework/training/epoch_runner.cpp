@@ -34,6 +34,10 @@ EpochRunner::EpochRunner(Model& model, const Dataset& data, const FitOptions& op
     progress_.steps = options.steps_per_epoch;
     samples_ = std::min(samples_, options.steps_per_epoch * steps_.batch_size());
   }
+  // The layer would say so too, but only after an epoch's other steps.
+  if (!plan_.training && samples_ % steps_.batch_size() != 0 && !model.states().empty()) {
+    fail("fit: the model is stateful, so its ", samples_, " samples must fill whole batches of ", steps_.batch_size());
+  }
   const Tensor& sums = steps_.totals().sums();
   if (position_->samples_done > 0) steps_.totals().resume_from(position_->totals);
   position_->totals = sums;

@@ -154,6 +154,8 @@ TEST_CASE("a stateful layer carries its state until it is reset") {
 TEST_CASE("training goes on from the state, and takes no gradient through earlier batches") {
   Sequential model{Input({1, 1}), running_sum({.use_bias = false, .stateful = true})};
   model.compile({.optimizer = SGD({.learning_rate = 0.1}), .loss = "mae"});
+  check_error([&] { model.fit(ones({3, 1, 1}), zeros({3, 1}), {.batch_size = 2, .verbose = 0}); },
+              {"stateful", "3 samples", "batches of 2"});
   model.fit(ones({2, 1, 1}), zeros({2, 1}), {.batch_size = 1, .verbose = 0, .shuffle = false});
   // The first step gives 1, with the gradients 1 and 0. The second gives 0.9 + 1, with 1 and 1.
   check_values(concatenate(model.get_weights()), {0.8, 0.9});
