@@ -79,8 +79,9 @@ void cut_for_threads(MatmulPlan& plan, const Threads& threads) {
   }
 }
 
-/// Where the own kernels get b's panels from, or that OpenBLAS multiplies.
-enum class Method : std::uint8_t { in_place, packed_ahead, packed_in_task, blas };
+/// Where the own kernels get b's panels from. Or that they compute the transpose, for which they pack a and not b, or
+/// that OpenBLAS multiplies.
+enum class Method : std::uint8_t { in_place, packed_ahead, packed_in_task, transposed, blas };
 
 Method method_for(const MatmulPlan& plan, bool is_constant) {
   const simd::Kernels& kernels = simd::kernels();
@@ -90,7 +91,10 @@ Method method_for(const MatmulPlan& plan, bool is_constant) {
   const Index unit = is_constant && plan.n.length > cut_unit ? 16 : kernels.lanes;
   const bool is_readable = !plan.transpose_b && plan.n.length % unit == 0;
   if (is_readable && (plan.m.length <= few_rows || plan.n.length <= cut_unit)) return Method::in_place;
-  return is_constant && plan.batch == 1 ? Method::packed_ahead : Method::packed_in_task;
+  if (is_constant && plan.batch == 1) return Method::packed_ahead;
+  const bool is_flat =
+      plan.m.length > few_rows && plan.m.length <= cut_unit && 4 * plan.m.length <= std::min(plan.k.step, plan.n.step);
+  return plan.transpose_b && !plan.transpose_a && is_flat ? Method::transposed : Method::packed_in_task;
 }
 
 struct MatmulKernel {
@@ -106,6 +110,7 @@ struct MatmulKernel {
   Index grain() const { return ceil_div(Index{1} << 18, plan.task_work()); }
   Index copied_a_floats() const { return plan.transpose_a ? block_rows * std::min(block_depth, plan.k.step) : 0; }
   Index slot_floats() const {
+    if (method == Method::transposed) return cut_unit * (plan.k.step + block_rows);
     return copied_a_floats() +
            (method == Method::packed_in_task ? std::min(block_depth, plan.k.step) * block_columns : 0);
   }
@@ -145,13 +150,16 @@ struct MatmulKernel {
     if (method == Method::blas) {
       blas_gemm({rows.size(), columns.size(), depth.size(), left.from(rows.begin, depth.begin),
                  right.from(depth.begin, columns.begin), result + corner, n});
+    } else if (method == Method::transposed) {
+      multiply_transposed(left, right, {rows, columns, depth}, result + item * m * n, own);
     } else {
       multiply(left, right, {rows, columns, depth}, result + item * m * n,
                is_whole ? c.activation() : simd::Activation{}, own);
     }
 
     if (!is_whole) return;
-    if (method != Method::blas) return c.finish_rest({item * m + rows.begin, item * m + rows.end}, columns, n);
+    if (method != Method::blas && method != Method::transposed)
+      return c.finish_rest({item * m + rows.begin, item * m + rows.end}, columns, n);
     for (Index i = 0; i < rows.size(); ++i) c.finish({corner + i * n, corner + i * n + columns.size()});
   }
 
@@ -186,8 +194,48 @@ struct MatmulKernel {
         block.b = panels_of(right, depth, {column, column + block.columns}, own + copied_a_floats());
         block.c = c + rows.begin * plan.n.length + column;
         if (depth.end == box.depth.end) block.activation = activation.from(column);
+        if (method == Method::packed_in_task && !right.transposed) {
+          block.next = block_after(right, box, depth, column);
+          block.next_stride = right.stride;
+        }
         kernels->multiply(block);
       }
+    }
+  }
+
+  /// The next columns, the next rows, or else the start of what is likely the next task. Null beyond b.
+  const float* block_after(const Factor<float>& right, const Box& box, Range depth, Index column) const {
+    if (column + block_columns < box.columns.end) return right.from(depth.begin, column + block_columns).data;
+    if (depth.end < box.depth.end) return right.from(depth.end, box.columns.begin).data;
+    if (box.columns.end < plan.n.length) return right.from(box.depth.begin, box.columns.end).data;
+    return depth.end < plan.k.length ? right.from(depth.end, 0).data : nullptr;
+  }
+
+  /// The stored rows of b stream past the few columns that a's rows become.
+  void multiply_transposed(const Factor<float>& left, const Factor<float>& right, const Box& box, float* c,
+                           float* own) const {
+    const simd::Panels panels = kernels->pack_all(
+        {left.from(box.rows.begin, box.depth.begin).data, box.depth.size(), box.rows.size(), left.stride, true}, own);
+    float* const sums = own + (cut_unit * plan.k.step);
+    const Index width = round_up(box.rows.size(), kernels->lanes);
+    const Index depth_blocks = ceil_div(box.depth.size(), block_depth);
+    for (Index column = box.columns.begin; column < box.columns.end; column += block_rows) {
+      const Index count = std::min(block_rows, box.columns.end - column);
+      for (Index i = 0; i < depth_blocks; ++i) {
+        const Range depth = Range{0, box.depth.size()}.part(i, depth_blocks);
+        kernels->multiply({.rows = count,
+                           .columns = width,
+                           .depth = depth.size(),
+                           .a = right.from(box.depth.begin + depth.begin, column).data,
+                           .a_rows = {.stride = right.stride},
+                           .a_depth = depth_offsets<1>.data(),
+                           .b = {panels.data + (depth.begin * panels.stride), panels.stride, panels.panel},
+                           .c = sums,
+                           .c_rows = {.stride = width},
+                           .accumulate = i > 0});
+      }
+      kernels->transpose(sums, width, count, box.rows.size(), c + (box.rows.begin * plan.n.length) + column,
+                         plan.n.length);
     }
   }
 

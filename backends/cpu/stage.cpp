@@ -92,6 +92,23 @@ bool may_interleave(const Stage& writer, const Stage& reader) {
          agree(writer.sample_writes, reader.sample_reads) && agree(writer.sample_writes, reader.sample_writes);
 }
 
+/// A kernel may go to the source of an operand, and leave the stage that computes it without a reader.
+void drop_unread_stages(ProgramBuilder& builder) {
+  std::vector<bool> is_read(builder.buffer_count());
+  for (const Kernel& kernel : builder.kernels()) {
+    for (const BufferView& operand : kernel.reads) {
+      if (operand.buffer >= 0 && operand.buffer < builder.buffer_count()) is_read[operand.buffer] = true;
+    }
+  }
+  const auto matters = [&](const BufferView& operand) {
+    return operand.buffer >= builder.buffer_count() ||
+           (operand.buffer >= 0 && (is_read[operand.buffer] || !builder.is_internal(operand)));
+  };
+  std::erase_if(builder.kernels(), [&](const Kernel& kernel) {
+    return kernel.run.target<WaitingStage>() != nullptr && std::ranges::none_of(kernel.writes, matters);
+  });
+}
+
 class ChainMaker {
  public:
   ChainMaker(ProgramBuilder& builder, const std::vector<Kernel>& kernels)
@@ -286,6 +303,7 @@ void emit(ProgramBuilder& builder, Stage stage) {
 }
 
 void join_stages(ProgramBuilder& builder) {
+  drop_unread_stages(builder);
   ChainMaker maker(builder, builder.kernels());
   for (Kernel& kernel : builder.kernels()) maker.add(std::move(kernel));
   builder.kernels() = maker.finish();

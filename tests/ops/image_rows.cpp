@@ -1,9 +1,12 @@
 // The table of convolutions and pools: chosen shapes that reach each kind of tiling, then seeded random ones.
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "harness.hpp"
 #include "oribi/autograd.hpp"
+#include "oribi/detail/mapped.hpp"
+#include "oribi/graph.hpp"
 #include "oribi/nn.hpp"
 #include "oribi/ops.hpp"
 #include "support/testing.hpp"
@@ -47,10 +50,10 @@ Sliding random_sliding(Random& random, bool may_dilate) {
 }
 
 /// For max_pool(relu(x), 2): how far each maximum lies from zero and from the runner-up.
-Tensor pool_kink_distance(const Tensor& values) {
+Tensor pool_kink_distance(const Tensor& values, Size2D size = 2, const PoolOptions& options = {}) {
   const Tensor x = values.clone().set_requires_grad();
-  const Tensor best = max_pool(x, 2);
-  const Tensor second = max_pool(x - 1000 * gradients(sum(best), {x})[0], 2);
+  const Tensor best = max_pool(x, size, options);
+  const Tensor second = max_pool(x - 1000 * gradients(sum(best), {x})[0], size, options);
   return stop_gradient(minimum(abs(best), best - second));
 }
 
@@ -288,23 +291,56 @@ TEST_CASE("rows: layers around a convolution") {
 }
 
 TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") {
-  const std::vector<Sliding> cases{{{32, 9, 11, 32}, 3, 16},
-                                   {{33, 7, 6, 32}, 3, 80, {.padding = "same"}},
-                                   {{32, 21, 30, 16}, {3, 2}, 16, {.padding = "same"}},
-                                   {{35, 6, 8, 32}, {1, 5}, 48},
-                                   {{32, 6, 40, 64}, 3, 32}};
+  struct Pooled {
+    Sliding conv;
+    Size2D size = 2;
+    PoolOptions options{};
+  };
+  std::vector<Pooled> cases{{{{32, 9, 11, 32}, 3, 16}},
+                            {{{33, 7, 6, 32}, 3, 80, {.padding = "same"}}},
+                            {{{32, 21, 30, 16}, {3, 2}, 16, {.padding = "same"}}},
+                            {{{35, 6, 8, 32}, {1, 5}, 48}},
+                            {{{32, 11, 7, 32}, 3, 32}},
+                            {{{32, 6, 40, 64}, 3, 32}},
+                            {{{32, 7, 10, 8}, {2, 4}, 16, {.padding = "same"}}, {3, 4}, {.padding = "same"}}};
+  // Where windows overlap, the distance misses some ties, which a GPU's bf16 would break otherwise.
+  if (default_device().is_cpu()) cases.push_back({{{32, 9, 9, 32}, {4, 1}, 16}, 3, {.strides = 2}});
   std::vector<Row> rows;
-  for (const Sliding& conv : cases) {
+  for (const Pooled& pooled : cases) {
+    const auto& conv = pooled.conv;
     const RowFunction biased = OF_X(conv2d(x[0], x[1], conv.options) + x[2]);
     rows.push_back({.name = conv.name("conv2d+bias+relu+pool"),
                     .arguments = {{conv.input}, conv.kernel(), {{conv.filters}, -1, 1}},
-                    .function = OF_X(max_pool(relu(biased(x)), 2)),
+                    .function = OF_X(max_pool(relu(biased(x)), pooled.size, pooled.options)),
                     .uses = Uses::conv,
-                    .kink_distance = OF_X(pool_kink_distance(biased(x)))});
+                    .kink_distance = OF_X(pool_kink_distance(biased(x), pooled.size, pooled.options))});
     if (Device().description().find("(avx") != std::string::npos)
       rows.back().fused = {"sparse conv2d_grad_input", "sparse conv2d_grad_filter"};
   }
   check_rows(rows);
+}
+
+TEST_CASE("on the CPU, the backward pass computes a light first layer again, and no pool's gradient") {
+  Random random(3);
+  // Whole numbers, so that no ReLU or pool is decided by rounding.
+  const auto whole = [&](const Shape& shape) { return floor(random.uniform_tensor(shape, -2, 3)).to(Device()); };
+  const std::vector<Tensor> inputs{whole({33, 26, 27, 1}), whole({3, 2, 1, 32}), whole({32}), whole({2, 2, 32, 16})};
+  const auto differentiate = [](const std::vector<Tensor>& x) {
+    const auto weights = detail::mapped(std::span(x).subspan(1),
+                                        [](const Tensor& values) { return stop_gradient(values).set_requires_grad(); });
+    const Tensor first = relu(conv2d(x[0], weights[0]) + weights[1]);
+    return gradients(sum(max_pool(relu(conv2d(first, weights[2])), 2)), weights);
+  };
+  const Graph graph = trace(differentiate, inputs, Device());
+  const std::vector<Tensor> actual = graph(inputs);
+  const auto expected = differentiate(detail::mapped(inputs, [](const Tensor& x) { return cast(x, DType::float64); }));
+  for (std::size_t i = 0; i < expected.size(); ++i) check_close(actual[i], expected[i], 0);
+  std::string kernels;
+  for (const std::string& kernel : graph.kernels()) kernels += kernel + '\n';
+  INFO(kernels);
+  CHECK(kernels.find("conv2d+bias+relu") < kernels.rfind("conv2d+bias+relu"));
+  if (Device().description().find("(avx") != std::string::npos)
+    CHECK(kernels.find("max_pool_grad") == std::string::npos);
 }
 
 TEST_CASE("rows: image chains") {

@@ -28,15 +28,24 @@ Index filter_chunks(const Geometry& geometry, Index kernel_size) {
   return geometry.batch * std::min(chunks / geometry.batch, ceil_div(geometry.rows.output, simd::tile_side));
 }
 
-/// For one piece of the kernel. The first also takes the bias.
-void sum_chunks(const FilterPass& pass, Index chunks, const BufferView& dbias, Range piece, const Launch& launch) {
-  const auto sum = [&](Index offset, Range range, float* total) {
-    const float* const first = launch.data<float>(pass.partials) + offset;
-    std::copy(first + range.begin, first + range.end, total + range.begin);
-    add_partials(first + pass.partial_floats(), chunks - 1, pass.partial_floats(), range, total);
+/// For one piece of the kernel. The first also takes the bias. Chunks that are `by_filter` have a row for each filter,
+/// and the piece whole rows.
+void sum_chunks(const FilterPass& pass, Index chunks, bool by_filter, const BufferView& dbias, Range piece,
+                const Launch& launch) {
+  float* const sums = launch.data<float>(pass.partials);
+  const auto add_up = [&](Range range) {
+    add_partials(sums + pass.partial_floats(), chunks - 1, pass.partial_floats(), range, sums);
   };
-  sum(0, piece, launch.data<float>(pass.dkernel));
-  if (pass.with_bias && piece.begin == 0) sum(pass.dkernel.size(), {0, dbias.size()}, launch.data<float>(dbias));
+  add_up(piece);
+  if (const Index row = pass.geometry.patch_size(); by_filter) {
+    simd::kernels().transpose(sums + piece.begin, row, piece.size() / row, row,
+                              launch.data<float>(pass.dkernel) + (piece.begin / row), pass.geometry.filters);
+  } else {
+    std::copy(sums + piece.begin, sums + piece.end, launch.data<float>(pass.dkernel) + piece.begin);
+  }
+  if (!pass.with_bias || piece.begin != 0) return;
+  add_up({pass.dkernel.size(), pass.dkernel.size() + dbias.size()});
+  std::copy_n(sums + pass.dkernel.size(), dbias.size(), launch.data<float>(dbias));
 }
 
 }  // namespace
@@ -76,8 +85,8 @@ void lower_conv(ProgramBuilder& builder, const Node& node, const Epilogue& epilo
               .cycles = cycles_of(node),
               .flops = flops_of(node),
               .sample_reads = {source}};
-  if (is_gradient && sparse_gradient_wins(builder, node, pass.geometry)) {
-    plan_sparse(builder, node, pass, stage);
+  if (const Node* pool = is_gradient ? pool_of_sparse_gradient(builder, node, pass.geometry) : nullptr) {
+    plan_sparse(builder, node, *pool, pass, stage);
   } else if (pass.groups() == 1 &&
              winograd_wins(pass.geometry, is_gradient, builder.is_constant(pass.kernel) ? 0 : 1)) {
     plan_winograd(builder, node, pass, stage);
@@ -96,7 +105,8 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Buf
   FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], dbias.buffer >= 0, {}};
   const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());
   pass.partials = builder.scratch(Type::float32, chunks * pass.partial_floats());
-  const Index grain = round_up(grain_for(2 * chunks), 64);
+  const Node* const pool = pool_of_sparse_gradient(builder, node, pass.geometry);
+  const Index grain = round_up(grain_for(2 * chunks), pool != nullptr ? 16 * pass.geometry.patch_size() : 64);
   Stage stage{.name = name_of(node.op) + std::string(pass.with_bias ? "+bias_grad" : ""),
               .samples = x.dims[0],
               .cycles = cycles_of(node),
@@ -105,11 +115,11 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Buf
               .sample_reads = {dy, x},
               .writes = {pass.dkernel, dbias, pass.partials},
               .finishing_tasks = ceil_div(pass.dkernel.size(), grain),
-              .finish = [=](const Launch& launch, Index task) {
-                sum_chunks(pass, chunks, dbias, Range{0, pass.dkernel.size()}.piece(task, grain), launch);
+              .finish = [=, by_filter = pool != nullptr](const Launch& launch, Index task) {
+                sum_chunks(pass, chunks, by_filter, dbias, Range{0, pass.dkernel.size()}.piece(task, grain), launch);
               }};
-  if (sparse_gradient_wins(builder, node, pass.geometry)) {
-    plan_sparse(pass, stage);
+  if (pool != nullptr) {
+    plan_sparse(*pool, pass, stage);
   } else if (pass.groups() == 1 && winograd_wins(pass.geometry, false, chunks)) {
     plan_winograd(pass, stage);
   } else {

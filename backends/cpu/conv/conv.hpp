@@ -48,11 +48,13 @@ struct FilterPass {
 [[gnu::cold]] void plan_depthwise(const ConvPass& pass, Stage& stage);
 [[gnu::cold]] void plan_winograd(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage);
 [[gnu::cold]] void plan_winograd(const FilterPass& pass, Stage& stage);
-[[gnu::cold]] void plan_sparse(ProgramBuilder& builder, const Node& node, const ConvPass& pass, Stage& stage);
-[[gnu::cold]] void plan_sparse(const FilterPass& pass, Stage& stage);
+[[gnu::cold]] void plan_sparse(ProgramBuilder& builder, const Node& node, const Node& pool, const ConvPass& pass,
+                               Stage& stage);
+/// Its chunks sum the kernel with a row for each filter.
+[[gnu::cold]] void plan_sparse(const Node& pool, FilterPass pass, Stage& stage);
 
-/// For either gradient, by the shapes and by what made its dy.
-bool sparse_gradient_wins(const ProgramBuilder& builder, const Node& node, const Geometry& geometry);
+/// For either gradient: the max pool's gradient that made its dy, if the sparse method wins. Otherwise null.
+const Node* pool_of_sparse_gradient(const ProgramBuilder& builder, const Node& node, const Geometry& geometry);
 /// By shape alone. `filter_transforms` is how often a run transforms the kernel or its gradient.
 bool winograd_wins(const Geometry& geometry, bool is_input_gradient, Index filter_transforms);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -110,11 +111,31 @@ Index tiles_to_fetch_filters(const Geometry& geometry) {
   return geometry.channels * geometry.filters < 1 << 17 ? 4 : 12;
 }
 
+/// Without the last tiles, if they hold only pixels that the pool behind them leaves over.
+TileGrid needed_tiles(const ProgramBuilder& builder, const ConvPass& pass) {
+  TileGrid grid(pass.geometry, pass.is_gradient);
+  const BufferView& y = pass.epilogue.output;
+  if (pass.epilogue.rest || !builder.is_internal(y) || builder.readers(y).size() != 1) return grid;
+  const Node& pool = *builder.readers(y).front();
+  const std::array shape{pass.geometry.batch, grid.target.height, grid.target.width, grid.target.channels};
+  if ((pool.op != Op::max_pool && pool.op != Op::average_pool) ||
+      !std::ranges::equal(std::span(pool.inputs[0].dims).first(shape.size()), shape)) {
+    return grid;
+  }
+  const Geometry windows(pool.inputs[0], pool.outputs[0], pool.attributes.as<Window>());
+  const auto tiles = [](const Slide& slide) {
+    return ceil_div(slide.origin(slide.output - 1) + slide.extent(), tile_side);
+  };
+  grid.rows = std::min(grid.rows, tiles(windows.rows));
+  grid.columns = std::min(grid.columns, tiles(windows.columns));
+  return grid;
+}
+
 class WinogradPass {
  public:
   WinogradPass(ProgramBuilder& builder, const Node& node, const ConvPass& pass)
       : pass_(pass),
-        grid_(pass.geometry, pass.is_gradient),
+        grid_(needed_tiles(builder, pass)),
         block_(std::min(block_tiles(pass.geometry), pass.geometry.batch * grid_.count())),
         inputs_(block_, grid_.source.channels),
         products_(block_, grid_.target.channels),

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <numbers>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -37,9 +38,8 @@ namespace {
 #include "simd/product-inl.hpp"
 #include "simd/scores-inl.hpp"
 #include "simd/sparse-inl.hpp"
+#include "simd/winners-inl.hpp"
 #include "simd/winograd-inl.hpp"
-// This one builds on the sparse product.
-#include "simd/lists-inl.hpp"
 
 constexpr const char* target_name() {
   switch (HWY_TARGET) {
@@ -61,6 +61,7 @@ constexpr Kernels table{target_name(),
                         panel_columns,
                         multiply,
                         pack,
+                        transpose,
                         add_columns,
                         is_zero,
                         depthwise,
@@ -86,9 +87,8 @@ constexpr Kernels table{target_name(),
                         hide_scores,
                         softmax_scores,
                         scores_gradient,
-                        list_by_row,
-                        list_by_column,
-                        add_sparse_product};
+                        winners_input_gradient,
+                        winners_filter_gradient};
 
 }  // namespace
 }  // namespace oribi::cpu::simd::HWY_NAMESPACE

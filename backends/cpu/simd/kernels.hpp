@@ -58,6 +58,9 @@ struct Block {
   /// If not 0, `a_depth` counts up by ones for so many steps at a time, b is packed and finite, and `accumulate` is
   /// false. Zeros of a are then skipped where there are many, which changes no sum.
   Index run = 0;
+  /// If not null, a row-major matrix of b's shape that is needed next. It is fetched meanwhile.
+  const float* next = nullptr;
+  Index next_stride = 0;
 };
 
 /// A matrix to copy into panels. Its stored rows are `stride` apart; they are its columns if it is transposed.
@@ -136,11 +139,17 @@ struct CellStep {
   bool is_masked(Index sample) const { return mask.data != nullptr && *mask[sample] == 0; }
 };
 
-/// Lists of a sparse matrix's values, each with where the row starts that it multiplies.
-struct Lists {
-  float* values;
-  std::int32_t* offsets;
-  std::int32_t *starts, *ends;  ///< Of each list.
+/// One sample's gradient behind a max pool: for each cell and filter a value, and the tap of the pool that gets it. The
+/// convolution's window for that pixel starts at `cell_places[cell] + tap_places[tap]` in a padded image.
+struct Winners {
+  static constexpr Index most_taps = 256;
+
+  const float* values;
+  const std::uint8_t* argmaxes;
+  Index cells, filters, taps;
+  const std::int32_t *cell_places, *tap_places;
+  Index window_rows;
+  Index window_row, image_row;  ///< In floats. The first is a multiple of 32.
 };
 
 /// A dense matrix with a row for each key, of whole vectors.
@@ -162,6 +171,7 @@ struct Kernels {
   void (*multiply)(const Block& block);
   /// Pads each row with zeros to a whole vector.
   void (*pack)(const Unpacked& from, float* to, Index stride, Index panel);
+  void (*transpose)(const float* from, Index from_stride, Index rows, Index columns, float* to, Index to_stride);
   /// sums[j] += the sum of column j of a dense matrix.
   void (*add_columns)(const float* x, Index rows, Index columns, float* sums);
   bool (*is_zero)(const float* x, Index count);
@@ -210,14 +220,10 @@ struct Kernels {
   /// Makes weights of the scores, and of the weights' gradients the scores', times `scale`.
   void (*scores_gradient)(const Scores& scores, const float* logsumexps, float scale, float* gradients);
 
-  // These three are null but with AVX2 and AVX-512, where they have been measured to gain. The first two take whole
-  // vectors, and the last 32 columns at a time.
-  /// A list for each row, whose offsets are the columns times `step`.
-  void (*list_by_row)(const float* x, Index rows, Index columns, Index step, Lists lists);
-  /// Adds to the list of each column. The offsets start at `offset`, and grow by `step` with each row.
-  void (*list_by_column)(const float* x, Index rows, Index columns, Index offset, Index step, Lists lists);
-  /// To a row of c for each of these lists, adds the rows of b that it names. The rows of c may overlap.
-  void (*add_sparse_product)(Lists lists, Range which, const float* b, Index columns, Strided c);
+  // These two are null but with AVX2 and AVX-512, where they have been measured to gain. They take whole vectors of
+  // filters, and add to their last operand. `by_filter` has a window for each filter.
+  void (*winners_input_gradient)(const Winners& dy, const float* by_filter, float* dx);
+  void (*winners_filter_gradient)(const Winners& dy, const float* x, float* by_filter);
 
   /// The stride of the panels that `pack` should make of this many columns.
   Index packed_stride(Index columns) const { return std::min(panel_columns, round_up(columns, lanes)); }

@@ -82,11 +82,14 @@ HWY_NOINLINE void multiply_tiles(const Block& given, Index row, Index count, Ind
   const Floats tag;
   const float* const first_b = block.b.data + column / panel_columns * block.b.panel;
   const bool is_ragged = column + width > block.columns;
-  const Index ahead_step = share * Height >> share_bits;
+  const Index ahead_step =
+      block.next != nullptr ? block.next_stride * Index{sizeof(float)} : share * Height >> share_bits;
   const char* ahead =
       reinterpret_cast<const char*>(first_b + block.b.panel) + (row * block.depth * share >> share_bits);
   for (; count > 0; --count, row += Height) {
     const std::array<const float*, Height> a = row_starts<Height>(block.a, block.a_rows, row);
+    if (block.next != nullptr)  // Each tile takes one line of each row.
+      ahead = reinterpret_cast<const char*>(block.next + column + (row / Height * line_floats % panel_columns));
     std::array<float, Height * width> spilled;
     Sums<Height, Width> sums{};
     for_sums(sums, [&](Vector& sum, int /*i*/, Index /*j*/) HWY_ATTR { sum = hn::Zero(tag); });
@@ -182,6 +185,7 @@ HWY_INLINE void multiply_dense(const Block& block) {
     part.depth = depth.size();
     part.a_depth += depth.begin;
     part.b.data += depth.begin * block.b.stride;
+    if (part.next != nullptr) part.next += depth.begin * block.next_stride;
     if (step + 1 < steps) part.activation = {};
     multiply_shallow(part, step > 0 && !block.accumulate);
   }

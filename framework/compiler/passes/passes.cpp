@@ -1,11 +1,10 @@
 #include "passes/passes.hpp"
 
 #include <algorithm>
-#include <array>
-#include <map>
 
 #include "oribi/backend/ops.hpp"
 #include "passes/padding.hpp"
+#include "passes/recompute.hpp"
 #include "passes/strides.hpp"
 #include "passes/uses.hpp"
 
@@ -33,14 +32,6 @@ Node* mask_after(const Uses& uses, const Node* source, const BufferView& y) {
   if (source == nullptr || !uses.is_private(source->outputs[0], 1)) return nullptr;
   Node* mask = uses.reader(source->outputs[0], backend::Op::relu_grad, 0);
   return mask != nullptr && mask == uses.reader(y, backend::Op::relu_grad, 1) ? mask : nullptr;
-}
-
-bool is_relu(const Node& node) {
-  return node.op == backend::Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
-}
-
-BufferView temporary_like(TracedGraph& graph, const BufferView& model) {
-  return graph.add_buffer(shape_of(model), dtype_of(model), TracedBuffer::Role::temporary);
 }
 
 /// max_pool(relu(x)) becomes relu(max_pool(x)), and the gradient likewise. The ReLU then works on the pooled values,
@@ -128,57 +119,6 @@ void skip_bias_gradients(TracedGraph& graph) {
   }
 }
 
-/// The nodes that write each buffer.
-using Writers = std::multimap<std::int32_t, const Node*>;
-/// New nodes, by the node that they go in front of.
-using Insertions = std::multimap<const Node*, Node>;
-
-/// The backward pass computes relu(batch_norm(x)) again, since it keeps x anyway.
-void recompute_normalized(TracedGraph& graph, const Uses& uses, const Writers& writers, const Node& norm,
-                          Insertions& insertions) {
-  const Node* const relu =
-      norm.op == backend::Op::batch_norm ? uses.reader(norm.outputs[0], backend::Op::unary, 0) : nullptr;
-  if (relu == nullptr || !is_relu(*relu) || !uses.is_private(norm.outputs[0], 1)) return;
-  const BufferView y = relu->outputs[0];
-  const std::vector<Node*>& readers = uses.readers(y);
-  const auto late = std::ranges::find_if(readers, [](const Node* node) {
-    return node->op == backend::Op::relu_grad || backend::is_filter_gradient(node->op);
-  });
-  if (!graph.is_temporary(y) || late == readers.begin() || late == readers.end()) return;
-  for (const BufferView& input : norm.inputs) {
-    const auto [first, last] = writers.equal_range(input.buffer);
-    if (std::any_of(first, last, [&](const auto& entry) { return &norm <= entry.second && entry.second < *late; }))
-      return;
-  }
-
-  std::array again{norm, *relu};
-  again[1].inputs[0].buffer = again[0].outputs[0].buffer = temporary_like(graph, y).buffer;
-  again[1].outputs[0].buffer = temporary_like(graph, y).buffer;
-  for (auto reader = late; reader != readers.end(); ++reader) {
-    for (BufferView& input : (*reader)->inputs)
-      input.buffer = input.buffer == y.buffer ? again[1].outputs[0].buffer : input.buffer;
-  }
-  for (Node& node : again) insertions.emplace(*late, std::move(node));
-}
-
-void recompute_normalized(TracedGraph& graph) {
-  const Uses uses(graph);
-  Writers writers;
-  for (const Node& node : graph.nodes) {
-    for (const BufferView& output : node.outputs) writers.emplace(output.buffer, &node);
-  }
-  Insertions insertions;
-  for (const Node& node : graph.nodes) recompute_normalized(graph, uses, writers, node, insertions);
-  std::vector<Node> nodes;
-  nodes.reserve(graph.nodes.size() + insertions.size());
-  auto next = insertions.begin();
-  for (Node& node : graph.nodes) {
-    for (; next != insertions.end() && next->first == &node; ++next) nodes.push_back(std::move(next->second));
-    nodes.push_back(std::move(node));
-  }
-  graph.nodes = std::move(nodes);
-}
-
 }  // namespace
 
 void simplify(TracedGraph& graph, bool on_host) {
@@ -197,7 +137,7 @@ void simplify(TracedGraph& graph, bool on_host) {
   // The CPU would copy the slices and pads.
   if (!on_host) slice_strided_pointwise(graph);
   // The CPU recomputes in cache, which is faster than fetching a stored copy. A GPU would make one more pass.
-  if (on_host && has(backend::Op::batch_norm)) recompute_normalized(graph);
+  if (on_host && (has(backend::Op::batch_norm) || has(backend::Op::conv2d_grad_filter))) recompute_activations(graph);
 }
 
 }  // namespace oribi::detail

@@ -10,6 +10,14 @@
 
 namespace oribi::detail {
 
+inline bool is_relu(const TracedNode& node) {
+  return node.op == backend::Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu;
+}
+
+inline backend::BufferView temporary_like(TracedGraph& graph, const backend::BufferView& model) {
+  return graph.add_buffer(shape_of(model), dtype_of(model), TracedBuffer::Role::temporary);
+}
+
 /// Who reads each buffer. In program order, as long as nodes change only in place and through `rewrite`.
 class Uses {
  public:
