@@ -76,7 +76,7 @@ HWY_NOINLINE void slide_any(const Depthwise& given, const DepthwiseTile tile) {
   const Slide& columns = pass.columns;
   for (Index line = tile.lines.begin; line < tile.lines.end; ++line) {
     const Range taps = pass.rows.taps_inside(line);
-    for_lanes(tile.channels.size(), [&](auto tag, Index c) HWY_ATTR {
+    cover_lanes(tile.channels.size(), [&](auto tag, Index c) HWY_ATTR {
       const auto add_row = [&](Index row, const float* weights, auto& sums) HWY_ATTR {
         for (Index t = 0; t < columns.taps; ++t) {
           const Index first = columns.origin(tile.cells.begin) + t * columns.dilation;
@@ -111,7 +111,7 @@ SlideFunction slide_for(const Depthwise& pass, Range cells) {
   const bool is_strided = columns.stride == 2;
   if (columns.taps == 3) return is_strided ? slide_for<3, 2>(columns, cells) : slide_for<3, 1>(columns, cells);
   if (columns.taps == 5) return is_strided ? slide_for<5, 2>(columns, cells) : slide_for<5, 1>(columns, cells);
-  if (is_strided) return slide_any;
+  if (is_strided) return columns.taps == 7 ? slide_along<7, 2, most_cells, false> : slide_any;
   if (columns.taps == 1) return slide_along<1, 1, most_cells, false>;
   if (columns.taps == 2) return slide_along<2, 1, most_cells, false>;
   return columns.taps == 7 ? slide_along<7, 1, most_cells, false> : slide_any;

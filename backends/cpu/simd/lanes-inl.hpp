@@ -21,6 +21,18 @@ HWY_INLINE void for_lanes(Index count, const Body& body) {
   }
 }
 
+/// Likewise, for a body that may be repeated: the last vector overlaps the one before, which spares the scalars.
+template <class Body>
+HWY_INLINE void cover_lanes(Index count, const Body& body) {
+  if (count >= lanes) {
+    for (Index i = 0; i < count; i += lanes) body(Floats(), std::min(i, count - lanes));
+  } else if (lanes > 8 && count >= 8) {
+    for (Index i = 0; i < count; i += 8) body(hn::CappedTag<float, 8>(), std::min(i, count - 8));
+  } else {
+    for (Index i = 0; i < count; ++i) body(hn::CappedTag<float, 1>(), i);
+  }
+}
+
 /// It passes a NaN.
 template <class V>
 HWY_INLINE V clamped(V x, V low, V high) {

@@ -9,7 +9,7 @@ void average_pool(const PoolLine& given, const float* x, Index rows, float* y) {
     const Range taps = line.columns.taps_inside(cell);
     const float* const corner = x + (line.columns.origin(cell) + taps.begin) * line.channels;
     const auto count = static_cast<float>(rows * taps.size());
-    for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
+    cover_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
       auto total = hn::Zero(tag);
       for (Index r = 0; r < rows; ++r) {
         const float* values = corner + r * row_size + c;
@@ -32,7 +32,7 @@ HWY_INLINE void pool_cells(const PoolLine& line, Index cell, Range taps, const f
   const Index row_size = line.columns.input * line.channels;
   const Index step = line.columns.stride * line.channels;
   const float* const corner = x + (line.columns.origin(cell) + taps.begin) * line.channels;
-  for_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
+  cover_lanes(line.channels, [&](auto tag, Index c) HWY_ATTR {
     const hn::Rebind<std::int32_t, decltype(tag)> integers;
     const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
     std::array<hn::Vec<decltype(tag)>, Cells> best{};

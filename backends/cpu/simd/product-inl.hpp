@@ -19,13 +19,14 @@ HWY_NOINLINE void load_ragged(const Block& block, Range rows, Index column, Inde
     std::copy_n(block.c + block.c_rows[row] + column, block.columns - column, sums);
 }
 
-HWY_NOINLINE void store_ragged(const Block& block, Range rows, Index column, Index width, const float* sums) {
+HWY_NOINLINE void store_ragged(const Block& block, Range rows, Index column, Index width, float* sums) {
+  const Index count = block.columns - column;
+  const Activation activation = block.activation.from(column);
   for (Index row = rows.begin; row < rows.end; ++row, sums += width) {
     float* const c = block.c + block.c_rows[row] + column;
-    for_lanes(block.columns - column, [&](auto tag, Index j) HWY_ATTR {
-      auto sum = hn::LoadU(tag, sums + j);
-      if (block.accumulate) sum = hn::Add(hn::LoadU(tag, c + j), sum);
-      hn::StoreU(activated(tag, sum, block.activation, column + j), tag, c + j);
+    for (Index j = 0; block.accumulate && j < count; ++j) sums[j] += c[j];
+    cover_lanes(count, [&](auto tag, Index j) HWY_ATTR {
+      hn::StoreU(activated(tag, hn::LoadU(tag, sums + j), activation, j), tag, c + j);
     });
   }
 }
