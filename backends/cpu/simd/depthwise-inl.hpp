@@ -110,6 +110,7 @@ SlideFunction slide_for(const Depthwise& pass, Range cells) {
   if (pass.channels < lanes || columns.dilation > 1 || columns.stride > 2) return slide_any;
   const bool is_strided = columns.stride == 2;
   if (columns.taps == 3) return is_strided ? slide_for<3, 2>(columns, cells) : slide_for<3, 1>(columns, cells);
+  if (HWY_TARGET == HWY_SSE4 && columns.taps > 3) return slide_any;
   if (columns.taps == 5) return is_strided ? slide_for<5, 2>(columns, cells) : slide_for<5, 1>(columns, cells);
   if (is_strided) return columns.taps == 7 ? slide_along<7, 2, most_cells, false> : slide_any;
   if (columns.taps == 1) return slide_along<1, 1, most_cells, false>;
