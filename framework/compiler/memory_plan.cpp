@@ -84,20 +84,13 @@ class Occupancy {
   std::vector<Node*> within_, around_;  ///< The spans that make up a lifetime, and those that hold one of its ends.
 };
 
-/// The heaviest first, each in the lowest gap that it fits.
-ArenaLayout place_by(const std::vector<Lifetime>& lifetimes, double (*weight)(const Lifetime&)) {
-  std::vector<std::size_t> pending;
+/// Each in the lowest gap that it fits.
+ArenaLayout place_in_order(const std::vector<Lifetime>& lifetimes, const std::vector<std::size_t>& order) {
   std::int64_t latest_start = 0;
-  for (std::size_t i = 0; i < lifetimes.size(); ++i) {
-    if (lifetimes[i].first > lifetimes[i].last || lifetimes[i].bytes == 0) continue;
-    pending.push_back(i);
-    latest_start = std::max(latest_start, lifetimes[i].first);
-  }
-  std::ranges::stable_sort(pending, std::greater(), [&](std::size_t buffer) { return weight(lifetimes[buffer]); });
-
+  for (const std::size_t buffer : order) latest_start = std::max(latest_start, lifetimes[buffer].first);
   ArenaLayout layout{std::vector<std::int64_t>(lifetimes.size())};
   Occupancy occupancy(latest_start + 1);
-  for (const std::size_t buffer : pending) {
+  for (const std::size_t buffer : order) {
     const auto& [bytes, first, last] = lifetimes[buffer];
     layout.offsets[buffer] = occupancy.place(first, std::min(last, latest_start), aligned_bytes(bytes));
     layout.bytes = std::max(layout.bytes, layout.offsets[buffer] + aligned_bytes(bytes));
@@ -107,10 +100,22 @@ ArenaLayout place_by(const std::vector<Lifetime>& lifetimes, double (*weight)(co
 
 }  // namespace
 
-// Either order may leave a gap of a whole activation.
+// Either order, by size or by size times lifetime, may leave a gap of a whole activation. The second also leaves many
+// small ones, which each later buffer must pass, so it is only for graphs in which that costs little.
 ArenaLayout plan_arena(const std::vector<Lifetime>& lifetimes) {
-  ArenaLayout by_size = place_by(lifetimes, [](const Lifetime& one) { return static_cast<double>(one.bytes); });
-  ArenaLayout by_area = place_by(lifetimes, [](const Lifetime& one) {
+  constexpr std::size_t most_by_area = 4096;
+  std::vector<std::size_t> used;
+  for (std::size_t i = 0; i < lifetimes.size(); ++i) {
+    if (lifetimes[i].first <= lifetimes[i].last && lifetimes[i].bytes != 0) used.push_back(i);
+  }
+  const auto heaviest_first = [&](double (*weight)(const Lifetime&)) {
+    std::vector<std::size_t> order = used;
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t buffer) { return weight(lifetimes[buffer]); });
+    return place_in_order(lifetimes, order);
+  };
+  ArenaLayout by_size = heaviest_first([](const Lifetime& one) { return static_cast<double>(one.bytes); });
+  if (used.size() > most_by_area) return by_size;
+  ArenaLayout by_area = heaviest_first([](const Lifetime& one) {
     return static_cast<double>(one.bytes) * static_cast<double>(one.last - one.first + 1);
   });
   return std::move(by_area.bytes < by_size.bytes ? by_area : by_size);
