@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -92,31 +92,35 @@ bool may_interleave(const Stage& writer, const Stage& reader) {
          agree(writer.sample_writes, reader.sample_reads) && agree(writer.sample_writes, reader.sample_writes);
 }
 
-/// A kernel may go to the source of an operand, and leave the stage that computes it without a reader.
-void drop_unread_stages(ProgramBuilder& builder) {
-  std::vector<bool> is_read(builder.buffer_count());
+/// How often the kernels read each of the graph's buffers.
+std::vector<Index> count_readers(ProgramBuilder& builder) {
+  std::vector<Index> counts(builder.buffer_count());
   for (const Kernel& kernel : builder.kernels()) {
     for (const BufferView& operand : kernel.reads) {
-      if (operand.buffer >= 0 && operand.buffer < builder.buffer_count()) is_read[operand.buffer] = true;
+      if (operand.buffer >= 0 && operand.buffer < builder.buffer_count()) ++counts[operand.buffer];
     }
   }
-  const auto matters = [&](const BufferView& operand) {
+  return counts;
+}
+
+/// A kernel may go to the source of an operand, and leave the stage that computes it without a reader.
+void drop_unread_stages(ProgramBuilder& builder) {
+  const auto matters = [&builder, readers = count_readers(builder)](const BufferView& operand) {
     return operand.buffer >= builder.buffer_count() ||
-           (operand.buffer >= 0 && (is_read[operand.buffer] || !builder.is_internal(operand)));
+           (operand.buffer >= 0 && (readers[operand.buffer] > 0 || !builder.is_internal(operand)));
   };
   std::erase_if(builder.kernels(), [&](const Kernel& kernel) {
-    return kernel.run.target<WaitingStage>() != nullptr && std::ranges::none_of(kernel.writes, matters);
+    return kernel.run.target<WaitingStage>() != nullptr && std::ranges::none_of(kernel.writes, std::cref(matters));
   });
 }
 
 class ChainMaker {
  public:
   ChainMaker(ProgramBuilder& builder, const std::vector<Kernel>& kernels)
-      : builder_(&builder), threads_(threads_of(builder)) {
+      : builder_(&builder), threads_(threads_of(builder)), reader_counts_(count_readers(builder)) {
     double cycles = 0;
     int stages = 0;
     for (const Kernel& kernel : kernels) {
-      for (const BufferView& operand : kernel.reads) ++reader_counts_[operand.buffer];
       if (const auto* const waiting = kernel.run.target<WaitingStage>()) {
         cycles += waiting->stage.cycles;
         ++stages;
@@ -259,7 +263,7 @@ class ChainMaker {
   ProgramBuilder* builder_;
   Threads threads_;
   Index usual_threads_ = 1;
-  std::map<std::int32_t, Index> reader_counts_;
+  std::vector<Index> reader_counts_;
   std::vector<Kernel> done_;
   Kernel open_;
   std::vector<Stage> stages_;
