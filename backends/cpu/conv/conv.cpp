@@ -32,7 +32,7 @@ Index filter_chunks(const Geometry& geometry, Index kernel_size) {
 /// and the piece whole rows.
 void sum_chunks(const FilterPass& pass, Index chunks, bool by_filter, const BufferView& dbias, Range piece,
                 const Launch& launch) {
-  float* const sums = launch.data<float>(pass.partials);
+  auto* const sums = launch.data<float>(pass.partials);
   const auto add_up = [&](Range range) {
     add_partials(sums + pass.partial_floats(), chunks - 1, pass.partial_floats(), range, sums);
   };
