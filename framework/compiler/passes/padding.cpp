@@ -105,7 +105,7 @@ void move_pads_into_windows(TracedGraph& graph) {
   }
   const Uses uses(graph);
   for (TracedNode& node : graph.nodes) {
-    if (node.op == Op::unary && node.attributes.as<backend::Unary>() == backend::Unary::relu) {
+    if (is_relu(node)) {
       if (graph.is_temporary(node.outputs[0])) move_pad_into_pool(uses, node);
     } else if (backend::is_input_gradient(node.op)) {
       // The gradient of the pad cuts the border off again.

@@ -65,7 +65,8 @@ void run_evaluate(const Invocation& invocation) {
   const bool is_judged = has_loss(model) || !compile.losses.empty() || !compile.metrics.empty() || compile.from_logits;
   if (is_judged) compile.apply(model);
   set_scale(model, source.scale);
-  Dataset data = source.data_for(model, detail::Purpose::evaluate).batch(batch_size.value_or(32));
+  const std::int64_t rows = batch_size.value_or(32);
+  Dataset data = source.data_for(model, detail::Purpose::evaluate).batch(rows);
   if (source.held_out() > 0) data = data.split(source.held_out()).second;
 
   Logs logs;
@@ -77,9 +78,9 @@ void run_evaluate(const Invocation& invocation) {
   try {
     judge(data);
   } catch (const OutOfMemoryError& error) {
-    detail::fail_with_batch_advice(
-        error, model, std::min(batch_size.value_or(32), data.size()),
-        [&](std::int64_t size) { judge(data.take(detail::samples_for_trial(data.size(), size)).batch(size)); });
+    detail::fail_with_batch_advice(error, model, std::min(rows, data.size()), [&](std::int64_t size) {
+      judge(data.take(detail::samples_for_trial(data.size(), size)).batch(size));
+    });
   }
   if (!is_judged && !figures) compile.apply(model);  // It asks for a loss.
   if (figures && !logs.contains("accuracy")) logs.set("accuracy", figures->accuracy());
