@@ -31,6 +31,8 @@ inline Threads threads_of(const ProgramBuilder& builder) { return Threads(builde
                                       const BufferView& weights, Index floats, Index tasks,
                                       std::function<void(const float*, float*, Index)> fill);
 
+/// Whether this is a dense layer's gradient that the optimizer's kernel computes itself.
+[[gnu::cold]] bool joins_update(const ProgramBuilder& builder, const Node& node);
 bool claims_composite(const Node& node);
 [[gnu::cold]] std::optional<Claim> claim(ProgramBuilder& builder, const Node& node);
 

@@ -27,7 +27,7 @@ constexpr std::array<Index, block_depth> depth_offsets = [] {
   return offsets;
 }();
 
-/// One axis of a product, cut into equal pieces.
+/// One axis of a product, cut into nearly equal pieces.
 struct Cut {
   Index length;
   Index step = length;
@@ -35,7 +35,12 @@ struct Cut {
   Index count() const { return step >= length ? 1 : ceil_div(length, step); }
   /// Takes this axis's digit from a task's number.
   Index take(Index& task) const { return step >= length ? 0 : std::exchange(task, task / count()) % count(); }
-  Range piece(Index index) const { return Range{0, length}.piece(index, step); }
+  /// Long and short ones alternate, so that each thread's run of them covers its share of the axis.
+  Range piece(Index index) const {
+    if (step >= length) return {0, length};
+    const auto edge = [&](Index i) { return i * ceil_div(length, cut_unit) / count() * cut_unit; };
+    return {edge(index), std::min(edge(index + 1), length)};
+  }
   void halve() { step = round_up(ceil_div(step, 2), cut_unit); }
 };
 
@@ -87,13 +92,14 @@ Method method_for(const MatmulPlan& plan, bool is_constant) {
   const simd::Kernels& kernels = simd::kernels();
   if (blas_wins(kernels.name, std::min({plan.m.length, plan.n.length, plan.k.length}))) return Method::blas;
   constexpr Index few_rows = 24;
+  constexpr Index least_flat_rows = 8;
   // Rows that straddle cache lines stream more slowly than panels, which a constant is packed into only once.
   const Index unit = is_constant && plan.n.length > cut_unit ? 16 : kernels.lanes;
   const bool is_readable = !plan.transpose_b && plan.n.length % unit == 0;
   if (is_readable && (plan.m.length <= few_rows || plan.n.length <= cut_unit)) return Method::in_place;
   if (is_constant && plan.batch == 1) return Method::packed_ahead;
-  const bool is_flat =
-      plan.m.length > few_rows && plan.m.length <= cut_unit && 4 * plan.m.length <= std::min(plan.k.step, plan.n.step);
+  const bool is_flat = plan.m.length >= least_flat_rows && plan.m.length <= cut_unit &&
+                       4 * plan.m.length <= std::min(plan.k.step, plan.n.step);
   return plan.transpose_b && !plan.transpose_a && is_flat ? Method::transposed : Method::packed_in_task;
 }
 
@@ -136,10 +142,12 @@ struct MatmulKernel {
     const Index m = plan.m.length;
     const Index n = plan.n.length;
     const Index k = plan.k.length;
+    // Neighbouring tasks share b's stored rows, so a thread reads the weights that it updates, and no other cache's.
+    Index part = plan.transpose_b ? plan.k.take(task) : 0;
     const Range columns = plan.n.piece(plan.n.take(task));
     const Range rows = plan.m.piece(plan.m.take(task));
     const Index item = Cut{plan.batch, 1}.take(task);
-    const Index part = task;
+    part += task;
     const Range depth = plan.k.piece(part);
 
     const Factor<float> left{launch.data<float>(a) + item * m * k, plan.transpose_a ? m : k, plan.transpose_a};

@@ -1,21 +1,35 @@
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "lowering.hpp"
 #include "oribi/backend/dispatch.hpp"
 #include "oribi/backend/optimizer_math.hpp"
 #include "processor.hpp"
+#include "simd/kernels.hpp"
 
 namespace oribi::cpu {
 namespace {
+
+/// A gradient that is never stored: a few rows of it at a time are multiplied from x, transposed, and dy's panels.
+struct GradientProduct {
+  BufferView x, panels;
+  Index columns;
+  std::vector<Index> samples;  ///< Where each starts in x.
+};
 
 /// A stretch of one weight. Slots that the rule lacks are absent.
 struct UpdatePiece {
   BufferView gradient, weight;
   std::array<BufferView, max_slots> slots;
-  Range range;
+  Range range{};
+  std::shared_ptr<const GradientProduct> product{};
 };
+
+/// The part of such a gradient that is multiplied between two rounds of prefetches: two tiles, or else one row of them.
+constexpr Index tile_rows = 6, run_columns = 128;
+Index rows_at_once(Index columns) { return tile_rows * std::max<Index>(run_columns / columns, 1); }
 
 template <Rule rule, int slots, class F>
 void update_values(const UpdateStep<F> step, Range range, const F* __restrict gradient, F* __restrict weight,
@@ -24,17 +38,19 @@ void update_values(const UpdateStep<F> step, Range range, const F* __restrict gr
     F unused_first = 0;
     F unused_second = 0;
     F unused_third = 0;
-    step.template apply<rule>(gradient[i], weight[i], slots > 0 ? first[i] : unused_first,
+    step.template apply<rule>(gradient[i - range.begin], weight[i], slots > 0 ? first[i] : unused_first,
                               slots > 1 ? second[i] : unused_second, slots > 2 ? third[i] : unused_third);
   }
 }
 
+/// `gradient` is that of the range alone.
 template <class F>
-void update_piece(const Launch& launch, const Update& update, const UpdateStep<F>& step, const UpdatePiece& piece) {
+void update_range(const Launch& launch, const Update& update, const UpdateStep<F>& step, const UpdatePiece& piece,
+                  Range range, const F* gradient) {
   const auto run = [&]<Rule rule, int slots>() {
-    const auto loop = [step, range = piece.range, gradient = launch.data<F>(piece.gradient),
-                       weight = launch.data<F>(piece.weight), first = launch.data<F>(piece.slots[0]),
-                       second = launch.data<F>(piece.slots[1]), third = launch.data<F>(piece.slots[2])] {
+    const auto loop = [step, range, gradient, weight = launch.data<F>(piece.weight),
+                       first = launch.data<F>(piece.slots[0]), second = launch.data<F>(piece.slots[1]),
+                       third = launch.data<F>(piece.slots[2])] {
       update_values<rule, slots>(step, range, gradient, weight, first, second, third);
     };
     if constexpr (std::is_same_v<F, float>) {
@@ -54,33 +70,114 @@ void update_piece(const Launch& launch, const Update& update, const UpdateStep<F
   });
 }
 
+/// The products hide the time that the next rows' weights and slots take to come from memory.
+void multiply_and_update(const Launch& launch, const Update& update, const UpdateStep<float>& step,
+                         const UpdatePiece& piece, float* gradient) {
+  const simd::Kernels& kernels = simd::kernels();
+  const auto& [x, panels, columns, samples] = *piece.product;
+  const Index depth = std::ssize(samples);
+  const Index rows = rows_at_once(columns);
+  const Index size = piece.weight.size();
+  const std::array state{launch.data<float>(piece.weight), launch.data<float>(piece.slots[0]),
+                         launch.data<float>(piece.slots[1]), launch.data<float>(piece.slots[2])};
+  const Range own{piece.range.begin / columns, piece.range.end / columns};
+  for (Index row = own.begin; row < own.end; row += rows) {
+    const Index count = std::min(rows, own.end - row);
+    for (Index column = 0; column < columns; column += run_columns) {
+      const Index width = std::min(run_columns, columns - column);
+      const Index ahead = ((row + rows) * columns) + (rows * column);
+      for (const float* const array : state) {
+        for (Index i = ahead; array != nullptr && i < std::min(ahead + (rows * width), size); i += line_floats)
+          prefetch(array + i);
+      }
+      kernels.multiply({.rows = count,
+                        .columns = width,
+                        .depth = depth,
+                        .a = launch.data<float>(x) + row,
+                        .a_rows = {.stride = 1},
+                        .a_depth = samples.data(),
+                        .b = kernels.packed(launch.data<float>(panels) + (column * depth), depth, columns),
+                        .c = gradient + column,
+                        .c_rows = {.stride = columns}});
+    }
+    update_range(launch, update, step, piece, {row * columns, (row + count) * columns}, gradient);
+  }
+}
+
+[[gnu::cold]] GradientProduct product_of(ProgramBuilder& builder, const Node& node) {
+  const BufferView& x = node.inputs[0];
+  const BufferView& dy = node.inputs[1];
+  const Index columns = dy.last_dim();
+  const Index depth = dy.size() / columns;
+  const BufferView panels = emit_packing(builder, node, "panels", dy, depth * simd::kernels().packed_width(columns), 1,
+                                         [=](const float* from, float* to, Index /*task*/) {
+                                           simd::kernels().pack_all({from, depth, columns, columns}, to);
+                                         });
+  GradientProduct product{x, panels, columns, std::vector<Index>(depth)};
+  for (Index i = 0; i < depth; ++i) product.samples[i] = i * x.last_dim();
+  return product;
+}
+
 }  // namespace
+
+// The factors must then last until the update, so they have to be the smaller.
+bool joins_update(const ProgramBuilder& builder, const Node& node) {
+  if (node.op != Op::matmul) return false;
+  constexpr Index most_cached = Index{1} << 16;
+  const auto form = node.attributes.as<Matmul>();
+  const BufferView& gradient = node.outputs[0];
+  const BufferView& dy = node.inputs[1];
+  return form.transpose_a != 0 && form.transpose_b == 0 && gradient.type == Type::float32 && gradient.rank == 2 &&
+         dy.size() > 0 && dy.size() <= most_cached && node.inputs[0].size() + dy.size() < gradient.size() &&
+         can_wait_for_update(builder, node);
+}
 
 void lower_optimizer_update(ProgramBuilder& builder, const Node& node) {
   constexpr Index piece_size = task_elements / 2;
   const auto update = node.attributes.as<Update>();
+  Kernel kernel{name_of(node.op), {node.inputs[0], node.inputs[1]}, {node.outputs.begin(), node.outputs.end()}, {}};
   std::vector<UpdatePiece> pieces;
   Index total = 0;
+  Index slot_floats = 0;
   for (Index i = 0; i + 2 < node.inputs.count; ++i) {
     const BufferView* const state = &node.outputs[i * (1 + update.slot_count())];
-    UpdatePiece piece{node.inputs[i + 2], state[0], {}, {}};
+    UpdatePiece piece{node.inputs[i + 2], state[0], {}};
     std::copy_n(state + 1, update.slot_count(), piece.slots.begin());
+    Index length = piece_size;
+    if (const auto& writers = builder.writers(piece.gradient); !writers.empty() && joins_update(builder, *writers[0])) {
+      piece.product = std::make_shared<GradientProduct>(product_of(builder, *writers[0]));
+      const Index floats = rows_at_once(piece.product->columns) * piece.product->columns;
+      slot_floats = std::max(slot_floats, round_up(floats, 16));
+      length = round_up(length, floats);
+      kernel.reads.push_back(piece.product->panels);
+      kernel.flops += flops_of(*writers[0]);
+    }
+    kernel.reads.push_back(piece.product ? piece.product->x : piece.gradient);
     const Index size = piece.weight.size();
-    for (Index j = 0; j < ceil_div(size, piece_size); ++j) {
-      piece.range = Range{0, size}.piece(j, piece_size);
+    for (Index j = 0; j < ceil_div(size, length); ++j) {
+      piece.range = Range{0, size}.piece(j, length);
       pieces.push_back(piece);
     }
     total += size;
   }
   const Threads threads = total > piece_size ? threads_of(builder) : Threads(1);
-  emit(builder, node, [=, step = node.inputs[0], rate = node.inputs[1]](const Launch& launch) {
-    threads.run(std::ssize(pieces), [&](Index task, Index /*slot*/) {
-      dispatch_float(pieces[task].weight.type, [&]<class F>() {
+  const BufferView scratch = builder.scratch(Type::float32, threads.count() * slot_floats);
+  kernel.writes.push_back(scratch);
+  kernel.run = [=, step = node.inputs[0], rate = node.inputs[1]](const Launch& launch) {
+    threads.run(std::ssize(pieces), [&](Index task, Index slot) {
+      const UpdatePiece& piece = pieces[task];
+      dispatch_float(piece.weight.type, [&]<class F>() {
         const UpdateStep<F> constants(update, *launch.data<std::int64_t>(step), *launch.data<double>(rate));
-        update_piece(launch, update, constants, pieces[task]);
+        if constexpr (std::is_same_v<F, float>) {
+          if (piece.product)
+            return multiply_and_update(launch, update, constants, piece,
+                                       launch.data<F>(scratch) + (slot * slot_floats));
+        }
+        update_range(launch, update, constants, piece, piece.range, launch.data<F>(piece.gradient) + piece.range.begin);
       });
     });
-  });
+  };
+  builder.emit(std::move(kernel));
 }
 
 }  // namespace oribi::cpu

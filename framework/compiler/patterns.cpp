@@ -50,6 +50,13 @@ bool only_updates(const ProgramBuilder& builder, const BufferView& gradient) {
          std::ranges::any_of(readers[0]->inputs, [&](const BufferView& input) { return same_values(input, gradient); });
 }
 
+bool can_wait_for_update(const ProgramBuilder& builder, const Node& product) {
+  const auto stays = [&](const BufferView& factor) {
+    return builder.writers(factor).empty() || builder.writers(factor).back() < &product;
+  };
+  return only_updates(builder, product.outputs[0]) && std::ranges::all_of(product.inputs, stays);
+}
+
 bool is_thin_product(const Node& node) { return node.outputs[0].last_dim() == 1 || domain_of(node).length == 1; }
 
 // Converting is a pass over each factor, which only a product with two long other sides repays.

@@ -142,9 +142,26 @@ TEST_CASE("each optimizer moves dense layers as float64 does, where their gradie
     const std::vector<Tensor> actual = movement({.precision = "tf32"});
     for (std::size_t w = 0; w < actual.size(); ++w) {
       INFO("optimizer ", i, ", weight ", w);
-      CHECK(relative_distance(actual[w], expected[w]) < 1e-2);
+      CHECK(relative_distance(actual[w], expected[w]) < (default_device().is_cpu() ? 2e-4 : 1e-2));
     }
   }
+}
+
+TEST_CASE("a gradient is taken at the old value of a weight that the same step updates") {
+  const auto ones_to_learn = [](const Shape& shape) {
+    return ones(shape, DType::float32, default_device()).set_requires_grad();
+  };
+  const std::vector<Tensor> weights{ones_to_learn({2, 70}), ones_to_learn({70, 50})};
+  const SGD optimizer({.learning_rate = 0.25});
+  const Tensor scale = ones({2, 50}, DType::float32, default_device());
+  const auto step = [&](const std::vector<Tensor>& x) {
+    const Tensor loss = sum(matmul(weights[0], weights[1]) * x[0]);
+    optimizer.apply_gradients(gradients(loss, weights), weights);
+    return std::vector{loss};
+  };
+  trace(step, {scale})({scale});
+  check_values(weights[0], std::vector(140, 1 - (0.25 * 50)), 0);
+  check_values(weights[1], std::vector(3500, 1 - (0.25 * 2)), 0);
 }
 
 TEST_CASE("a profile names each kernel, floors a product by its arithmetic, and leaves the model as it was") {

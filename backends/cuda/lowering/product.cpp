@@ -82,12 +82,8 @@ Claim claim_activations(Lowering& lowering, const Node& node, Product product) {
   return claim;
 }
 
-/// Whether the optimizer alone wants both gradients, and nothing changes their factors until it runs.
-bool can_wait_for_update(const ProgramBuilder& builder, const Node& node, const BufferView& bias_gradient) {
-  const auto stays = [&](const BufferView& factor) {
-    return builder.writers(factor).empty() || builder.writers(factor).back() < &node;
-  };
-  return only_updates(builder, node.outputs[0]) && std::ranges::all_of(node.inputs, stays) &&
+bool can_both_wait(const ProgramBuilder& builder, const Node& node, const BufferView& bias_gradient) {
+  return can_wait_for_update(builder, node) &&
          (bias_gradient.buffer < 0 ||
           (only_updates(builder, bias_gradient) && builder.readers(bias_gradient) == builder.readers(node.outputs[0])));
 }
@@ -98,7 +94,7 @@ Claim claim_weight_gradients(Lowering& lowering, const Node& node, Product produ
   product.sums_bias = bias_gradient.buffer >= 0;
   choose_tiling(product, hardware());
   claim.lower = [&lowering, &node, product, bias_gradient](const Fusion& /*none*/) {
-    if (!may_update_weights(product) || !can_wait_for_update(lowering.builder, node, bias_gradient))
+    if (!may_update_weights(product) || !can_both_wait(lowering.builder, node, bias_gradient))
       return emit_weight_gradients(lowering, node, product, bias_gradient);
     lowering.waiting[node.outputs[0].buffer] = {&node, product, bias_gradient};
   };

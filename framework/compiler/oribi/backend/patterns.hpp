@@ -22,6 +22,9 @@ BufferView claim_bias_gradient(const ProgramBuilder& builder, Claim& claim, cons
 /// Whether the optimizer is all that reads a gradient, and so can add up its partial sums itself.
 bool only_updates(const ProgramBuilder& builder, const BufferView& gradient);
 
+/// Whether, besides, nothing changes a product's factors later, so that it can wait for the optimizer's kernel.
+bool can_wait_for_update(const ProgramBuilder& builder, const Node& product);
+
 /// Whether a matrix product has one column or one term. It then gains more from fusion than from a product's kernel.
 bool is_thin_product(const Node& node);
 
