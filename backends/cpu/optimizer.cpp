@@ -43,20 +43,33 @@ void update_values(const UpdateStep<F> step, Range range, const F* __restrict gr
   }
 }
 
+template <class Loop>
+[[gnu::cold, gnu::noinline, gnu::flatten]] void run_compactly(Loop loop) {
+  loop();
+}
+
+/// A weight, and its slots.
+template <class F>
+using State = std::array<F*, 1 + max_slots>;
+
+template <class F>
+State<F> state_of(const Launch& launch, const UpdatePiece& piece) {
+  return {launch.data<F>(piece.weight), launch.data<F>(piece.slots[0]), launch.data<F>(piece.slots[1]),
+          launch.data<F>(piece.slots[2])};
+}
+
 /// `gradient` is that of the range alone.
 template <class F>
-void update_range(const Launch& launch, const Update& update, const UpdateStep<F>& step, const UpdatePiece& piece,
-                  Range range, const F* gradient) {
+[[gnu::noinline]] void update_range(const Update& update, const UpdateStep<F>& step, const State<F>& state, Range range,
+                                    const F* gradient) {
   const auto run = [&]<Rule rule, int slots>() {
-    const auto loop = [step, range, gradient, weight = launch.data<F>(piece.weight),
-                       first = launch.data<F>(piece.slots[0]), second = launch.data<F>(piece.slots[1]),
-                       third = launch.data<F>(piece.slots[2])] {
-      update_values<rule, slots>(step, range, gradient, weight, first, second, third);
+    const auto loop = [=] {
+      update_values<rule, slots>(step, range, gradient, state[0], state[1], state[2], state[3]);
     };
     if constexpr (std::is_same_v<F, float>) {
-      vectorized(loop);
+      vectorized<rule != Rule::sgd>(loop);
     } else {
-      loop();
+      run_compactly(loop);
     }
   };
   dispatch_rule(update.rule, [&]<Rule rule>() {
@@ -78,8 +91,7 @@ void multiply_and_update(const Launch& launch, const Update& update, const Updat
   const Index depth = std::ssize(samples);
   const Index rows = rows_at_once(columns);
   const Index size = piece.weight.size();
-  const std::array state{launch.data<float>(piece.weight), launch.data<float>(piece.slots[0]),
-                         launch.data<float>(piece.slots[1]), launch.data<float>(piece.slots[2])};
+  const State<float> state = state_of<float>(launch, piece);
   const Range own{piece.range.begin / columns, piece.range.end / columns};
   for (Index row = own.begin; row < own.end; row += rows) {
     const Index count = std::min(rows, own.end - row);
@@ -100,7 +112,7 @@ void multiply_and_update(const Launch& launch, const Update& update, const Updat
                         .c = gradient + column,
                         .c_rows = {.stride = columns}});
     }
-    update_range(launch, update, step, piece, {row * columns, (row + count) * columns}, gradient);
+    update_range(update, step, state, {row * columns, (row + count) * columns}, gradient);
   }
 }
 
@@ -173,7 +185,8 @@ void lower_optimizer_update(ProgramBuilder& builder, const Node& node) {
             return multiply_and_update(launch, update, constants, piece,
                                        launch.data<F>(scratch) + (slot * slot_floats));
         }
-        update_range(launch, update, constants, piece, piece.range, launch.data<F>(piece.gradient) + piece.range.begin);
+        update_range(update, constants, state_of<F>(launch, piece), piece.range,
+                     launch.data<F>(piece.gradient) + piece.range.begin);
       });
     });
   };

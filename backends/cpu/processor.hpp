@@ -44,7 +44,8 @@ class KernelFloatMode {
   std::uint64_t before_;
 };
 
-// `vectorized(loops)` runs a copy of `loops` that is compiled for the widest vectors that we use on this processor.
+// `vectorized(loops)` runs a copy of `loops` that is compiled for AVX2, if this processor has it. Loops that wait for
+// division rather than memory repay a copy for AVX-512 too.
 // No copy contracts or reorders arithmetic, so all give the same bits. Capture by value: a store through a pointer
 // could change what is captured by reference, and the compiler would not vectorize.
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -54,18 +55,20 @@ template <class Loops>
 }
 
 template <class Loops>
-void vectorized(const Loops& loops) {
-  if (__builtin_cpu_supports("avx2")) {
-    run_with_avx2(loops);
-  } else {
-    loops();
-  }
-}
-#else
-template <class Loops>
-void vectorized(const Loops& loops) {
+[[gnu::target("avx512f"), gnu::flatten]] void run_with_avx512(Loops loops) {
   loops();
 }
 #endif
+
+template <bool Divides = false, class Loops>
+void vectorized(const Loops& loops) {
+#if defined(__x86_64__) && defined(__GNUC__)
+  if constexpr (Divides) {
+    if (__builtin_cpu_supports("avx512f")) return run_with_avx512(loops);
+  }
+  if (__builtin_cpu_supports("avx2")) return run_with_avx2(loops);
+#endif
+  loops();
+}
 
 }  // namespace oribi::cpu
