@@ -27,9 +27,8 @@ struct UpdatePiece {
   std::shared_ptr<const GradientProduct> product{};
 };
 
-/// The part of such a gradient that is multiplied between two rounds of prefetches: two tiles, or else one row of them.
-constexpr Index tile_rows = 6, run_columns = 128;
-Index rows_at_once(Index columns) { return tile_rows * std::max<Index>(run_columns / columns, 1); }
+/// Whole tiles of such a product, which stay in the first cache unless the rows are long.
+Index rows_at_once(Index columns) { return 6 * ceil_div(cached_elements, 6 * columns); }
 
 template <Rule rule, int slots, class F>
 void update_values(const UpdateStep<F> step, Range range, const F* __restrict gradient, F* __restrict weight,
@@ -83,36 +82,23 @@ template <class F>
   });
 }
 
-/// The products hide the time that the next rows' weights and slots take to come from memory.
 void multiply_and_update(const Launch& launch, const Update& update, const UpdateStep<float>& step,
                          const UpdatePiece& piece, float* gradient) {
   const simd::Kernels& kernels = simd::kernels();
   const auto& [x, panels, columns, samples] = *piece.product;
-  const Index depth = std::ssize(samples);
-  const Index rows = rows_at_once(columns);
-  const Index size = piece.weight.size();
-  const State<float> state = state_of<float>(launch, piece);
-  const Range own{piece.range.begin / columns, piece.range.end / columns};
-  for (Index row = own.begin; row < own.end; row += rows) {
-    const Index count = std::min(rows, own.end - row);
-    for (Index column = 0; column < columns; column += run_columns) {
-      const Index width = std::min(run_columns, columns - column);
-      const Index ahead = ((row + rows) * columns) + (rows * column);
-      for (const float* const array : state) {
-        for (Index i = ahead; array != nullptr && i < std::min(ahead + (rows * width), size); i += line_floats)
-          prefetch(array + i);
-      }
-      kernels.multiply({.rows = count,
-                        .columns = width,
-                        .depth = depth,
-                        .a = launch.data<float>(x) + row,
-                        .a_rows = {.stride = 1},
-                        .a_depth = samples.data(),
-                        .b = kernels.packed(launch.data<float>(panels) + (column * depth), depth, columns),
-                        .c = gradient + column,
-                        .c_rows = {.stride = columns}});
-    }
-    update_range(update, step, state, {row * columns, (row + count) * columns}, gradient);
+  const Index length = rows_at_once(columns) * columns;
+  for (Index i = 0; i < ceil_div(piece.range.size(), length); ++i) {
+    const Range range = piece.range.piece(i, length);
+    kernels.multiply({.rows = range.size() / columns,
+                      .columns = columns,
+                      .depth = std::ssize(samples),
+                      .a = launch.data<float>(x) + (range.begin / columns),
+                      .a_rows = {.stride = 1},
+                      .a_depth = samples.data(),
+                      .b = kernels.packed(launch.data<float>(panels), std::ssize(samples), columns),
+                      .c = gradient,
+                      .c_rows = {.stride = columns}});
+    update_range(update, step, state_of<float>(launch, piece), range, gradient);
   }
 }
 

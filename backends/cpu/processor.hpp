@@ -21,14 +21,6 @@ X86Level x86_level();
 /// The instruction set that ORIBI_CPU_TARGET names, or "".
 std::string wanted_target();
 
-inline constexpr std::int64_t line_floats = 16;
-
-[[gnu::always_inline]] inline void prefetch([[maybe_unused]] const void* line) {
-#if defined(__GNUC__)
-  __builtin_prefetch(line, 0, 2);  // Into the second-level cache.
-#endif
-}
-
 /// One turn of a spin loop.
 void spin_pause();
 

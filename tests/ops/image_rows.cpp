@@ -302,7 +302,10 @@ TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") 
                             {{{35, 6, 8, 32}, {1, 5}, 48}},
                             {{{32, 11, 7, 32}, 3, 32}},
                             {{{32, 6, 40, 64}, 3, 32}},
-                            {{{32, 7, 10, 8}, {2, 4}, 16, {.padding = "same"}}, {3, 4}, {.padding = "same"}}};
+                            {{{32, 7, 10, 8}, {2, 4}, 16, {.padding = "same"}}, {3, 4}, {.padding = "same"}},
+                            {{{10, 23, 22, 3}, 3, 32}},
+                            {{{37, 9, 12, 3}, 5, 16, {.padding = "same"}}},
+                            {{{17, 8, 9, 4}, {2, 4}, 32}}};
   // Where windows overlap, the distance misses some ties, which a GPU's bf16 would break otherwise.
   if (default_device().is_cpu()) cases.push_back({{{32, 9, 9, 32}, {4, 1}, 16}, 3, {.strides = 2}});
   std::vector<Row> rows;
@@ -314,9 +317,17 @@ TEST_CASE("rows: gradients behind a pool and a ReLU, in sparse vector kernels") 
                     .function = OF_X(max_pool(relu(biased(x)), pooled.size, pooled.options)),
                     .uses = Uses::conv,
                     .kink_distance = OF_X(pool_kink_distance(biased(x), pooled.size, pooled.options))});
-    if (Device().description().find("(avx") != std::string::npos)
-      rows.back().fused = {"sparse conv2d_grad_input", "sparse conv2d_grad_filter"};
+    if (Device().description().find("(avx") == std::string::npos) continue;
+    rows.back().fused = {"sparse conv2d_grad_filter"};
+    if (conv.input[3] > 4) rows.back().fused.emplace_back("sparse conv2d_grad_input");
   }
+  // Few large pictures are cut by rows, which is left to the dense method.
+  const RowFunction plain = OF_X(conv2d(x[0], x[1]));
+  rows.push_back({.name = "conv2d+relu+pool on two large pictures",
+                  .arguments = {{{2, 36, 34, 3}}, {{3, 3, 3, 16}}},
+                  .function = OF_X(max_pool(relu(plain(x)), 2)),
+                  .uses = Uses::conv,
+                  .kink_distance = OF_X(pool_kink_distance(plain(x), 2, {}))});
   check_rows(rows);
 }
 

@@ -105,7 +105,8 @@ void lower_conv_grad_filter(ProgramBuilder& builder, const Node& node, const Buf
   FilterPass pass{{x, dy, node.attributes.as<Window>()}, dy, x, node.outputs[0], dbias.buffer >= 0, {}};
   const Index chunks = filter_chunks(pass.geometry, pass.dkernel.size());
   pass.partials = builder.scratch(Type::float32, chunks * pass.partial_floats());
-  const Node* const pool = pool_of_sparse_gradient(builder, node, pass.geometry);
+  // The sparse method takes whole samples.
+  const Node* const pool = chunks <= x.dims[0] ? pool_of_sparse_gradient(builder, node, pass.geometry) : nullptr;
   const Index grain = round_up(grain_for(2 * chunks), pool != nullptr ? 16 * pass.geometry.patch_size() : 64);
   Stage stage{.name = name_of(node.op) + std::string(pass.with_bias ? "+bias_grad" : ""),
               .samples = x.dims[0],

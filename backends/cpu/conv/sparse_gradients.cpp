@@ -15,13 +15,21 @@ struct PaddedLayout : Geometry {
   explicit PaddedLayout(const Geometry& geometry) : Geometry(geometry) {}
 
   Index window_row() const { return columns.taps * channels; }
+  /// A short one is read on into the next pixels, whose sums are dropped.
+  Index read_row() const { return std::max(window_row(), simd::Winners::short_row); }
   Index padded_row() const { return (columns.output + columns.taps - 1) * channels; }
-  Index padded_floats() const { return (rows.output + rows.taps - 1) * padded_row(); }
+  Index padded_floats() const { return ((rows.output + rows.taps - 1) * padded_row()) + read_row() - window_row(); }
   Index image_floats() const { return rows.input * row_size(); }
   bool is_padded() const { return padded_floats() > image_floats(); }
   /// Of the image's row in the padded one.
   Index place_of(Index row) const { return ((row + rows.pad) * padded_row()) + (columns.pad * channels); }
 };
+
+/// Such as those of a first layer over colour pictures. With AVX-512, dense products are hard to beat there.
+bool short_rows_win(const PaddedLayout& layout) {
+  return 2 * layout.window_row() > layout.read_row() &&
+         (simd::kernels().lanes < 16 || (layout.filters <= 32 && layout.padded_floats() <= 8 * 1024));
+}
 
 /// Takes the place of dy among a stage's operands. The pool's stage goes if nothing else reads it.
 class PooledGradient {
@@ -54,7 +62,7 @@ class PooledGradient {
             .cell_places = cell_places_.data(),
             .tap_places = tap_places_.data(),
             .window_rows = layout_.rows.taps,
-            .window_row = layout_.window_row(),
+            .window_row = layout_.read_row(),
             .image_row = layout_.padded_row()};
   }
 
@@ -83,11 +91,13 @@ const Node* pool_of_sparse_gradient(const ProgramBuilder& builder, const Node& n
   };
   const simd::Kernels& kernels = simd::kernels();
   const PaddedLayout layout(geometry);
+  const bool fills_vectors = layout.read_row() == simd::Winners::short_row
+                                 ? is_filter_gradient(node.op) && short_rows_win(layout)
+                                 : layout.window_row() % 32 == 0 && geometry.batch >= 32;
   const bool wins = kernels.winners_input_gradient != nullptr && plain_convolution.holds(node.op) &&
                     4 * pool->inputs[0].size() <= dy.size() && is_plain(geometry.rows) && is_plain(geometry.columns) &&
-                    layout.window_row() % 32 == 0 && geometry.filters % kernels.lanes == 0 && geometry.batch >= 32 &&
-                    layout.padded_floats() <= 64 * 1024 && geometry.channels <= most_channels &&
-                    geometry.filters <= 4096;
+                    fills_vectors && geometry.filters % kernels.lanes == 0 && layout.padded_floats() <= 64 * 1024 &&
+                    geometry.channels <= most_channels && geometry.filters <= 4096;
   return wins ? pool : nullptr;
 }
 
@@ -116,17 +126,24 @@ void plan_sparse(ProgramBuilder& builder, const Node& node, const Node& pool, co
 void plan_sparse(const Node& pool, FilterPass pass, Stage& stage) {
   const PaddedLayout layout(pass.geometry);
   pass.dy = pool.inputs[0];
+  const Index rows = layout.filters * layout.rows.taps;
+  const bool drops_sums = layout.read_row() > layout.window_row();
+  stage.kept_floats = drops_sums ? rows * layout.read_row() : 0;
   stage.run = [=, dy = PooledGradient(pool, layout, stage), &kernels = simd::kernels()](const Slice& slice) {
-    if (slice.opens) std::fill_n(pass.partial(slice), pass.dkernel.size(), 0.0F);
+    float* const sums = drops_sums ? slice.kept : pass.partial(slice);
+    if (slice.opens) std::fill_n(sums, rows * layout.read_row(), 0.0F);
     if (layout.is_padded()) std::fill_n(slice.scratch, layout.padded_floats(), 0.0F);
     for (Index sample = 0; sample < slice.samples.size(); ++sample) {
       const float* const x = slice.data(pass.x) + (sample * layout.image_floats());
       for (Index row = 0; layout.is_padded() && row < layout.rows.input; ++row)
         std::copy_n(x + (row * layout.row_size()), layout.row_size(), slice.scratch + layout.place_of(row));
       const simd::Winners winners = dy.of(slice, sample);
-      kernels.winners_filter_gradient(winners, layout.is_padded() ? slice.scratch : x, pass.partial(slice));
+      kernels.winners_filter_gradient(winners, layout.is_padded() ? slice.scratch : x, sums);
       pass.add_to_bias(slice, {sample * winners.cells, (sample + 1) * winners.cells}, slice.opens && sample == 0);
     }
+    for (Index row = 0; drops_sums && slice.closes && row < rows; ++row)
+      std::copy_n(sums + (row * layout.read_row()), layout.window_row(),
+                  pass.partial(slice) + (row * layout.window_row()));
   };
 }
 

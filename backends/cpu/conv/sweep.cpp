@@ -68,12 +68,12 @@ Sweep::Phase Sweep::make_phase(Index row, Index column, Index target_channels) c
 }
 
 const float* Sweep::source_of(const Band& band, const float* images, float* scratch) const {
-  const Index source_row = columns_.source * channels_;
+  const Index line_floats = columns_.source * channels_;
   const Index top = band.cells.begin * rows_.source_step + rows_.lowest;
-  if (!is_padded_) return images + (band.images.begin * rows_.source + top) * source_row;
+  if (!is_padded_) return images + (band.images.begin * rows_.source + top) * line_floats;
 
   const Index before = -columns_.lowest * channels_;
-  const Index copied = std::min(source_row, row_floats_ - before);
+  const Index copied = std::min(line_floats, row_floats_ - before);
   const Index lines = rows_.span(band.cells.size());
   for (Index image = 0; image < band.images.size(); ++image) {
     float* const first = scratch + image * image_floats_;
@@ -81,7 +81,7 @@ const float* Sweep::source_of(const Band& band, const float* images, float* scra
     for (Index line = std::max<Index>(top, 0); line < std::min(top + lines, rows_.source); ++line) {
       float* const to = first + (line - top) * row_floats_ + before;
       std::fill(written, to, 0.0F);
-      written = std::copy_n(images + ((band.images.begin + image) * rows_.source + line) * source_row, copied, to);
+      written = std::copy_n(images + ((band.images.begin + image) * rows_.source + line) * line_floats, copied, to);
     }
     std::fill(written, first + lines * row_floats_, 0.0F);
   }

@@ -142,14 +142,14 @@ struct CellStep {
 /// One sample's gradient behind a max pool: for each cell and filter a value, and the tap of the pool that gets it. The
 /// convolution's window for that pixel starts at `cell_places[cell] + tap_places[tap]` in a padded image.
 struct Winners {
-  static constexpr Index most_taps = 256;
+  static constexpr Index most_taps = 256, short_row = 16;
 
   const float* values;
   const std::uint8_t* argmaxes;
   Index cells, filters, taps;
   const std::int32_t *cell_places, *tap_places;
   Index window_rows;
-  Index window_row, image_row;  ///< In floats. The first is a multiple of 32.
+  Index window_row, image_row;  ///< In floats. The first is a multiple of 32, or for a filter gradient `short_row`.
 };
 
 /// A dense matrix with a row for each key, of whole vectors.

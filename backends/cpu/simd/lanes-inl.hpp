@@ -71,6 +71,14 @@ HWY_INLINE void advance(Index& at, Index step) {
 #endif
 }
 
+inline constexpr Index line_floats = 16;
+
+HWY_INLINE void prefetch([[maybe_unused]] const void* line) {
+#if defined(__GNUC__)
+  __builtin_prefetch(line, 0, 2);  // Into the second-level cache.
+#endif
+}
+
 /// For at least one vector.
 bool is_zero(const float* x, Index count) {
   const Floats tag;

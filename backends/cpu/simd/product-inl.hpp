@@ -192,29 +192,53 @@ HWY_INLINE void multiply_dense(const Block& block) {
   }
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Four values from each of the places `step` apart.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_fours(Tag tag, const float* from, [[maybe_unused]] Index step) {
+  if constexpr (constexpr Index fours = hn::MaxLanes(Tag()) / 4; fours == 1) {
+    return hn::LoadU(tag, from);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_fours(half, from + (fours / 2 * step), step), load_fours(half, from, step));
+  }
+}
+
+/// As many rows as a vector has lanes. The loads do the moves between its blocks of four.
+template <class Tag>
+HWY_INLINE void transpose_rows(Tag tag, const float* from, Index from_stride, Index columns, float* to,
+                               Index to_stride) {
+  constexpr Index rows = hn::MaxLanes(Tag());
+  for (Index j = 0; j < columns; j += 4) {
+    const float* const corner = from + j;
+    // Rows are too short for the processor to find by itself.
+    ORIBI_UNROLLED for (Index i = 0; i < rows; i += 4) prefetch(corner + ((2 * rows + i + j / 4 % 4) * from_stride));
+    const auto first = load_fours(tag, corner, 4 * from_stride);
+    const auto second = load_fours(tag, corner + from_stride, 4 * from_stride);
+    const auto third = load_fours(tag, corner + 2 * from_stride, 4 * from_stride);
+    const auto fourth = load_fours(tag, corner + 3 * from_stride, 4 * from_stride);
+    const auto low_even = hn::InterleaveLower(tag, first, third);
+    const auto low_odd = hn::InterleaveLower(tag, second, fourth);
+    const auto high_even = hn::InterleaveUpper(tag, first, third);
+    const auto high_odd = hn::InterleaveUpper(tag, second, fourth);
+    float* const out = to + j * to_stride;
+    hn::StoreU(hn::InterleaveLower(tag, low_even, low_odd), tag, out);
+    hn::StoreU(hn::InterleaveUpper(tag, low_even, low_odd), tag, out + to_stride);
+    hn::StoreU(hn::InterleaveLower(tag, high_even, high_odd), tag, out + 2 * to_stride);
+    hn::StoreU(hn::InterleaveUpper(tag, high_even, high_odd), tag, out + 3 * to_stride);
+  }
+}
+#endif
+
 void transpose(const float* from, Index from_stride, Index rows, Index columns, float* to, Index to_stride) {
   Index whole_rows = 0;
   const Index whole_columns = columns / 4 * 4;
 #if HWY_TARGET != HWY_SCALAR
-  const hn::Full128<float> four;
+  for (; lanes > 4 && whole_rows + lanes <= rows; whole_rows += lanes)
+    transpose_rows(Floats(), from + whole_rows * from_stride, from_stride, whole_columns, to + whole_rows, to_stride);
   for (; whole_rows + 4 <= rows; whole_rows += 4) {
-    for (Index j = 0; j < whole_columns; j += 4) {
-      const float* const corner = from + whole_rows * from_stride + j;
-      prefetch(corner + ((8 + j / 4 % 4) * from_stride));  // Rows are too short for the processor to find by itself.
-      const auto first = hn::LoadU(four, corner);
-      const auto second = hn::LoadU(four, corner + from_stride);
-      const auto third = hn::LoadU(four, corner + 2 * from_stride);
-      const auto fourth = hn::LoadU(four, corner + 3 * from_stride);
-      const auto low_even = hn::InterleaveLower(four, first, third);
-      const auto low_odd = hn::InterleaveLower(four, second, fourth);
-      const auto high_even = hn::InterleaveUpper(four, first, third);
-      const auto high_odd = hn::InterleaveUpper(four, second, fourth);
-      float* const out = to + j * to_stride + whole_rows;
-      hn::StoreU(hn::InterleaveLower(four, low_even, low_odd), four, out);
-      hn::StoreU(hn::InterleaveUpper(four, low_even, low_odd), four, out + to_stride);
-      hn::StoreU(hn::InterleaveLower(four, high_even, high_odd), four, out + 2 * to_stride);
-      hn::StoreU(hn::InterleaveUpper(four, high_even, high_odd), four, out + 3 * to_stride);
-    }
+    transpose_rows(hn::Full128<float>(), from + whole_rows * from_stride, from_stride, whole_columns, to + whole_rows,
+                   to_stride);
   }
 #endif
   for (Index i = 0; i < rows; ++i) {

@@ -137,10 +137,18 @@ void winners_filter_gradient(const Winners& winners, const float* x, float* by_f
       std::array<Marks, lanes> marks;
       hn::StoreU(bits, words, marks.data());
       float* const sums = by_filter + (filter * winners.window_rows * winners.window_row);
-      for_pieces(winners, [&]<int Rows, int Width>(Index row, Index column) HWY_ATTR {
+      const auto gather = [&]<int Rows, int Width>(Index row, Index column) HWY_ATTR {
         gather_cells<Rows, Width>(some, marks.data(), x + (row * winners.image_row) + column,
                                   sums + (row * winners.window_row) + column);
-      });
+      };
+      if (winners.window_row != Winners::short_row) {
+        for_pieces(winners, gather);
+        continue;
+      }
+      constexpr int width = Winners::short_row / lanes;
+      Index row = 0;
+      for (; row + 3 <= winners.window_rows; row += 3) gather.template operator()<3, width>(row, 0);
+      for (; row < winners.window_rows; ++row) gather.template operator()<1, width>(row, 0);
     }
   }
 }
