@@ -44,7 +44,10 @@ TEST_CASE("LayerNormalization is one op, of one kernel forward and two backward"
     INFO(both.to_string(), detail::join(both.kernels()));
     CHECK(both.to_string().find("layer_norm[") != std::string::npos);
     CHECK(kernel_count(forward) == 1);
-    CHECK(kernel_count(both) <= 3);
+    // Without atomics, a sum that work-groups share ends in a second kernel of the same name.
+    const std::vector<std::string> names = both.kernels();
+    const bool shares_sum = is_opencl() && std::ranges::adjacent_find(names) != names.end();
+    CHECK(kernel_count(both) == (shares_sum ? 4 : 3));
   }
 }
 

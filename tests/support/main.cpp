@@ -59,6 +59,7 @@ int main(int argc, char** argv) {
   // A developer's own settings reach neither this program nor those that it starts.
   oribi::detail::set_environment("ORIBIRC", "none");
   oribi::detail::set_environment("ORIBI_FLAGS", std::nullopt);
+  const std::optional<std::string> drivers = oribi::detail::environment("OCL_ICD_FILENAMES");
   try {
     oribi::configure({.device = oribi::detail::environment("ORIBI_TEST_DEVICE").value_or("cpu"),
                       .cudnn = oribi::detail::environment("ORIBI_TEST_CUDNN")});
@@ -66,6 +67,8 @@ int main(int argc, char** argv) {
     std::cout << "SKIPPED: " << error.what() << "\n";
     return skipped;
   }
+  // Khronos's loader cuts this list short as it reads it, and child processes would lose the other drivers.
+  oribi::detail::set_environment("OCL_ICD_FILENAMES", drivers);
   doctest::registerReporter<SkipCounter>("skips", 1, false);
   return doctest::Context(argc, argv).run();
 }
