@@ -25,9 +25,9 @@ class Network:
 
 
 EXAMPLES = (
-    Example("mnist_cnn", (591_242, 9_568), 0),
-    Example("cifar10_cnn", (1_185_290, 65_568), 8),
-    Example("cifar10_quick", (461_514, 896), 6),
+    Example("mnist_cnn", (591_242, 9_568), 6),
+    Example("cifar10_cnn", (1_185_290, 65_568), 14),
+    Example("cifar10_quick", (461_514, 896), 4),
     Example("cifar10_wide", (633_098, 295_424, 260_544), 0),
 )
 NETWORKS = (Network(8, 20, 200), Network(64, 60, 40))
