@@ -36,7 +36,7 @@ if(ORIBI_OPENCL_LAYER_INCLUDE_DIR AND UNIX)
 endif()
 
 oribi_test_on_opencl(opencl_some_ops ops ENVIRONMENT ORIBI_TEST_OPENCL=no-float64 ARGUMENTS
-  "-tc=rows: image chains,rows: matmul,rows: batch norm,dropout draws*"
+  "-tc=rows: image chains,rows: matmul,rows: batch norm,dropout draws*,a long sum does not drift"
   "-sc=conv2d+bias+relu+pool+dropout 3x3 same*,conv2d+bias+relu+pool+dropout 5x5*,deep dense*,batch_norm_training+relu #9")
 oribi_test_on_opencl(opencl_some_graphs ops ENVIRONMENT ORIBI_TEST_GRAPHS=2 ARGUMENTS "-tc=random graphs*")
 set(one_fit "-tc=fit*matches Keras")

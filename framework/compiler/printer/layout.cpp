@@ -8,6 +8,7 @@ namespace {
 
 /// A round is a wait for memory. Adding up splits takes as long as this many.
 constexpr std::int64_t few_rounds = 3;
+constexpr std::int64_t few_terms = 16, blocks_of_large_device = 512;
 
 std::int64_t power_of_two_for(std::int64_t count) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
@@ -65,7 +66,9 @@ Layout::Layout(const Expression& expression, const Dialect& dialect) {
   ends_narrow =
       reduces && !goes_over_twice && !packs_positions && width > 1 && slots * width <= dialect.lanes && ways > 1;
   if (spells_length || goes_over_twice || (reduces && rounds <= few_rounds)) return;
-  const std::int64_t most_splits = std::max<std::int64_t>(4 * dialect.processors / tiles, 1);
+  // A small device splits a long sum as a large one does, or each thread's rounding errors would add up.
+  const std::int64_t for_accuracy = std::min(rounds * unrolled / few_terms, blocks_of_large_device / tiles);
+  const std::int64_t most_splits = std::max({4 * dialect.processors / tiles, for_accuracy, std::int64_t{1}});
   splits = reduces ? ceil_div(rounds, ceil_div(rounds, most_splits)) : rounds;
 }
 
