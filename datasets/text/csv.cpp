@@ -170,7 +170,7 @@ class CsvColumns {
     for (const std::string& name : names) {
       const ColumnList found = index_.find(name);
       if (found.empty()) {
-        fail("it has no column \"", name, "\"; its columns are: ", excerpt(join(table_.names), 400),
+        fail("it has no column \"", name, "\"; its columns are: \"", excerpt(join(table_.names, "\", \""), 400), '"',
              options_->header ? " (if that row is a sample, set header to false)" : "");
       }
       if (found.size() > 1) fail("it has ", found.size(), " columns named \"", name, '"');

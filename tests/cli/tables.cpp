@@ -51,7 +51,7 @@ TEST_CASE("train: a net for mixed columns says how it takes each, and predicts f
   CHECK(printed(saved, "a fragile vase,90,7,west\n").starts_with("0\tyes"));
   const std::string told =
       run_oribi({"predict", saved, put_table(files, "c.csv", "note,kg,items,region\na,1,1,west\n,7,,\n")}).err;
-  CHECK(mentions(told, "region: cells that the model takes as unknown: 1, such as \"west\""));
+  CHECK(mentions(told, "region: cells of the file that the model takes as unknown: 1, such as \"west\""));
   CHECK(mentions(told, "is gaps: 1, the first on line 3"));
   const std::string expected = printed(saved, "box,,2,\nbox,60,2,south\n");
   CHECK(printed(saved, "box,NA,2,?\nbox,60, 2, south \n") == expected);

@@ -115,7 +115,7 @@ TEST_CASE("csv: what is wrong or ambiguous is named, with its line") {
   for (const Row& row : std::vector<Row>{
            {"", {}, "no rows"},
            {"a,b\n,\n", {}, "no rows below its header"},
-           {"a,b\n1,2", {.label = "c"}, "no column \"c\"; its columns are: a, b"},
+           {"a,\"b, c\"\n1,2", {.label = "c"}, R"(no column "c"; its columns are: "a", "b, c")"},
            {"a,a,b\n1,2,3", {.label = "a"}, "2 columns named"},
            {"a,b\n\"x\ny\",2\n1,2,3\nz,1", {}, "line 4 has 3 cells"},
            {"y,text\np,one\ntwo\n", {.label = "y"}, "line 3 ends before the column \"text\""},

@@ -103,12 +103,21 @@ class GivenSamples final : public DataSource {
   Sample get(std::int64_t index, const ReadContext& /*context*/) const override {
     std::vector<Tensor> parts;
     for (const GivenInput& input : *inputs_) {
-      parts.push_back(input.array.defined() ? input.array[index] : load_image(input.files[index], input.options));
+      parts.push_back(input.array.defined() ? input.array[index] : picture(input, index));
     }
     return {.x = parts.front(), .more_x = {parts.begin() + 1, parts.end()}};
   }
 
  private:
+  Tensor picture(const GivenInput& input, std::int64_t index) const {
+    try {
+      return load_image(input.files[index], input.options);
+    } catch (const Error& error) {
+      if (inputs_->size() > 1 || size() == 1) throw;
+      detail::fail(error.what(), " (--skip-damaged leaves such files out)");
+    }
+  }
+
   const std::vector<GivenInput>* inputs_;
 };
 

@@ -22,9 +22,9 @@ void tell_of_unknown_categories(const Model& model, const std::vector<Tensor>& i
     const std::span values(inputs[input].data<const std::string>(), inputs[input].size());
     const auto first = std::ranges::find_if(values, is_unknown);
     if (first == values.end()) continue;
-    detail::notice(detail::text(printable(graph.nodes[input].layer->name()),
-                                ": cells that the model takes as unknown: ", std::ranges::count_if(values, is_unknown),
-                                ", such as \"", printable(detail::excerpt(*first)), '"'));
+    detail::notice(detail::text(
+        printable(graph.nodes[input].layer->name()), ": cells of the file that the model takes as unknown: ",
+        std::ranges::count_if(values, is_unknown), ", such as \"", printable(detail::excerpt(*first)), '"'));
   }
 }
 
