@@ -42,6 +42,7 @@ void update_values(const UpdateStep<F> step, Range range, const F* __restrict gr
   }
 }
 
+/// For float64, whose speed does not repay vector loops in every app.
 template <class Loop>
 [[gnu::cold, gnu::noinline, gnu::flatten]] void run_compactly(Loop loop) {
   loop();
