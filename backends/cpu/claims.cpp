@@ -42,7 +42,7 @@ Claim claim_filter_gradient(ProgramBuilder& builder, const Node& node) {
 
 Claim claim_window(ProgramBuilder& builder, const Node& node) {
   if (node.outputs[0].type == Type::float64) return alone(builder, node, reference::lower);
-  if (joins_update(builder, node)) return Claim(node, [] {});
+  if (joins_update(builder, node)) return {node, [] {}};
   if (node.op == Op::matmul) return with_epilogue(builder, node, lower_matmul);
   if (is_filter_gradient(node.op)) return claim_filter_gradient(builder, node);
   return with_epilogue(builder, node, is_pool(node.op) ? lower_pool : lower_conv);
