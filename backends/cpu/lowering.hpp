@@ -21,6 +21,13 @@ using Run = std::function<void(const Launch&)>;
 
 inline Threads threads_of(const ProgramBuilder& builder) { return Threads(builder.options().threads); }
 
+/// A product's table of offsets.
+inline std::vector<Index> multiples_of(Index step, Index count) {
+  std::vector<Index> table(count);
+  for (Index i = 0; i < count; ++i) table[i] = i * step;
+  return table;
+}
+
 /// Emits a kernel that computes `node` alone.
 [[gnu::cold]] void emit(ProgramBuilder& builder, const Node& node, Run run, std::vector<BufferView> scratch = {});
 

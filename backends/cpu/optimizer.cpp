@@ -112,9 +112,7 @@ void multiply_and_update(const Launch& launch, const Update& update, const Updat
                                          [=](const float* from, float* to, Index /*task*/) {
                                            simd::kernels().pack_all({from, depth, columns, columns}, to);
                                          });
-  GradientProduct product{x, panels, columns, std::vector<Index>(depth)};
-  for (Index i = 0; i < depth; ++i) product.samples[i] = i * x.last_dim();
-  return product;
+  return {x, panels, columns, multiples_of(x.last_dim(), depth)};
 }
 
 }  // namespace

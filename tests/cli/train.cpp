@@ -123,8 +123,7 @@ TEST_CASE("train: a folder of pictures becomes a classifier that names its class
   run_oribi(command + Words{"--skip-damaged", "--augment", "--image-size", "1x12", "--epochs", "1"});
   CHECK(load_model(files / "m").input_shape() == Shape{any_size, 1, 12, 3});
   detail::write_file(files / "pets/b/worse.jpg", "");
-  check_refused({"predict", files / "m", folder}, 1, {"bad.jpg"});
-  check_refused({"predict", files / "m", folder}, 1, {".jpg", "--skip-damaged"});
+  check_refused({"predict", files / "m", folder}, 1, {"bad.jpg", "--skip-damaged"});
   const auto skipping = run_oribi({"predict", files / "m", folder, "--skip-damaged", "--top", "1"});
   CHECK(skipping.out.find("bad.jpg") == std::string::npos);
   CHECK(skipping.out.find("猫") != std::string::npos);

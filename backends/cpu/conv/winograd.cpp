@@ -94,12 +94,6 @@ struct PointLayout {
   Index floats() const { return tile_points * point; }
 };
 
-std::vector<Index> multiples_of(Index step, Index count) {
-  std::vector<Index> table(count);
-  for (Index i = 0; i < count; ++i) table[i] = i * step;
-  return table;
-}
-
 /// Small filters stay in cache beside a small block. Large ones come from further away, for as many tiles as may be.
 Index block_tiles(const Geometry& geometry) { return geometry.channels * geometry.filters <= 32 * 48 ? 18 : 36; }
 
