@@ -180,7 +180,7 @@ EncodedImage::EncodedImage(std::string bytes, const ImageOptions& options, std::
   framing_.resize(*options.image_size, resizing);
 }
 
-Tensor EncodedImage::framed_jpeg() const {
+Tensor EncodedImage::framed_jpeg(bool is_sound) const {
   const Turn turn(header_.orientation);
   const int reduction = harmless_reduction(framing_);
   const auto [height, width] = header_.jpeg_size;
@@ -189,7 +189,8 @@ Tensor EncodedImage::framed_jpeg() const {
                         turn.from_right ? (stored.width * reduction) - width : 0);
   const auto read = [&](const Box& upright) -> std::optional<Patch> {
     const Box wanted = turn.mirrored(turn.swapped(upright), stored);
-    const std::optional<Patch> patch = decode_with_libjpeg(bytes_, color_mode_ == "rgba" ? 4 : 3, reduction, wanted);
+    const std::optional<Patch> patch =
+        decode_with_libjpeg(bytes_, color_mode_ == "rgba" ? 4 : 3, reduction, wanted, is_sound);
     if (!patch) return std::nullopt;
     const Box area = turn.swapped(turn.mirrored({patch->top, patch->left, sides_of_image(patch->pixels)}, stored));
     const Tensor pixels = color_mode_ == "grayscale" ? to_grayscale(patch->pixels) : patch->pixels;
@@ -198,9 +199,13 @@ Tensor EncodedImage::framed_jpeg() const {
   return framed({.read = read, .reduction = reduction, .overhang = turn.swapped(overhang)}, framing_);
 }
 
-Tensor EncodedImage::pixels() const try {
+Tensor EncodedImage::pixels(SoundHash* sound) const try {
   if (decoded_.defined()) return framed(decoded_, framing_);
-  if (Tensor pixels = framed_jpeg(); pixels.defined()) return pixels;
+  const std::size_t hash = sound == nullptr ? 0 : std::hash<std::string>()(bytes_);
+  if (Tensor pixels = framed_jpeg(sound != nullptr && *sound == hash); pixels.defined()) {
+    if (sound != nullptr) *sound = hash;
+    return pixels;
+  }
   const Tensor stored = decode_stored(bytes_, header_, color_mode_);
   if (sides_of_image(stored) != header_.jpeg_size) fail("the JPEG is damaged: it declares two sizes");
   return framed(turned_upright(stored, header_.orientation), framing_);

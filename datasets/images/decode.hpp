@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "images/formats.hpp"
@@ -10,6 +11,9 @@ namespace oribi::detail {
 
 void check_image_options(const ImageOptions& options);
 
+/// The hash of a JPEG's bytes when they were last parsed to their end without a fault.
+using SoundHash = std::atomic<std::size_t>;
+
 /// A file's picture, upright. A JPEG is decoded only when `pixels` knows how much of it is needed.
 class EncodedImage {
  public:
@@ -18,10 +22,11 @@ class EncodedImage {
 
   /// What is to be done to it, starting with the options' resizing.
   Framing& framing() { return framing_; }
-  Tensor pixels() const;
+  /// Whoever reads a file again and again keeps a `sound` for it.
+  Tensor pixels(SoundHash* sound = nullptr) const;
 
  private:
-  Tensor framed_jpeg() const;
+  Tensor framed_jpeg(bool is_sound) const;
 
   std::string bytes_;
   std::string color_mode_;

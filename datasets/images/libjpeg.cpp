@@ -99,13 +99,14 @@ class JpegReader {
     });
   }
 
-  /// The rest of the file is parsed too, so that damage shows whichever part is wanted.
-  bool read(const Box& area, std::vector<std::uint8_t*>& rows, std::uint8_t* spare_row) {
+  /// Unless the file is known to be sound, its rest is parsed too, so that damage shows whichever part is wanted.
+  bool read(const Box& area, std::vector<std::uint8_t*>& rows, std::uint8_t* spare_row, bool is_sound) {
     return succeeds([&] {
       const auto count = static_cast<unsigned>(rows.size());
       const auto below = static_cast<unsigned>(state_.output_height - area.top - count);
       if (area.top > 0) library_->skip_rows(&state_, static_cast<unsigned>(area.top));
       for (unsigned done = 0; done < count;) done += library_->read_rows(&state_, &rows[done], count - done);
+      if (is_sound) return;
       if (below > 1) library_->skip_rows(&state_, below - 1);  // Skipping the last too would parse nothing.
       if (below > 0) library_->read_rows(&state_, &spare_row, 1);
       library_->finish(&state_);
@@ -177,7 +178,8 @@ Libjpeg installed_libjpeg() {
 
 }  // namespace
 
-std::optional<Patch> decode_with_libjpeg(std::string_view bytes, int channels, int reduction, const Box& wanted) {
+std::optional<Patch> decode_with_libjpeg(std::string_view bytes, int channels, int reduction, const Box& wanted,
+                                         bool is_sound) {
   const Libjpeg& library = lasting([] { return installed_libjpeg(); });
   if (library.version == 0) return std::nullopt;
   JpegReader reader(library);
@@ -188,7 +190,7 @@ std::optional<Patch> decode_with_libjpeg(std::string_view bytes, int channels, i
   std::vector<std::uint8_t> spare_row(area.size.width * channels);
   std::vector<std::uint8_t*> rows(area.size.height);
   for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = first + (y * spare_row.size());
-  if (!reader.read(area, rows, spare_row.data())) return std::nullopt;
+  if (!reader.read(area, rows, spare_row.data(), is_sound)) return std::nullopt;
   return Patch{.pixels = pixels, .top = area.top, .left = area.left};
 }
 

@@ -22,33 +22,36 @@ namespace {
 
 class PictureFile final : public PendingInput {
  public:
-  explicit PictureFile(EncodedImage image) : image_(std::move(image)) {}
+  PictureFile(EncodedImage image, SoundHash& sound) : image_(std::move(image)), sound_(&sound) {}
 
   bool take(const TransformRule& rule, Random* random) override {
     return add_to_framing(rule, image_.framing(), random);
   }
-  Tensor compute() const override { return image_.pixels(); }
+  Tensor compute() const override { return image_.pixels(sound_); }
 
  private:
   EncodedImage image_;
+  SoundHash* sound_;
 };
 
 class PictureSource final : public DeferringSource {
  public:
   PictureSource(std::vector<ClassFile> pictures, ImageOptions options)
-      : pictures_(std::move(pictures)), options_(std::move(options)) {}
+      : pictures_(std::move(pictures)), options_(std::move(options)), sound_(pictures_.size()) {}
 
   std::int64_t size() const override { return std::ssize(pictures_); }
   PendingSample start(std::int64_t index, const ReadContext& /*context*/) const override {
     const ClassFile& picture = pictures_[index];
     const Tensor label = empty({}, DType::int32);
     *label.data<std::int32_t>() = picture.label;
-    return {.sample = {.y = label}, .x = std::make_unique<PictureFile>(open_image(picture.path, options_))};
+    return {.sample = {.y = label},
+            .x = std::make_unique<PictureFile>(open_image(picture.path, options_), sound_[index])};
   }
 
  private:
   std::vector<ClassFile> pictures_;
   ImageOptions options_;
+  mutable std::vector<SoundHash> sound_;
 };
 
 /// Includes formats that oribi cannot decode, so that they are reported and not passed over.

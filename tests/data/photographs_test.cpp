@@ -70,7 +70,7 @@ TEST_CASE("a folder's crops, flips and resizings give the bits that they give on
 
     const Dataset files = datasets::image_folder(folder.text(), {.color_mode = mode, .image_size = std::nullopt});
     const Dataset decoded(reshape(whole, whole.shape().insert(0, 1)));
-    for (const bool training : {false, true}) {
+    for (const bool training : {false, true, false}) {  // Only a file's first reading parses all of it.
       const ReadContext context{.training = training, .seed = 5, .epoch = trial};
       CHECK(same_bits(files.take(1).augment(moves).get(0, context).x, decoded.augment(moves).get(0, context).x));
     }
@@ -140,6 +140,38 @@ TEST_CASE("a damaged JPEG is left to stb_image, whichever part is wanted") {
     }
   }
   CHECK(refused > 30);
+}
+
+TEST_CASE("a JPEG that is damaged between two readings is treated as at a first one") {
+  const auto outcome = [](const auto& read) {
+    try {
+      return encode_png(read().x);
+    } catch (const Error& error) {
+      return std::string(error.what());
+    }
+  };
+  Random random(3);
+  const TemporaryFolder folder;
+  const std::string sound = photograph("420.jpg");
+  const auto opened = [&] {
+    return datasets::image_folder(folder.text(), {.image_size = std::nullopt}).augment({augment::center_crop(4)});
+  };
+  int changed = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    INFO(trial);
+    put_file(folder / "a/0.jpg", sound);
+    const Dataset data = opened();
+    const auto read_again = [&] { return data.get(0); };
+    const std::string before = outcome(read_again);
+    // Of the same length, and below the crop.
+    const std::int64_t at = std::ssize(sound) - random.integer(10, 60);
+    put_file(folder / "a/0.jpg", std::string(sound).replace(at, 6, std::string("\xFF\0\xFF\0\xFF\0", 6)));
+    const std::string after = outcome([&] { return opened().get(0); });
+    CHECK(outcome(read_again) == after);
+    CHECK(outcome(read_again) == after);
+    changed += after == before ? 0 : 1;
+  }
+  if (has_libjpeg()) CHECK(changed > 5);
 }
 
 }  // namespace
