@@ -26,6 +26,18 @@ Tensor constant_pixel(const Tensor& image, const ImageLayout& layout, float valu
   return tensor_of(std::vector<float>(layout.channels, value), {layout.channels}, image.dtype());
 }
 
+void mirror_row(char* to, const char* from, std::int64_t width, std::int64_t pixel_bytes) {
+  std::int64_t x = 0;
+  const auto copy = [&] { copy_pixel(to + (x * pixel_bytes), from + ((width - 1 - x) * pixel_bytes), pixel_bytes); };
+  if (pixel_bytes == 3 && width > 0) {
+    // Four bytes move faster than three, and the next pixel overwrites the spare one. At either end it would overrun.
+    copy();
+#pragma GCC unroll 4
+    for (x = 1; x < width - 1; ++x) std::memcpy(to + (3 * x), from + (3 * (width - 1 - x)), 4);
+  }
+  for (; x < width; ++x) copy();
+}
+
 /// The two neighbours of a position along one axis, and their weights.
 struct Neighbours {
   Neighbours(double position, std::int64_t length, FillMode mode) {
@@ -96,12 +108,10 @@ Tensor mirror_box(const Tensor& image, const Box& box, bool horizontally, bool v
   const auto [height, width] = box.size;
   for (std::int64_t y = 0; y < height; ++y) {
     const std::int64_t row = box.top + (vertically ? height - 1 - y : y);
-    if (!horizontally) {
+    if (horizontally) {
+      mirror_row(to.at(y, 0), from.at(row, box.left), width, to.pixel_bytes);
+    } else {
       std::memcpy(to.at(y, 0), from.at(row, box.left), to.row_bytes);
-      continue;
-    }
-    for (std::int64_t x = 0; x < width; ++x) {
-      copy_pixel(to.at(y, x), from.at(row, box.left + width - 1 - x), to.pixel_bytes);
     }
   }
   return result;

@@ -99,9 +99,11 @@ AxisFilter gaussian_axis(std::int64_t length, double sigma) {
   return filter;
 }
 
-/// Applies a filter along a row of floats, to four channels at a time and with equally many taps for each pixel.
+/// Applies a filter along rows of floats, to four channels at a time and with equally many taps for each pixel.
 class RowFilter {
  public:
+  static constexpr std::int64_t rows = 4;  ///< They share the loading of each tap.
+
   RowFilter(const AxisFilter& columns, std::int64_t channels) : channels_(channels), pixels_(columns.size()) {
     const auto [left, width] = columns.span();
     for (std::int64_t x = 0; x < pixels_; ++x) taps_a_pixel_ = std::max(taps_a_pixel_, columns[x].size());
@@ -111,39 +113,41 @@ class RowFilter {
       Tap* next = &taps_[x * taps_a_pixel_];
       for (const Tap tap : columns[x]) *next++ = {(tap.position - left) * channels, tap.weight};
     }
-    input_.resize(((width + 1) * channels) + lanes);
-    output_.resize((pixels_ * channels) + lanes);
+    input_.setZero(((width + 1) * channels) + lanes, rows);
+    output_.resize((pixels_ * channels) + lanes, rows);
   }
 
   /// For the pixels of the filter's span.
-  float* input() { return input_.data(); }
+  float* input(std::int64_t row) { return &input_(0, row); }
+  const float* output(std::int64_t row) const { return &output_(0, row); }
 
-  const float* run() {
+  void run() {
     // The last channels go first, since their lanes run over into the next pixel.
     for (std::int64_t c = (channels_ - 1) / lanes * lanes; c >= 0; c -= lanes) {
-      backend::vectorized([from = &input_[c], to = &output_[c], first = taps_.data(), count = taps_a_pixel_,
+      backend::vectorized([from = &input_(c, 0), from_stride = Stride(input_.rows()), to = &output_(c, 0),
+                           to_stride = Stride(output_.rows()), first = taps_.data(), count = taps_a_pixel_,
                            pixels = pixels_, channels = channels_] {
-        const auto term = [=](Tap tap) -> Lanes { return tap.weight * Lanes::Map(from + tap.position); };
+        const auto term = [=](Tap tap) -> Lanes { return tap.weight * Lanes::Map(from + tap.position, from_stride); };
         const Tap* taps = first;
         for (std::int64_t x = 0; x < pixels; ++x, taps += count) {
           Lanes total = term(taps[0]) + term(taps[1]);
           for (std::size_t i = 2; i < count; ++i) total += term(taps[i]);
-          Lanes::Map(to + (x * channels)) = total;
+          Lanes::Map(to + (x * channels), to_stride) = total;
         }
       });
     }
-    return output_.data();
   }
 
  private:
-  using Lanes = Eigen::Array4f;
   static constexpr std::int64_t lanes = 4;
+  using Lanes = Eigen::Array<float, lanes, rows>;
+  using Stride = Eigen::OuterStride<>;
 
   std::int64_t channels_;
   std::int64_t pixels_;
   std::size_t taps_a_pixel_ = 2;
-  std::vector<Tap> taps_;  ///< Their positions count values.
-  std::vector<float> input_, output_;
+  std::vector<Tap> taps_;                                     ///< Their positions count values.
+  Eigen::Array<float, Eigen::Dynamic, rows> input_, output_;  ///< A column holds a row of the picture.
 };
 
 /// The weighted sum of rows of `count` bytes, which lie `stride` apart, two rows at a time.
@@ -172,7 +176,7 @@ void round_to_bytes(const float* values, std::int64_t count, std::uint8_t* bytes
   });
 }
 
-/// Works a row at a time, so that a large photograph never exists as floats.
+/// Works a few rows at a time, so that a large photograph never exists as floats.
 Tensor filter_patch(const Patch& patch, const AxisFilter& rows, const AxisFilter& columns) {
   const ImageLayout layout = layout_of(patch.pixels, "a filter");
   Tensor result = empty_image_like(patch.pixels, {rows.size(), columns.size()});
@@ -181,24 +185,29 @@ Tensor filter_patch(const Patch& patch, const AxisFilter& rows, const AxisFilter
   const std::int64_t values = width * layout.channels;
   const std::int64_t outputs = columns.size() * layout.channels;
   RowFilter filter(columns, layout.channels);
-  if (result.dtype() == DType::uint8) {
-    const std::uint8_t* const from = patch.pixels.data<const std::uint8_t>() + first;
-    auto* const to = result.data<std::uint8_t>();
-    for (std::int64_t y = 0; y < rows.size(); ++y) {
-      blend_bytes(from, patch.top, layout.row_size(), rows[y], values, filter.input());
-      round_to_bytes(filter.run(), outputs, to + (y * outputs));
-    }
-    return result;
-  }
-  std::vector<float> row(values);
-  float* const sums = filter.input();
-  for (std::int64_t y = 0; y < rows.size(); ++y) {
+  const bool has_bytes = result.dtype() == DType::uint8;
+  const std::uint8_t* const from = has_bytes ? patch.pixels.data<const std::uint8_t>() + first : nullptr;
+  std::uint8_t* const to = has_bytes ? result.data<std::uint8_t>() : nullptr;
+  std::vector<float> row(has_bytes ? 0 : values);
+  const auto blend = [&](std::span<const Tap> taps, float* sums) {
+    if (has_bytes) return blend_bytes(from, patch.top, layout.row_size(), taps, values, sums);
     std::fill_n(sums, values, 0.0F);
-    for (const Tap tap : rows[y]) {
+    for (const Tap tap : taps) {
       read_floats(patch.pixels, ((tap.position - patch.top) * layout.row_size()) + first, values, row.data());
       for (std::int64_t i = 0; i < values; ++i) sums[i] += tap.weight * row[i];
     }
-    write_floats(filter.run(), y * outputs, outputs, result);
+  };
+  for (std::int64_t top = 0; top < rows.size(); top += RowFilter::rows) {
+    const std::int64_t count = std::min(RowFilter::rows, rows.size() - top);
+    for (std::int64_t y = 0; y < count; ++y) blend(rows[top + y], filter.input(y));
+    filter.run();
+    for (std::int64_t y = 0; y < count; ++y) {
+      if (has_bytes) {
+        round_to_bytes(filter.output(y), outputs, to + ((top + y) * outputs));
+      } else {
+        write_floats(filter.output(y), (top + y) * outputs, outputs, result);
+      }
+    }
   }
   return result;
 }

@@ -70,6 +70,21 @@ TEST_CASE("shift takes every whole step in its range, and repeats the edge") {
   CHECK(outcomes(augment::shift(9), row) == Outcomes{{1, 1, 1}, {1, 1, 2}, {1, 2, 3}, {2, 3, 3}, {3, 3, 3}});
 }
 
+TEST_CASE("a mirrored picture has the pixels of each row in reverse, at any width") {
+  for (const std::int64_t channels : {1, 2, 3, 4}) {
+    for (std::int64_t width = 1; width < 12; ++width) {
+      const Tensor picture = noise_bytes({2, width, channels}, width);
+      const std::vector<double> values = picture.values();
+      std::vector<double> mirrored;
+      for (std::int64_t i = 0; i < picture.size(); ++i) {
+        const std::int64_t x = i / channels % width;
+        mirrored.push_back(values[i + ((width - 1 - (2 * x)) * channels)]);
+      }
+      CHECK(outcomes(augment::flip(), picture) == Outcomes{values, mirrored});
+    }
+  }
+}
+
 TEST_CASE("flip, crop and cutout give just their possible results") {
   const Tensor square({2, 2}, {1, 2, 3, 4});
   CHECK(outcomes(augment::flip(), Tensor({1, 2, 3}, {1, 2, 3, 4, 5, 6}, DType::uint8)) ==
