@@ -4,6 +4,7 @@
 
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
+#include "command_line/start.hpp"
 #include "flags.hpp"
 
 namespace example {
@@ -14,8 +15,7 @@ int run_plain(int argc, char** argv, const std::function<void()>& body) {
 
 int run_plain(int argc, char** argv, const std::vector<std::string>& operands,
               const std::function<void(const std::vector<std::string>&)>& body) {
-  std::vector<std::string> words(argv, argv + argc);
-  if (words.empty()) words.emplace_back("example");
+  const std::vector<std::string> words = cli::start_program(argc, argv);
   const std::string name = program_name(words.front());
   return cli::exit_status_of(name, [&] {
     cli::ComputeFlags compute;

@@ -5,6 +5,7 @@
 
 #include "command_line/compute_flags.hpp"
 #include "command_line/output.hpp"
+#include "command_line/start.hpp"
 #include "flags.hpp"
 #include "oribi/detail/settings_text.hpp"
 #include "oribi/detail/text.hpp"
@@ -21,7 +22,8 @@ std::string outcome_text(double seconds, double accuracy) {
 }  // namespace
 
 int run_series(int argc, char** argv, const std::function<Outcome(const Attempt&)>& train) {
-  const std::string program = argc > 0 ? argv[0] : "example";
+  const std::vector<std::string> words = cli::start_program(argc, argv);
+  const std::string& program = words.front();
   return cli::exit_status_of(program_name(program), [&] {
     oribi::datasets::Options data;
     std::optional<std::int64_t> seed;
@@ -40,7 +42,7 @@ int run_series(int argc, char** argv, const std::function<Outcome(const Attempt&
         cli::switch_flag("--published", "follow the recipe as its authors published it", as_published),
         cli::switch_flag("--json", "print one JSON object a run; all else goes to standard error", json)};
     const cli::Syntax syntax{.usage = program_name(program) + " [flags]", .flags = flags + compute.flags("bf16")};
-    if (cli::Arguments({program}, {argv + std::min(argc, 1), argv + argc}, syntax).has("--help")) {
+    if (cli::Arguments({program}, {words.begin() + 1, words.end()}, syntax).has("--help")) {
       std::cout << syntax.help_text();
       return;
     }

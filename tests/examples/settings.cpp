@@ -39,3 +39,11 @@ TEST_CASE("custom_kernel checks its product on a GPU, and on the CPU says why it
     CHECK(run.status == 0);
   }
 }
+
+TEST_CASE("every kind of example reads its arguments in Unicode") {
+  for (const char* example : {"mnist_cnn", "cifar10_record", "custom_kernel"}) {
+    const Outcome run = Process(example, {"--é猫"}).finish();
+    CHECK(run.status != 0);
+    CHECK_MESSAGE(mentions(run.err, "--é猫"), example, ": ", run.err);
+  }
+}
